@@ -1,0 +1,1 @@
+"""The circuit model, and the ways to build and transform one."""

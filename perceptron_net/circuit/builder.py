@@ -1,0 +1,291 @@
+"""Making circuits in Python. The YAML and netlist readers go through here too."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from perceptron_net import limits
+from perceptron_net.circuit.declarations import (
+    OutputDeclaration,
+    PartDeclaration,
+    UnitDeclaration,
+    Weights,
+)
+from perceptron_net.circuit.elaboration import Declaration, elaborate
+from perceptron_net.circuit.gates import GATES
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Expectation, Port, Tie
+from perceptron_net.circuit.names import group_buses
+from perceptron_net.circuit.scope import Scope, Source
+from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.errors import (
+    CircuitError,
+    Location,
+    PerceptronNetError,
+    listed,
+    quoted,
+    suggestion,
+)
+from perceptron_net.numeric.exact import Number, to_number
+
+Signals = Literal["binary", "bipolar"]
+
+
+class Builder:
+    """Collects inputs, units, parts and outputs in any order, as a circuit file does.
+
+    >>> builder = Builder("nand")
+    >>> x1, x2 = builder.input("x1"), builder.input("x2")
+    >>> builder.output(builder.unit("y", {x1: -2, x2: -2}, bias=3))
+    >>> builder.build()
+    <Circuit nand: (x1, x2) -> (y), 1 unit>
+
+    Methods return the name they declare, and take `at`, the place that errors should cite.
+    With `plain_names`, as in netlists, a source is never a constant or a slice, and ports
+    `a[0]`, `a[1]`... are gathered into buses.
+    """
+
+    def __init__(
+        self,
+        name: str = "circuit",
+        *,
+        signals: Signals = "binary",
+        on_tie: Tie | None = None,
+        description: str = "",
+        plain_names: bool = False,
+        at: Location | None = None,
+    ) -> None:
+        bipolar = _choice("signals", signals, ("binary", "bipolar"), at) == "bipolar"
+        self._shell = Circuit(name, (), (), (), bipolar, _tie(on_tie, at), description, location=at)
+        self._plain_names = plain_names
+        self._inputs: list[tuple[Port, Location | None]] = []
+        self._input_bits = 0
+        self._declarations: list[Declaration] = []
+        self._outputs: list[OutputDeclaration] = []
+        self._expect: list[tuple[Mapping[str, object], Location | None]] = []
+
+    def input(
+        self, name: str, width: int = 1, *, real: bool = False, at: Location | None = None
+    ) -> str:
+        """Add a bit, a bus of `width` bits, or a real number."""
+        width = _width(width, f"the width of input {quoted(name)}", at)
+        if real and width != 1:
+            raise CircuitError(f"the real input {quoted(name)} cannot have a width.", at)
+        first = FIRST_INPUT + self._input_bits
+        self._input_bits += width
+        limits.require(self._input_bits, limits.PORT_BITS, "input bits", at)
+        self._inputs.append((Port(_name(name, at), tuple(range(first, first + width)), real), at))
+        return name
+
+    def unit(
+        self,
+        name: str,
+        weights: Any = (),
+        *,
+        inputs: Source | None = None,
+        bias: object = None,
+        threshold: object = None,
+        on_tie: Tie | None = None,
+        each: int | None = None,
+        at: Location | None = None,
+    ) -> str:
+        """Add a unit. `weights` maps sources to weights, or goes with the list `inputs`."""
+        by_source = isinstance(weights, Mapping)
+        if bias is not None and threshold is not None:
+            raise CircuitError(
+                f"unit {quoted(name)} has a bias and a threshold. Keep one: bias = -threshold.",
+                at,
+            )
+        if by_source and inputs is not None:
+            raise CircuitError(
+                f"unit {quoted(name)} names its sources in both `weights` and `inputs`. "
+                "Remove `inputs`, or make `weights` a list.",
+                at,
+            )
+        sources = list(weights) if by_source else _as_list(inputs)
+        try:
+            numbers = _weights(list(weights.values()) if by_source else weights)
+            offset = (
+                -to_number(threshold)
+                if threshold is not None
+                else to_number(0 if bias is None else bias)
+            )
+        except PerceptronNetError as error:
+            raise type(error)(f"unit {quoted(name)}: {error}", at, error.culprit) from None
+        if not sources and numbers != []:
+            raise CircuitError(
+                f"unit {quoted(name)} has weights but no sources. "
+                "Add `inputs: [a, b]`, or write `weights: {a: 1, b: 1}`.",
+                at,
+            )
+        self._declarations.append(
+            UnitDeclaration(
+                _name(name, at), sources, _each(each, at), at, None, numbers, by_source,
+                offset, threshold is not None, _tie(on_tie, at),
+            )
+        )  # fmt: skip
+        return name
+
+    def gate(
+        self,
+        name: str,
+        kind: str,
+        inputs: Source,
+        *,
+        each: int | None = None,
+        at: Location | None = None,
+    ) -> str:
+        """Add a gate: and, or, nand, nor, not, buffer, majority, xor or xnor."""
+        kind = _choice("gate", kind, GATES, at)
+        self._declarations.append(
+            UnitDeclaration(_name(name, at), _as_list(inputs), _each(each, at), at, kind)
+        )
+        return name
+
+    def part(
+        self,
+        name: str,
+        circuit: Circuit,
+        inputs: Mapping[str, Source] | Source,
+        *,
+        each: int | None = None,
+        at: Location | None = None,
+    ) -> str:
+        """Add another circuit, whose outputs are then called `name.output`."""
+        if not isinstance(circuit, Circuit):
+            raise CircuitError(f"part {quoted(name)} needs a Circuit, such as `load` returns.", at)
+        sources = dict(inputs) if isinstance(inputs, Mapping) else _as_list(inputs)
+        self._declarations.append(
+            PartDeclaration(_name(name, at), circuit, sources, _each(each, at), at)
+        )
+        return name
+
+    def output(
+        self, name: str, source: Source | None = None, *, at: Location | None = None
+    ) -> None:
+        """Add an output for `source`, by default the signal or bus of the same name."""
+        self._outputs.append(
+            OutputDeclaration(_name(name, at), name if source is None else source, at)
+        )
+
+    def expect(self, row: Mapping[str, object], *, at: Location | None = None) -> None:
+        """Add a row for `check`: a value for every input, and for one or more outputs."""
+        self._expect.append((dict(row), at))
+
+    def build(self) -> Circuit:
+        """Wire, order and check everything that was added."""
+        if not self._outputs:
+            raise CircuitError(
+                "the circuit has no outputs. Name at least one.", self._shell.location
+            )
+        scope = Scope(self._plain_names)
+        for port, at in self._inputs:
+            scope.declare(port.name, port.signals, "input", port.name, at)
+        shell = replace(self._shell, inputs=tuple(port for port, _ in self._inputs))
+        circuit = elaborate(shell, scope, self._declarations, self._outputs)
+        _check_outputs(circuit, self._outputs)
+        if self._plain_names:
+            circuit = with_buses(circuit)
+        return replace(circuit, expect=tuple(_expectation(circuit, *row) for row in self._expect))
+
+
+def with_buses(circuit: Circuit) -> Circuit:
+    """The circuit with its one-bit ports `a[0]`, `a[1]`... gathered into buses."""
+    taken = (*circuit.names[FIRST_INPUT:], *circuit.output_names)
+    inputs = group_buses(circuit.input_names, range(FIRST_INPUT, circuit.first_unit), taken)
+    outputs = group_buses(circuit.output_names, circuit.output_signals, circuit.input_names)
+    return replace(circuit, inputs=inputs, outputs=outputs)
+
+
+def _check_outputs(circuit: Circuit, declared: Sequence[OutputDeclaration]) -> None:
+    limits.require(len(circuit.output_signals), limits.PORT_BITS, "output bits", circuit.location)
+    names = Scope(plain_names=True)
+    inputs = input_index(circuit).fields
+    for port, (_, _, at) in zip(circuit.outputs, declared, strict=True):
+        if not port.signals:
+            raise CircuitError(f"output {quoted(port.name)} lists no signals.", at)
+        if not circuit.reals.isdisjoint(port.signals):
+            raise CircuitError(
+                f"output {quoted(port.name)} is a real input, but outputs are bits. "
+                "Compare it first, in a unit with a weight and a threshold.",
+                at,
+            )
+        names.declare(port.name, port.signals, "output", port.name, at)
+    for name in names.signals.keys() & inputs.keys():
+        position, width, _ = inputs[name]
+        if names.signals[name] != tuple(
+            range(FIRST_INPUT + position, FIRST_INPUT + position + width)
+        ):
+            raise CircuitError(
+                f"output {quoted(name)} has an input's name, but is another signal. Rename it.",
+                names.owners[name][2],
+            )
+
+
+def _expectation(circuit: Circuit, row: Mapping[str, object], at: Location | None) -> Expectation:
+    inputs, outputs = input_index(circuit), output_index(circuit)
+    try:
+        for name in row:
+            if name not in inputs.fields and name not in outputs.fields:
+                hint = suggestion(name, [*inputs.fields, *outputs.fields])
+                raise CircuitError(f"there is no input or output {quoted(name)}.{hint}", None, name)
+        given = {n: inputs.number(n, value) for n, value in row.items() if n in inputs.fields}
+        wanted = {n: outputs.number(n, value) for n, value in row.items() if n not in given}
+        wanted = wanted or {n: value for n, value in given.items() if n in outputs.fields}
+        inputs.row(given)
+        if not outputs.assign(wanted):
+            raise CircuitError("no output is named, so there is nothing to check. Add one.")
+    except PerceptronNetError as error:
+        raise type(error)(f"in this `expect` row, {error}", at, error.culprit) from None
+    return Expectation(given, wanted, at)
+
+
+def _name(name: object, at: Location | None) -> str:
+    if not isinstance(name, str) or not name:
+        raise CircuitError(f"a name must be text, and not empty; this one is {name!r}.", at)
+    return name
+
+
+def _choice(key: str, value: object, choices: Sequence[str], at: Location | None) -> str:
+    if (word := str(value).lower()) not in choices:
+        hint = suggestion(word, choices)
+        raise CircuitError(
+            f"`{key}` cannot be {quoted(value)}.{hint} The choices are {listed(choices, 12)}.",
+            at,
+            culprit=str(value),
+        )
+    return word
+
+
+def _tie(on_tie: object, at: Location | None) -> Tie | None:
+    if on_tie is None:
+        return None
+    return "high" if _choice("on_tie", on_tie, ("low", "high"), at) == "high" else "low"
+
+
+def _width(value: object, what: str, at: Location | None) -> int:
+    try:
+        width: Number = to_number(value)
+    except PerceptronNetError:
+        width = 0
+    if not isinstance(width, int) or width < 1:
+        raise CircuitError(
+            f"{what} must be a whole number of bits, 1 or more, not {quoted(value)}.", at
+        )
+    limits.require(width, limits.BUS_WIDTH, "bits in a bus", at)
+    return width
+
+
+def _each(each: object, at: Location | None) -> int | None:
+    return None if each is None else _width(each, "`each`", at)
+
+
+def _as_list(sources: Source | None) -> list[Source]:
+    if sources is None:
+        return []
+    return [sources] if isinstance(sources, str | int) else list(sources)
+
+
+def _weights(weights: object, depth: int = 2) -> Weights:
+    if isinstance(weights, (str, dict)) or not isinstance(weights, Iterable) or not depth:
+        return to_number(weights)
+    return [w if type(w) is int else _weights(w, depth - 1) for w in weights]

@@ -1,0 +1,266 @@
+"""From declarations to flat, ordered units."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from perceptron_net import limits
+from perceptron_net.circuit.constructions import Terms, parity
+from perceptron_net.circuit.declarations import (
+    OutputDeclaration,
+    PartDeclaration,
+    UnitDeclaration,
+    part_wires,
+    unit_wires,
+)
+from perceptron_net.circuit.exact_form import can_tie
+from perceptron_net.circuit.gates import PARITY, gate_weights, tie_free
+from perceptron_net.circuit.model import (
+    FIRST_INPUT,
+    HIGH,
+    LOW,
+    Circuit,
+    Instance,
+    Port,
+    Unit,
+    bit_names,
+    ties_high,
+)
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.scope import Scope
+from perceptron_net.circuit.wiring import topological_order
+from perceptron_net.errors import CircuitError, Location, quoted
+from perceptron_net.numeric.exact import format_number
+
+Declaration = UnitDeclaration | PartDeclaration
+
+
+def elaborate(
+    shell: Circuit,
+    scope: Scope,
+    declarations: Sequence[Declaration],
+    outputs: Sequence[OutputDeclaration],
+) -> Circuit:
+    """Fill a circuit that has only its inputs, which `scope` already names."""
+    draft = _Draft(shell, scope)
+    # Every name is declared before any is read, so that units may come in any order.
+    starts = [draft.declare(declaration) for declaration in declarations]
+    draft.taken.update(scope.owners)
+    for declaration, start in zip(declarations, starts, strict=True):
+        if isinstance(declaration, UnitDeclaration):
+            draft.add_unit(declaration, start)
+        else:
+            draft.add_part(declaration, start)
+    ports = [
+        Port(output.name, scope.resolve(output.source, f"output {quoted(output.name)}", output.at))
+        for output in outputs
+    ]
+    return draft.finish(ports)
+
+
+class _Draft:
+    """Units under provisional signal numbers, which `finish` makes final."""
+
+    def __init__(self, shell: Circuit, scope: Scope) -> None:
+        self.shell = shell
+        self.scope = scope
+        self.next_signal = shell.first_unit
+        self.declared_units = 0
+        self.wires = 0
+        self.units: dict[int, Unit] = {}
+        self.instances: list[Instance] = []
+        self.blocks: list[range] = []
+        # A part's input is known only once it is wired, but its outputs may pass it straight on.
+        self.aliases: dict[int, tuple[int, Location | None]] = {}
+        self.taken: set[str] = set()
+
+    def declare(self, item: Declaration) -> int:
+        """Give the item's names their signals, and return the first of those."""
+        start, copies = self.next_signal, item.each or 1
+        if isinstance(item, UnitDeclaration):
+            self._allocate(copies, copies, item.at)
+            signals = (start,) if copies == 1 else tuple(range(start, start + copies))
+            self.scope.declare(item.name, signals, "unit", item.name, item.at)
+            return start
+
+        part = item.circuit
+        span = len(part.names) - FIRST_INPUT
+        self._allocate(copies * span, copies * len(part.units), item.at)
+        self._spend_wires(copies * max(part.wires, len(part.input_names)), item.at)
+        limits.require(copies * len(part.output_signals), limits.PORT_BITS, "output bits", item.at)
+        by_copy = [
+            [
+                tuple(
+                    s if s < FIRST_INPUT else s - FIRST_INPUT + start + copy * span
+                    for s in port.signals
+                )
+                for port in part.outputs
+            ]
+            for copy in range(copies)
+        ]
+        joined = [tuple(s for bits in port for s in bits) for port in zip(*by_copy, strict=True)]
+        self._declare_outputs(item, item.name, joined)
+        if copies > 1:
+            for name, ports in zip(bit_names(item.name, copies), by_copy, strict=True):
+                self._declare_outputs(item, name, ports)
+        return start
+
+    def _declare_outputs(
+        self, item: PartDeclaration, name: str, ports: Sequence[tuple[int, ...]]
+    ) -> None:
+        names = [f"{name}.{port.name}" for port in item.circuit.outputs]
+        for output, signals in zip(names, ports, strict=True):
+            self.scope.declare(output, signals, "an output of part", item.name, item.at)
+        if len(ports) > 1:
+            self.scope.reserve(name, "part", item.name, item.at)
+            self.scope.part_outputs[name] = names
+        elif name == item.name:  # A part with one output stands for that output.
+            self.scope.declare(name, ports[0], "part", item.name, item.at)
+
+    def _allocate(self, signals: int, units: int, at: Location | None) -> None:
+        self.next_signal += signals
+        self.declared_units += units
+        limits.require(self.declared_units, limits.UNITS, "units once parts are expanded", at)
+
+    def _spend_wires(self, wires: int, at: Location | None) -> None:
+        self.wires += wires
+        limits.require(self.wires, limits.WIRES, "wires once parts are expanded", at)
+
+    def add_unit(self, item: UnitDeclaration, start: int) -> None:
+        bipolar = self.shell.bipolar
+        on_tie = item.on_tie or self.shell.on_tie
+        tie_high = ties_high(on_tie, bipolar)
+        copies = unit_wires(item, self.scope)
+        for signal, (sources, weights) in enumerate(copies, start):
+            name = item.name if len(copies) == 1 else f"{item.name}[{signal - start}]"
+            bias = item.bias
+            if item.gate:
+                self._require_bits(sources, f"gate {quoted(name)}", item.at)
+                if item.gate in PARITY:
+                    self._add_parity(item, name, sources, signal)
+                    continue
+                weights, bias = gate_weights(item.gate, len(sources), bipolar)
+            self._spend_wires(len(sources), item.at)
+            unit = self.units[signal] = Unit(
+                name,
+                sources,
+                weights,
+                bias,
+                tie_high,
+                bipolar,
+                item.gate,
+                item.as_threshold,
+                item.at,
+            )
+            if item.as_threshold and on_tie is None:
+                self._refuse_ambiguous_tie(unit)
+
+    def _refuse_ambiguous_tie(self, unit: Unit) -> None:
+        if self.shell.reals.isdisjoint(unit.sources) and can_tie(unit):
+            threshold = format_number(-unit.bias)
+            raise CircuitError(
+                f"the sum of unit {quoted(unit.name)} can equal its threshold, {threshold}, and "
+                "books disagree on what happens then. Add the line `on_tie: high` to fire at "
+                f"sum >= {threshold}, or `on_tie: low` to fire only at sum > {threshold}, "
+                "to the unit, or at the top of its file or part.",
+                unit.location,
+                culprit="threshold",
+            )
+
+    def _add_parity(
+        self, item: UnitDeclaration, name: str, sources: tuple[int, ...], signal: int
+    ) -> None:
+        bipolar, tie_high = self.shell.bipolar, self.shell.tie_high
+
+        def emit(terms: Terms, threshold: int) -> int:
+            weights, bias = tie_free(tuple(terms.values()), threshold, bipolar)
+            self._spend_wires(len(weights), item.at)
+            # Each unit is a binary digit of the count of high inputs; the last is the parity.
+            if threshold > 1:
+                digit, label = self.next_signal, claim_name(f"{name}.{threshold}s", self.taken)
+                self._allocate(1, 1, item.at)
+            else:
+                digit, label = signal, name
+            self.units[digit] = Unit(
+                label, tuple(terms), weights, bias, tie_high, bipolar, item.gate, location=item.at
+            )
+            return digit
+
+        parity(emit, Counter(sources), invert=item.gate == "xnor")
+
+    def add_part(self, item: PartDeclaration, start: int) -> None:
+        part = item.circuit
+        copies = part_wires(item, self.scope)
+        for name, inputs in zip(bit_names(item.name, len(copies)), copies, strict=True):
+            bits = [s for inner, s in enumerate(inputs, FIRST_INPUT) if inner not in part.reals]
+            self._require_bits(bits, f"part {quoted(name)}", item.at)
+            for source in inputs:
+                self.aliases[start] = (source, item.at)
+                start += 1
+            signals = (LOW, HIGH, *inputs, *range(start, start + len(part.units)))
+            self.blocks.append(range(len(self.units), len(self.units) + len(part.units)))
+            for unit in part.units:
+                sources = tuple([signals[source] for source in unit.sources])
+                label = f"{name}.{unit.name}"
+                if self.scope.signals.get(label) != (start,):  # Else it is the part's own output.
+                    label = claim_name(label, self.taken)
+                self.units[start] = unit.rewired(label, sources)
+                start += 1
+            self.instances.append(Instance(name, part, signals))
+
+    def _require_bits(self, sources: Sequence[int], reader: str, at: Location | None) -> None:
+        if self.shell.reals and (reals := self.shell.reals.intersection(sources)):
+            name = self.shell.names[min(reals)]
+            raise CircuitError(
+                f"{reader} needs a bit, but {quoted(name)} is a real input. "
+                "Compare it first, in a unit with a weight and a threshold.",
+                at,
+                culprit=name,
+            )
+
+    def finish(self, outputs: Sequence[Port]) -> Circuit:
+        """The circuit, with signals renumbered in topological order."""
+        first = self.shell.first_unit
+        final = list(range(self.next_signal))
+        for position, signal in enumerate(self.units, first):
+            final[signal] = position
+        for alias, source in self._resolved_aliases().items():
+            final[alias] = final[source]
+        units = list(self.units.values())
+        if final != list(range(self.next_signal)):
+            units = _renumbered(units, final)
+        if any(unit.sources and max(unit.sources) >= s for s, unit in enumerate(units, first)):
+            order = topological_order(units, first, self.blocks)
+            moved = list(range(first + len(units)))
+            for signal, position in enumerate(order, first):
+                moved[first + position] = signal
+            units = _renumbered([units[position] for position in order], moved)
+            final = [moved[signal] for signal in final]
+
+        instances = [
+            Instance(instance.name, instance.circuit, tuple([final[s] for s in instance.signals]))
+            for instance in self.instances
+        ]
+        instances.sort(key=lambda instance: min(instance.units, default=len(final)))
+        ports = tuple(Port(port.name, tuple([final[s] for s in port.signals])) for port in outputs)
+        return replace(self.shell, outputs=ports, units=tuple(units), instances=tuple(instances))
+
+    def _resolved_aliases(self) -> dict[int, int]:
+        resolved: dict[int, int] = {}
+        for signal in self.aliases:
+            trail: dict[int, None] = {}
+            while signal in self.aliases and signal not in resolved:
+                if signal in trail:
+                    raise CircuitError(
+                        "this part's output is wired straight back to itself, in a cycle. "
+                        "A circuit has no feedback, so remove that wire.",
+                        self.aliases[signal][1],
+                    )
+                trail[signal] = None
+                signal = self.aliases[signal][0]
+            resolved.update(dict.fromkeys(trail, resolved.get(signal, signal)))
+        return resolved
+
+
+def _renumbered(units: Sequence[Unit], final: Sequence[int]) -> list[Unit]:
+    return [unit.rewired(unit.name, tuple([final[s] for s in unit.sources])) for unit in units]

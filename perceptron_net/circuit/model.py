@@ -1,0 +1,204 @@
+"""The immutable circuit.
+
+Signals are numbered: the constants `LOW` and `HIGH`, then the input bits in port order, then the
+units in topological order. `Circuit.names` gives each number its name.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from perceptron_net.errors import Location, plural
+from perceptron_net.numeric.exact import Number
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+LOW, HIGH = 0, 1
+FIRST_INPUT = 2
+
+Tie = Literal["low", "high"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A perceptron: high when `weights · sources + bias > 0`, and `tie_high` when that is 0.
+
+    A `bipolar` unit reads low and high as −1 and +1, and any other as 0 and 1. A source may
+    repeat, which makes parallel wires. `gate` and `as_threshold` record how it was written.
+    """
+
+    name: str
+    sources: tuple[int, ...]
+    weights: tuple[Number, ...]
+    bias: Number
+    tie_high: bool = False
+    bipolar: bool = False
+    gate: str | None = field(default=None, compare=False)
+    as_threshold: bool = False
+    location: Location | None = field(default=None, compare=False, repr=False)
+
+    def rewired(self, name: str, sources: tuple[int, ...]) -> "Unit":
+        """The same unit under another name, on other signals."""
+        return Unit(
+            name, sources, self.weights, self.bias,
+            self.tie_high, self.bipolar, self.gate, self.as_threshold, self.location,
+        )  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Port:
+    """An input or output: one bit, a bus with bit 0 first, or one real number."""
+
+    name: str
+    signals: tuple[int, ...]
+    real: bool = False
+
+    @property
+    def width(self) -> int:
+        return len(self.signals)
+
+    @property
+    def bit_names(self) -> list[str]:
+        return bit_names(self.name, len(self.signals))
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One use of a part. `signals[s]` is what the part's signal `s` became in the outer circuit."""
+
+    name: str
+    circuit: "Circuit"
+    signals: tuple[int, ...]
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        """The outer signal on each input bit of the part."""
+        return self.signals[FIRST_INPUT : self.circuit.first_unit]
+
+    @property
+    def units(self) -> tuple[int, ...]:
+        """The outer signals of the part's units."""
+        return self.signals[self.circuit.first_unit :]
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    """A row that the circuit should give: a value for every input, and for some outputs."""
+
+    inputs: Mapping[str, Number]
+    outputs: Mapping[str, Number]
+    location: Location | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Circuit:
+    """A network of units without cycles, with its parts expanded. Make one with `Builder`."""
+
+    name: str
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    units: tuple[Unit, ...]
+    bipolar: bool = False
+    on_tie: Tie | None = None  # As stated for the whole circuit; each unit holds its own rule.
+    description: str = ""
+    instances: tuple[Instance, ...] = ()
+    expect: tuple[Expectation, ...] = ()
+    location: Location | None = field(default=None, compare=False)
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        """The name of each input bit: the columns of an array of rows."""
+        return tuple(name for port in self.inputs for name in port.bit_names)
+
+    @cached_property
+    def output_names(self) -> tuple[str, ...]:
+        """The name of each output bit."""
+        return tuple(name for port in self.outputs for name in port.bit_names)
+
+    @cached_property
+    def output_signals(self) -> tuple[int, ...]:
+        """The signal on each output bit."""
+        return tuple(signal for port in self.outputs for signal in port.signals)
+
+    @cached_property
+    def first_unit(self) -> int:
+        """The signal of `units[0]`."""
+        return FIRST_INPUT + len(self.input_names)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The name of each signal."""
+        return ("0", "1", *self.input_names, *(unit.name for unit in self.units))
+
+    @cached_property
+    def reals(self) -> frozenset[int]:
+        """The signals that are real inputs."""
+        return frozenset(port.signals[0] for port in self.inputs if port.real)
+
+    @cached_property
+    def wires(self) -> int:
+        """The number of wires into units."""
+        return sum(len(unit.sources) for unit in self.units)
+
+    @property
+    def tie_high(self) -> bool:
+        """The tie rule of units that state none."""
+        return ties_high(self.on_tie, self.bipolar)
+
+    def to_networkx(self) -> "nx.MultiDiGraph[str]":
+        """The weighted graph: a node for each signal by name, and an edge for each wire."""
+        from perceptron_net.circuit.wiring import weighted_graph
+
+        return weighted_graph(self)
+
+    def __repr__(self) -> str:
+        ports = f"({summary(self.inputs)}) -> ({summary(self.outputs)})"
+        size = plural(len(self.units), "unit")
+        return f"<Circuit {self.name}: {ports}, {size}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from perceptron_net.drawing.notebook import circuit_bundle
+
+        return circuit_bundle(self)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.inputs, self.outputs, len(self.units)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Derived forms are large, and machine code cannot travel.
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
+
+def summary(ports: Iterable[Port]) -> str:
+    """The first few ports, such as `a[0..3], cin`."""
+    shown = [p.name if p.width == 1 else f"{p.name}[0..{p.width - 1}]" for p in ports]
+    return ", ".join(shown if len(shown) <= 8 else [*shown[:7], "..."])
+
+
+def ties_high(on_tie: Tie | None, bipolar: bool) -> bool:
+    """Whether a sum of exactly 0 fires. Unless stated, it does on ±1 signals: sign(0) = +1."""
+    return bipolar if on_tie is None else on_tie == "high"
+
+
+def bit_names(name: str, width: int) -> list[str]:
+    """`a[0]`, `a[1]` and so on, or the plain name for one bit."""
+    return [name] if width == 1 else [f"{name}[{bit}]" for bit in range(width)]
+
+
+_Derived = TypeVar("_Derived")
+
+
+def per_circuit(derive: Callable[[Circuit], _Derived]) -> Callable[[Circuit], _Derived]:
+    """Remember a derived form on its circuit, so that the two are freed together."""
+    key = f"{derive.__module__}.{derive.__qualname__}"
+
+    @wraps(derive)
+    def remembered(circuit: Circuit) -> _Derived:
+        store: dict[str, _Derived] = circuit.__dict__
+        if key not in store:
+            store[key] = derive(circuit)
+        return store[key]
+
+    return remembered

@@ -1,0 +1,84 @@
+"""Changes to how a circuit is written that keep what it computes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Unit
+from perceptron_net.circuit.names import unused_name
+from perceptron_net.numeric.exact import Number, simplest
+
+
+def merge_wires(circuit: Circuit) -> Circuit:
+    """Replace parallel wires by one wire with the sum of their weights."""
+    return with_units(circuit, [_merged(unit) for unit in circuit.units])
+
+
+def flatten(circuit: Circuit) -> Circuit:
+    """Open every part, leaving plain units."""
+    return _keeping(circuit, circuit.units, ())
+
+
+def constants_as_units(circuit: Circuit) -> Circuit:
+    """The flat circuit with a unit of no inputs standing for each constant that it uses."""
+    flat = flatten(circuit)
+    used = {source for unit in flat.units for source in unit.sources}.union(flat.output_signals)
+    constants = sorted(used.intersection(range(FIRST_INPUT)))
+    first, taken = (
+        flat.first_unit,
+        {*flat.names, *flat.output_names, *(p.name for p in flat.inputs)},
+    )
+    moved = [s if s < first else s + len(constants) for s in range(len(flat.names))]
+    units = []
+    for signal, constant in enumerate(constants, first):
+        moved[constant] = signal
+        name, bias = ("high", 1) if constant == HIGH else ("low", -1)
+        units.append(Unit(unused_name(name, taken), (), (), bias, flat.tie_high, flat.bipolar))
+    units += [unit.rewired(unit.name, tuple(moved[s] for s in unit.sources)) for unit in flat.units]
+    outputs = [replace(p, signals=tuple(moved[s] for s in p.signals)) for p in flat.outputs]
+    return replace(flat, units=tuple(units), outputs=tuple(outputs))
+
+
+def with_units(circuit: Circuit, units: Sequence[Unit]) -> Circuit:
+    """The circuit with its units replaced one for one. A part in which one changed is opened."""
+    first = circuit.first_unit
+    intact = [
+        instance
+        for instance in circuit.instances
+        if all(units[s - first] is circuit.units[s - first] for s in instance.units)
+    ]
+    return _keeping(circuit, units, intact)
+
+
+def _keeping(circuit: Circuit, units: Sequence[Unit], instances: Sequence[Instance]) -> Circuit:
+    # A unit that leaves its part must read signals as the circuit around it does.
+    inside = {signal for instance in instances for signal in instance.units}
+    units = [
+        unit if unit.bipolar == circuit.bipolar or signal in inside else _converted(unit, circuit)
+        for signal, unit in enumerate(units, circuit.first_unit)
+    ]
+    return replace(circuit, units=tuple(units), instances=tuple(instances))
+
+
+def _merged(unit: Unit) -> Unit:
+    if len(set(unit.sources)) == len(unit.sources):
+        return unit
+    merged: dict[int, Number] = {}
+    for source, weight in zip(unit.sources, unit.weights, strict=True):
+        merged[source] = simplest(merged.get(source, 0) + weight)
+    return replace(unit, sources=tuple(merged), weights=tuple(merged.values()), gate=None)
+
+
+def _converted(unit: Unit, circuit: Circuit) -> Unit:
+    """The same sum over the other kind of signal, where ±1 = 2·bit − 1."""
+    weights, bias = [], unit.bias
+    for source, weight in zip(unit.sources, unit.weights, strict=True):
+        if source in circuit.reals:
+            weights.append(weight)
+        elif unit.bipolar:
+            weights.append(simplest(2 * weight))
+            bias -= weight
+        else:
+            weights.append(simplest(Fraction(weight, 2)))
+            bias += weights[-1]
+    return replace(unit, weights=tuple(weights), bias=simplest(bias), bipolar=circuit.bipolar)

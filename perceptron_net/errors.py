@@ -1,0 +1,91 @@
+"""Every error that bad input can cause, under one root."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    """A place in a user's file. Lines count from 1."""
+
+    path: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.path if self.line is None else f"{self.path}:{self.line}"
+
+
+class PerceptronNetError(ValueError):
+    """Something is wrong with the input; the message says where, what and how to mend it.
+
+    `culprit` is the offending word, with which a reader may narrow `location` to its own line.
+    """
+
+    def __init__(
+        self, message: str, location: Location | None = None, culprit: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.location = location
+        self.culprit = culprit
+
+    def __str__(self) -> str:
+        return self.message if self.location is None else f"{self.location}: {self.message}"
+
+
+class FileError(PerceptronNetError):
+    """A file cannot be read or written."""
+
+
+class FormatError(PerceptronNetError):
+    """A file breaks the rules of its format, or a format cannot hold a circuit."""
+
+
+class CircuitError(PerceptronNetError):
+    """A circuit is wired wrongly."""
+
+
+class DataError(PerceptronNetError):
+    """A value or a table of values cannot be used."""
+
+
+class OptionError(PerceptronNetError):
+    """An option, or a combination of options, makes no sense."""
+
+
+class LimitError(PerceptronNetError):
+    """The input is past one of the sizes in `limits`."""
+
+
+class MissingToolError(PerceptronNetError):
+    """An optional library or program is needed; the message says how to install it."""
+
+
+def quoted(text: object) -> str:
+    """A user's text for a message: in quotes, on one line, and not too long."""
+    shown = str(text)
+    if len(shown) > 80:
+        shown = shown[:77] + "..."
+    return f"'{shown}'" if shown.isprintable() else repr(shown)
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """Names for a message, such as `'a', 'b' and 3 more`."""
+    names = list(names)
+    shown = ", ".join(map(quoted, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def plural(count: int, noun: str) -> str:
+    """Such as `1 unit` or `1,200 units`."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The sentence ` Did you mean 'x'?` for the closest known word, or nothing."""
+    import difflib
+
+    # Comparing against every name of a huge circuit would take longer than loading it.
+    by_folded = {name.casefold(): name for name in islice(known, 20_000)}
+    close = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1, cutoff=0.5)
+    return f" Did you mean {quoted(by_folded[close[0]])}?" if close else ""

@@ -1,0 +1,87 @@
+"""Reading users' files, and writes that are whole or absent."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from perceptron_net import limits
+from perceptron_net.errors import FileError, Location
+
+PathLike = str | os.PathLike[str]
+
+# Left to choose among all encodings, the detector misreads short files.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+
+
+def display_name(path: PathLike) -> str:
+    """The name of a file in messages."""
+    return "<stdin>" if path == "-" else os.fspath(path)
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The content of a file, or of standard input for `-`."""
+    at = Location(display_name(path))
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+        else:
+            limits.require(os.path.getsize(path), limits.FILE_BYTES, "bytes in the file", at)
+            with open(path, "rb") as file:
+                data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise FileError(f"cannot be read: {error.strerror}.", at) from error
+    limits.require(len(data), limits.FILE_BYTES, "bytes in the file", at)
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of the file called `name`, with every line ending in a bare newline."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    if (best := match.best()) is None:
+        raise FileError("is not a text file. Save it as UTF-8.", Location(name))
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a file, or of standard input for `-`."""
+    return decode(read_bytes(path), display_name(path))
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only if the block ends without an error."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A device or a pipe has no old content to protect, and must not be replaced.
+            with open(path, "wb") as device:
+                yield device
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".pnet-{os.urandom(6).hex()}.tmp")
+        try:
+            with open(draft, "xb") as file:
+                if target.exists():
+                    # Renaming would overwrite a read-only file; opening it fails as it should.
+                    open(target, "ab").close()
+                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
+                yield file
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        at = Location(os.fspath(path))
+        raise FileError(f"cannot be written: {error.strerror or error}.", at) from error
+
+
+def write(path: PathLike, content: str | bytes) -> None:
+    """Write a whole file, text as UTF-8."""
+    with writing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,1 @@
+"""Exact numbers, and exact signs of sums at floating-point speed."""
