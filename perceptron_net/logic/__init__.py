@@ -1,0 +1,1 @@
+"""Boolean cells, and the one lowering of threshold units to them."""

@@ -1,0 +1,1 @@
+"""The three evaluators, and sweeps over many rows."""

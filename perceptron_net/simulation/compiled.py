@@ -1,0 +1,116 @@
+"""The compiled evaluator: a row in every bit of the processor's widest vectors."""
+
+import ctypes
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation import codegen, jit
+from perceptron_net.simulation.patterns import Patterns
+from perceptron_net.simulation.program import Program
+
+# The interpreter pays for each step once a block, so its blocks are several vectors long.
+_INTERPRETED_VECTORS = 4
+_STAGES_IN_A_MODULE = 16
+_PROGRAMS_KEPT = 4
+
+# ctypes releases the interpreter lock during the call, so threads run side by side.
+_Driver = ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * 12)
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A program with the machine code that runs it, `words` words at a time."""
+
+    program: Program
+    stages: jit.MachineCode
+    words: int
+    target: jit.Target
+
+    def run(self, inputs: Array) -> Array:
+        """(outputs, n) words for (inputs, n) words."""
+        length = inputs.shape[1]
+        blocks = -(-length // self.words)
+        if spare := blocks * self.words - length:
+            inputs = np.pad(inputs, ((0, 0), (0, spare)))
+        outputs = np.empty((len(self.program.outputs), blocks * self.words), np.uint64)
+        driver = _compiled(codegen.transfer, "drive", self.target, self.words)
+        self._drive(driver, 0, blocks, np.ascontiguousarray(inputs, np.uint64), outputs)
+        return outputs[:, :length]
+
+    def count(self, patterns: Patterns, start: int, stop: int) -> list[int]:
+        """How often each output is high in rows `start`, a multiple of 64, to `stop`."""
+        driver = _compiled(codegen.tally, "drive", self.target, self.words, patterns.random)
+        counts = _aligned(len(self.program.outputs) + 1, self.words)
+        blocks, rest = divmod(stop - start, 64 * self.words)
+        counts[-1] = ~np.uint64(0)
+        self._drive(driver, start // 64, blocks, patterns.keys, counts)
+        if rest:
+            counts[-1] = np.frombuffer(((1 << rest) - 1).to_bytes(8 * self.words, "little"), "<u8")
+            self._drive(driver, start // 64 + blocks * self.words, 1, patterns.keys, counts)
+        return [int(total) for total in counts[:-1].sum(axis=1)]
+
+    def _drive(
+        self, driver: jit.MachineCode, start: int, blocks: int, source: Array, sink: Array
+    ) -> None:
+        program = self.program
+        slots = _aligned(program.slots, self.words)
+        stages = np.array(self.stages.addresses, np.uintp)
+        _Driver(driver.addresses[0])(
+            slots.ctypes.data, program.steps.ctypes.data, len(program.steps),
+            stages.ctypes.data, len(stages),
+            program.inputs, program.outputs.ctypes.data, len(program.outputs),
+            start, blocks, source.ctypes.data, sink.ctypes.data,
+        )  # fmt: skip
+
+
+def interpreted(program: Program) -> Kernel:
+    """A kernel that is ready at once, for a program of plain cells."""
+    target = jit.host()
+    words = _INTERPRETED_VECTORS * target.vector_words
+    return Kernel(
+        program, _compiled(codegen.interpreter, "interpret", target, words), words, target
+    )
+
+
+_unrolled: dict[tuple[bytes, jit.Target], jit.MachineCode] = {}
+
+
+def unrolled(program: Program) -> Kernel:
+    """A kernel with the program written out: several times faster, once it is compiled."""
+    target = jit.host()
+    key = (program.digest, target)
+    with jit.COMPILING:
+        if key not in _unrolled:
+            stages = codegen.unrolled(program, target.vector_words)
+            starts = range(0, len(stages), _STAGES_IN_A_MODULE)
+            modules = ("".join(stages[start : start + _STAGES_IN_A_MODULE]) for start in starts)
+            names = [f"stage{number}" for number in range(len(stages))]
+            _unrolled[key] = jit.compile_modules(modules, names, target)
+            if len(_unrolled) > _PROGRAMS_KEPT:
+                del _unrolled[next(iter(_unrolled))]
+        return Kernel(program, _unrolled[key], target.vector_words, target)
+
+
+def _compiled(
+    write: Callable[..., str], name: str, target: jit.Target, *options: int
+) -> jit.MachineCode:
+    with jit.COMPILING:
+        return _compile_once(write, name, target, *options)
+
+
+@cache
+def _compile_once(
+    write: Callable[..., str], name: str, target: jit.Target, *options: int
+) -> jit.MachineCode:
+    return jit.compile_modules([write(*options)], [name], target)
+
+
+def _aligned(vectors: int, words: int) -> Array:
+    """Zeroed vectors that start on cache lines."""
+    memory = np.zeros(vectors * words + 8, np.uint64)
+    skip = -memory.ctypes.data % 64 // 8
+    return memory[skip : skip + vectors * words].reshape(vectors, words)

@@ -1,0 +1,70 @@
+"""Choosing the evaluator that will finish a job first."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from perceptron_net import limits
+from perceptron_net.circuit.exact_form import exact_form
+from perceptron_net.circuit.model import Circuit, per_circuit
+from perceptron_net.circuit.wiring import levels
+from perceptron_net.logic.lowering import lower
+from perceptron_net.simulation.program import Program, schedule
+
+Engine = Literal["definition", "array", "interpreted", "unrolled"]
+"""The last two are the compiled evaluator's two kinds of kernel."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough seconds on one core. Only the ratios between engines matter."""
+
+    setup: float
+    row: float
+
+
+@per_circuit
+def costs(circuit: Circuit) -> dict[Engine, Cost]:
+    units, wires = len(circuit.units) + 1, circuit.wires
+    ports = len(circuit.input_names) + len(circuit.output_names)
+    layers = max(levels(circuit))
+    found: dict[Engine, Cost] = {
+        "definition": Cost(0, 3e-6 + 3e-7 * (units + ports) + 6e-8 * wires),
+        "array": Cost(
+            1e-4 + 5e-5 * layers + 4e-6 * units + 4e-7 * wires,
+            3e-9 * units + 1e-9 * ports + 2e-11 * wires + 5e-12 * layers * (units + ports),
+        ),
+    }
+    if not circuit.reals and (cells := _estimated_cells(circuit) + ports) <= limits.CELLS // 4:
+        found["interpreted"] = Cost(0.08 + 4e-6 * cells, 1.2e-12 * cells)
+        if cells <= 1_000_000:
+            found["unrolled"] = Cost(0.08 + 5e-5 * cells, 3e-13 * cells)
+    return found
+
+
+def _estimated_cells(circuit: Circuit) -> int:
+    return sum(
+        len(unit.weights) - 1
+        if len(unit.weights) < 3
+        else 3 * sum(map(int.bit_count, unit.weights))
+        for unit in exact_form(circuit)
+    )
+
+
+def quickest(circuit: Circuit, rows: int, *, among: tuple[Engine, ...]) -> Engine:
+    """The engine that takes least time over `rows`, setting up included."""
+    known = costs(circuit)
+    return min((e for e in among if e in known), key=lambda e: known[e].setup + rows * known[e].row)
+
+
+@per_circuit
+def plain_program(circuit: Circuit) -> Program:
+    """The circuit's outputs as a program of plain cells."""
+    lowered = lower(circuit)
+    return schedule(lowered.cells, lowered.outputs)
+
+
+@per_circuit
+def ternary_program(circuit: Circuit) -> Program:
+    """The same in three-input functions."""
+    lowered = lower(circuit)
+    return schedule(lowered.cells, lowered.outputs, ternary=True)

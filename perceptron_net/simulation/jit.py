@@ -1,0 +1,67 @@
+"""Turning LLVM assembly into machine code in this process."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+
+@dataclass(frozen=True)
+class Target:
+    """A processor to generate code for."""
+
+    triple: str
+    cpu: str
+    features: str
+
+    @property
+    def ternary(self) -> bool:
+        """Whether any three-input function is one instruction."""
+        return "+avx512f" in self.features.split(",")
+
+    @property
+    def vector_words(self) -> int:
+        return 8 if self.ternary else 4 if "+avx2" in self.features.split(",") else 2
+
+    def machine(self) -> Any:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        # Higher levels take several times as long, and make straight-line logic no faster.
+        return llvm.Target.from_triple(self.triple).create_target_machine(
+            cpu=self.cpu, features=self.features, opt=1, jit=True
+        )
+
+
+@cache
+def host() -> Target:
+    """This machine's processor."""
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every platform; the CPU's name implies them.
+        features = ""
+    return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+
+
+@dataclass(frozen=True, eq=False)
+class MachineCode:
+    """Functions by address, which last as long as this object."""
+
+    addresses: list[int]
+    engine: object
+
+
+COMPILING = threading.RLock()
+"""Held while compiling, so that threads which want the same code make it once."""
+
+
+def compile_modules(modules: Iterable[str], names: Sequence[str], target: Target) -> MachineCode:
+    """Compile the modules one at a time, which lets Ctrl-C in, and look up the named functions."""
+    with COMPILING:
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
+        for text in modules:
+            engine.add_module(llvm.parse_assembly(text))
+            engine.finalize_object()
+        return MachineCode([engine.get_function_address(name) for name in names], engine)

@@ -1,0 +1,58 @@
+"""Running independent pieces of work on threads, or on any `concurrent.futures` executor."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import TypeVar
+
+from perceptron_net.errors import OptionError
+
+_Piece = TypeVar("_Piece")
+_Result = TypeVar("_Result")
+
+_QUEUED_ON_AN_EXECUTOR = 512
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_all(
+    work: Callable[[_Piece], _Result],
+    pieces: Iterable[_Piece],
+    *,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+) -> Iterator[_Result]:
+    """`work(piece)` for each piece, in order: on `executor`, or else on `jobs` threads.
+
+    Only a few pieces are queued at a time, so memory stays flat and Ctrl-C is prompt.
+    """
+    if jobs is not None and jobs < 1:
+        raise OptionError(f"jobs must be 1 or more, not {jobs}.")
+    threads = min(jobs or cores(), 4 * cores())
+    if executor is None and threads == 1:
+        yield from map(work, pieces)
+        return
+    most = 4 * threads if executor is None else _QUEUED_ON_AN_EXECUTOR
+    queued: deque[Future[_Result]] = deque()
+    with ExitStack() as stack:
+        pool = executor or stack.enter_context(ThreadPoolExecutor(threads))
+        try:
+            for piece in pieces:
+                queued.append(pool.submit(work, piece))
+                if len(queued) >= most:
+                    yield queued.popleft().result()
+            while queued:
+                yield queued.popleft().result()
+        finally:
+            for future in queued:
+                future.cancel()
+
+
+def ranges(total: int, size: int) -> Iterator[range]:
+    """0 to `total` in consecutive ranges of `size`."""
+    return (range(start, min(start + size, total)) for start in range(0, total, size))

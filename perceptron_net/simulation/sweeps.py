@@ -1,0 +1,104 @@
+"""Counting how often each output is high, over every input or over random ones."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+from perceptron_net import limits
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.errors import OptionError
+from perceptron_net.logic.lowering import require_bits
+from perceptron_net.progress import Progress, silent
+from perceptron_net.simulation.arrays import run_arrays
+from perceptron_net.simulation.engines import costs, plain_program, quickest, ternary_program
+from perceptron_net.simulation.evaluation import piece_rows
+from perceptron_net.simulation.packing import unpack
+from perceptron_net.simulation.parallel import ranges, run_all
+from perceptron_net.simulation.patterns import Patterns, every_row, random_rows
+from perceptron_net.simulation.program import Program
+
+# Seconds of work in a range: short on threads, for Ctrl-C, and longer where it must travel.
+_LOCAL_RANGE, _REMOTE_RANGE = 0.02, 0.5
+
+
+@dataclass(frozen=True)
+class Count:
+    """In how many of `rows` each output bit was high."""
+
+    rows: int
+    ones: dict[str, int]
+
+
+def count(
+    circuit: Circuit,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Count:
+    """Count over all inputs, or over `samples` random ones.
+
+    The rows are split into ranges that run on `jobs` threads (by default, one for each core) or
+    on `executor`. The result depends on neither.
+
+    >>> count(load("half_adder"))
+    Count(rows=4, ones={'sum': 2, 'carry': 1})
+    """
+    rows, patterns = sweep_rows(circuit, samples, seed)
+    engine = quickest(circuit, rows, among=("array", "interpreted", "unrolled"))
+    if engine == "array":
+        work = partial(_count_arrays, circuit, patterns)
+        jobs = 1 if jobs is None or jobs > 0 else jobs  # Matrix products bring their own threads.
+    else:
+        from perceptron_net.simulation import compiled, jit  # LLVM is slow to load.
+
+        unroll = engine == "unrolled"
+        # Other machines may lack this one's three-input instruction, but can run its tables.
+        program = (ternary_program if unroll and jit.host().ternary else plain_program)(circuit)
+        if unroll and executor is None:
+            compiled.unrolled(program)  # Here, and not on a thread, Ctrl-C can interrupt it.
+        work = partial(_count_compiled, program, unroll, patterns)
+
+    seconds = _LOCAL_RANGE if executor is None else _REMOTE_RANGE
+    size = 1 << max(11, int(seconds / costs(circuit)[engine].row).bit_length() - 1)
+    ones = [0] * len(circuit.output_names)
+    for number, part in enumerate(
+        run_all(work, ranges(rows, size), jobs=jobs, executor=executor), 1
+    ):
+        ones = [total + more for total, more in zip(ones, part, strict=True)]
+        progress(min(number * size, rows), rows)
+    return Count(rows, dict(zip(circuit.output_names, ones, strict=True)))
+
+
+def sweep_rows(circuit: Circuit, samples: int | None, seed: int) -> tuple[int, Patterns]:
+    """How many rows a sweep has, and which."""
+    require_bits(circuit, "a sweep")
+    inputs = len(circuit.input_names)
+    if samples is None:
+        fix = "Count over random rows with --samples N."
+        limits.require(
+            inputs, limits.COUNT_INPUTS, "inputs to try every row", circuit.location, fix
+        )
+        return 1 << inputs, every_row(inputs)
+    if samples < 1 or seed < 0:
+        raise OptionError("samples must be 1 or more, and the seed 0 or more.")
+    limits.require(samples, limits.SAMPLES, "samples")
+    return int(samples), random_rows(inputs, seed)
+
+
+def _count_compiled(program: Program, unroll: bool, patterns: Patterns, rows: range) -> list[int]:
+    from perceptron_net.simulation.compiled import interpreted, unrolled
+
+    return (unrolled if unroll else interpreted)(program).count(patterns, rows.start, rows.stop)
+
+
+def _count_arrays(circuit: Circuit, patterns: Patterns, rows: range) -> list[int]:
+    totals = []
+    for piece in ranges(len(rows), piece_rows(circuit)):
+        words = patterns.words(
+            (rows.start + piece.start) // 64, (rows.start + piece.stop + 63) // 64
+        )
+        totals.append(run_arrays(circuit, unpack(words, len(piece))).sum(axis=0))
+    return [int(total) for total in sum(totals[1:], totals[0])]

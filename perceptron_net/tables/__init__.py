@@ -1,0 +1,1 @@
+"""Tables of data and truth tables: one reader, and the writers."""

@@ -1,0 +1,94 @@
+"""Rows of inputs with their outputs, produced a piece at a time."""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO
+
+import numpy as np
+
+from perceptron_net.circuit.model import Port
+from perceptron_net.circuit.values import PortIndex
+from perceptron_net.files import PathLike, writing
+from perceptron_net.numeric.exact import Number
+from perceptron_net.numeric.signs import Array
+from perceptron_net.progress import Progress, silent
+from perceptron_net.tables import writers
+
+Piece = tuple[Array, Array]
+"""Consecutive rows: (n, input bits) and (n, output bits), as bytes of 0 and 1.
+
+Where an input is real, the first is an object array of exact numbers.
+"""
+
+ROWS_IN_A_PREVIEW = 64
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TruthTable:
+    """Iterating gives a dict for each row, with buses as numbers. No row is kept in memory."""
+
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    rows: int
+    pieces: Callable[[], Iterator[Piece]]
+    bipolar: bool = False
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __iter__(self) -> Iterator[dict[str, Number]]:
+        inputs = PortIndex(self.inputs, "input", self.bipolar)
+        outputs = PortIndex(self.outputs, "output", self.bipolar)
+        for left, right in self.pieces():
+            for given, result in zip(left, right, strict=True):
+                yield inputs.values(given.tolist()) | outputs.values(result.tolist())
+
+    def to_array(self) -> Array:
+        """The whole table with a column for each bit, inputs then outputs, as in its CSV."""
+        table = np.vstack([np.hstack(piece) for piece in self.pieces()])
+        table = table if table.dtype == object else table.astype(np.int8)
+        if self.bipolar:
+            bits = [not p.real for p in (*self.inputs, *self.outputs) for _ in p.signals]
+            table[:, bits] = 2 * table[:, bits] - 1
+        return table
+
+    def head(self, rows: int) -> "TruthTable":
+        """The first rows."""
+
+        def pieces() -> Iterator[Piece]:
+            left = rows
+            for inputs, outputs in islice(self.pieces(), rows):
+                yield inputs[:left], outputs[:left]
+                if (left := left - len(inputs)) <= 0:
+                    return
+
+        return TruthTable(self.inputs, self.outputs, min(rows, self.rows), pieces, self.bipolar)
+
+    def write(self, stream: BinaryIO, format: str = "text", *, progress: Progress = silent) -> None:
+        """Stream the table as UTF-8, in one of the formats of `pnet table`."""
+        writers.write(self, stream, format, progress)
+
+    def format(self, format: str = "text") -> str:
+        """The whole table as a string."""
+        stream = io.BytesIO()
+        self.write(stream, format)
+        return stream.getvalue().decode()
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write a file, by default in the format that its suffix names."""
+        with writing(path) as file:
+            self.write(file, format or writers.format_for(path))
+
+    def __str__(self) -> str:
+        return self.format().rstrip("\n")
+
+    def __repr__(self) -> str:
+        more = self.rows - ROWS_IN_A_PREVIEW
+        return str(self.head(ROWS_IN_A_PREVIEW)) + (f"\n... {more:,} more rows" if more > 0 else "")
+
+    def _repr_html_(self) -> str:
+        from perceptron_net.drawing.notebook import table_html
+
+        return table_html(self)
