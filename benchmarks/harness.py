@@ -1,0 +1,79 @@
+"""Timing two ways of doing one job, in turn, and checking that they agree."""
+
+import operator
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PNET = [sys.executable, "-m", "perceptron_net"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What every benchmark is given: public files, a scratch folder and this run's fresh seed."""
+
+    corpus: Path
+    scratch: Path
+    seed: int
+
+
+@dataclass(frozen=True)
+class Result:
+    """Median seconds for each side. `speedup` is the peer's time over ours, as is `target`."""
+
+    job: str
+    peer: str
+    ours: float
+    theirs: float
+    speedup: float
+    target: float | None = None
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    answer = work()
+    return time.perf_counter() - start, answer
+
+
+def race(
+    job: str,
+    peer: str,
+    ours: Callable[[], Any],
+    theirs: Callable[[], Any],
+    *,
+    agree: Callable[[Any, Any], bool] | None = operator.eq,
+    target: float | None = None,
+    rounds: int = 5,
+) -> Result:
+    """Alternate the two sides and take the median ratio. `agree` is None if there is no answer."""
+    pairs = []
+    for _ in range(rounds):
+        (mine, answer), (other, expected) = timed(ours), timed(theirs)
+        if agree and not agree(answer, expected):
+            raise SystemExit(f"{job}: our answer differs from that of {peer}")
+        pairs.append((mine, other))
+    mine, other = map(statistics.median, zip(*pairs, strict=True))
+    return Result(job, peer, mine, other, statistics.median(b / a for a, b in pairs), target)
+
+
+def overall(job: str, results: list[Result], target: float | None) -> Result:
+    """The geometric mean of several results against one peer."""
+    figures = zip(*((r.ours, r.theirs, r.speedup) for r in results), strict=True)
+    ours, theirs, speedup = map(statistics.geometric_mean, figures)
+    return Result(job, results[0].peer, ours, theirs, speedup, target)
+
+
+def output_of(*words: object, **options: Any) -> str:
+    """Run a program to its end and return what it printed."""
+    command = list(map(str, words))
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def abc(script: str, **options: Any) -> str:
+    return output_of(shutil.which("berkeley-abc") or "abc", "-c", script, **options)

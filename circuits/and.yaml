@@ -1,0 +1,12 @@
+# One input brings the sum to -1; it takes both to pass 0.
+name: and
+description: AND in one unit
+inputs: [x1, x2]
+outputs: [y]
+units:
+  y: {weights: {x1: 2, x2: 2}, bias: -3}
+expect:
+  - {x1: 0, x2: 0, y: 0}
+  - {x1: 0, x2: 1, y: 0}
+  - {x1: 1, x2: 0, y: 0}
+  - {x1: 1, x2: 1, y: 1}

@@ -1,0 +1,1 @@
+"""Reports on a circuit: size, checks and tolerance to noise."""

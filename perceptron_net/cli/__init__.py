@@ -1,0 +1,1 @@
+"""The pnet command. This is the only package that prints."""

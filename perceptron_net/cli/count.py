@@ -1,0 +1,43 @@
+"""pnet count"""
+
+import click
+
+from perceptron_net.cli.options import (
+    circuit_argument,
+    jobs_option,
+    json_option,
+    output_option,
+    seed_option,
+)
+from perceptron_net.cli.output import columns, progress_bar, report, report_json
+
+
+@click.command("count")
+@circuit_argument
+@click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Try N random inputs.")
+@seed_option
+@jobs_option
+@json_option
+@output_option
+def command(
+    source: str, samples: int | None, seed: int, jobs: int | None, as_json: bool, output: str | None
+) -> None:
+    """Count how often each output is high, over all inputs or random ones.
+
+    \b
+    Examples:
+      pnet count adder4
+      pnet count adder4 --samples 1000000 --seed 7
+    """
+    from perceptron_net.formats.registry import load
+    from perceptron_net.simulation.sweeps import count
+
+    circuit = load(source)
+    with progress_bar("Counting") as progress:
+        found = count(circuit, samples=samples, seed=seed, jobs=jobs, progress=progress)
+    if as_json:
+        report_json(found, output)
+        return
+    rows = [(name, f"{ones:,}", f"{ones / found.rows:.4%}") for name, ones in found.ones.items()]
+    title = f"All {found.rows:,} rows" if samples is None else f"{found.rows:,} random rows"
+    report(f"{title}\n" + columns([("output", "ones", "share"), *rows], "<>>"), output)

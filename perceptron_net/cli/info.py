@@ -1,0 +1,35 @@
+"""pnet info"""
+
+from dataclasses import asdict
+
+import click
+
+from perceptron_net.cli.options import circuit_argument, json_option, output_option
+from perceptron_net.cli.output import columns, report, report_json
+from perceptron_net.numeric.exact import format_number
+
+
+@click.command("info")
+@circuit_argument
+@json_option
+@output_option
+def command(source: str, as_json: bool, output: str | None) -> None:
+    """Show a circuit's size and shape, with its parts expanded.
+
+    \b
+    Example:
+      pnet info adder4
+    """
+    from perceptron_net.analysis.info import info
+    from perceptron_net.circuit.model import summary
+    from perceptron_net.formats.registry import load
+
+    circuit = load(source)
+    figures = info(circuit)
+    if as_json:
+        report_json(figures, output)
+        return
+    shown = {k: v if isinstance(v, str) else format_number(v) for k, v in asdict(figures).items()}
+    for key, ports in (("inputs", circuit.inputs), ("outputs", circuit.outputs)):
+        shown[key] += f" ({summary(ports)})" if ports else ""
+    report(columns([(key.replace("_", " "), value) for key, value in shown.items()], "<<"), output)

@@ -1,0 +1,85 @@
+"""Where results, notes and progress go."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from perceptron_net.files import writing
+from perceptron_net.numeric.json_text import to_json
+from perceptron_net.progress import Progress, silent
+from perceptron_net.tables.escaping import display_width, for_terminal, padded
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_QUIET_SECONDS = 0.5  # Work that ends sooner shows no bar.
+
+
+@contextmanager
+def destination(path: str | None) -> Iterator[BinaryIO]:
+    """Standard output, or a file that appears whole or not at all."""
+    if path is None or path == "-":
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+    else:
+        with writing(path) as file:
+            yield file
+
+
+def report(text: str, path: str | None = None) -> None:
+    """Give a command's result."""
+    with destination(path) as stream:
+        stream.write(f"{text}\n".encode(errors="backslashreplace"))
+
+
+def report_json(value: object, path: str | None = None) -> None:
+    report(to_json(value), path)
+
+
+def note(text: str) -> None:
+    """Say something that is not the result."""
+    click.echo(text, err=True)
+
+
+def columns(rows: Sequence[Sequence[str]], align: str) -> str:
+    """Rows of cells in aligned columns. `align` has `<` or `>` for each column."""
+    cells = [[for_terminal(cell) for cell in row] for row in rows]
+    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            padded(cell, width, right=side == ">")
+            for cell, width, side in zip(row, widths, align, strict=True)
+        ).rstrip()
+        for row in cells
+    )
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A callback that draws a bar on a terminal, once the work has proved long."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    started = time.monotonic()
+    bar: rich.progress.Progress | None = None
+    with ExitStack() as stack:
+
+        def update(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None and time.monotonic() - started > _QUIET_SECONDS:
+                from rich.console import Console
+                from rich.progress import Progress as Bar
+
+                console = Console(stderr=True)
+                bar = stack.enter_context(
+                    Bar(console=console, transient=True, redirect_stdout=False)
+                )
+                bar.add_task(label)
+            if bar is not None:
+                bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield update

@@ -1,0 +1,69 @@
+"""pnet table"""
+
+import sys
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+import click
+
+from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
+from perceptron_net.cli.output import destination, progress_bar
+from perceptron_net.errors import OptionError
+from perceptron_net.progress import silent
+
+if TYPE_CHECKING:
+    from perceptron_net.tables.truth_table import TruthTable
+
+format_option = click.option(
+    "--format",
+    type=click.Choice(["text", "csv", "json", "markdown", "latex"], case_sensitive=False),
+    help="How to write the rows.  [default: by the suffix of -o, else text]",
+)
+
+
+@click.command("table")
+@circuit_argument
+@format_option
+@click.option("--all", "all_units", is_flag=True, help="Add a column for each inner unit.")
+@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
+@click.argument("more_fixed", nargs=-1, metavar="")
+@json_option
+@output_option
+def command(
+    source: str,
+    format: str | None,
+    all_units: bool,
+    fixed: tuple[str, ...],
+    more_fixed: tuple[str, ...],
+    as_json: bool,
+    output: str | None,
+) -> None:
+    """Print a circuit's truth table.
+
+    \b
+    Examples:
+      pnet table half_adder --all
+      pnet table adder4 --set a=5 cin=0 --format csv
+    """
+    from perceptron_net.formats.registry import load
+    from perceptron_net.simulation.tabulation import truth_table
+
+    if more_fixed and not fixed:
+        raise click.UsageError(f"Unexpected {more_fixed[0]!r}. Inputs are fixed with --set a=1.")
+    values = assignments(fixed + more_fixed)
+    write_rows(
+        truth_table(load(source), fixed=values, all_units=all_units), format, as_json, output
+    )
+
+
+def write_rows(table: "TruthTable", format: str | None, as_json: bool, output: str | None) -> None:
+    """Stream a table where and how the options say."""
+    from perceptron_net.tables.writers import format_for
+
+    if as_json and format not in (None, "json"):
+        raise OptionError(f"--json and --format {format} disagree. Give one of them.")
+    format = "json" if as_json else format or format_for(output or "")
+    # On a terminal the rows themselves show progress, and a bar would tangle with them.
+    bar = nullcontext(silent) if output is None and sys.stdout.isatty() else progress_bar("Writing")
+    with destination(output) as stream, bar as progress:
+        table.write(stream, format, progress=progress)

@@ -1,0 +1,1 @@
+"""How circuits, tables and training results show themselves in Jupyter."""

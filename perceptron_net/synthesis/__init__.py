@@ -1,0 +1,1 @@
+"""Small threshold networks for given functions."""

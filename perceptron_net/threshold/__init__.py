@@ -1,0 +1,1 @@
+"""Weights that fit given rows, or a proof that there are none."""

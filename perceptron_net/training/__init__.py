@@ -1,0 +1,1 @@
+"""Learning gates from data with the primal, dual and kernel rules."""

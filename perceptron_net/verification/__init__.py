@@ -1,0 +1,1 @@
+"""Proofs: equivalence of circuits, and inputs that give wanted outputs."""

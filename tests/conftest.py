@@ -1,0 +1,40 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from perceptron_net.cli.main import main
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of public test files."""
+    if not os.environ.get("PNET_CORPUS"):
+        pytest.skip("PNET_CORPUS does not name a folder of public test files")
+    return Path(os.environ["PNET_CORPUS"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds an outside program by any of its names, or skips the test."""
+
+    def find(*names):
+        for name in names:
+            if path := shutil.which(name):
+                return path
+        return pytest.skip(f"{names[0]} is not installed")
+
+    return find
+
+
+@pytest.fixture
+def pnet(tmp_path, monkeypatch):
+    """Runs the command in an empty folder, which is also the test's working directory."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, input=None):
+        return CliRunner().invoke(main, list(map(str, words)), input, catch_exceptions=False)
+
+    return run
