@@ -1,0 +1,56 @@
+"""A column of whole numbers as the bits of a bus."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from perceptron_net import limits
+from perceptron_net.errors import Location, quoted
+from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.column import DONT_CARE, Column, as_objects
+from perceptron_net.tables.spelling import DONT_CARES
+
+BUS_BITS = 1 << 30  # Rows times the width of one bus.
+
+
+def bus_width(column: Column) -> int:
+    """The fewest bits that hold every number in the column."""
+    if column.kind == "bit":
+        return 1
+    width = max(int(_numbers(column)[0].max()).bit_length(), 1)
+    limits.require(width, limits.BUS_WIDTH, f"bits in {quoted(column.name)}", Location(column.path))
+    return width
+
+
+def bus_bits(column: Column, width: int) -> Array:
+    """(rows, width) bytes, bit 0 first. A don't-care stands for all the bits."""
+    what = f"bits in column {quoted(column.name)}"
+    limits.require(len(column) * width, BUS_BITS, what, Location(column.path))
+    numbers, free = _numbers(column)
+    if numbers.dtype != np.int64:
+        numbers = as_objects(numbers)
+    wrong = (numbers < 0) | (numbers % 1 != 0) | (numbers >= 1 << width)
+    if wrong[row := int(wrong.argmax())]:
+        most = (1 << width) - 1 if width <= 64 else f"2^{width} - 1"
+        shown = quoted(column.cells.text(row))
+        raise column.error(row, f"{shown} is not a whole number from 0 to {most}.")
+    if width < 64:
+        packed = numbers.astype("<u8").view(np.uint8)
+    else:
+        size = -(-width // 8)
+        packed = np.frombuffer(b"".join(n.to_bytes(size, "little") for n in numbers.tolist()), "u1")
+    bits = np.unpackbits(packed.reshape(len(column), -1), axis=1, count=width, bitorder="little")
+    bits[free] = DONT_CARE
+    return bits
+
+
+def _numbers(column: Column) -> tuple[Array, Array]:
+    """The numbers with 0 for each don't-care, and the rows that hold one."""
+    free = column.rows_holding(DONT_CARES)
+    if len(free):
+        cells = column.cells
+        starts, ends = cells.starts + 1, cells.ends + 1
+        starts[free], ends[free] = 0, 1
+        column = replace(column, cells=Cells(b"0" + cells.data, starts, ends))
+    return column.numbers(), free

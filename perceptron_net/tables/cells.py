@@ -1,0 +1,69 @@
+"""Many cells of text, held as spans of one buffer so that none needs a Python object."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from perceptron_net.numeric.signs import Array
+
+WINDOW = 40
+"""Cells of up to this many bytes are handled together. A buffer ends in as many spare bytes."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cells:
+    """`data[starts[i]:ends[i]]` is cell i, in UTF-8. Indexing works as it does on `starts`."""
+
+    data: bytes
+    starts: Array
+    ends: Array
+
+    @staticmethod
+    def of(texts: Sequence[str]) -> "Cells":
+        encoded = [text.encode() for text in texts]
+        lengths = np.array(list(map(len, encoded)), np.int32)
+        ends = np.cumsum(lengths, dtype=np.int32)
+        return Cells(b"".join(encoded) + bytes(WINDOW), ends - lengths, ends)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: Any) -> "Cells":
+        return Cells(self.data, self.starts[index], self.ends[index])
+
+    @property
+    def lengths(self) -> Array:
+        return np.asarray(self.ends - self.starts)
+
+    def text(self, index: int) -> str:
+        return self.data[self.starts[index] : self.ends[index]].decode()
+
+    def texts(self) -> list[str]:
+        return [cell.decode() for cell in self._sliced()]
+
+    def matrix(self) -> Array:
+        """(cells, width) bytes, padded with zeros and cut at `WINDOW`."""
+        lengths = self.lengths
+        width = int(min(lengths.max(initial=1), WINDOW))
+        windows = np.ndarray(len(self.data) - width + 1, f"V{width}", self.data, strides=(1,))
+        matrix = windows[self.starts].view(np.uint8).reshape(len(self), width)
+        if lengths.min(initial=width) < width:
+            matrix *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0, mode="clip")
+        return matrix
+
+    def distinct(self) -> tuple[Array, list[str]]:
+        """A code for each cell, and the text of each code, in order of first appearance."""
+        if self.lengths.max(initial=0) > WINDOW:
+            cells = self._sliced()
+        else:
+            matrix = self.matrix()
+            cells = matrix.view(f"S{matrix.shape[1]}")[:, 0].tolist()
+        code = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+        codes = np.fromiter(map(code.__getitem__, cells), np.intp, len(cells))
+        return codes, [cell.decode() for cell in code]
+
+    def _sliced(self) -> list[bytes]:
+        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [self.data[start:end] for start, end in spans]

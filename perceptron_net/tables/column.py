@@ -1,0 +1,202 @@
+"""One column of a table, read as numbers, bits or categories when it is first asked for."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from perceptron_net.errors import DataError, LimitError, Location, quoted
+from perceptron_net.numeric.exact import Number, format_number, to_number
+from perceptron_net.numeric.signs import Array
+from perceptron_net.tables import spelling
+from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.decimals import read_floats
+from perceptron_net.tables.escaping import from_spreadsheet
+
+DONT_CARE = 2
+"""Stands beside 0 and 1 in arrays of bits."""
+
+Kind = Literal["bit", "number", "text"]
+
+_WHOLE_IN_A_FLOAT = 2**53
+
+
+class Categories(NamedTuple):
+    """Row r holds `values[codes[r]]`. The values come in order of first appearance."""
+
+    codes: Array
+    values: tuple[str, ...]
+
+
+class _Reading(NamedTuple):
+    floats: Array  # NaN in the `odd` rows, which were read one distinct text at a time.
+    odd: Array
+    codes: Array  # For each odd row, its place in the next two.
+    texts: list[str]
+    numbers: list[Number | None]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Column:
+    """A named column. Rows count from 0 here, and from 1 in messages."""
+
+    name: str
+    cells: Cells
+    path: str
+    lines: Array
+    decimal: str | None = "."  # None if the file does not show what a comma in a number means.
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __repr__(self) -> str:
+        return f"<Column {self.name}: {self.kind}>"
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What the column holds.
+
+        "bit": 0 and 1, or truth values such as TRUE and no, with or without don't-cares; or −1 and
+        +1. "number": other numbers, even if some cells are bad, in which case `numbers` raises.
+        "text": anything else.
+        """
+        floats, odd, codes, texts, numbers = self._reading
+        words = [text.lower() for text, n in zip(texts, numbers, strict=True) if n is None]
+        if spelling.are_truth_values(words) and all(n in (None, -1, 0, 1) for n in numbers):
+            low = -1 if self._has_minus_one else 0
+            plain = np.count_nonzero((floats == low) | (floats == 1)) == len(self) - len(odd)
+            if plain and not (low and (words or 0 in numbers)):
+                return "bit"
+        counts = np.bincount(codes, minlength=len(texts))
+        meant = (
+            counts[[spelling.looks_numeric(text) for text in texts]].sum() + len(self) - len(odd)
+        )
+        blanks = spelling.MISSING | spelling.DONT_CARES
+        blank = counts[[text.lower() in blanks for text in texts]].sum()
+        if meant and 2 * meant >= len(self) - blank:
+            return "number"
+        gaps_in_bits = "" in words and spelling.are_truth_values(set(words) - {""})
+        return "number" if gaps_in_bits else "text"
+
+    @property
+    def bipolar(self) -> bool:
+        """Whether this is a column of bits whose low is written −1."""
+        return self.kind == "bit" and self._has_minus_one
+
+    def numbers(self) -> Array:
+        """The exact numbers, with truth values as 0 and 1. Raises at the first cell that is none.
+
+        The array is int64 if all are small and whole; float64 if each is the shortest decimal of
+        its float; and otherwise holds `int` and `Fraction` objects. Do not write to it.
+        """
+        floats, odd, codes, texts, numbers = self._reading
+        if len(odd):
+            truth = spelling.TRUTH if self.kind == "bit" or "" in texts else {}
+            exact = [truth.get(t.lower(), n) for t, n in zip(texts, numbers, strict=True)]
+            if None in exact:
+                row = int(odd[np.argmax(codes == exact.index(None))])
+                raise self.error(row, self._why_no_number(self.cells.text(row)))
+            floats = floats.copy()
+            floats[odd] = np.array([_lossless_float(number) for number in exact])[codes]
+            if np.isnan(floats[odd]).any():
+                objects = as_objects(np.nan_to_num(floats))
+                objects[odd] = np.array(exact, object)[codes]
+                return objects
+        if (floats == np.rint(floats)).all() and np.abs(floats).max() <= _WHOLE_IN_A_FLOAT:
+            return floats.astype(np.int64)
+        return floats
+
+    def bits(self) -> Array:
+        """Bytes of 0 (also for −1), 1 and `DONT_CARE`. Raises at the first cell that is no bit."""
+        floats, odd, codes, texts, numbers = self._reading
+        low = -1 if self._has_minus_one and not (floats == 0).any() else 0
+        meaning: dict[object, int] = {low: 0, 1: 1} | dict.fromkeys(spelling.DONT_CARES, DONT_CARE)
+        meaning.update(spelling.TRUTH.items())
+        bad = DONT_CARE + 1
+        bits = (floats == 1).view(np.uint8)
+        bits += ((floats != low) & (floats != 1)) * np.uint8(bad)
+        keys = [t.lower() if n is None else n for t, n in zip(texts, numbers, strict=True)]
+        bits[odd] = np.array([meaning.get(key, bad) for key in keys], np.uint8)[codes]
+        if bits[row := int(bits.argmax())] == bad:
+            text = self.cells.text(row)
+            cause = f"{quoted(text)} is not a bit" if text else "the cell is empty"
+            raise self.error(row, f"{cause}. Write {low} or 1.")
+        return np.asarray(bits)
+
+    def categories(self) -> Categories:
+        """The cells as text, whatever the kind. An empty cell is the value "".
+
+        Equal numbers are one value, spelt plainly: `+1` and `1.0` are "1". In a column of bits, so
+        are `TRUE` and `true`, spelt as they first appear.
+        """
+        codes, texts = self.cells.distinct()
+        code_of: dict[object, int] = {}
+        values, merged = [], []
+        for text in texts:
+            number = self._number_in(text)
+            key: object = from_spreadsheet(text) if number is None else format_number(number)
+            value = str(key)
+            if self.kind == "bit":
+                key = str(spelling.TRUTH.get(value.lower(), value.lower()))
+            if key not in code_of:
+                code_of[key] = len(values)
+                values.append(value)
+            merged.append(code_of[key])
+        return Categories(np.array(merged, np.intp)[codes], tuple(values))
+
+    def rows_holding(self, words: Container[str]) -> Array:
+        """The rows whose cell is one of these lower-case words, none of which is a number."""
+        _, odd, codes, texts, _ = self._reading
+        return np.asarray(odd[np.array([text.lower() in words for text in texts], bool)[codes]])
+
+    def error(self, row: int, reason: str) -> DataError:
+        """An error that names the file, line, row and column of a cell."""
+        at = Location(self.path, int(self.lines[row]))
+        return DataError(f"row {row + 1}, column {quoted(self.name)}: {reason}", at, self.name)
+
+    @cached_property
+    def _reading(self) -> _Reading:
+        floats = read_floats(self.cells, self.decimal or ".")
+        odd = np.flatnonzero(np.isnan(floats))
+        codes, texts = self.cells[odd].distinct()
+        return _Reading(floats, odd, codes, texts, list(map(self._number_in, texts)))
+
+    @cached_property
+    def _has_minus_one(self) -> bool:
+        return -1 in self._reading.numbers or bool((self._reading.floats == -1).any())
+
+    def _number_in(self, text: str) -> Number | None:
+        try:
+            return spelling.number_in(text, self.decimal)
+        except LimitError as error:
+            codes, texts = self.cells.distinct()
+            placed = self.error(int(np.argmax(codes == texts.index(text))), error.message)
+            raise LimitError(placed.message, placed.location) from None
+
+    def _why_no_number(self, text: str) -> str:
+        if not text:
+            return "the cell is empty. Fill it in, or remove the row."
+        if any(spelling.number_in(text, point) is not None for point in ".,"):
+            return (
+                f"the decimal mark in {quoted(text)} is unclear, or differs from the other "
+                "numbers'. Write them all one way, or give --decimal point or --decimal comma."
+            )
+        return f"{quoted(text)} is not a number. Write one such as 2, -0.5 or 1/3."
+
+
+def as_objects(numbers: Array) -> Array:
+    """Any result of `Column.numbers` as `int` and `Fraction` objects."""
+    if numbers.dtype != np.float64:
+        return numbers.astype(object)
+    distinct, inverse = np.unique(numbers, return_inverse=True)
+    return np.array(list(map(to_number, distinct.tolist())), object)[inverse]
+
+
+def _lossless_float(number: Number | None) -> float:
+    """The float whose shortest decimal is this number, or NaN."""
+    if number is None or abs(number) > 10**308:
+        return np.nan
+    return float(number) if Fraction(repr(float(number))) == number else np.nan
