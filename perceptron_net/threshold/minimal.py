@@ -1,0 +1,153 @@
+"""The integer weights with the least Σ|w| for a function of bits.
+
+An integer program is solved on a few rows, the rows that its answer gets wrong are added, and so
+on until none is left. The last check is in whole numbers, so the result is exact.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import highspy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from perceptron_net.errors import LimitError
+from perceptron_net.numeric.signs import Array
+
+Gate = tuple[tuple[int, ...], int]
+"""Weights, and the threshold that their sum must reach."""
+
+_WrongRows = Callable[[Array, float], tuple[Array, Array]]
+"""Given weights and a threshold, some rows that they get wrong, with the right labels."""
+
+_SLACK = 1e-6
+_SEARCH_NODES = 20_000
+_ROWS_IN_A_ROUND = 64
+
+
+def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
+    """The least gate that fires on just the 0/1 `rows` with true `labels`; None if there is none.
+
+    Rows that are not listed are don't-cares.
+
+    >>> minimal_weights([[0, 0], [0, 1], [1, 0], [1, 1]], [True, True, True, False])
+    ((-1, -1), -1)
+    """
+    bits, high = np.asarray(rows, np.float64), np.asarray(labels, bool)
+    if high.all() or not high.any():
+        return (0,) * bits.shape[1], int(not high.all())
+
+    def wrong_rows(weights: Array, threshold: float) -> tuple[Array, Array]:
+        sums = bits @ weights - threshold
+        shortfall = np.where(high, -sums, sums + 1)
+        wrong = np.flatnonzero(shortfall > _SLACK)
+        # Spread over the table, since neighbouring rows say nearly the same.
+        wrong = wrong[np.argsort(-shortfall[wrong], kind="stable")[: len(wrong) // 2 + 32]]
+        wrong = wrong[:: max(1, len(wrong) // _ROWS_IN_A_ROUND)]
+        return bits[wrong], high[wrong]
+
+    return _least(_program(bits.shape[1], np.inf), wrong_rows)
+
+
+def minimal_unit(weights: Sequence[int], threshold: int, max_weight: int) -> Gate | None:
+    """The least gate with the same function and no weight past `max_weight`; None if there is none.
+
+    The work grows with Σ|w|, not with the number of rows, so a wide unit is no trouble.
+    """
+    order = sorted(range(len(weights)), key=lambda position: -abs(weights[position]))
+    needed = threshold - sum(weight for weight in weights if weight < 0)
+    sizes = tuple(min(abs(weights[position]), needed) for position in order)
+    if not 0 < needed <= sum(sizes):
+        return (0,) * len(weights), int(needed > 0)
+    if (found := _least_positive(sizes, needed, max_weight)) is None:
+        return None
+    least = [0] * len(weights)
+    for position, size in zip(order, found[0], strict=True):
+        least[position] = size if weights[position] > 0 else -size
+    return tuple(least), found[1] + sum(weight for weight in least if weight < 0)
+
+
+@lru_cache(maxsize=16_384)
+def _least_positive(sizes: tuple[int, ...], needed: int, max_weight: int) -> Gate | None:
+    if len(set(sizes)) == 1:
+        return (1,) * len(sizes), -(-needed // sizes[0])
+    count, total = len(sizes), sum(sizes)
+
+    def wrong_rows(weights: Array, threshold: float) -> tuple[Array, Array]:
+        # Of all rows with each old sum, only the lightest and the heaviest can be wrong.
+        lightest, light_rows = _lightest_rows(sizes, weights)
+        low = np.flatnonzero((lightest < threshold - _SLACK) & (np.arange(total + 1) >= needed))
+        heaviest = weights.sum() - lightest[::-1]
+        high = np.flatnonzero(heaviest[:needed] > threshold - 1 + _SLACK)
+        low, high = low[:8], high[-8:]
+        rows = np.vstack([light_rows(low), 1 - light_rows(total - high)])
+        return rows, np.arange(len(rows)) < len(low)
+
+    program = _program(count, min(max_weight, total))
+    program.changeColsBounds(count, np.arange(count, 2 * count), np.zeros(count), np.zeros(count))
+    for position in range(count - 1):  # The least weights can keep the order of the old ones.
+        program.addRow(0, np.inf, 2, np.array([position, position + 1]), np.array([1.0, -1.0]))
+    return _least(program, wrong_rows)
+
+
+def _lightest_rows(sizes: Sequence[int], weights: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """A knapsack: the least `weights · row` for each value of `sizes · row`, and those rows."""
+    lightest = np.full(sum(sizes) + 1, np.inf)
+    lightest[0] = 0
+    taken = np.zeros((len(sizes), len(lightest)), bool)
+    for position, size in enumerate(sizes):
+        heavier = lightest[: len(lightest) - size] + weights[position]
+        taken[position, size:] = heavier < lightest[size:]
+        np.minimum(heavier, lightest[size:], out=lightest[size:])
+
+    def rows(sums: Array) -> Array:
+        found = np.zeros((len(sums), len(sizes)))
+        for position in reversed(range(len(sizes))):
+            found[:, position] = taken[position, sums]
+            sums = sums - sizes[position] * taken[position, sums]
+        return found
+
+    return lightest, rows
+
+
+def _program(inputs: int, max_weight: float) -> highspy.Highs:
+    """Columns: each weight's positive part, each one's negative part, then the threshold."""
+    program = highspy.Highs()
+    for option, value in (("output_flag", False), ("mip_rel_gap", 0.0), ("threads", 1)):
+        program.setOptionValue(option, value)
+    program.setOptionValue("mip_max_nodes", _SEARCH_NODES)
+    parts = 2 * inputs
+    program.addVars(parts, np.zeros(parts), np.full(parts, float(max_weight)))
+    program.changeColsCost(parts, np.arange(parts), np.ones(parts))
+    program.addVar(-np.inf, np.inf)
+    return program
+
+
+def _least(program: highspy.Highs, wrong_rows: _WrongRows) -> Gate | None:
+    columns = program.getNumCol()
+    inputs = columns // 2
+    values, whole = np.zeros(columns), False
+    while True:
+        if near_whole := whole or np.abs(values - values.round()).max() < _SLACK:
+            values = values.round()
+        weights, threshold = values[:inputs] - values[inputs:-1], values[-1]
+        rows, labels = wrong_rows(weights, threshold)
+        if len(rows):
+            matrix = np.hstack([rows, -rows, -np.ones((len(rows), 1))])
+            starts = np.arange(len(rows)) * columns
+            program.addRows(
+                len(rows), np.where(labels, 0, -np.inf), np.where(labels, np.inf, -1),
+                matrix.size, starts, np.tile(np.arange(columns), len(rows)), matrix.ravel(),
+            )  # fmt: skip
+        elif near_whole:
+            return tuple(map(int, weights)), int(threshold)
+        else:  # The real optimum is nearly always whole; only now is a search needed.
+            whole = program.HandleKeyboardInterrupt = True
+            program.changeColsIntegrality(columns, np.arange(columns), np.ones(columns, np.uint8))
+        program.solve()
+        status = program.getModelStatus()
+        if status == highspy.HighsModelStatus.kInfeasible:
+            return None
+        if status != highspy.HighsModelStatus.kOptimal:
+            raise LimitError("the search for the least weights did not finish within its budget.")
+        values = np.array(program.getSolution().col_value)
