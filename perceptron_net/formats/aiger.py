@@ -1,4 +1,4 @@
-"""The AIGER format, binary and ASCII."""
+"""Reading AIGER, binary and ASCII."""
 
 import re
 from collections import Counter
@@ -15,6 +15,7 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.wiring import topological_order
 from perceptron_net.errors import FormatError, Location, plural, quoted
 from perceptron_net.files import decode
+from perceptron_net.formats.netlist import latch_error
 
 _SYMBOL = re.compile(r"([io])(\d{1,9}) (.+)")
 
@@ -89,10 +90,7 @@ def _header(lines: _Lines, binary: bool) -> tuple[int, int, int, int]:
         raise lines.error("an AIGER file starts with `aig` or `aag` and five counts: M I L O A.")
     variables, inputs, latches, outputs, gates, *properties = map(int, match[1].split())
     if latches:
-        raise lines.error(
-            f"the netlist has latches ({latches:,}), and a circuit has no memory. Cut them first, "
-            "making their two sides inputs and outputs (ABC's `comb` does)."
-        )
+        raise latch_error(f"the netlist has latches ({latches:,})", Location(lines.path, 1))
     if any(properties):
         raise lines.error("the netlist has properties or constraints. Make them plain outputs.")
     at = Location(lines.path, 1)

@@ -1,9 +1,11 @@
 """Loading and saving circuits by suffix, and finding the parts that a file uses."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from perceptron_net import files, limits
 from perceptron_net.circuit.model import Circuit
@@ -19,28 +21,61 @@ from perceptron_net.errors import (
 from perceptron_net.files import PathLike
 from perceptron_net.formats import yaml_reader, yaml_writer
 from perceptron_net.formats.library import library_files
+from perceptron_net.formats.specification import Specification, as_specification
+from perceptron_net.progress import Progress, silent
+from perceptron_net.tables.dialects import SUFFIXES as TABLE_SUFFIXES
 
 _YAML = (".yaml", ".yml")
-# Each module has `read(data, path)`, and is imported only when a file needs it.
-_NETLISTS = {".aig": "aiger", ".aag": "aiger", ".bench": "bench"}
+# A module here is imported only when a file needs it. A reader has `read(data, path)`.
+_READERS = {
+    ".aig": "aiger", ".aag": "aiger", ".bench": "bench", ".blif": "blif", ".pla": "pla",
+    ".th": "th", ".v": "yosys", ".sv": "yosys",
+}  # fmt: skip
+# These hold only bits. Each function takes a circuit and returns the file's content.
+_WRITERS = {
+    ".aig": "aiger_writer.write", ".aag": "aiger_writer.write_ascii", ".bench": "bench.write",
+    ".blif": "blif.write", ".pla": "pla.write", ".th": "th.write", ".v": "verilog.write",
+    ".sv": "verilog.write",
+}  # fmt: skip
+_WRITTEN_TABLES = (".csv", ".txt", ".md", ".json", ".tex")
 
 
 def load(source: PathLike) -> Circuit:
     """The circuit in a file of any readable format, or in the library under that name.
 
+    A truth table becomes a circuit that gives 0 for its don't-cares.
+
     >>> load("half_adder")
     <Circuit half_adder: (x1, x2) -> (sum, carry), 5 units>
     """
-    name = os.fspath(source)
-    if name != "-" and (not os.path.exists(name) or os.path.isdir(name)):
-        known = library_files()
-        if (path := known.get(name.lower())) is None:
-            folder = os.path.dirname(name)
-            nearby = [os.path.join(folder, p.name) for p in Path(folder).glob("*.*")]
-            hint = suggestion(name, [*known, *nearby]) or " `pnet list` shows the library."
-            raise FileError(f"there is no file or library circuit {quoted(name)}.{hint}")
-        name = str(path)
-    return _load_file(name, (), {})
+    return load_specification(source).circuit
+
+
+def load_specification(
+    source: PathLike,
+    *,
+    reading: Mapping[str, Any] | None = None,
+    choice: Mapping[str, Any] | None = None,
+    widths: Mapping[str, int] | None = None,
+    note: Callable[[str], None] | None = None,
+) -> Specification:
+    """What `load` gives, together with the rows that matter in a truth table or a PLA.
+
+    The options are for tables: `reading` has keywords for `read_table`, `choice` has `target`,
+    `inputs` and `ignore`, `widths` says which columns are buses, and `note` hears of lines that
+    were left out.
+    """
+    path = _find(os.fspath(source))
+    if is_table(path):
+        from perceptron_net.formats import tabular
+
+        return tabular.read(path, reading or {}, choice or {}, widths or {}, note)
+    return _load_file(path, (), {})
+
+
+def is_table(source: PathLike) -> bool:
+    """Whether the one table reader reads this file."""
+    return _suffix(source) in TABLE_SUFFIXES
 
 
 def library() -> dict[str, Circuit]:
@@ -48,22 +83,66 @@ def library() -> dict[str, Circuit]:
     return {name: load(path) for name, path in library_files().items()}
 
 
-def save(circuit: Circuit, path: PathLike) -> None:
-    """Write the circuit, whole or not at all, in the format that the suffix names."""
-    if Path(path).suffix.lower() not in _YAML:
-        raise _unknown_suffix(os.fspath(path), _YAML)
-    files.write(path, yaml_writer.write(circuit))
+def save(circuit: Circuit, path: PathLike, *, progress: Progress = silent) -> None:
+    """Write the circuit, whole or not at all, in the format that the suffix names.
+
+    The suffix of a table, such as `.csv`, gives the circuit's truth table.
+    """
+    suffix = writable_suffix(path)
+    if suffix in _YAML:
+        files.write(path, yaml_writer.write(circuit))
+    elif suffix in _WRITERS:
+        from perceptron_net.logic.lowering import require_bits
+
+        require_bits(circuit, f"a {suffix} file")
+        module, function = _WRITERS[suffix].split(".")
+        files.write(path, getattr(_module(module), function)(circuit))
+    else:
+        from perceptron_net.simulation.tabulation import truth_table
+        from perceptron_net.tables.writers import format_for
+
+        table = truth_table(circuit)
+        with files.writing(path) as file:
+            table.write(file, format_for(path), progress=progress)
 
 
-def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) -> Circuit:
+def writable_suffix(path: PathLike) -> str:
+    """The suffix, or an error if `save` does not know it: worth asking before long work."""
+    known = [*_YAML, *_WRITERS, *_WRITTEN_TABLES]
+    if _suffix(path) not in known:
+        raise _unknown_suffix(os.fspath(path), known, "written")
+    return _suffix(path)
+
+
+def _suffix(path: PathLike) -> str:
+    return Path(path).suffix.lower()
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"perceptron_net.formats.{name}")
+
+
+def _find(name: str) -> str:
+    if name == "-" or (os.path.exists(name) and not os.path.isdir(name)):
+        return name
+    known = library_files()
+    if name.lower() not in known:
+        folder = os.path.dirname(name)
+        nearby = [os.path.join(folder, p.name) for p in Path(folder).glob("*.*")]
+        hint = suggestion(name, [*known, *nearby]) or " `pnet list` shows the library."
+        raise FileError(f"there is no file or library circuit {quoted(name)}.{hint}")
+    return str(known[name.lower()])
+
+
+def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) -> Specification:
     """`users` are the files that led here, and `loaded` holds the parts read so far."""
-    suffix = Path(path).suffix.lower()
-    if suffix in _NETLISTS:
-        module = import_module(f"perceptron_net.formats.{_NETLISTS[suffix]}")
-        circuit: Circuit = module.read(files.read_bytes(path), path)
-        return circuit
+    suffix = _suffix(path)
+    if is_table(path):
+        return load_specification(path)
+    if suffix in _READERS:
+        return as_specification(_module(_READERS[suffix]).read(files.read_bytes(path), path))
     if suffix and suffix not in _YAML:
-        raise _unknown_suffix(path, [*_YAML, *_NETLISTS])
+        raise _unknown_suffix(path, [*_YAML, *_READERS, *TABLE_SUFFIXES], "read")
 
     def resolve(name: str, at: Location, own_parts: Sequence[str]) -> Circuit:
         found = _find_part(name, os.path.dirname(path), at, own_parts)
@@ -73,10 +152,10 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
             raise CircuitError(f"part {quoted(name)} uses itself: {hops}. Remove one use.", at)
         limits.require(len(chain), limits.PART_NESTING, "parts inside one another", at)
         if real not in loaded:
-            loaded[real] = _load_file(found, chain, loaded)
+            loaded[real] = _load_file(found, chain, loaded).circuit
         return loaded[real]
 
-    return yaml_reader.read(files.read_text(path), files.display_name(path), resolve)
+    return Specification(yaml_reader.read(files.read_text(path), files.display_name(path), resolve))
 
 
 def _find_part(name: str, folder: str, at: Location, own_parts: Sequence[str]) -> str:
@@ -94,8 +173,9 @@ def _find_part(name: str, folder: str, at: Location, own_parts: Sequence[str]) -
     )
 
 
-def _unknown_suffix(path: str, known: Sequence[str]) -> FormatError:
+def _unknown_suffix(path: str, known: Sequence[str], verb: str) -> FormatError:
     return FormatError(
-        f"the suffix does not name a circuit format. Use one of {listed(known, 20)}.",
+        f"the suffix does not name a circuit format that can be {verb}. "
+        f"Use one of {listed(known, 30)}.",
         Location(path),
     )

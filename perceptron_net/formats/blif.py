@@ -1,0 +1,122 @@
+"""The Berkeley Logic Interchange Format: one flat, combinational model."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from perceptron_net.circuit.builder import Builder
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.errors import FormatError, Location, plural, quoted
+from perceptron_net.formats.covers import SMALL, Cover, add_covers
+from perceptron_net.formats.netlist import (
+    file_text,
+    latch_error,
+    names_for,
+    spelling,
+    statements,
+    unknown_directive,
+)
+from perceptron_net.formats.unit_covers import covers_of
+
+_WIDEST_COVER = 12  # Yosys reads none wider.
+_SPELL = spelling("#\\=", r"\.|\$(true|false|undef)$")
+_ROW = re.compile(r"([01-]*) ?([01])")
+_DIRECTIVES = (".model", ".inputs", ".outputs", ".names", ".end")
+# These describe timing, area or the source, and have no bearing on what is computed.
+_ANNOTATIONS = frozenset((
+    ".area", ".delay", ".wire_load_slope", ".wire", ".attr", ".cname",
+    *(
+        f".{default}{quantity}"
+        for default in ("", "default_")
+        for quantity in (
+            "input_arrival", "output_required", "input_drive", "output_load", "max_input_load"
+        )
+    ),
+))  # fmt: skip
+_FLATTEN = "Flatten it to covers first: berkeley-abc -c 'read in.blif; strash; write out.blif'."
+_UNSUPPORTED = {
+    ".subckt": f"uses another model. {_FLATTEN}",
+    ".search": f"uses another file. {_FLATTEN}",
+    ".gate": "uses a cell library. Write the netlist as covers first (ABC's `unmap` does).",
+    ".exdc": "starts a network of don't-cares. Delete it, or give the function as a PLA.",
+}
+
+
+def read(data: bytes, path: str) -> Circuit:
+    lines = list(statements(data, path))
+    titled = lines and lines[0][0][0] == ".model"
+    title = " ".join(lines.pop(0)[0][1:]) if titled else ""
+    builder = Builder(title or PurePath(path).stem, plain_names=True, at=Location(path))
+    inputs: list[str] = []
+    covers: list[Cover] = []
+    cubes: list[str] | None = None  # Of the cover being read.
+    ended = False
+    for (word, *rest), at in lines:
+        if word == ".model":
+            raise FormatError(f"`.model` may only come once, at the top. {_FLATTEN}", at)
+        if ended:
+            raise FormatError(f"{quoted(word)} comes after `.end`. Remove one of them.", at)
+        if not word.startswith("."):
+            if cubes is None:
+                raise FormatError(f"{quoted(word)} is no directive, and follows no `.names`.", at)
+            cube, value = _row(" ".join((word, *rest)), covers[-1], at)
+            covers[-1] = covers[-1] if cubes else covers[-1]._replace(value=value)
+            cubes.append(cube)
+            continue
+        cubes = None
+        if word == ".inputs":
+            inputs += [builder.input(name, at=at) for name in rest]
+        elif word == ".outputs":
+            for name in rest:
+                builder.output(name, at=at)
+        elif word == ".names":
+            if not rest:
+                raise FormatError("`.names` needs its inputs and then its output.", at)
+            cubes = []
+            covers.append(Cover(rest[-1], rest[:-1], cubes, at=at))
+        elif word == ".end":
+            ended = True
+        elif word not in _ANNOTATIONS:
+            raise _refusal(word, at)
+    add_covers(builder, covers, inputs)
+    return builder.build()
+
+
+def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:
+    match, width = _ROW.fullmatch(text), len(cover.sources)
+    if match is None or len(match[1]) != width or (width and " " not in text):
+        example = f"{'1' * width} 1".strip()
+        raise FormatError(
+            f"{quoted(cover.name)} has {plural(width, 'input')}, so {quoted(text)} is not a row of "
+            f"its cover. Give 0, 1 or - for each input and then the output, as in {quoted(example)}.",
+            at,
+        )
+    if cover.cubes and cover.value != (match[2] == "1"):
+        raise FormatError(
+            f"the cover of {quoted(cover.name)} has rows that end in 0 and in 1. Keep one kind.", at
+        )
+    return match[1], match[2] == "1"
+
+
+def _refusal(word: str, at: Location) -> FormatError:
+    if word in (".latch", ".mlatch", ".clock", ".start_kiss"):
+        return latch_error(f"`{word}` means a latch", at)
+    if word in _UNSUPPORTED:
+        return FormatError(f"`{word}` {_UNSUPPORTED[word]}", at)
+    return unknown_directive(word, _DIRECTIVES, at)
+
+
+def write(circuit: Circuit) -> str:
+    return file_text(_lines(circuit))
+
+
+def _lines(circuit: Circuit) -> Iterator[str]:
+    names = names_for(circuit, _SPELL)
+    yield f".model {_SPELL(circuit.name)}"
+    if names.inputs:
+        yield " ".join((".inputs", *names.inputs))
+    yield " ".join((".outputs", *names.outputs))
+    for cover in covers_of(circuit, names, widest_gate=_WIDEST_COVER, small=SMALL):
+        yield " ".join((".names", *cover.sources, cover.name))
+        yield from (f"{cube} {cover.value:d}".lstrip() for cube in cover.cubes)
+    yield ".end"

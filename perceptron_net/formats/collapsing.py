@@ -1,0 +1,61 @@
+"""Each output of a circuit as a sum of products."""
+
+from collections.abc import Iterator, Sequence
+
+from perceptron_net import limits
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.errors import quoted
+from perceptron_net.formats.small_cones import support_of, truth_tables
+from perceptron_net.formats.two_level import TWO_LEVEL_INPUTS, irredundant_cubes
+from perceptron_net.logic.cells import AND, FALSE, TRUE, Cells
+from perceptron_net.logic.lowering import lower
+
+PLA_BYTES = 1 << 28
+
+_Product = dict[int, str]
+"""The bit that each of some input nodes must have."""
+
+
+def output_cubes(circuit: Circuit) -> Iterator[list[str]]:
+    """For each output, cubes over all of the circuit's inputs."""
+    lowered = lower(circuit)
+    cells, size = lowered.cells, 0
+    for name, literal in zip(circuit.output_names, lowered.outputs, strict=True):
+        products = _as_written(cells, literal)
+        if products is None:
+            support, cone = support_of(cells, [literal])
+            what = f"inputs under output {quoted(name)} to write it as a sum of products"
+            limits.require(len(support), TWO_LEVEL_INPUTS, what, circuit.location, "Use .blif.")
+            (table,) = truth_tables(cells, support[::-1], cone, [literal])
+            cubes = irredundant_cubes(table, len(support), circuit.location)
+            products = [dict(zip(support, cube, strict=True)) for cube in cubes]
+        size += len(products) * (cells.inputs + len(lowered.outputs))
+        limits.require(size, PLA_BYTES, "bytes in a PLA", circuit.location, "Use .blif.")
+        yield ["".join(p.get(node, "-") for node in range(1, cells.first)) for p in products]
+
+
+def _as_written(cells: Cells, literal: int) -> list[_Product] | None:
+    """The products of a literal that is already an OR of ANDs of inputs, at any width."""
+    products = []
+    for inverse in _factors(cells, literal ^ 1):
+        factors = _factors(cells, inverse ^ 1)
+        if any(factor >> 1 >= cells.first for factor in factors):
+            return None
+        product = {factor >> 1: "10"[factor & 1] for factor in factors}
+        if FALSE not in factors and len(product) == len(factors):
+            products.append(product)
+    return products
+
+
+def _factors(cells: Cells, literal: int) -> Sequence[int]:
+    """Literals whose AND is this one."""
+    found, pending, seen = [], [literal], {TRUE}
+    while pending:
+        if (literal := pending.pop()) not in seen:
+            seen.add(literal)
+            position = (literal >> 1) - cells.first
+            if position >= 0 and not literal & 1 and cells.cells[position][0] == AND:
+                pending += cells.cells[position][2:0:-1]
+            else:
+                found.append(literal)
+    return found

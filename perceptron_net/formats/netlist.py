@@ -1,0 +1,97 @@
+"""What the netlist formats share: statements to read, and names that are fit to write."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.errors import FormatError, Location, listed, quoted, suggestion
+from perceptron_net.files import decode
+
+Spelling = Callable[[str], str]
+"""Gives the nearest name that a format can hold, which for most is the name itself."""
+
+
+def statements(data: bytes, path: str) -> Iterator[tuple[list[str], Location]]:
+    """The words of each line that has any. `#` starts a comment, and `\\` joins the next line."""
+    words: list[str] = []
+    start = 0
+    for number, whole in enumerate([*decode(data, path).split("\n"), ""], 1):
+        line = whole.partition("#")[0].rstrip()
+        start = start if words else number
+        words += line.removesuffix("\\").split()
+        if words and not line.endswith("\\"):
+            yield words, Location(path, start)
+            words = []
+
+
+def unknown_directive(word: str, known: Sequence[str], at: Location) -> FormatError:
+    hint = suggestion(word, known) or f" The known ones are {listed(known, 12)}."
+    return FormatError(f"unknown directive {quoted(word)}.{hint}", at)
+
+
+def latch_error(what: str, at: Location) -> FormatError:
+    return FormatError(
+        f"{what}, and a circuit has no memory. Cut the latches first, making their two sides "
+        "inputs and outputs (ABC's `comb` does).",
+        at,
+    )
+
+
+def spelling(forbidden: str = "", reserved: str = "(?!)") -> Spelling:
+    """Replaces blanks and `forbidden` characters, and alters names that start as `reserved`."""
+    unfit = re.compile(rf"[\s\x00-\x1f\x7f-\x9f\ufeff\ud800-\udfff{re.escape(forbidden)}]")
+    starts_badly = re.compile(reserved).match
+
+    def spell(name: str) -> str:
+        name = unfit.sub("_", name) or "_"
+        return f"_{name}" if starts_badly(name) else name
+
+    return spell
+
+
+def distinct_names(wanted: Sequence[str], spell: Spelling, taken: set[str]) -> list[str]:
+    """A free name for each, added to `taken`. One that needs no change is never displaced."""
+    names = [""] * len(wanted)
+    spelt = list(map(spell, wanted))
+    for position, name in enumerate(wanted):
+        if name == spelt[position] and name not in taken:
+            names[position] = claim_name(name, taken)
+    for position, name in enumerate(spelt):
+        if not names[position]:
+            # Counting from 2 for each would be quadratic when many names are spelt alike.
+            names[position] = claim_name(f"{name}_{position}" if name in taken else name, taken)
+    return names
+
+
+@dataclass(frozen=True)
+class Names:
+    """What a file calls each port bit and each signal. A unit is called after its first output."""
+
+    inputs: list[str]
+    outputs: list[str]
+    signals: list[str]
+    taken: set[str]
+
+
+def names_for(circuit: Circuit, spell: Spelling, *, pass_through: bool = True) -> Names:
+    """Distinct names. With `pass_through`, an output that is an input may share its name."""
+    taken: set[str] = set()
+    ports = [*circuit.input_names, *circuit.output_names]
+    distinct = list(dict.fromkeys(ports)) if pass_through else ports
+    names = distinct_names(distinct, spell, taken)
+    if pass_through:
+        names = list(map(dict(zip(distinct, names, strict=True)).__getitem__, ports))
+    inputs, outputs = names[: len(circuit.input_names)], names[len(circuit.input_names) :]
+    taken.update(name.rpartition("[")[0] for name in names)  # The buses keep their names too.
+
+    shown = dict(zip(reversed(circuit.output_signals), reversed(outputs), strict=True))
+    units = range(circuit.first_unit, len(circuit.names))
+    inner = iter(distinct_names([circuit.names[s] for s in units if s not in shown], spell, taken))
+    signals = ["", "", *inputs, *(shown.get(signal) or next(inner) for signal in units)]
+    return Names(inputs, outputs, signals, taken)
+
+
+def file_text(lines: Iterable[str]) -> str:
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,128 @@
+"""Truth tables as circuits, with the rows that matter."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from perceptron_net import limits
+from perceptron_net.circuit.builder import Builder
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.transforms import flatten
+from perceptron_net.errors import LimitError, Location
+from perceptron_net.formats.covers import Cover, add_covers
+from perceptron_net.formats.specification import Specification
+from perceptron_net.formats.two_level import TWO_LEVEL_INPUTS, irredundant_cubes
+from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.cubes import Cubes, to_cubes
+from perceptron_net.tables.reader import read_table
+from perceptron_net.tables.selection import select_columns
+from perceptron_net.tables.table import DONT_CARE
+
+# A unit for each row of a longer cover would be slow to build, so its rows are merged first.
+_WIRES_AS_LISTED = 50_000
+
+
+def read(
+    path: str,
+    reading: Mapping[str, Any],
+    choice: Mapping[str, Any],
+    widths: Mapping[str, int],
+    note: Callable[[str], None] | None,
+) -> Specification:
+    table = read_table(path, **reading)
+    if note:
+        for text in table.notes:
+            note(text)
+    return specification(to_cubes(table, select_columns(table, **choice), widths=widths))
+
+
+def specification(cubes: Cubes) -> Specification:
+    """The circuit of the rows that say 1, and the circuit of the rows that matter."""
+    at, taken = Location(cubes.path), {*cubes.inputs, *cubes.outputs}
+    outputs = range(len(cubes.outputs))
+    limits.require(len(cubes.inputs) * len(outputs), limits.WIRES, "inputs times outputs", at)
+    covers = [
+        Cover(name, cubes.inputs, _texts(cubes.cover(output, 1), at), at=at)
+        for output, name in enumerate(cubes.outputs)
+        if not _repeats_an_input(cubes, output)
+    ]
+    circuit = _circuit(cubes, covers, cubes.outputs)
+    complete, rows = _coverage(cubes)
+    if complete:
+        return Specification(circuit, None, rows)
+
+    names = [claim_name(f"care{output}", taken) for output in outputs]
+    covers = []
+    for output, name in enumerate(names):
+        stated = cubes.values[:, output] != DONT_CARE
+        if cubes.ored:  # An output matters unless a row frees it and none sets it.
+            free, high = (claim_name(f"{name}.{word}", taken) for word in ("free", "high"))
+            covers.append(Cover(free, cubes.inputs, _texts(cubes.patterns[~stated], at), at=at))
+            covers.append(Cover(high, cubes.inputs, _texts(cubes.cover(output, 1), at), at=at))
+            covers.append(Cover(name, (free, high), ("10",), False, at))
+        else:
+            covers.append(Cover(name, cubes.inputs, _texts(cubes.patterns[stated], at), at=at))
+    care = replace(_circuit(cubes, covers, names), inputs=circuit.inputs)
+    return Specification(circuit, care, rows)
+
+
+def _repeats_an_input(cubes: Cubes, output: int) -> bool:
+    if (name := cubes.outputs[output]) not in cubes.inputs:
+        return False
+    return np.array_equal(cubes.values[:, output], cubes.patterns[:, cubes.inputs.index(name)])
+
+
+def _circuit(cubes: Cubes, covers: Sequence[Cover], outputs: Sequence[str]) -> Circuit:
+    at = Location(cubes.path)
+    builder = Builder(PurePath(cubes.path).stem, plain_names=True, at=at)
+    add_covers(builder, covers, [builder.input(name, at=at) for name in cubes.inputs])
+    for name in outputs:
+        builder.output(name, at=at)
+    circuit = builder.build()
+    return flatten(replace(circuit, bipolar=True, on_tie="low")) if cubes.bipolar else circuit
+
+
+def _texts(patterns: Array, at: Location) -> list[str]:
+    width = patterns.shape[1]
+    if patterns.size > _WIRES_AS_LISTED and width <= TWO_LEVEL_INPUTS:
+        return irredundant_cubes(_truth(patterns), width, at)
+    limits.require(np.count_nonzero(patterns != DONT_CARE), limits.WIRES, "wires", at)
+    text = np.where(patterns == DONT_CARE, ord("-"), patterns + ord("0")).astype(np.uint8)
+    return [row.tobytes().decode() for row in text]
+
+
+def _truth(patterns: Array) -> int:
+    """The truth table of the rows that any pattern matches."""
+    table = np.zeros((2,) * patterns.shape[1], bool)
+    loose = (patterns == DONT_CARE).any(axis=1)
+    table[tuple(patterns[~loose].T)] = True
+    for pattern in patterns[loose].tolist():
+        table[tuple(slice(None) if bit == DONT_CARE else bit for bit in pattern)] = True
+    return int.from_bytes(np.packbits(table, bitorder="little").tobytes(), "little")
+
+
+def _coverage(cubes: Cubes) -> tuple[bool, int | None]:
+    """Whether every output surely matters on every row, and on how many rows any does."""
+    rows, stated = 1 << len(cubes.inputs), cubes.values != DONT_CARE
+    if cubes.ored and stated.all():
+        return True, rows
+    if len(cubes.inputs) <= TWO_LEVEL_INPUTS:
+        cares = [
+            _truth(cubes.cover(output, 1)) | _truth(cubes.patterns[~column]) ^ (1 << rows) - 1
+            if cubes.ored
+            else _truth(cubes.patterns[column])
+            for output, column in enumerate(stated.T)
+        ]
+        return all(care.bit_count() == rows for care in cares), reduce(or_, cares).bit_count()
+    if cubes.ored and stated.all(axis=0).any():
+        return False, rows
+    try:
+        return False, int((cubes.plain_rows()[1] != DONT_CARE).any(axis=1).sum())
+    except LimitError:
+        return False, None

@@ -1,0 +1,112 @@
+"""Writing structural Verilog, in which each unit is a weighted sum and a comparison."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from perceptron_net.circuit.exact_form import integer_sum
+from perceptron_net.circuit.model import Circuit, Port, Unit, bit_names
+from perceptron_net.formats.netlist import distinct_names, file_text
+
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+_TERMS_ON_A_LINE = 6
+# Of SystemVerilog too, since many tools read every file as that.
+_KEYWORD_LIST = """
+accept_on alias always always_comb always_ff always_latch and assert assign assume automatic before
+begin bind bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell chandle checker
+class clocking cmos config const constraint context continue cover covergroup coverpoint cross
+deassign default defparam design disable dist do edge else end endcase endchecker endclass
+endclocking endconfig endfunction endgenerate endgroup endinterface endmodule endpackage
+endprimitive endprogram endproperty endsequence endspecify endtable endtask enum event eventually
+expect export extends extern final first_match for force foreach forever fork forkjoin function
+generate genvar global highz0 highz1 if iff ifnone ignore_bins illegal_bins implements implies
+import incdir include initial inout input inside instance int integer interconnect interface
+intersect join join_any join_none large let liblist library local localparam logic longint
+macromodule matches medium modport module nand negedge nettype new nexttime nmos nor
+noshowcancelled not notif0 notif1 null or output package packed parameter pmos posedge primitive
+priority program property protected pull0 pull1 pulldown pullup pulsestyle_ondetect
+pulsestyle_onevent pure rand randc randcase randsequence rcmos real realtime ref reg reject_on
+release repeat restrict return rnmos rpmos rtran rtranif0 rtranif1 s_always s_eventually s_nexttime
+s_until s_until_with scalared sequence shortint shortreal showcancelled signed small soft solve
+specify specparam static string strong strong0 strong1 struct super supply0 supply1 sync_accept_on
+sync_reject_on table tagged task this throughout time timeprecision timeunit tran tranif0 tranif1
+tri tri0 tri1 triand trior trireg type typedef union unique unique0 unsigned until until_with
+untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard
+wire with within wone wor wreal xnor xor
+"""
+_KEYWORDS = frozenset(_KEYWORD_LIST.split())
+
+
+def write(circuit: Circuit) -> str:
+    return file_text(_lines(circuit))
+
+
+def _lines(circuit: Circuit) -> Iterator[str]:
+    taken: set[str] = set()
+    ports = [*circuit.inputs, *circuit.outputs]
+    port_names = list(map(_escaped, distinct_names([p.name for p in ports], _printable, taken)))
+    bits = [bit for n, p in zip(port_names, ports, strict=True) for bit in bit_names(n, p.width)]
+    inputs, outputs = bits[: len(circuit.input_names)], bits[len(circuit.input_names) :]
+
+    # Bits of one bus that read each other look like a loop to some tools, so those get wires.
+    direct = {
+        port.signals[0]: name
+        for name, port in zip(port_names[len(circuit.inputs) :], circuit.outputs, strict=True)
+        if port.width == 1
+    }
+    units = dict(enumerate(circuit.units, circuit.first_unit))
+    inner = distinct_names([u.name for s, u in units.items() if s not in direct], _plain, taken)
+    sums = distinct_names([f"{unit.name}_sum" for unit in circuit.units], _plain, taken)
+    wires = iter(inner)
+    called = ["1'b0", "1'b1", *inputs, *(direct.get(signal) or next(wires) for signal in units)]
+
+    yield "// Each unit is a weighted sum of bits, scaled to whole numbers, and a comparison."
+    yield "/* verilator lint_off WIDTH */"
+    yield f"module {_escaped(_printable(circuit.name))} ("
+    yield ",\n".join(
+        _declaration("input" if number < len(circuit.inputs) else "output", name, port)
+        for number, (name, port) in enumerate(zip(port_names, ports, strict=True))
+    )
+    yield ");"
+    for (signal, unit), total in zip(units.items(), sums, strict=True):
+        yield _sum(unit, total, called)
+        keyword = "assign" if signal in direct else "wire"
+        yield f"  {keyword} {called[signal]} = {total} {'>=' if unit.tie_high else '>'} 0;"
+    for name, signal in zip(outputs, circuit.output_signals, strict=True):
+        if name != called[signal]:
+            yield f"  assign {name} = {called[signal]};"
+    yield "endmodule"
+
+
+def _declaration(direction: str, name: str, port: Port) -> str:
+    return f"  {direction} wire {f'[{port.width - 1}:0] ' if port.width > 1 else ''}{name}"
+
+
+def _sum(unit: Unit, name: str, called: Sequence[str]) -> str:
+    """Unsigned arithmetic wraps round to the right signed sum, in a wire wide enough for any."""
+    weights, bias = integer_sum(unit)
+    width = (abs(bias) + sum(map(abs, weights.values()))).bit_length() + 1
+
+    def term(number: int) -> str:
+        digits = f"d{abs(number)}" if width <= 256 else f"h{abs(number):x}"
+        return f"{'-' if number < 0 else '+'} {width}'{digits}"
+
+    terms = [f"{term(weight)} * {called[source]}" for source, weight in weights.items()]
+    terms += [term(bias)] if bias or not terms else []
+    terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", terms[0].startswith("-"))
+    starts = range(0, len(terms), _TERMS_ON_A_LINE)
+    text = "\n      ".join(" ".join(terms[start : start + _TERMS_ON_A_LINE]) for start in starts)
+    return f"  wire signed [{width - 1}:0] {name} = {text};"
+
+
+def _printable(name: str) -> str:
+    """Preprocessors act on quotes, backticks and comment marks even inside an escaped name."""
+    return re.sub(r'[^!-~]|["`\\]|/(?=[/*])|\*(?=/)', "_", name) or "_"
+
+
+def _plain(name: str) -> str:
+    name = re.sub(r"\W", "_", name.removesuffix("]"), flags=re.ASCII)
+    return name if name == _escaped(name) else f"_{name}"
+
+
+def _escaped(name: str) -> str:
+    return name if _IDENTIFIER.fullmatch(name) and name not in _KEYWORDS else f"\\{name} "
