@@ -1,1 +1,60 @@
 """How circuits, tables and training results show themselves in Jupyter."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.values import PortIndex
+from perceptron_net.drawing.diagram import diagram
+from perceptron_net.errors import LimitError, MissingToolError
+from perceptron_net.numeric.exact import format_number
+from perceptron_net.tables.escaping import for_terminal
+from perceptron_net.tables.truth_table import ROWS_IN_A_PREVIEW, TruthTable
+
+# Naming a circuit at the end of a cell should not start a long layout.
+_MOST_WIRES_UNASKED = 500
+_RULE = ' style="border-left: 1px solid"'
+
+
+def circuit_bundle(circuit: Circuit) -> dict[str, str]:
+    """The diagram, or for a large circuit a line of text and how to draw some of it."""
+    hint = (
+        "It is large: try diagram(circuit, summary=True) or diagram(circuit, cone=NAME, depth=2)."
+    )
+    try:
+        picture = diagram(circuit)
+        if len(picture.figure.sketch.wires) <= _MOST_WIRES_UNASKED:
+            return {"text/plain": repr(circuit), "image/svg+xml": picture.svg}
+    except LimitError:
+        pass
+    except MissingToolError as error:
+        hint = str(error)
+    return {"text/plain": f"{circuit!r}\n{hint}"}
+
+
+def table_html(table: TruthTable) -> str:
+    """The first rows, with a rule between the inputs and the outputs."""
+    ports = (*table.inputs, *table.outputs)
+    values = PortIndex(ports, "port", table.bipolar)
+    rows = [
+        [format_number(values.value(port.name, [*given, *result])) for port in ports]
+        for left, right in table.head(ROWS_IN_A_PREVIEW).pieces()
+        for given, result in zip(left.tolist(), right.tolist(), strict=True)
+    ]
+    more = table.rows - len(rows)
+    rest = f"<p>… {more:,} more rows</p>" if more else ""
+    return _html_table([port.name for port in ports], rows, len(table.inputs)) + rest
+
+
+def _html_table(heading: Sequence[str], rows: Iterable[Sequence[str]], rule: int) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        joined = "".join(
+            f"<{tag}{_RULE if column == rule else ''}>{escape(for_terminal(cell))}</{tag}>"
+            for column, cell in enumerate(cells)
+        )
+        return f"<tr>{joined}</tr>\n"
+
+    body = "".join(line("td", row) for row in rows)
+    # Without these classes, Jupyter would typeset whatever lies between two dollar signs.
+    opening = '<table class="tex2jax_ignore mathjax_ignore">'
+    return f"{opening}\n<thead>{line('th', heading)}</thead>\n<tbody>{body}</tbody></table>"

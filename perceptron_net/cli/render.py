@@ -1,0 +1,61 @@
+"""pnet render"""
+
+from typing import Any
+
+import click
+
+from perceptron_net.cli.options import assignments, circuit_argument, output_option
+from perceptron_net.cli.output import destination
+
+
+@click.command("render")
+@circuit_argument
+@output_option
+@click.option(
+    "--format",
+    type=click.Choice(["svg", "png", "pdf", "dot", "html"], case_sensitive=False),
+    help="The kind of file.  [default: by the suffix of -o, else dot]",
+)
+@click.option("--at", multiple=True, metavar="NAME=VALUE...", help="Light the wires for one input.")
+@click.argument("more_at", nargs=-1, metavar="")
+@click.option("--shorthand", is_flag=True, help="Move the commonest weight to a caption.")
+@click.option("--thresholds", is_flag=True, help="Show thresholds in place of biases.")
+@click.option("--input-nodes", is_flag=True, help="Draw the inputs as a layer of nodes.")
+@click.option(
+    "--parts",
+    type=click.Choice(["boxes", "open", "flat"], case_sensitive=False),
+    help="How to draw parts.  [default: open in a small circuit, else boxes]",
+)
+@click.option("--font", metavar="NAME", help="The typeface.  [default: Helvetica or Arial]")
+@click.option("--cone", multiple=True, metavar="SIGNAL", help="Only what feeds this; repeatable.")
+@click.option("--depth", type=click.IntRange(min=1), metavar="N", help="Only N units back.")
+@click.option("--summary", is_flag=True, help="Draw each layer as one block.")
+def command(
+    source: str,
+    output: str | None,
+    format: str | None,
+    at: tuple[str, ...],
+    more_at: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Draw a circuit, as a picture or as a page to click on.
+
+    \b
+    Examples:
+      pnet render half_adder -o adder.svg --shorthand
+      pnet render xor -o xor.png --at x1=1 x2=0
+      pnet render marathon -o marathon.html
+      pnet render alu -o zero.pdf --cone zero --depth 2
+    """
+    from perceptron_net.drawing.diagram import diagram, format_for
+    from perceptron_net.formats.registry import load
+
+    if more_at and not at:
+        raise click.UsageError(
+            f"Unexpected {more_at[0]!r}. Name the file with -o, and set inputs with --at a=1."
+        )
+    format = format or ("dot" if output in (None, "-") else format_for(str(output)))
+    values = assignments(at + more_at) if at else None
+    content = diagram(load(source), at=values, **options).render(format)
+    with destination(output) as stream:
+        stream.write(content)

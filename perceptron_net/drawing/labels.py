@@ -1,0 +1,27 @@
+"""Numbers, names and colours as they appear in pictures."""
+
+from decimal import Context
+
+from perceptron_net.numeric.exact import Number, format_number
+from perceptron_net.tables.escaping import for_terminal
+
+INK, MUTED, FAINT, PANEL = "#1c2430", "#566070", "#9aa3b0", "#f3f5f8"
+LIT, LIT_FILL = "#c2570c", "#ffe0b3"
+
+_LONGEST_NUMBER = 10
+_LONGEST_NAME = 60
+
+
+def short_number(number: Number) -> str:
+    """The number with a true minus sign: exact if that is short, else rounded and marked ≈."""
+    text = format_number(number)
+    if len(text) > _LONGEST_NUMBER:
+        rounded = Context(prec=4).divide(number.numerator, number.denominator)
+        text = f"≈{rounded:g}".replace("e+", "e")
+    return text.replace("-", "−")
+
+
+def short_name(name: str) -> str:
+    """The name on one line, with the middle of a very long one left out."""
+    text, half = for_terminal(name), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[-half:]}"

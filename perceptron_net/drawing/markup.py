@@ -1,0 +1,44 @@
+"""Graphviz's HTML-like labels, in which users' names are only ever escaped text."""
+
+import html
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.drawing.labels import INK, MUTED, PANEL, short_name
+
+
+def text(words: str, size: int = 14, colour: str = INK) -> str:
+    # Even inside markup, Graphviz would replace \N with the node's id.
+    escaped = html.escape(short_name(words), quote=False).replace("\\", "\\\\")
+    return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{escaped}</FONT>'
+
+
+def backed(markup: str) -> str:
+    """The markup on a white patch, so that a wire passes behind it."""
+    cell = f'<TD BGCOLOR="white">{markup}</TD>'
+    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1"><TR>{cell}</TR></TABLE>'
+
+
+def stack(rows: Sequence[str], heights: Sequence[int] = ()) -> str:
+    """A label of centred rows, which are at least as tall as `heights`."""
+    cells = "".join(
+        f'<TR><TD HEIGHT="{height or 1}">{row}</TD></TR>'
+        for row, height in zip_longest(rows, heights)
+    )
+    return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{cells}</TABLE>>'
+
+
+def box(name: str, part: Circuit) -> str:
+    """A label with the ports `i0`, `i1`... down its left and `o0`, `o1`... down its right."""
+
+    def cell(port: str, side: str, words: str | None) -> str:
+        return f'<TD PORT="{port}" ALIGN="{side}">{text(words, 11) if words else ""}</TD>'
+
+    title = f"{text(name)}<BR/>{text(part.name, 11, MUTED)}"
+    rows = "".join(
+        f"<TR>{cell(f'i{n}', 'LEFT', left)}{cell(f'o{n}', 'RIGHT', right)}</TR>"
+        for n, (left, right) in enumerate(zip_longest(part.input_names, part.output_names))
+    )
+    frame = f'CELLBORDER="0" CELLSPACING="0" CELLPADDING="5" BGCOLOR="{PANEL}"'
+    return f'<<TABLE {frame}><TR><TD COLSPAN="2">{title}</TD></TR>{rows}</TABLE>>'

@@ -1,0 +1,67 @@
+// The circuit and its arithmetic. Signals are numbered as in Python: the constants 0 and 1, the
+// input bits, then the units. A `given` list holds the first two kinds, with bits as ZERO and ONE.
+
+class Circuit {
+  constructor(data) {
+    this.inputs = data.inputs;
+    this.outputs = data.outputs;
+    this.bipolar = data.bipolar;
+    this.firstUnit = data.names.length - data.units.length;
+    this.reals = new Set(data.inputs.filter((port) => port.real).map((port) => port.signals[0]));
+    this.units = data.units.map((unit) => ({
+      ...unit,
+      weights: unit.weights.map((weight) => Exact.parse(weight)),
+      bias: Exact.parse(unit.bias),
+    }));
+    // The bits that count the table's rows, from the fastest.
+    this.counter = data.inputs.filter((port) => !port.real).reverse().flatMap((port) => port.signals);
+    this.rows = 1n << BigInt(this.counter.length);
+  }
+
+  unit(signal) {
+    return this.units[signal - this.firstUnit];
+  }
+
+  /** The value of every signal, and by signal each unit's weighted sum without its bias. */
+  run(given) {
+    const values = [...given];
+    const sums = given.map(() => null);
+    for (const unit of this.units) {
+      let sum = ZERO;
+      unit.sources.forEach((source, place) => {
+        const value = this.read(values, source, unit.bipolar);
+        if (value !== ZERO) sum = sum.plus(unit.weights[place].times(value));
+      });
+      const { sign } = sum.plus(unit.bias);
+      values.push(sign > 0 || (sign === 0 && unit.tieHigh) ? ONE : ZERO);
+      sums.push(sum);
+    }
+    return { values, sums };
+  }
+
+  /** A signal as a number, with low as −1 where signals are bipolar. */
+  read(values, signal, bipolar = this.bipolar) {
+    return bipolar && !this.reals.has(signal) && values[signal] === ZERO ? MINUS_ONE : values[signal];
+  }
+
+  isHigh(values, signal) {
+    return !this.reals.has(signal) && values[signal] === ONE;
+  }
+
+  /** A port's value, with a bus as a number. */
+  portValue(values, { signals }) {
+    return signals.length === 1 ? this.read(values, signals[0]) : new Exact(packed(values, signals));
+  }
+}
+
+/** The number that these bits spell, the first being the lowest. */
+function packed(values, signals) {
+  return signals.reduceRight((number, signal) => 2n * number + values[signal].top, 0n);
+}
+
+/** A copy of the values, in which these bits spell the number. */
+function withBits(values, signals, number) {
+  const copy = [...values];
+  signals.forEach((signal, place) => (copy[signal] = (number >> BigInt(place)) & 1n ? ONE : ZERO));
+  return copy;
+}
