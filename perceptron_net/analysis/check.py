@@ -1,16 +1,22 @@
-"""Judging a circuit file: whether it loads, and whether it gives its `expect` rows."""
+"""Judging a circuit file: whether it loads, gives its `expect` rows, and meets a marker's terms."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from perceptron_net.analysis.lint import remarks
+from perceptron_net.analysis.marking import too_many_units, unwritten_weights
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index, spelt
 from perceptron_net.errors import Location, PerceptronNetError
 from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import load
+from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
+from perceptron_net.verification.sources import Source, to_specification
+
+_Values = Mapping[str, Number]
 
 
 @dataclass(frozen=True)
@@ -22,24 +28,59 @@ class Check:
     status: int
     problems: list[str]
     rows_checked: int = 0
+    units: int | None = None
+    equivalent: bool | None = None
+    counterexample: dict[str, Number] | None = None
 
 
-def check(source: Circuit | PathLike) -> Check:
+def check(
+    source: Circuit | PathLike,
+    *,
+    against: "Source | None" = None,
+    max_units: int | None = None,
+    explicit: bool = False,
+    **comparison: Any,
+) -> Check:
     """Validate a circuit, run its `expect` rows, and point out unused and constant units.
 
-    >>> check("half_adder").ok
+    For marking, it must also equal `against`, have at most `max_units` units, and if `explicit`,
+    have every weight written in its own file. Other options go to `equivalent`.
+
+    >>> check("half_adder", against="half_adder_merged", max_units=5).ok
     True
     """
     path = source.name if isinstance(source, Circuit) else os.fspath(source)
+    reference = None if against is None else to_specification(against)
     try:
         circuit = source if isinstance(source, Circuit) else load(source)
+        notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
     except PerceptronNetError as error:
         return Check(path, False, 2, [str(error)])
     circuits = _with_own_parts(circuit)
     faults = [fault for each in circuits for fault in _failed_rows(each)]
-    notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
-    rows = sum(len(each.expect) for each in circuits)
-    return Check(path, not faults, int(bool(faults)), faults + notes, rows)
+    if max_units is not None:
+        faults += [_placed(*fault) for fault in too_many_units(circuit, max_units)]
+    if explicit:
+        faults += [_placed(*fault) for fault in unwritten_weights(circuits)]
+    status, equal, counterexample = int(bool(faults)), None, None
+    if reference:
+        from perceptron_net.verification.equivalence import equivalent
+
+        try:
+            result = equivalent(circuit, reference, **comparison)
+        except PerceptronNetError as error:
+            status = 2
+            faults.append(str(error))
+        else:
+            equal, counterexample = result.equivalent, result.counterexample
+            if equal is None:
+                status = status or 3
+                faults.append("the comparison ran out of time. Allow more with --timeout.")
+            elif result.outputs:
+                status, (got, expected) = 1, result.outputs
+                faults.append(_wrong(counterexample or {}, expected, got))
+    rows, units = sum(len(each.expect) for each in circuits), len(circuit.units)
+    return Check(path, not status, status, faults + notes, rows, units, equal, counterexample)
 
 
 def _with_own_parts(circuit: Circuit) -> list[Circuit]:
@@ -60,12 +101,12 @@ def _failed_rows(circuit: Circuit) -> Iterator[str]:
         bits = [signals[signal] for signal in circuit.output_signals]
         got = {name: outputs.value(name, bits) for name in row.outputs}
         if wrong := [name for name in got if got[name] != row.outputs[name]]:
-            yield _placed(
-                f"with {spelt(row.inputs) or 'no inputs'}, "
-                f"expected {spelt({name: row.outputs[name] for name in wrong})} "
-                f"but got {spelt({name: got[name] for name in wrong})}.",
-                row.location,
-            )
+            expected, given = ({name: side[name] for name in wrong} for side in (row.outputs, got))
+            yield _placed(_wrong(row.inputs, expected, given), row.location)
+
+
+def _wrong(inputs: _Values, expected: _Values, got: _Values) -> str:
+    return f"with {spelt(inputs) or 'no inputs'}, expected {spelt(expected)} but got {spelt(got)}."
 
 
 def _placed(message: str, at: Location | None) -> str:

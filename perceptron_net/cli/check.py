@@ -1,35 +1,80 @@
 """pnet check"""
 
 import sys
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from perceptron_net.cli.options import CIRCUIT, json_option, output_option
-from perceptron_net.cli.output import report, report_json
-from perceptron_net.errors import plural
+from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.proof_options import comparison_options
+from perceptron_net.cli.table_options import column_options, reading_options
+from perceptron_net.errors import OptionError, plural
+
+if TYPE_CHECKING:
+    from perceptron_net.analysis.check import Check
 
 
 @click.command("check")
 @click.argument("sources", metavar="CIRCUIT...", type=CIRCUIT, nargs=-1, required=True)
+@click.option("--against", type=CIRCUIT, metavar="REF", help="A circuit or table to equal.")
+@click.option("--max-units", type=click.IntRange(min=0), metavar="N", help="The most units.")
+@click.option("--explicit", is_flag=True, help="Refuse `gate:`, and `use:` from outside the file.")
+@comparison_options
+@column_options
+@reading_options
 @json_option
 @output_option
-def command(sources: tuple[str, ...], as_json: bool, output: str | None) -> None:
+def command(
+    sources: tuple[str, ...],
+    against: str | None,
+    max_units: int | None,
+    explicit: bool,
+    comparison: dict[str, Any],
+    choice: dict[str, Any],
+    reading: dict[str, Any],
+    as_json: bool,
+    output: str | None,
+) -> None:
     """Validate circuits, run their `expect` rows, and point out unused and constant units.
 
+    Each file is judged on its own, and the exit status is the highest of theirs. The options for
+    ports and tables apply to the comparison with REF.
+
     \b
-    Example:
+    Examples:
       pnet check half_adder xor
+      pnet check *.yaml --against xor --max-units 3 --explicit
     """
     from perceptron_net.analysis.check import check
+    from perceptron_net.formats.registry import load_specification
+    from perceptron_net.logic.lowering import require_bits
 
-    checks = [check(source) for source in sources]
+    reference = None
+    if against is not None:
+        reference = load_specification(against, reading=reading, choice=choice, note=note)
+        require_bits(reference.circuit, "a proof")
+    elif choice or reading or any(value for key, value in comparison.items() if key != "timeout"):
+        raise OptionError("the options for ports and tables need --against REF.")
+    checks = []
+    with progress_bar("Checking") as progress:
+        for source in sources:
+            checks.append(
+                check(
+                    source, against=reference, max_units=max_units, explicit=explicit, **comparison
+                )
+            )
+            progress(len(checks), len(sources))
     if as_json:
         report_json({"files": checks}, output)
     else:
-        lines = []
-        for verdict in checks:
-            passed = f"ok, {plural(verdict.rows_checked, 'expect row')}"
-            lines.append(f"{verdict.path}: {passed if verdict.ok else 'FAILED'}")
-            lines += [f"  {problem}" for problem in verdict.problems]
-        report("\n".join(lines), output)
+        report("\n".join(_text(verdict, against) for verdict in checks), output)
     sys.exit(max(verdict.status for verdict in checks))
+
+
+def _text(verdict: "Check", against: str | None) -> str:
+    word = "UNDECIDED" if verdict.status == 3 else "FAILED"
+    if verdict.ok:
+        word = f"ok, {plural(verdict.rows_checked, 'expect row')}"
+        word += f", equal to {against}" if verdict.equivalent else ""
+    return "\n  ".join([f"{verdict.path}: {word}", *verdict.problems])

@@ -88,7 +88,7 @@ def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:
         example = f"{'1' * width} 1".strip()
         raise FormatError(
             f"{quoted(cover.name)} has {plural(width, 'input')}, so {quoted(text)} is not a row of "
-            f"its cover. Give 0, 1 or - for each input and then the output, as in {quoted(example)}.",
+            f"its cover. Give 0, 1 or - for each input, then the output: {quoted(example)}.",
             at,
         )
     if cover.cubes and cover.value != (match[2] == "1"):

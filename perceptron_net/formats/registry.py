@@ -56,20 +56,25 @@ def load_specification(
     *,
     reading: Mapping[str, Any] | None = None,
     choice: Mapping[str, Any] | None = None,
-    widths: Mapping[str, int] | None = None,
+    beside: Circuit | None = None,
     note: Callable[[str], None] | None = None,
 ) -> Specification:
     """What `load` gives, together with the rows that matter in a truth table or a PLA.
 
     The options are for tables: `reading` has keywords for `read_table`, `choice` has `target`,
-    `inputs` and `ignore`, `widths` says which columns are buses, and `note` hears of lines that
-    were left out.
+    `inputs` and `ignore`, the ports of the circuit `beside` say which columns are outputs and
+    buses, and `note` hears of lines that were left out.
     """
     path = _find(os.fspath(source))
     if is_table(path):
-        from perceptron_net.formats import tabular
+        from perceptron_net.formats.tabular import from_table
+        from perceptron_net.tables.reader import read_table
 
-        return tabular.read(path, reading or {}, choice or {}, widths or {}, note)
+        table = read_table(path, **reading or {})
+        if note:
+            for text in table.notes:
+                note(text)
+        return from_table(table, choice or {}, beside)
     return _load_file(path, (), {})
 
 

@@ -1,6 +1,6 @@
 """Truth tables as circuits, with the rows that matter."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import or_
@@ -14,32 +14,45 @@ from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.transforms import flatten
+from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import LimitError, Location
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.two_level import TWO_LEVEL_INPUTS, irredundant_cubes
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cubes import Cubes, to_cubes
-from perceptron_net.tables.reader import read_table
-from perceptron_net.tables.selection import select_columns
-from perceptron_net.tables.table import DONT_CARE
+from perceptron_net.tables.selection import choose, select_columns
+from perceptron_net.tables.table import DONT_CARE, Column, Table
 
 # A unit for each row of a longer cover would be slow to build, so its rows are merged first.
 _WIRES_AS_LISTED = 50_000
 
 
-def read(
-    path: str,
-    reading: Mapping[str, Any],
-    choice: Mapping[str, Any],
-    widths: Mapping[str, int],
-    note: Callable[[str], None] | None,
-) -> Specification:
-    table = read_table(path, **reading)
-    if note:
-        for text in table.notes:
-            note(text)
+def from_table(table: Table, choice: Mapping[str, Any], beside: Circuit | None) -> Specification:
+    """`beside` is a circuit whose ports settle what the table and `choice` leave open."""
+    widths = {}
+    if beside:
+        widths = {port.name: port.width for port in (*beside.inputs, *beside.outputs)}
+        if table.divider is None and choice.keys().isdisjoint(("target", "inputs")):
+            ignored = choose(table, choice.get("ignore", ()))
+            choice = {**choice, "target": _likely_targets(table, beside, ignored)}
     return specification(to_cubes(table, select_columns(table, **choice), widths=widths))
+
+
+def _likely_targets(table: Table, circuit: Circuit, ignored: Sequence[Column]) -> list[int]:
+    """Positions, from 1, of the columns that stand for the circuit's outputs."""
+    columns = [(n, c.name) for n, c in enumerate(table.columns, 1) if c not in ignored]
+    inputs = input_index(circuit).fields
+    seen: dict[str, int] = {}  # An output that is also an input is the second of its name.
+    others = [n for n, name in columns if name not in inputs or seen.setdefault(name, n) != n]
+    if table.has_header:
+        if all(p.name in seen or seen.keys() >= set(p.bit_names) for p in circuit.inputs):
+            return others
+        outputs = output_index(circuit).fields
+        if named := [n for n, name in columns if n in others and name in outputs]:
+            return named
+    fits = len(columns) == len(circuit.input_names) + len(circuit.output_names)
+    return [n for n, _ in columns[len(circuit.input_names) :]] if fits else []
 
 
 def specification(cubes: Cubes) -> Specification:

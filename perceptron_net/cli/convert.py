@@ -1,0 +1,46 @@
+"""pnet convert"""
+
+from typing import Any
+
+import click
+
+from perceptron_net.cli.options import CIRCUIT
+from perceptron_net.cli.output import note, progress_bar
+from perceptron_net.cli.table_options import column_options, reading_options
+
+
+@click.command("convert")
+@click.argument("source", metavar="IN", type=CIRCUIT)
+@click.argument("destination", metavar="OUT", type=click.Path())
+@click.option("--merge-wires", "merged", is_flag=True, help="Make parallel wires one.")
+@click.option("--flatten", "flat", is_flag=True, help="Open every part, leaving plain units.")
+@column_options
+@reading_options
+def command(
+    source: str,
+    destination: str,
+    merged: bool,
+    flat: bool,
+    choice: dict[str, Any],
+    reading: dict[str, Any],
+) -> None:
+    """Write a circuit or a truth table in another format, chosen by suffix.
+
+    The formats are YAML (.yaml), BLIF (.blif), AIGER (.aig, .aag), BENCH (.bench), PLA (.pla),
+    threshold lists (.th), Verilog (.v) and truth tables (.csv, .txt, .md).
+
+    \b
+    Examples:
+      pnet convert adder4 adder4.v
+      pnet convert table.csv circuit.yaml
+    """
+    from perceptron_net.circuit.transforms import flatten, merge_wires
+    from perceptron_net.formats.registry import load_specification, save, writable_suffix
+
+    writable_suffix(destination)
+    specification = load_specification(source, reading=reading, choice=choice, note=note)
+    circuit = flatten(specification.circuit) if flat else specification.circuit
+    with progress_bar("Writing") as progress:
+        save(merge_wires(circuit) if merged else circuit, destination, progress=progress)
+    if specification.care:
+        note(f"{source} has don't-cares, which are set to 0 in {destination}.")

@@ -1,0 +1,90 @@
+"""pnet equiv"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from perceptron_net.circuit.values import spelt
+from perceptron_net.cli.options import CIRCUIT, json_option, output_option
+from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.proof_options import STATUS, comparison_options, undecided
+from perceptron_net.cli.table_options import column_options, reading_options
+from perceptron_net.numeric.exact import format_number
+from perceptron_net.tables.escaping import for_terminal
+
+if TYPE_CHECKING:
+    from perceptron_net.verification.equivalence import Equivalence
+
+_PROOFS = {
+    "structure": "they reduce to the same gates",
+    "exhaustion": "every input was tried",
+    "sat": "proved by SAT sweeping",
+}
+
+
+@click.command("equiv")
+@click.argument("sources", metavar="A B", type=CIRCUIT, nargs=2)
+@comparison_options
+@column_options
+@reading_options
+@json_option
+@output_option
+def command(
+    sources: tuple[str, str],
+    comparison: dict[str, Any],
+    choice: dict[str, Any],
+    reading: dict[str, Any],
+    as_json: bool,
+    output: str | None,
+) -> None:
+    """Prove two circuits, or a circuit and a truth table, equal.
+
+    The exit status is 0 for a proof, 1 for a counterexample and 3 for undecided. --map, --set and
+    --outputs may be repeated, or take a list with commas.
+
+    \b
+    Examples:
+      pnet equiv half_adder half_adder_merged
+      pnet equiv mine.yaml adder.aig --map sum=f,cout=cOut --set cin=0
+    """
+    from perceptron_net.verification.equivalence import equivalent
+    from perceptron_net.verification.sources import load_pair
+
+    sides = load_pair(
+        *sources, mapping=comparison["mapping"], reading=reading, choice=choice, note=note
+    )
+    with progress_bar("Proving") as progress:
+        result = equivalent(*sides, **comparison, progress=progress)
+    tables = [
+        (source, side.rows, 1 << len(side.circuit.input_names))
+        for source, side in zip(sources, sides, strict=True)
+        if side.rows is not None
+    ]
+    if as_json:
+        _, covered, rows = min(tables, key=lambda table: table[1], default=(None, None, None))
+        report_json(vars(result) | {"rows_covered": covered, "rows": rows}, output)
+    else:
+        lines = [
+            *_verdict(result, sources, comparison["timeout"]),
+            *(_coverage(*table) for table in tables),
+        ]
+        report("\n".join(map(for_terminal, lines)), output)
+    sys.exit(STATUS[result.equivalent])
+
+
+def _verdict(result: "Equivalence", sources: Sequence[str], timeout: float) -> Iterator[str]:
+    if result.outputs is None:
+        yield f"Equivalent: {_PROOFS[result.method]}." if result else undecided(timeout)
+        return
+    first, second = result.counterexample or {}, result.second_inputs or {}
+    yield f"Not equivalent. With {spelt(first) or 'no inputs'}:"
+    asides = ("", "" if second.items() <= first.items() else f" (for {spelt(second)})")
+    for source, outputs, aside in zip(sources, result.outputs, asides, strict=True):
+        yield f"  {source} gives {spelt(outputs)}{aside}"
+
+
+def _coverage(path: str, rows_covered: int, rows: int) -> str:
+    text = f"{path} covers {format_number(rows_covered)} of {format_number(rows)} rows"
+    return f"{text}; the others were not compared." if rows_covered < rows else f"{text}."

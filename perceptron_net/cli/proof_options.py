@@ -1,0 +1,57 @@
+"""The options of the commands that prove things."""
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+import click
+
+from perceptron_net.cli.options import assignments
+from perceptron_net.verification.clock import DEFAULT_TIMEOUT
+
+STATUS = {True: 0, False: 1, None: 3}
+"""The exit status for yes, no and undecided."""
+
+timeout_option = click.option(
+    "--timeout", type=click.FloatRange(min=0), default=DEFAULT_TIMEOUT, show_default=True,
+    metavar="SECONDS", help="Answer undecided after this long; inf never does.",
+)  # fmt: skip
+
+
+def comparison_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command `comparison`: keywords for `equivalent`."""
+
+    @click.option("--by-position", is_flag=True, help="Pair ports in order, not by name.")
+    @click.option("--map", "pairs", multiple=True, metavar="A=B", help="Pair two ports.")
+    @click.option(
+        "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still."
+    )
+    @click.option("--outputs", multiple=True, metavar="NAMES", help="Compare only these outputs.")
+    @timeout_option
+    @wraps(command)
+    def gathering(
+        by_position: bool,
+        pairs: Iterable[str],
+        fixed: Iterable[str],
+        outputs: Iterable[str],
+        timeout: float,
+        **others: Any,
+    ) -> None:
+        comparison = {
+            "by_position": by_position,
+            "mapping": assignments(_items(pairs)),
+            "fixed": assignments(_items(fixed)),
+            "outputs": _items(outputs),
+            "timeout": timeout,
+        }
+        command(comparison=comparison, **others)
+
+    return gathering
+
+
+def _items(words: Iterable[str]) -> list[str]:
+    return [item.strip() for word in words for item in word.split(",")]
+
+
+def undecided(timeout: float) -> str:
+    return f"Undecided after {timeout:g} s. Allow more with --timeout."

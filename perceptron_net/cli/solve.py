@@ -1,0 +1,53 @@
+"""pnet solve"""
+
+import sys
+
+import click
+
+from perceptron_net.circuit.values import spelt
+from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
+from perceptron_net.cli.output import progress_bar, report, report_json
+from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
+from perceptron_net.tables.escaping import for_terminal
+
+
+@click.command("solve")
+@circuit_argument
+@click.argument("values", nargs=-1, metavar="NAME=VALUE...")
+@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
+@timeout_option
+@json_option
+@output_option
+def command(
+    source: str,
+    values: tuple[str, ...],
+    fixed: tuple[str, ...],
+    timeout: float,
+    as_json: bool,
+    output: str | None,
+) -> None:
+    """Find an input that gives these outputs, or prove that none does.
+
+    The exit status is 0 for an input, 1 for none and 3 for undecided.
+
+    \b
+    Examples:
+      pnet solve adder4 sum=9 cout=1
+      pnet solve adder4 sum=9 --set a=4
+    """
+    from perceptron_net.formats.registry import load
+    from perceptron_net.verification.solving import solve
+
+    circuit, wanted = load(source), assignments(values + fixed)
+    with progress_bar("Solving") as progress:
+        result = solve(circuit, wanted, timeout=timeout, progress=progress)
+    if as_json:
+        report_json(result, output)
+    elif result.inputs is not None:
+        report(for_terminal(spelt(result.inputs)), output)
+    elif result.solvable is None:
+        report(undecided(timeout), output)
+    else:
+        words = " ".join(f"{name}={value}" for name, value in wanted.items())
+        report(for_terminal(f"No input gives {words}."), output)
+    sys.exit(STATUS[result.solvable])

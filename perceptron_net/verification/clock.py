@@ -1,0 +1,38 @@
+"""The time that a proof may take, and its reports of progress."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from perceptron_net.errors import OptionError
+from perceptron_net.progress import Progress
+
+DEFAULT_TIMEOUT = 60.0
+
+
+class OutOfTime(Exception):
+    """Ends a search, whose caller then answers that it is undecided."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    deadline: float
+    progress: Progress
+
+    @staticmethod
+    def start(timeout: float | None, progress: Progress) -> "Clock":
+        if timeout is not None and not timeout >= 0:
+            raise OptionError(f"the timeout must be 0 seconds or more, not {timeout}.")
+        return Clock(time.monotonic() + (math.inf if timeout is None else timeout), progress)
+
+    @property
+    def left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def within(self, seconds: float) -> "Clock":
+        """A clock that runs out after `seconds`, or with this one if that is sooner."""
+        return Clock(min(self.deadline, time.monotonic() + seconds), self.progress)
+
+    def check(self) -> None:
+        if self.left <= 0:
+            raise OutOfTime

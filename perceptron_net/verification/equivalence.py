@@ -1,0 +1,124 @@
+"""Proving two circuits equal, or finding an input on which they differ."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.formats.specification import Specification
+from perceptron_net.logic.cells import TRUE, Cells
+from perceptron_net.logic.lowering import require_bits
+from perceptron_net.numeric.exact import Number
+from perceptron_net.progress import Progress, silent
+from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
+from perceptron_net.verification.matching import Matching, match_ports
+from perceptron_net.verification.search import Method, find_row, output_bits, outputs_in
+from perceptron_net.verification.sources import Source, load_pair
+
+
+@dataclass(frozen=True)
+class Equivalence:
+    """`equivalent` is True after a proof, False with a counterexample, and None if undecided.
+
+    The result itself is true only after a proof. `counterexample` has a value for each input of
+    the first circuit, and `outputs` has, for each circuit, the outputs that then differ.
+    """
+
+    equivalent: bool | None
+    method: Method
+    counterexample: dict[str, Number] | None = None
+    outputs: tuple[dict[str, Number], dict[str, Number]] | None = None
+    second_inputs: dict[str, Number] | None = field(default=None, repr=False)
+    """The counterexample by the second circuit's names."""
+
+    def __bool__(self) -> bool:
+        return self.equivalent is True
+
+
+def equivalent(
+    a: Source,
+    b: Source,
+    *,
+    by_position: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    fixed: Mapping[str, object] | None = None,
+    outputs: str | Iterable[str] = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress = silent,
+) -> Equivalence:
+    """Whether two circuits agree on every input, leaving aside don't-cares.
+
+    Each may also be a table, a specification, or the name of a file or library circuit.
+    Ports pair by name, or `by_position`. `mapping` pairs a port of `a` with one of `b`, `fixed`
+    holds inputs still, and `outputs` limits what is compared. `timeout` is in seconds, or None.
+
+    >>> equivalent(load("half_adder"), load("half_adder_merged")).equivalent
+    True
+    >>> equivalent(load("xor"), load("or"), by_position=True).counterexample
+    {'x1': 1, 'x2': 1}
+    """
+    sides = load_pair(a, b, mapping=mapping)
+    clock = Clock.start(timeout, progress)
+    for side in sides:
+        require_bits(side.circuit, "a proof")
+    matching = match_ports(
+        sides[0].circuit, sides[1].circuit, by_position=by_position, mapping=mapping or {},
+        fixed=fixed or {}, outputs=[outputs] if isinstance(outputs, str) else list(outputs),
+    )  # fmt: skip
+    cells = Cells(len(sides[0].circuit.input_names))
+    first = [matching.held[0].get(n, literal) for n, literal in enumerate(cells.input_literals)]
+    shared = matching.held[1] | {y: first[x] for x, y in matching.inputs.items()}
+    wired = (first, [shared[position] for position in sorted(shared)])
+    try:
+        finding = find_row(cells, _differences(cells, sides, wired, matching, clock), clock)
+    except OutOfTime:
+        return Equivalence(None, "timeout")
+    if finding.row is None:
+        return Equivalence(True, finding.method)
+    rows = [[s if s <= TRUE else finding.row[s // 2 - 1] for s in inputs] for inputs in wired]
+    return _confirmed(sides, rows, matching, finding.method)
+
+
+def _differences(
+    cells: Cells,
+    sides: Sequence[Specification],
+    wired: Sequence[Sequence[int]],
+    matching: Matching,
+    clock: Clock,
+) -> list[int]:
+    """For each pair of outputs, the literal that says that they differ where both matter."""
+    values, cares = [], []
+    for side, inputs in zip(sides, wired, strict=True):
+        values.append(outputs_in(cells, side.circuit, inputs, clock))
+        cares.append(
+            outputs_in(cells, side.care, inputs, clock) if side.care else [TRUE] * len(values[-1])
+        )
+    return [
+        cells.all_of((cares[0][x], cares[1][y], cells.xor(values[0][x], values[1][y])))
+        for x, y in matching.outputs.items()
+    ]
+
+
+def _confirmed(
+    sides: Sequence[Specification], rows: Sequence[list[int]], matching: Matching, method: Method
+) -> Equivalence:
+    """The result for a counterexample, once the weights as written have shown the difference."""
+    values = [output_bits(side.circuit, row) for side, row in zip(sides, rows, strict=True)]
+    cares = [
+        side.care and output_bits(side.care, row) for side, row in zip(sides, rows, strict=True)
+    ]
+    pairs = [
+        (x, y)
+        for x, y in matching.outputs.items()
+        if values[0][x] != values[1][y]
+        and all(not c or c[n] for c, n in zip(cares, (x, y), strict=True))
+    ]
+    if not pairs:
+        raise RuntimeError("a counterexample did not survive simulation; please report this bug")
+    inputs, shown = [], []
+    for side, row, bits, wrong in zip(sides, rows, values, zip(*pairs, strict=True), strict=True):
+        index = output_index(side.circuit)
+        owners = [port.name for port in index.ports for _ in port.signals]
+        names = dict.fromkeys(owners[position] for position in wrong)
+        shown.append({name: index.value(name, bits) for name in names})
+        inputs.append(input_index(side.circuit).values(row))
+    return Equivalence(False, method, inputs[0], (shown[0], shown[1]), inputs[1])

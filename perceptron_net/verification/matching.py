@@ -1,0 +1,196 @@
+"""Pairing the ports of two circuits."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.values import PortIndex, input_index, output_index
+from perceptron_net.errors import DataError, OptionError, listed, plural, quoted, suggestion
+
+_Sides = tuple[PortIndex, PortIndex]
+_Pairs = dict[int, int]
+"""For some bit positions in the first circuit, the position in the second."""
+
+
+class PortMismatchError(DataError):
+    """Two circuits cannot be compared, since their ports do not pair up."""
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Every input bit of either circuit is paired, or held at 0 or 1, or both."""
+
+    inputs: _Pairs
+    outputs: _Pairs
+    held: tuple[dict[int, int], dict[int, int]]
+
+
+def match_ports(
+    a: Circuit,
+    b: Circuit,
+    *,
+    by_position: bool,
+    mapping: Mapping[str, str],
+    fixed: Mapping[str, object],
+    outputs: Collection[str],
+) -> Matching:
+    """Pair what `mapping` names, and then the rest by name or by position."""
+    ins, outs = (input_index(a), input_index(b)), (output_index(a), output_index(b))
+    input_pairs, output_pairs = _mapped(ins, outs, mapping)
+    # By position, names mean nothing across the two, and a held input may have no partner.
+    in_step = by_position and ins[0].width == ins[1].width
+    held = _held(ins, fixed, once=in_step)
+    _pair_the_rest(ins, input_pairs, by_position, ({}, {}) if in_step else held)
+    for left, right in input_pairs.items():
+        if (value := held[0].get(left, held[1].get(right))) is not None:
+            if held[1].setdefault(right, value) != held[0].setdefault(left, value):
+                raise OptionError("--set gives two values to inputs that are paired. Drop one.")
+    _pair_the_rest(outs, output_pairs, by_position, ((), ()))
+
+    wanted = _wanted(outs, outputs)
+    odd_inputs = _unpaired(
+        input_pairs, [set(range(s.width)) - set(h) for s, h in zip(ins, held, strict=True)]
+    )
+    odd_outputs = _unpaired(output_pairs, wanted)
+    if any((*odd_inputs, *odd_outputs)):
+        raise _mismatch((a, b), ins, outs, odd_inputs, odd_outputs, by_position)
+    compared = {x: y for x, y in sorted(output_pairs.items()) if x in wanted[0] or y in wanted[1]}
+    return Matching(input_pairs, compared, held)
+
+
+def _bit_names(side: PortIndex) -> list[str]:
+    return [name for port in side.ports for name in port.bit_names]
+
+
+def _positions(side: PortIndex, name: str) -> Sequence[int]:
+    """The bits of a port, or of a bus whose bits came in another order and so stand apart."""
+    if name in side.fields:
+        start, width, _ = side.fields[name]
+        return range(start, start + width)
+    found: list[int] = []
+    while (bit := side.fields.get(f"{name}[{len(found)}]")) is not None:
+        found.append(bit[0])
+    return found
+
+
+def _unknown(option: str, kind: str, name: str, sides: Iterable[PortIndex]) -> OptionError:
+    hint = suggestion(name, (known for side in sides for known in side.fields))
+    return OptionError(f"{option}: neither circuit has an {kind} {quoted(name)}.{hint}")
+
+
+def _mapped(ins: _Sides, outs: _Sides, mapping: Mapping[str, str]) -> tuple[_Pairs, _Pairs]:
+    pairs: tuple[_Pairs, _Pairs] = ({}, {})
+    for first, second in mapping.items():
+        option = f"--map {first}={second}"
+        for left, right in ((first, second), (second, first)):  # Either may be written first.
+            found = [(_positions(x, left), _positions(y, right)) for x, y in (ins, outs)]
+            if any(map(all, found)):
+                break
+        else:
+            for name in (first, second):
+                if not any(_positions(side, name) for side in (*ins, *outs)):
+                    raise _unknown(option, "input or output", name, (*ins, *outs))
+            raise OptionError(f"{option}: name an input of each circuit, or an output of each.")
+        for paired, (xs, ys) in zip(pairs, found, strict=True):
+            if not (xs and ys):
+                continue
+            if len(xs) != len(ys):
+                raise OptionError(
+                    f"{option}: {quoted(left)} has {plural(len(xs), 'bit')} and {quoted(right)} "
+                    f"has {len(ys)}. Map single bits, as in 's[0]=y'."
+                )
+            if paired.keys() & set(xs) or set(paired.values()) & set(ys):
+                raise OptionError(f"{option}: one of these ports is already mapped.")
+            paired.update(zip(xs, ys, strict=True))
+    return pairs
+
+
+def _held(
+    ins: _Sides, fixed: Mapping[str, object], *, once: bool
+) -> tuple[dict[int, int], dict[int, int]]:
+    values: tuple[dict[str, object], dict[str, object]] = ({}, {})
+    for name, value in fixed.items():
+        owners = [own for own, side in zip(values, ins, strict=True) if name in side.fields]
+        if not owners:
+            raise _unknown(f"--set {name}={value}", "input", name, ins)
+        for own in owners[:1] if once else owners:
+            own[name] = value
+    first, second = (
+        {position: int(bit) for position, bit in side.assign(own).items()}
+        for own, side in zip(values, ins, strict=True)
+    )
+    return first, second
+
+
+def _pair_the_rest(
+    sides: _Sides, pairs: _Pairs, by_position: bool, held: Sequence[Collection[int]]
+) -> None:
+    taken = (set(pairs), set(pairs.values()))
+    left, right = (
+        {name: n for n, name in enumerate(_bit_names(side)) if n not in used}
+        for side, used in zip(sides, taken, strict=True)
+    )
+    if by_position:
+        xs, ys = (
+            [n for n in free.values() if n not in skipped]
+            for free, skipped in zip((left, right), held, strict=True)
+        )
+        pairs.update(zip(xs, ys, strict=False))
+    else:
+        pairs.update((n, right[name]) for name, n in left.items() if name in right)
+
+
+def _wanted(outs: _Sides, names: Collection[str]) -> list[set[int]]:
+    """The output bits of each circuit that must be compared. A name is the first's if it can be."""
+    wanted = [set() if names else set(range(side.width)) for side in outs]
+    for name in names:
+        owner = 0 if _positions(outs[0], name) else 1
+        if not (positions := _positions(outs[owner], name)):
+            raise _unknown("--outputs", "output", name, outs)
+        wanted[owner].update(positions)
+    return wanted
+
+
+def _unpaired(pairs: _Pairs, needed: Sequence[set[int]]) -> tuple[set[int], set[int]]:
+    return needed[0] - pairs.keys(), needed[1] - set(pairs.values())
+
+
+def _mismatch(
+    circuits: Sequence[Circuit],
+    ins: _Sides,
+    outs: _Sides,
+    odd_inputs: Sequence[set[int]],
+    odd_outputs: Sequence[set[int]],
+    by_position: bool,
+) -> PortMismatchError:
+    labels = [
+        f"the {n} circuit, {quoted(c.name)},"
+        for n, c in zip(("first", "second"), circuits, strict=True)
+    ]
+    lines, fixes = [], []
+    for sides, odd, spare in (
+        (ins, odd_inputs, "hold an input still with --set {}=0"),
+        (outs, odd_outputs, "choose the outputs to compare with --outputs"),
+    ):
+        left, right = map(_port_names, sides, odd)
+        for label, names in zip(labels, (left, right), strict=True):
+            if names:
+                kind = sides[0].side + "s" * (len(names) > 1)
+                lines.append(f"  Only {label} has the {kind} {listed(names)}.")
+        if left and right:
+            fixes.append(f"pair two ports with --map {left[0]}={right[0]}")
+        if len(odd[0]) != len(odd[1]):
+            fixes.append(spare.format(max(left, right, key=len)[-1]))
+    if not by_position and all(x.width == y.width for x, y in (ins, outs)):
+        fixes.append("pair them all in order with --by-position")
+    advice = f"To settle it, {', or '.join(fixes)}."
+    return PortMismatchError("\n".join(["the ports do not match.", *lines, advice]))
+
+
+def _port_names(side: PortIndex, positions: set[int]) -> list[str]:
+    """The names of some bits, with a whole bus named once."""
+    names = []
+    for port in side.ports:
+        bits = [bit for bit in port.bit_names if side.fields[bit][0] in positions]
+        names += [port.name] if len(bits) == port.width else bits
+    return names

@@ -1,0 +1,104 @@
+"""The one question behind equivalence and solving: does any input make one of these true?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from perceptron_net.circuit.exact_form import exact_form
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.formats.small_cones import support_of
+from perceptron_net.logic.cells import FALSE, TRUE, Cells
+from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.numeric.exact import Number
+from perceptron_net.simulation.definition import run_row
+from perceptron_net.verification.clock import Clock, OutOfTime
+from perceptron_net.verification.exhaustion import by_exhaustion, seconds_to_exhaust
+from perceptron_net.verification.sat import Assignment, Sat
+
+Method = Literal["structure", "exhaustion", "simulation", "sat", "timeout"]
+
+_QUICK_SECONDS = 0.1
+_DIRECT_CONFLICTS = 20_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A bit for each input, or None if it is proved that there is no such row."""
+
+    row: list[int] | None
+    method: Method
+
+
+def outputs_in(cells: Cells, circuit: Circuit, inputs: Sequence[int], clock: Clock) -> list[int]:
+    """Lower a circuit into `cells`, and give the literal of each output bit."""
+    signals = [FALSE, TRUE, *inputs]
+    for sources, weights, threshold, _ in exact_form(circuit):
+        literals: Sequence[int] = [signals[source] for source in sources]
+        if len(sources) > 2:
+            # Units that list the same wires in another order then get the same cells, which
+            # matters because SAT is poor at comparing two adder trees.
+            literals, weights = zip(*sorted(zip(literals, weights, strict=True)), strict=True)
+        signals.append(lower_unit(cells, literals, weights, threshold))
+        if len(sources) > 100:
+            clock.check()
+    return [signals[signal] for signal in circuit.output_signals]
+
+
+def output_bits(circuit: Circuit, row: Sequence[int]) -> list[Number]:
+    """What the defining evaluator gives for a row: the check on every row that is found."""
+    signals, _ = run_row(circuit, row)
+    return [signals[signal] for signal in circuit.output_signals]
+
+
+def find_row(cells: Cells, goals: Sequence[int], clock: Clock, *, likely: bool = False) -> Finding:
+    """A row that makes some goal true. If one is `likely`, SAT looks for it before any merging.
+
+    Raises `OutOfTime` if the clock runs out first.
+    """
+    goals = [goal for goal in dict.fromkeys(goals) if goal != FALSE]
+    if not goals:
+        return Finding(None, "structure")
+    support, cone = support_of(cells, goals)
+    needed = Cells(len(support))
+    made = dict(zip((0, *support), (FALSE, *needed.input_literals), strict=True))
+    for node in cone:
+        kind, a, b, c = cells.cells[node - cells.first]
+        made[node] = needed.add(
+            kind, made[a >> 1] ^ a & 1, made[b >> 1] ^ b & 1, made[c >> 1] ^ c & 1
+        )
+    found, method = _decide(needed, [made[goal >> 1] ^ goal & 1 for goal in goals], clock, likely)
+    if found is None:
+        return Finding(None, method)
+    high = {support[position] for position, value in found.items() if value}
+    return Finding([int(node in high) for node in range(1, cells.first)], method)
+
+
+def _decide(
+    cells: Cells, goals: Sequence[int], clock: Clock, likely: bool
+) -> tuple[Assignment | None, Method]:
+    seconds = seconds_to_exhaust(cells)
+    if seconds > _QUICK_SECONDS:
+        # SAT is often far quicker, but may never end. It gets as long as trying every row takes.
+        share = min(seconds, clock.left - 1.5 * seconds) if 2 * seconds < clock.left else math.inf
+        try:
+            return _reason(cells, goals, clock.within(share), likely)
+        except OutOfTime:
+            clock.check()
+    return by_exhaustion(cells, cells.any_of(goals), clock), "exhaustion"
+
+
+def _reason(
+    cells: Cells, goals: Sequence[int], clock: Clock, likely: bool
+) -> tuple[Assignment | None, Method]:
+    from perceptron_net.verification.classes import Classes  # These load NumPy and LLVM.
+    from perceptron_net.verification.merging import by_merging
+
+    classes = Classes(cells, goals)
+    if classes.witness is not None:
+        return classes.witness, "simulation"
+    if likely and len(goals) == 1:
+        answer = Sat(cells, clock).satisfy(goals, _DIRECT_CONFLICTS)
+        if answer is not None:
+            return None if answer is False else answer, "sat"
+    return by_merging(cells, goals, classes, clock), "sat"

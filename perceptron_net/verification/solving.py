@@ -1,0 +1,70 @@
+"""Running a circuit backwards: an input that gives some outputs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.errors import DataError, listed, quoted, suggestion
+from perceptron_net.logic.cells import Cells
+from perceptron_net.logic.lowering import require_bits
+from perceptron_net.numeric.exact import Number
+from perceptron_net.progress import Progress, silent
+from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
+from perceptron_net.verification.search import Method, find_row, output_bits, outputs_in
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`solvable` is True with `inputs`, False after a proof that none exist, None if undecided.
+
+    The result itself is true only when it has inputs.
+    """
+
+    solvable: bool | None
+    inputs: dict[str, Number] | None
+    method: Method
+
+    def __bool__(self) -> bool:
+        return self.solvable is True
+
+
+def solve(
+    circuit: Circuit,
+    values: Mapping[str, object],
+    *,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress = silent,
+) -> Solution:
+    """An input on which the named outputs have these values. Inputs may be named too, to fix them.
+
+    >>> solve(load("adder4"), {"sum": 9, "cout": 0, "a": 4, "cin": 0}).inputs
+    {'a': 4, 'b': 5, 'cin': 0}
+    """
+    require_bits(circuit, "solving")
+    clock, ins, outs = Clock.start(timeout, progress), input_index(circuit), output_index(circuit)
+    for name in values:
+        if name not in ins.fields and name not in outs.fields:
+            hint = suggestion(name, [*outs.fields, *ins.fields])
+            hint = hint or f" The outputs are {listed(port.name for port in circuit.outputs)}."
+            raise DataError(f"there is no output or input {quoted(name)}.{hint}")
+    wanted = outs.assign({name: value for name, value in values.items() if name in outs.fields})
+    held = ins.assign({name: value for name, value in values.items() if name in ins.fields})
+    if not wanted:
+        raise DataError(f"name an output and its value, such as {circuit.outputs[0].name}=1.")
+
+    cells = Cells(ins.width)
+    inputs = [int(held.get(n, literal)) for n, literal in enumerate(cells.input_literals)]
+    try:
+        outputs = outputs_in(cells, circuit, inputs, clock)
+        goal = cells.all_of(outputs[position] ^ (not bit) for position, bit in wanted.items())
+        finding = find_row(cells, [goal], clock, likely=True)
+    except OutOfTime:
+        return Solution(None, None, "timeout")
+    if finding.row is None:
+        return Solution(False, None, finding.method)
+    row = [int(held.get(position, bit)) for position, bit in enumerate(finding.row)]
+    given = output_bits(circuit, row)
+    if any(given[position] != bit for position, bit in wanted.items()):
+        raise RuntimeError("a solution did not survive simulation; please report this bug")
+    return Solution(True, ins.values(row), finding.method)
