@@ -1,11 +1,14 @@
 """pnet simulate"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
 from perceptron_net.cli.output import columns, report, report_json
+from perceptron_net.cli.table import format_option, write_rows
+from perceptron_net.cli.table_options import read_with_notes, reading_options
+from perceptron_net.errors import OptionError
 from perceptron_net.numeric.exact import Number, format_number
 from perceptron_net.tables.escaping import for_terminal
 
@@ -17,22 +20,45 @@ if TYPE_CHECKING:
 @circuit_argument
 @click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("--trace", "traced", is_flag=True, help="Show every unit's weighted sum.")
+@click.option("--data", type=click.Path(), metavar="ROWS", help="Run on each row of this table.")
+@format_option
+@reading_options
 @json_option
 @output_option
 def command(
-    source: str, values: tuple[str, ...], traced: bool, as_json: bool, output: str | None
+    source: str,
+    values: tuple[str, ...],
+    traced: bool,
+    data: str | None,
+    format: str | None,
+    reading: dict[str, Any],
+    as_json: bool,
+    output: str | None,
 ) -> None:
-    """Run a circuit on one input.
+    """Run a circuit on one input, or on each row of a table.
+
+    With --data, columns are matched to inputs by name, and NAME=VALUE holds in every row.
 
     \b
     Examples:
       pnet simulate adder4 a=5 b=0b1001 cin=1
       pnet simulate half_adder x1=1 x2=1 --trace
+      pnet simulate adder4 --data rows.csv cin=0 --format csv
     """
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.definition import simulate, trace
 
     circuit, inputs = load(source), assignments(values)
+    if data is not None:
+        from perceptron_net.simulation.data_rows import simulate_rows
+
+        if traced:
+            raise OptionError("--trace shows one input, so it does not go with --data.")
+        rows = simulate_rows(circuit, read_with_notes(data, reading), fixed=inputs)
+        write_rows(rows, format, as_json, output)
+        return
+    if unused := ["format"] if format else list(reading):
+        raise OptionError(f"--{unused[0]} is for tables, so it needs --data ROWS.")
     outputs = simulate(circuit, inputs)
     steps = trace(circuit, inputs) if traced else []
     if as_json:
@@ -41,9 +67,9 @@ def command(
         return
     text = "\n".join(f"{for_terminal(n)} = {format_number(value)}" for n, value in outputs.items())
     if steps:
-        rows = [(s.unit.name, _working(s), format_number(s.sum), str(s.output)) for s in steps]
+        lines = [(s.unit.name, _working(s), format_number(s.sum), str(s.output)) for s in steps]
         text = (
-            columns([("unit", "weights·inputs + bias", "sum", "output"), *rows], "<<>>")
+            columns([("unit", "weights·inputs + bias", "sum", "output"), *lines], "<<>>")
             + f"\n\n{text}"
         )
     report(text, output)

@@ -10,13 +10,14 @@ from perceptron_net.cli.options import assignments, circuit_argument, json_optio
 from perceptron_net.cli.output import destination, progress_bar
 from perceptron_net.errors import OptionError
 from perceptron_net.progress import silent
+from perceptron_net.tables.dialects import FORMATS
 
 if TYPE_CHECKING:
     from perceptron_net.tables.truth_table import TruthTable
 
 format_option = click.option(
     "--format",
-    type=click.Choice(["text", "csv", "json", "markdown", "latex"], case_sensitive=False),
+    type=click.Choice(FORMATS, case_sensitive=False),
     help="How to write the rows.  [default: by the suffix of -o, else text]",
 )
 
@@ -44,6 +45,7 @@ def command(
     Examples:
       pnet table half_adder --all
       pnet table adder4 --set a=5 cin=0 --format csv
+      pnet table full_adder --format logisim -o full_adder.txt
     """
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.tabulation import truth_table

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.errors import Location, quoted
+from perceptron_net.errors import Location, plural, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.column import DONT_CARE, Column, as_objects
 from perceptron_net.tables.spelling import DONT_CARES
 
 BUS_BITS = 1 << 30  # Rows times the width of one bus.
+
+_HEX = str.maketrans({f"{digit:x}": f"{digit:04b}" for digit in range(16)} | {"x": "xxxx"})
 
 
 def bus_width(column: Column) -> int:
@@ -24,9 +26,16 @@ def bus_width(column: Column) -> int:
 
 
 def bus_bits(column: Column, width: int) -> Array:
-    """(rows, width) bytes, bit 0 first. A don't-care stands for all the bits."""
+    """(rows, width) bytes, bit 0 first. A don't-care stands for all the bits.
+
+    If every cell is exactly `width` binary digits, such as `0110`, then that is what they are.
+    """
     what = f"bits in column {quoted(column.name)}"
     limits.require(len(column) * width, BUS_BITS, what, Location(column.path))
+    if (column.cells.lengths == width).all() and not any(
+        text.strip("01xX-") for text in column.cells.distinct()[1]
+    ):
+        return spelt_bits(column, width)
     numbers, free = _numbers(column)
     if numbers.dtype != np.int64:
         numbers = as_objects(numbers)
@@ -43,6 +52,24 @@ def bus_bits(column: Column, width: int) -> Array:
     bits = np.unpackbits(packed.reshape(len(column), -1), axis=1, count=width, bitorder="little")
     bits[free] = DONT_CARE
     return bits
+
+
+def spelt_bits(column: Column, width: int) -> Array:
+    """The same for cells in binary or hex, told apart by their length, with `x` for any digit."""
+    codes, texts = column.cells.distinct()
+    digits = -(-width // 4)
+    spelt = []
+    for code, text in enumerate(texts):
+        bits = text.lower().replace("-", "x")
+        if len(bits) == digits != width:
+            bits = bits.translate(_HEX)
+            bits = bits if bits[:-width].strip("0x") else bits[-width:]
+        if len(bits) != width or bits.strip("01x"):
+            wanted = f"{plural(width, 'bit')}, in binary or as {plural(digits, 'hex digit')}"
+            raise column.error(int(np.argmax(codes == code)), f"{quoted(text)} is not {wanted}.")
+        spelt.append(bits[::-1].replace("x", str(DONT_CARE)))
+    values = np.frombuffer("".join(spelt).encode(), np.uint8) - ord("0")
+    return np.asarray(values.reshape(len(texts), width)[codes])
 
 
 def _numbers(column: Column) -> tuple[Array, Array]:

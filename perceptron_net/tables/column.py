@@ -134,7 +134,8 @@ class Column:
         """
         codes, texts = self.cells.distinct()
         code_of: dict[object, int] = {}
-        values, merged = [], []
+        values: list[str] = []
+        merged = []
         for text in texts:
             number = self._number_in(text)
             key: object = from_spreadsheet(text) if number is None else format_number(number)
@@ -197,6 +198,6 @@ def as_objects(numbers: Array) -> Array:
 
 def _lossless_float(number: Number | None) -> float:
     """The float whose shortest decimal is this number, or NaN."""
-    if number is None or abs(number) > 10**308:
+    if number is None or not -(10**308) < number < 10**308:
         return np.nan
     return float(number) if Fraction(repr(float(number))) == number else np.nan

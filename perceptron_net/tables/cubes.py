@@ -83,7 +83,7 @@ def to_cubes(
         output = int(np.argmax(values[first] + values[second] == 1))
         raise DataError(
             f"row {second + 1} conflicts with row {first + 1} (line {table.lines[first]}): for the "
-            f"same input they give {quoted(outputs[output])} different values. Correct one of them.",
+            f"same input they give {quoted(outputs[output])} different values. Correct one.",
             table.location(second),
         )
     return cubes

@@ -1,6 +1,9 @@
-"""The names of the kinds of table, apart from the code that reads them, which is slow to load."""
+"""The names of the kinds of table, apart from the code for them, which is slow to load."""
 
-DIALECTS = ("csv", "text", "markdown", "logisim", "logisim-csv", "digital", "libsvm", "xlsx")
+SIMULATORS = ("logisim", "logisim-csv", "digital")
+DIALECTS = ("csv", "text", "markdown", *SIMULATORS, "libsvm", "xlsx")
+FORMATS = ("text", "csv", "json", "markdown", "latex", *SIMULATORS)
+"""A dialect is read, and a format is written."""
 
 SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".md", ".libsvm", ".svm", ".xlsx", ".xlsm",

@@ -1,16 +1,24 @@
-"""The one table reader."""
+"""The one table reader.
 
-import csv
+Every kind of file is first cut into a grid of cells (`syntax`, `workbook`). Then the same steps
+find its title and header (`header`), and make columns of the rest (`assembly`).
+"""
 
-import numpy as np
+from dataclasses import replace
 
-from perceptron_net.files import PathLike, display_name, read_text
-from perceptron_net.tables.cells import Cells
+from perceptron_net.errors import DataError, FileError, Location, OptionError, listed, quoted
+from perceptron_net.files import PathLike, decode, display_name, read_bytes
+from perceptron_net.tables.assembly import assemble
 from perceptron_net.tables.dialects import DIALECTS, SUFFIXES
-from perceptron_net.tables.spelling import looks_numeric
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.header import first_row
+from perceptron_net.tables.libsvm import is_libsvm, read_libsvm
+from perceptron_net.tables.syntax import decimal_mark, delimiter_named, read_source, sample_lines
+from perceptron_net.tables.table import Table
 
 __all__ = ["DIALECTS", "SUFFIXES", "read_table"]
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
 def read_table(
@@ -25,15 +33,53 @@ def read_table(
 ) -> Table:
     """Read a table from a file, or from standard input for `-`.
 
-    Each option is told from the content unless it is given.
+    Each option is told from the content unless it is given. `dialect` is one of `DIALECTS`,
+    `decimal` is "point" or "comma", and `skip` counts the lines above the table.
     """
-    name, text = display_name(path), read_text(path)
-    split = csv.reader(text.split("\n")) if "," in text else map(str.split, text.split("\n"))
-    rows = [(line, row) for line, row in enumerate(split, 1) if row]
-    if header is None:
-        header = sum(map(looks_numeric, rows[0][1])) < sum(map(looks_numeric, rows[-1][1]))
-    names = rows.pop(0)[1] if header else [*(f"x{n}" for n in range(1, len(rows[0][1]))), "y"]
-    lines = np.array([line for line, _ in rows])
-    cells = (Cells.of(texts) for texts in zip(*(row for _, row in rows), strict=True))
-    columns = tuple(Column(n, c, name, lines) for n, c in zip(names, cells, strict=True))
-    return Table(name, columns, lines, header, dialect or "csv")
+    for option, value, known in (
+        ("dialect", dialect, DIALECTS),
+        ("decimal", decimal, _DECIMAL_MARKS),
+    ):
+        if value is not None and value not in known:
+            raise OptionError(f"{option} is one of {listed(known)}, not {quoted(value)}.")
+    delimiter = None if delimiter is None else delimiter_named(delimiter)
+    data, at = read_bytes(path), Location(display_name(path))
+    if dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
+        from perceptron_net.tables.workbook import read_workbook
+
+        source = read_workbook(data, sheet, skip or 0, at)
+        source = replace(source, dialect=dialect or source.dialect)
+    elif sheet is not None:
+        raise OptionError("--sheet is for workbooks, and this is a text file.", at)
+    else:
+        text = _text(data, skip or 0, at)
+        if dialect == "libsvm" or (not dialect and not delimiter and is_libsvm(sample_lines(text))):
+            return read_libsvm(text, at)
+        source = read_source(text, dialect, delimiter, at)
+    if not len(source.grid):
+        raise DataError("there are no rows.", at)
+
+    notes = list(source.notes)
+    if skip is None and (top := first_row(source)):
+        first, last = source.grid.lines[[0, top - 1]]
+        lines = f"line {first}" if top == 1 else f"lines {first} to {last}"
+        notes.append(f"skipped {lines} as a title. --skip says how many lines to skip.")
+        source = replace(source, grid=source.grid.rows(slice(top, None)))
+    mark, doubts = (
+        (_DECIMAL_MARKS[decimal], [])
+        if decimal
+        else decimal_mark(source.grid.cells, source.delimiter)
+    )
+    table = assemble(source, at.path, header=header, decimal=mark, dialect=dialect)
+    return replace(table, notes=tuple(f"{at}: {note}" for note in (*notes, *doubts, *table.notes)))
+
+
+def _text(data: bytes, skip: int, at: Location) -> str:
+    text = decode(data, at.path)
+    if "\0" in text:
+        raise FileError("is not a text file. Save it as CSV.", at)
+    text = text.replace("\xa0", " ").replace("\u202f", " ").lstrip("\ufeff")
+    if skip > 0:  # They are left blank, so that the others keep their numbers.
+        lines = text.split("\n", min(skip, len(text)))
+        text = "\n" * (len(lines) - 1) + (lines[-1] if len(lines) > skip else "")
+    return text

@@ -11,43 +11,52 @@ DONT_CARES = frozenset({"-", "x", "−", "–"})
 MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "inf", "-inf"})
 """All three hold lower case."""
 
-_STARTS_AS_NUMBER = re.compile(r"[-+−–]?[.,]?\d")
-_WITH_UNIT = re.compile(r"[-+−(]?[$€£¥]?\s?-?\d[\d.,\s]*[%$€£¥]?\)?")
-_GROUPED = {
-    point: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}'’\s]\d{{3}})+(?:[{point}]\d*)?")
-    for point, mark in (".,", ",.")
+_SIGN = "[-+−–]?"
+_PLAIN = {
+    point: re.compile(
+        rf"{_SIGN}(?:[1-9]\d{{0,2}}(?:[{group}'’ ]\d{{3}})+(?:[{point}]\d*)?"
+        rf"|(?:\d+(?:[{point}]\d*)?|[{point}]\d+)(?:[eE]{_SIGN}\d+)?)",
+        re.ASCII,
+    )
+    for point, group in (".,", ",.")
 }
+_RADIX_OR_FRACTION = re.compile(rf"{_SIGN}(?:0[xX][0-9a-fA-F]+|0[bB][01]+|\d+ ?/ ?\d+)", re.ASCII)
+_NUMERIC = re.compile(
+    rf"\(?{_SIGN}[$€£¥]? ?{_SIGN}[.,]?\d[\d.,'’ ]*+(?:[eE]{_SIGN}\d+)?[%$€£¥]?[-)]?"
+)
+
+
+def is_plain_number(text: str, point: str) -> bool:
+    """Whether a cell is a decimal with this mark, perhaps with its thousands set apart."""
+    return bool(_PLAIN[point].fullmatch(text))
 
 
 def number_in(text: str, point: str | None) -> Number | None:
     """The number that a cell spells with this decimal mark, which is None if it is in doubt."""
-    if not _STARTS_AS_NUMBER.match(text) or (point is None and "," in text):
+    if point is None and "," in text:
         return None
-    point = point or "."
-    text = text.replace("−", "-").replace("–", "-")
-    if _GROUPED[point].fullmatch(text):
-        text = re.sub(rf"[^-\d{point}]", "", text)
-    elif point == "," and "." in text:
+    if is_plain_number(text, point or "."):
+        text = re.sub("[.'’ ]" if point == "," else "[,'’ ]", "", text).replace(",", ".")
+    elif not _RADIX_OR_FRACTION.fullmatch(text):
         return None
     try:
-        return parse_number(text.replace(point, "."))
+        return parse_number(text.replace("–", "-"))
     except DataError:
         return None
 
 
 def looks_numeric(text: str) -> bool:
     """Whether a cell is meant as a number, even one that cannot be read, such as `5%`."""
-    if _WITH_UNIT.fullmatch(text):
-        return True
-    # A huge exponent is refused later, where its row and column are known.
-    return (
-        number_in(re.sub(r"(?<=[eE])[-+]?\d+$", "0", text[-100:]).replace(",", "."), ".")
-        is not None
-    )
+    return bool(_NUMERIC.fullmatch(text) or _RADIX_OR_FRACTION.fullmatch(text))
+
+
+def is_value(text: str) -> bool:
+    """Whether a cell looks like a number, a truth value or a don't-care."""
+    return looks_numeric(text) or text.lower() in TRUTH or text.lower() in DONT_CARES
 
 
 def are_truth_values(words: Iterable[str]) -> bool:
-    """Whether these distinct lower-case cells are all truth values or don't-cares.
+    """Whether these lower-case cells are all truth values or don't-cares.
 
     Single letters also name categories, so they count only as the pairs t/f and y/n.
     """

@@ -11,7 +11,7 @@ import numpy as np
 from perceptron_net.circuit.model import Port
 from perceptron_net.circuit.values import PortIndex
 from perceptron_net.files import PathLike, writing
-from perceptron_net.numeric.exact import Number
+from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables import writers
@@ -19,7 +19,8 @@ from perceptron_net.tables import writers
 Piece = tuple[Array, Array]
 """Consecutive rows: (n, input bits) and (n, output bits), as bytes of 0 and 1.
 
-Where an input is real, the first is an object array of exact numbers.
+Where an input is real, the first holds exact numbers: objects, or floats that stand for their
+shortest decimals.
 """
 
 ROWS_IN_A_PREVIEW = 64
@@ -41,18 +42,24 @@ class TruthTable:
     def __iter__(self) -> Iterator[dict[str, Number]]:
         inputs = PortIndex(self.inputs, "input", self.bipolar)
         outputs = PortIndex(self.outputs, "output", self.bipolar)
-        for left, right in self.pieces():
+        for left, right in self._exact_pieces():
             for given, result in zip(left, right, strict=True):
                 yield inputs.values(given.tolist()) | outputs.values(result.tolist())
 
     def to_array(self) -> Array:
         """The whole table with a column for each bit, inputs then outputs, as in its CSV."""
-        table = np.vstack([np.hstack(piece) for piece in self.pieces()])
+        table = np.vstack([np.hstack(piece) for piece in self._exact_pieces()])
         table = table if table.dtype == object else table.astype(np.int8)
         if self.bipolar:
             bits = [not p.real for p in (*self.inputs, *self.outputs) for _ in p.signals]
             table[:, bits] = 2 * table[:, bits] - 1
         return table
+
+    def _exact_pieces(self) -> Iterator[Piece]:
+        for inputs, outputs in self.pieces():
+            if inputs.dtype == np.float64:
+                inputs = np.vectorize(to_number, otypes=[object])(inputs)
+            yield inputs, outputs
 
     def head(self, rows: int) -> "TruthTable":
         """The first rows."""

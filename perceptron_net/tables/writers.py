@@ -1,4 +1,4 @@
-"""Writing truth tables as text, CSV, JSON, Markdown and LaTeX, a piece at a time.
+"""Writing truth tables in each of their formats, a piece at a time.
 
 A format is a `Layout`: a heading, then the fixed text around the fields of a row. The rows of a
 piece are assembled together in a byte matrix, in which zero bytes are padding to be dropped.
@@ -6,6 +6,7 @@ piece are assembled together in a byte matrix, in which zero bytes are padding t
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,10 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from perceptron_net.errors import OptionError, listed, quoted, suggestion
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.errors import FormatError, OptionError, listed, quoted, suggestion
 from perceptron_net.files import PathLike
-from perceptron_net.numeric.exact import Number, format_number
+from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress
@@ -44,6 +46,7 @@ class Layout:
     widths: Sequence[int] | None = None  # To align the fields.
     between_rows: str = ""
     spell_real: Callable[[Number], str] = format_number
+    signed: bool = True  # Whether a ±1 circuit's low is written −1.
 
 
 def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress) -> None:
@@ -56,7 +59,7 @@ def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress
     stream.write(layout.heading.encode())
     done = 0
     for piece in table.pieces():
-        rows = _rows(np.hstack(piece), layout, table.bipolar)
+        rows = _rows(np.hstack(piece), layout, table.bipolar and layout.signed)
         stream.write(rows[0 if done else len(layout.between_rows) :].data)
         done += len(piece[0])
         progress(done, table.rows)
@@ -71,7 +74,7 @@ def format_for(path: PathLike) -> str:
 
 def _rows(values: Array, layout: Layout, bipolar: bool) -> Array:
     bare = layout.around == ["", *"," * (values.shape[1] - 1), "\n"]
-    if bare and values.dtype != object and not bipolar:
+    if bare and values.dtype == np.uint8 and not bipolar:
         # A digit and a comma for each bit are one 16-bit addition.
         pairs = values.astype("<u2", order="C")
         pairs += np.frombuffer(b"0," * (values.shape[1] - 1) + b"0\n", "<u2")
@@ -96,7 +99,7 @@ def _rows(values: Array, layout: Layout, bipolar: bool) -> Array:
 def _digits(values: Array, field: Field, layout: Layout, bipolar: bool) -> Array:
     """A field's characters in each row, against the right edge."""
     if field.real:
-        return _byte_matrix([layout.spell_real(value) for value in values[:, 0]])
+        return _byte_matrix(_spelt_reals(values[:, 0], layout.spell_real))
     bits = values.astype(np.uint8, copy=False)
     if field.width == 1:
         return np.asarray(_byte_matrix(["-1", "1"])[bits[:, 0]] if bipolar else bits + ord("0"))
@@ -111,6 +114,13 @@ def _digits(values: Array, field: Field, layout: Layout, bipolar: bool) -> Array
         digits[-1 - place] = digit * (numbers > 0) if place else digit
         numbers = higher
     return digits.T
+
+
+def _spelt_reals(values: Array, spell: Callable[[Number], str]) -> list[str]:
+    if values.dtype == object:
+        return list(map(spell, values))
+    shortest = map(repr, (values + 0.0).tolist())  # The sum has no negative zero.
+    return [spell(to_number(t)) if "e" in t else t.removesuffix(".0") for t in shortest]
 
 
 def _byte_matrix(texts: Sequence[str]) -> Array:
@@ -145,7 +155,7 @@ def _aligned(
     if reals := [(position, field) for position, field in enumerate(fields) if field.real]:
         for inputs, _ in table.pieces():
             for position, field in reals:
-                lengths = [len(format_number(value)) for value in inputs[:, field.start]]
+                lengths = map(len, _spelt_reals(inputs[:, field.start], format_number))
                 widths[position] = max([widths[position], *lengths])
     return fields, list(map(escaping.padded, names, widths)), widths
 
@@ -202,10 +212,80 @@ def _json(table: "TruthTable") -> Layout:
     return Layout(heading, fields, around, "\n  ]\n}\n", between_rows=",", spell_real=to_json)
 
 
+def _logisim(table: "TruthTable") -> Layout:
+    ports = _simulator_ports(table, "Logisim")
+    headings = _logisim_headings(ports)
+    sizes = [max(len(heading), port.width) for heading, port in zip(headings, ports, strict=True)]
+    gaps = ["", *[" "] * (len(ports) - 1), "\n"]
+    gaps[len(table.inputs)] = " | "
+    around = []
+    for gap, size, port in zip(gaps, sizes, ports, strict=False):
+        around += [gap + " " * (size - port.width), *[""] * (port.width - 1)]
+    heading = _line(list(map(str.rjust, headings, sizes)), gaps)
+    heading += "~" * (len(heading) - 1) + "\n"
+    return Layout(heading, _high_bit_first(ports), [*around, "\n"], signed=False)
+
+
+def _logisim_csv(table: "TruthTable") -> Layout:
+    ports = _simulator_ports(table, "Logisim")
+    headings = zip(_logisim_headings(ports), ports, strict=True)
+    cells = [cell for heading, port in headings for cell in (heading, *[""] * (port.width - 1))]
+    return _divided_csv(table, cells, _high_bit_first(ports), "|")
+
+
+def _digital(table: "TruthTable") -> Layout:
+    _simulator_ports(table, "Digital")
+    # Digital cuts a line at every comma, whatever the quotes.
+    bits = [name for port in (*table.inputs, *table.outputs) for name in port.bit_names]
+    names = _renamed(bits, r'[,"|\x00-\x1f]|^ | $')
+    return _divided_csv(table, names, [Field(name, start) for start, name in enumerate(names)], "")
+
+
+def _divided_csv(table: "TruthTable", names: list[str], fields: list[Field], bar: str) -> Layout:
+    inputs = sum(port.width for port in table.inputs)
+    around = ["", *[","] * (len(fields) - 1), "\n"]
+    around[inputs] = f",{bar},"
+    return Layout(csv_line([*names[:inputs], bar, *names[inputs:]]), fields, around, signed=False)
+
+
+def _simulator_ports(table: "TruthTable", program: str) -> list[Field]:
+    if reals := [port.name for port in table.inputs if port.real]:
+        raise FormatError(
+            f"{program} has no real inputs, such as {listed(reals)}. Use --format csv."
+        )
+    if not table.inputs:
+        raise FormatError(f"{program} has no tables without inputs. Use --format csv.")
+    return port_fields(table)
+
+
+def _logisim_headings(ports: Sequence[Field]) -> list[str]:
+    names = _renamed([port.name for port in ports], r"[^A-Za-z0-9_]", letter_first=True)
+    return [
+        n if p.width == 1 else f"{n}[{p.width - 1}..0]" for n, p in zip(names, ports, strict=True)
+    ]
+
+
+def _renamed(names: Sequence[str], forbidden: str, *, letter_first: bool = False) -> list[str]:
+    """Distinct names in which nothing matches `forbidden`. A name that is fit is kept."""
+    fit = [re.sub(forbidden, "_", name) for name in names]
+    fit = [f"s{name}" if letter_first and not name[:1].isalpha() else name for name in fit]
+    taken: set[str] = set()
+    for position in sorted(range(len(fit)), key=lambda place: fit[place] != names[place]):
+        fit[position] = claim_name(fit[position], taken)
+    return fit
+
+
+def _high_bit_first(ports: Sequence[Field]) -> list[Field]:
+    return [Field(p.name, p.start + bit) for p in ports for bit in reversed(range(p.width))]
+
+
 LAYOUTS: dict[str, Callable[["TruthTable"], Layout]] = {
     "text": _text,
     "csv": _csv,
     "json": _json,
     "markdown": _markdown,
     "latex": _latex,
+    "logisim": _logisim,
+    "logisim-csv": _logisim_csv,
+    "digital": _digital,
 }
