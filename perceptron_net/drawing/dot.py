@@ -106,7 +106,7 @@ class Figure:
             if weights and id in self._labels:
                 lines = [text(line, 12) for line in self._labels[id]]
                 attributes["label"] = f"<{backed('<BR/>'.join(lines))}>"
-            graph.edge(_end(wire.tail, "e"), _end(wire.head, "w"), id=id, **attributes)
+            graph.edge(self._end(wire.tail, "e"), self._end(wire.head, "w"), id=id, **attributes)
         # These come last, so that no subgraph inherits them.
         graph.attr(**self._spacing())
         if (caption := self._caption()) and not self.style.live:
@@ -117,6 +117,12 @@ class Figure:
     def span(self, wire: Wire) -> int:
         """How many layers the wire goes forward."""
         return self._column[wire.head.node] - self._column[wire.tail.node]
+
+    def _end(self, end: End, side: str) -> str:
+        """A wire meets a circle anywhere, and any other node at its side."""
+        if end.node in self.radii:
+            return end.node
+        return ":".join(filter(None, (end.node, end.port, side)))
 
     def _ordered_columns(self) -> list[tuple[str, list[str]]]:
         layers = defaultdict(list)
@@ -254,7 +260,3 @@ def _column(nodes: Sequence[str], rank: str) -> Digraph:
         column.node(node)
     column.edges(pairwise(nodes))
     return column
-
-
-def _end(end: End, side: str) -> str:
-    return end.node if end.port is None else f"{end.node}:{end.port}:{side}"

@@ -75,4 +75,4 @@ def _spread(wanted: Sequence[float], pulls: Sequence[float], step: float) -> Arr
             pull, size = pull + other_pull, size + other_size
         runs.append((base, pull, size))
     bases = [base for base, _, size in runs for _ in range(size)]
-    return np.array(bases) + step * np.arange(len(bases))
+    return np.array([base + place * step for place, base in enumerate(bases)])

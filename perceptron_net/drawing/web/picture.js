@@ -6,7 +6,7 @@ class Picture {
     const svg = frame.querySelector("svg");
     // It may shrink to fit a phone, but scrolls before its text is too small to read.
     const { width } = svg.viewBox.baseVal;
-    Object.assign(svg.style, { minWidth: `${0.55 * width}px`, maxWidth: `${1.5 * width}px` });
+    Object.assign(svg.style, { minWidth: `${0.45 * width}px`, maxWidth: `${1.5 * width}px` });
     this.nodes = data.nodes.map((node) => {
       const group = svg.getElementById(node.id);
       group.classList.add(node.kind);

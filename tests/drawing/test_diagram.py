@@ -1,0 +1,257 @@
+import itertools
+import os
+import random
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import perceptron_net as pn
+from perceptron_net.drawing import renderer
+from perceptron_net.errors import LimitError
+from tests.oracle import random_circuit
+
+
+def groups(picture, kind):
+    """The nodes, edges or clusters of the SVG, by id."""
+    root = ElementTree.fromstring(picture.svg)
+    return {g.get("id"): g for g in root.iterfind(".//{*}g") if g.get("class") == kind}
+
+
+def texts(element):
+    found = (text.text.replace("\xa0", " ").strip() for text in element.iterfind(".//{*}text"))
+    return [text for text in found if text]
+
+
+def all_texts(picture):
+    return texts(ElementTree.fromstring(picture.svg))
+
+
+def place(group):
+    text = group.find(".//{*}text")
+    return float(text.get("x")), float(text.get("y"))
+
+
+def chain(length):
+    builder = pn.Builder("chain")
+    last = builder.input("x")
+    for number in range(length):
+        last = builder.unit(f"u{number}", {last: -2}, bias=1)
+    builder.output(last)
+    return builder.build()
+
+
+def run_pnet(*words, **environment):
+    command = [sys.executable, "-m", "perceptron_net", *map(str, words)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, timeout=120)
+
+
+def test_the_half_adder_is_the_classic_figure():
+    picture = pn.diagram(pn.load("half_adder"))
+    nodes, wires = groups(picture, "node"), groups(picture, "edge")
+    assert [texts(nodes[f"s{n}"]) for n in range(2, 9)] == [
+        ["x1"], ["x2"], ["n1", "3"], ["n2", "3"], ["n3", "3"], ["3"], ["3"],
+    ]  # fmt: skip
+    assert sorted(map(texts, wires.values())) == [[], []] + [["−2"]] * 10
+    assert len({wire.find("{*}path").get("d") for wire in wires.values()}) == 12
+    n1, n2, n3, total, carry = (
+        [float(nodes[f"s{n}"].find("{*}ellipse").get(key)) for key in ("cx", "cy")]
+        for n in range(4, 9)
+    )
+    assert n1[0] < n2[0] == n3[0] == carry[0] < total[0]
+    assert n2[1] < n1[1] == pytest.approx(total[1], abs=0.2) and total[1] < n3[1] < carry[1]
+
+
+@pytest.mark.parametrize("name", ["half_adder", "half_adder_merged", "xor", "decision"])
+def test_no_labels_overlap(name):
+    circuit = pn.load(name)
+    root = ElementTree.fromstring(pn.diagram(circuit, at=dict.fromkeys(circuit.input_names, 1)).svg)
+    boxes = [
+        (float(t.get("x")), float(t.get("y")), 6.5 * len(t.text))
+        for t in root.iterfind(".//{*}text")
+    ]
+    for (x, y, width), (u, v, other) in itertools.combinations(boxes, 2):
+        assert abs(y - v) >= 11 or x + width <= u or u + other <= x
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_unit_and_wire_is_drawn_with_ports_in_order(seed):
+    circuit = random_circuit(random.Random(seed), 4, 3 + 2 * seed, reals=seed % 2)
+    picture = pn.diagram(circuit, parts="open" if seed % 2 else "flat")
+    nodes = groups(picture, "node")
+    assert sum(n.find("{*}ellipse") is not None for n in nodes.values()) == len(circuit.units)
+    assert len(groups(picture, "edge")) == circuit.wires + len(circuit.output_names)
+    for names in (circuit.input_names, circuit.output_names):
+        heights = [place(next(n for n in nodes.values() if texts(n) == [k]))[1] for k in names]
+        assert heights == sorted(set(heights))
+
+
+def test_negative_weights_differ_in_shape():
+    wires = re.findall(r"-> .*?>(−?2)<.*?\[?(arrowhead.*|id=.*)", pn.diagram(pn.load("xor")).dot)
+    assert len(wires) == 6
+    for weight, attributes in wires:
+        assert ("dashed" in attributes) == ("empty" in attributes) == (weight == "−2")
+
+
+def test_shorthand_marks_only_the_exceptions():
+    shown = all_texts(pn.diagram(pn.load("half_adder_merged"), shorthand=True))
+    assert "unmarked weights are −2" in shown and "−4" in shown and "−2" not in shown
+
+
+def test_thresholds_input_nodes_and_font():
+    assert ">−5<" in pn.diagram(pn.load("marathon")).dot
+    at = {"free": 1, "weather": 1, "friend": 0}
+    picture = pn.diagram(
+        pn.load("marathon"), thresholds=True, input_nodes=True, font="Times", at=at
+    )
+    assert texts(groups(picture, "node")["s5"]) == ["5", "Σ = 8"]
+    assert picture.svg.count("<ellipse") == 4 and 'font-family="Times' in picture.svg
+
+
+def test_at_lights_the_high_wires_and_shows_sums():
+    picture = pn.diagram(pn.load("half_adder"), at={"x1": 1, "x2": 0})
+    sums = [text for text in all_texts(picture) if text.startswith("Σ")]
+    assert sorted(sums) == ["Σ = 1"] * 3 + ["Σ = −1"] * 2
+    wires = groups(picture, "edge")
+    thick = [wires[f"w{n}"].find("{*}path").get("stroke-width") == "2" for n in range(12)]
+    # Into n1, n2, n3, sum and carry, then the two outputs.
+    assert thick == [1, 0, 1, 1, 0, 1, 0, 1, 1, 1, 1, 0]
+
+
+def test_only_unusual_tie_rules_are_stated():
+    assert pn.diagram(pn.load("full_adder_threshold")).dot.count("ties high") == 2
+    assert "ties" not in pn.diagram(pn.load("half_adder")).dot
+    builder = pn.Builder(signals="bipolar")
+    builder.output(builder.unit("y", {builder.input("x"): 1}, on_tie="low"))
+    source = pn.diagram(builder.build(), at={"x": -1}).dot
+    assert "ties low" in source and "x = −1" in source and "signals are −1 and +1" in source
+
+
+def test_parts_as_boxes_or_clusters():
+    adder = pn.load("adder4")
+    boxes = pn.diagram(adder)
+    assert "<ellipse" not in boxes.svg and all_texts(boxes).count("full_adder") == 4
+    assert len(groups(boxes, "edge")) == 4 * 3 + 5
+    opened = pn.diagram(adder, parts="open")
+    assert opened.svg.count("<ellipse") == 44 and len(groups(opened, "cluster")) == 12
+    assert "cluster" not in pn.diagram(adder, parts="flat").dot
+
+
+@pytest.mark.parametrize("parts", [None, "boxes", "open"])
+def test_names_stay_text(awkward, awkward_names, parts):
+    circuit, count = awkward, len(awkward_names)
+    if parts:
+        builder = pn.Builder()
+        builder.part("\\G <p>", awkward, [builder.input(name) for name in awkward_names])
+        builder.output("y", "\\G <p>.node out")
+        circuit = builder.build()
+    picture = pn.diagram(circuit, parts=parts)
+    nodes = {None: 3 * count, "boxes": count + 2, "open": 2 * count + 1}[parts]
+    assert len(groups(picture, "node")) == nodes
+    ending = " out" if parts == "boxes" else " unit"
+    assert {*awkward_names, *(name + ending for name in awkward_names)} <= set(all_texts(picture))
+
+
+def test_a_cone_stops_at_its_depth():
+    nodes = groups(pn.diagram(pn.load("half_adder"), cone="sum", depth=2), "node")
+    assert sorted(texts(node)[0] for node in nodes.values()) == [
+        "3", "n2", "n3", "sum", "x1", "x2", "… n1",
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("name", "units"), [("sum[0]", 8), ("fa[0].cout", 8), ("fa[0]", 11), ("sum[0..1]", 19)]
+)
+def test_a_cone_takes_bits_slices_and_parts(name, units):
+    assert pn.diagram(pn.load("adder4"), cone=name).dot.count("shape=ellipse") == units
+
+
+def test_a_deep_chain_is_refused_or_drawn_as_a_cone():
+    circuit = chain(100_000)
+    for options in ({}, {"summary": True}):
+        with pytest.raises(LimitError, match=r"--cone SIGNAL --depth N.*--summary"):
+            pn.diagram(circuit, **options)
+    assert pn.diagram(circuit, depth=3).svg.count("<ellipse") == 3
+
+
+def test_a_slow_layout_is_refused_before_graphviz_starts(monkeypatch):
+    monkeypatch.delattr(renderer, "subprocess")
+    picture = pn.diagram(chain(2000))
+    assert picture.dot.count("shape=ellipse") == 2000
+    with pytest.raises(LimitError, match=r"too many nodes to lay out.*--cone"):
+        picture.render("svg")
+
+
+def test_dense_layers_are_summarised():
+    rng = np.random.default_rng(0)
+    weights = [rng.choice([-1, 1], shape) for shape in ((50, 100), (10, 50))]
+    network = pn.from_layers(weights, [np.arange(50), np.zeros(10)])
+    picture = pn.diagram(network, summary=True)
+    assert len(groups(picture, "node")) == 4
+    assert {"50 units", "5,000 weights", "−1 or 1", "bias 0 to 49"} <= set(all_texts(picture))
+
+
+def test_a_circuit_without_units_draws():
+    builder = pn.Builder()
+    builder.output("y", builder.input("x"))
+    assert sorted(all_texts(pn.diagram(builder.build()))) == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("a.svg", b"<svg"), ("a.PNG", b"\x89PNG"), ("é b.pdf", b"%PDF"), ("a.gv", b"digraph")],
+)
+def test_the_suffix_chooses_the_format(pnet, tmp_path, name, start):
+    result = pnet("render", "xor", "-o", name, "--at", "x1=1", "x2=0")
+    assert (result.exit_code, result.output) == (0, "")
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--at", "x1=1"], "no value for input 'x2'"),
+        (["--cone", "cary"], "Did you mean 'carry'?"),
+        (["--font", '"><b>'], "not a font's name"),
+        (["x1=1"], "--at a=1"),
+        (["-o", "old.jpeg"], ".svg, .png, .pdf, .dot, .html"),
+        (["--summary", "--format", "html"], "--cone"),
+    ],
+)
+def test_bad_options_leave_the_old_file(pnet, tmp_path, words, message):
+    (tmp_path / "old.svg").write_text("old")
+    result = pnet("render", "half_adder", "-o", "old.svg", *words)
+    assert result.exit_code == 2 and message in result.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_without_dot_the_bytes_are_the_same_and_nothing_strays():
+    picture = pn.diagram(pn.load("full_adder"))
+    for format in ("svg", "dot"):
+        done = run_pnet("render", "full_adder", "--format", format, PATH="", PYTHONHASHSEED="7")
+        assert (done.stdout, done.stderr) == (picture.render(format), b"")
+
+
+@pytest.fixture
+def no_pygraphviz(tmp_path):
+    (tmp_path / "pygraphviz.py").write_text("raise ImportError('libX11.so.6 is missing')")
+    return str(tmp_path)
+
+
+def test_with_no_renderer_dot_still_works(no_pygraphviz):
+    bare = {"PATH": "", "PYTHONPATH": no_pygraphviz}
+    assert run_pnet("render", "xor", **bare).stdout.startswith(b"digraph")
+    done = run_pnet("render", "xor", "--format", "svg", **bare)
+    assert done.returncode == 2 and b"apt install graphviz" in done.stderr
+
+
+def test_the_system_dot_stands_in(program, no_pygraphviz, monkeypatch, awkward, awkward_names):
+    dot = program("dot")
+    monkeypatch.setenv("PYTHONPATH", no_pygraphviz)
+    assert set(awkward_names) - {"&amp;"} <= set(all_texts(pn.diagram(awkward)))
+    source = pn.diagram(pn.load("full_adder")).render("dot")
+    done = subprocess.run([dot, "-Tplain"], input=source, capture_output=True, check=True)
+    assert done.stdout.count(b"\nnode ") == 3 + 11 + 2 and not done.stderr
