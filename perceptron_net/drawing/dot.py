@@ -64,7 +64,7 @@ class Figure:
             if (lines := self._label(wire))
         }
         self.label_sizes = {
-            id: (6.7 * max(map(len, lines)) + 4, 14.0 * len(lines))
+            id: (6.7 * max(map(len, lines)) + 6, 13.0 * len(lines) + 4)
             for id, lines in self._labels.items()
         }
         inside = {id: self._offset(unit) for id, unit in self._units.items()}
@@ -105,7 +105,8 @@ class Figure:
                 attributes["minlen"] = str(self.span(wire))
             if weights and id in self._labels:
                 lines = [text(line, 12) for line in self._labels[id]]
-                attributes["label"] = f"<{backed('<BR/>'.join(lines))}>"
+                # A wire that came any closer to the number would read as a minus sign.
+                attributes["label"] = f"<{backed('<BR/>'.join(lines), 3)}>"
             graph.edge(self._end(wire.tail, "e"), self._end(wire.head, "w"), id=id, **attributes)
         # These come last, so that no subgraph inherits them.
         graph.attr(**self._spacing())
@@ -136,12 +137,12 @@ class Figure:
         return [(rank, ids) for rank, ids in columns if ids]
 
     def _spacing(self) -> Attributes:
-        """Layers stand further apart, in inches, the more labels have to fit between them."""
-        heads = [wire.head.node for wire in self.sketch.wires if self._label(wire)]
-        crowd = max(Counter(self._column[head] for head in heads).values(), default=0)
-        widest = max((width for width, _ in self.label_sizes.values()), default=0) / 72
-        between = max(0.9, 0.55 + widest * (1 + min(crowd, 40) / 5))
-        return {"ranksep": f"{between:.2f}", "nodesep": f"{0.25 + min(crowd, 40) / 70:.2f}"}
+        """Layers stand further apart, in inches, the more wires have to fit between them."""
+        arriving = Counter(self._column[wire.head.node] for wire in self.sketch.wires)
+        crowd = min(max(arriving.values()), 40)
+        widest = max((width for width, _ in self.label_sizes.values()), default=18) / 72
+        between = max(0.9, 0.55 + widest * (1 + (crowd - 1) / 5))
+        return {"ranksep": f"{between:.2f}", "nodesep": f"{0.25 + crowd / 70 * self.regular:.2f}"}
 
     def _caption(self) -> list[str]:
         lines = []
@@ -178,8 +179,9 @@ class Figure:
     def _unit(self, node: Node) -> Attributes:
         assert node.signal is not None
         unit = self._units[node.id]
-        # An output's name already stands at the end of its arrow.
-        above = [] if (node.name, node.signal) in self._outputs else [text(node.name, 12, MUTED)]
+        # In a regular figure, an output's name is plain enough at the end of its level arrow.
+        named = self.regular and (node.name, node.signal) in self._outputs
+        above = [] if named else [text(node.name, 12, MUTED)]
         below = [text(note, 10, MUTED)] if (note := unusual(unit, self.circuit)) else []
         if self.style.row is not None:
             total = self.style.row[1][node.signal - self.circuit.first_unit]

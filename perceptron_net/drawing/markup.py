@@ -14,10 +14,10 @@ def text(words: str, size: int = 14, colour: str = INK) -> str:
     return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{escaped}</FONT>'
 
 
-def backed(markup: str) -> str:
+def backed(markup: str, padding: int = 1) -> str:
     """The markup on a white patch, so that a wire passes behind it."""
     cell = f'<TD BGCOLOR="white">{markup}</TD>'
-    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1"><TR>{cell}</TR></TABLE>'
+    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="{padding}"><TR>{cell}</TR></TABLE>'
 
 
 def stack(rows: Sequence[str], heights: Sequence[int] = ()) -> str:
@@ -35,7 +35,7 @@ def box(name: str, part: Circuit) -> str:
     def cell(port: str, side: str, words: str | None) -> str:
         return f'<TD PORT="{port}" ALIGN="{side}">{text(words, 11) if words else ""}</TD>'
 
-    title = f"{text(name)}<BR/>{text(part.name, 11, MUTED)}"
+    title = f"{text(name)}<BR/>{text(part.name, 10, MUTED)}"
     rows = "".join(
         f"<TR>{cell(f'i{n}', 'LEFT', left)}{cell(f'o{n}', 'RIGHT', right)}</TR>"
         for n, (left, right) in enumerate(zip_longest(part.input_names, part.output_names))

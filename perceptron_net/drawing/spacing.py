@@ -24,7 +24,7 @@ def space_evenly(boxes: Array, wires: Sequence[tuple[int, int]], gap: float) -> 
     tails, heads = np.array(wires).T
     feeds_unit = {tail for tail, head in wires if head not in layers[-1]}
     pitch = 2 * boxes[:, 3].max() + gap
-    tallest = pitch * max(2, *map(len, layers[1:-1]))
+    tallest = pitch * max([2, *map(len, layers[1:-1])])
 
     def level(rows: list[int]) -> None:
         """Put each node level with the middle of its sources, as nearly as its neighbours allow."""

@@ -51,8 +51,8 @@ def sketch_layers(
     names, ends = zip(*selection.outputs, strict=True)
     nodes.append(Node("out", "output", _span(names), notes=(plural(len(ends), "output"),)))
     wires = [
-        Wire(End(tail), End(head), notes=(plural(len(weights), "weight"), _range(set(weights))))
-        for (tail, head), weights in bundles.items()
+        Wire(End(tail), End(head), notes=(*plural(len(w), "weight").split(), _range(set(w))))
+        for (tail, head), w in bundles.items()
     ]
     wires += [Wire(End(tail), End("out")) for tail in dict.fromkeys(home[s] for s in ends)]
     return Sketch(tuple(nodes), tuple(wires))

@@ -158,7 +158,7 @@ def test_names_stay_text(awkward, awkward_names, parts):
 def test_a_cone_stops_at_its_depth():
     nodes = groups(pn.diagram(pn.load("half_adder"), cone="sum", depth=2), "node")
     assert sorted(texts(node)[0] for node in nodes.values()) == [
-        "3", "n2", "n3", "sum", "x1", "x2", "… n1",
+        "n2", "n3", "sum", "sum", "x1", "x2", "… n1",
     ]  # fmt: skip
 
 
@@ -198,6 +198,12 @@ def test_a_circuit_without_units_draws():
     builder = pn.Builder()
     builder.output("y", builder.input("x"))
     assert sorted(all_texts(pn.diagram(builder.build()))) == ["x", "y"]
+
+
+def test_a_circuit_without_inputs_draws():
+    builder = pn.Builder()
+    builder.output(builder.unit("y", bias="1/3"))
+    assert sorted(all_texts(pn.diagram(builder.build()))) == ["1/3", "y"]
 
 
 @pytest.mark.parametrize(
