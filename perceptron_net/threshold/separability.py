@@ -1,0 +1,163 @@
+"""Whether one unit can be right on given rows: a float LP proposes, exact arithmetic decides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import floor, log10
+
+import numpy as np
+
+from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
+from perceptron_net.numeric.signs import Array, Planes, signs
+from perceptron_net.threshold.lifting import solve_exactly
+from perceptron_net.threshold.pivoting import pivot_to_answer
+from perceptron_net.threshold.widest_gap import widest_gap
+
+
+@dataclass(frozen=True)
+class Separation:
+    """An answer with its proof. `separable` is None if the work ran past its limits.
+
+    `weights` and `bias` give every high row a sum above 0, and every low row one below.
+
+    `witness` gives some rows, by index, a share each. The shares of each class add up to 1, and
+    the two classes' weighted averages coincide, so no plane parts them. Through the origin, all
+    the shares add up to 1, and it is the weighted sums that coincide.
+    """
+
+    separable: bool | None
+    weights: tuple[Number, ...] = ()
+    bias: Number = 0
+    witness: dict[int, Number] = field(default_factory=dict)
+
+
+def separate(rows: Array, high: Array, *, through_origin: bool = False) -> Separation:
+    """Decide for (n, inputs) `rows`, in which a float stands for its shortest decimal."""
+    system = _System(rows, np.where(high, 1, -1), through_origin)
+    if not through_origin and (high.all() or not high.any()):
+        return Separation(True, (0,) * rows.shape[1], 1 if high.all() else -1)
+    floats = rows.astype(np.float64, copy=False)
+    least, most = floats.min(axis=0), floats.max(axis=0)
+    centres = np.zeros_like(least) if through_origin else (least + most) / 2
+    spreads = np.maximum(most - centres, centres - least)
+    varies = spreads > 1e-250
+    spreads[~varies] = 1
+    cone = np.ones((len(rows), system.width))
+    np.divide(floats - centres, spreads, out=cone[:, : rows.shape[1]])
+    cone *= system.labels[:, None]
+
+    if (proposal := widest_gap(cone)) is None:
+        return Separation(None)
+    if proposal.gap > 0:
+        direction = proposal.direction[: rows.shape[1]] * varies
+        if answer := _rounded_plane(system, floats, direction, spreads):
+            return answer
+    if answer := _confirmed_witness(system, proposal.support):
+        return answer
+    # Floats could not tell: the gap, or the overlap, is finer than their tolerances.
+    found = pivot_to_answer(system.width, system.column, system.worst_row, rows.size)
+    if found is None:
+        return Separation(None)
+    return system.refuted(found) if isinstance(found, dict) else system.proved(found)
+
+
+@dataclass(frozen=True, eq=False)
+class _System:
+    """The question in exact terms: is there a v with v·z > 0 for every z = y·(row, 1)?"""
+
+    rows: Array
+    labels: Array
+    through_origin: bool
+
+    @property
+    def width(self) -> int:
+        return int(self.rows.shape[1] + (not self.through_origin))
+
+    def _exact(self, row: int) -> list[Number]:
+        values = [*map(to_number, self.rows[row]), 1][: self.width]
+        return values if self.labels[row] > 0 else [-value for value in values]
+
+    def column(self, row: int) -> list[int]:
+        """A positive multiple of z, in integers."""
+        values = self._exact(row)
+        return scaled(values, common_denominator(values))
+
+    def worst_row(self, vector: Sequence[Number]) -> int | None:
+        """A row with v·z ≤ 0, if there is one."""
+        plane = self.proved(vector)
+        margins = signs(self.rows, Planes.of([plane.weights], [plane.bias]))[:, 0] * self.labels
+        return None if margins.min() > 0 else int(margins.argmin())
+
+    def proved(self, vector: Sequence[Number]) -> Separation:
+        bias = 0 if self.through_origin else vector[-1]
+        return Separation(True, tuple(vector[: self.rows.shape[1]]), bias)
+
+    def refuted(self, amounts: dict[int, Fraction]) -> Separation:
+        """The answer from amounts of the columns that add up to zero."""
+        shares = {
+            row: amount * common_denominator(self._exact(row))
+            for row, amount in sorted(amounts.items())
+            if amount
+        }
+        total = Fraction(sum(shares.values())) / (1 if self.through_origin else 2)
+        return Separation(False, witness={row: simplest(s / total) for row, s in shares.items()})
+
+
+def _rounded_plane(
+    system: _System, floats: Array, direction: Array, spreads: Array
+) -> Separation | None:
+    """The LP's weights, to as few digits as will separate the rows exactly."""
+    high, weights = system.labels > 0, direction / spreads
+    if not weights.any():
+        return None
+    factor = 1 / np.abs(weights).max()
+    # A weight's last digit must be fine enough for the spread of its column.
+    orders = np.floor(np.log10(np.abs(direction).max() * factor / spreads)).astype(int).tolist()
+    for digits in (0, 1, 2, 3, 4, 6, 8, 11, 15):
+        rounded = [
+            simplest(round(Fraction(weight), digits - min(order, 0)))
+            for weight, order in zip((weights * factor).tolist(), orders, strict=True)
+        ]
+        sums = floats @ np.array(rounded, np.float64)
+        below, above = sums[~high].max(initial=-np.inf), sums[high].min(initial=np.inf)
+        if not system.through_origin:
+            if not below < above:
+                continue
+            rounded.append(-_short_decimal_between(float(below), float(above)))
+        if system.worst_row(rounded) is None:
+            return system.proved(rounded)
+    return None
+
+
+def _short_decimal_between(below: float, above: float) -> Number:
+    """A number with few digits in the middle half of an interval."""
+    middle, width = (Fraction(below) + Fraction(above)) / 2, above - below
+    places = -floor(log10(width)) - 1
+    while abs(round(middle, places) - middle) > width / 4:
+        places += 1
+    return simplest(round(middle, places))
+
+
+def _confirmed_witness(system: _System, support: Sequence[int]) -> Separation | None:
+    """Solve exactly for the amounts of the rows on which the LP's own proof rests."""
+    if not support:
+        return None
+    columns = np.array([[*system.column(row), 1] for row in support], object)
+    amounts = solve_exactly(columns.T, [0] * system.width + [1])
+    if amounts is None or min(amounts) < 0:
+        return None
+    return system.refuted(dict(zip(support, amounts, strict=True)))
+
+
+def contradictions(rows: Array, high: Array) -> list[list[int]]:
+    """Each group of equal rows that holds both labels."""
+    floats = rows.astype(np.float64) + 0.0  # Adding zero turns −0.0 into 0.0.
+    keys = np.ascontiguousarray(np.column_stack([floats, np.zeros(len(rows))]))
+    _, groups = np.unique(keys.view(f"V{keys.shape[1] * 8}")[:, 0], return_inverse=True)
+    highs = np.bincount(groups, high)
+    mixed = (highs > 0) & (highs < np.bincount(groups))
+    # Floats only narrow the search: exact numbers that differ may round to the same one.
+    equal: dict[object, list[int]] = {}
+    for row in np.flatnonzero(mixed[groups]).tolist():
+        equal.setdefault(tuple(rows[row].tolist()), []).append(row)
+    return [group for group in equal.values() if 0 < high[group].sum() < len(group)]

@@ -1,0 +1,176 @@
+"""The two learning rules, and the other inner loops of training.
+
+Each is plain Python over arrays, which `compiling.run` executes as it stands or through numba.
+Sums are whole numbers or floats, as the arrays are. A loop can stop after any update and carry on
+later, because all that it knows of its place is in `walk`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+# The slots of `walk`. First what the caller sets:
+SHUFFLES = 0  # Each pass takes the rows in a fresh order.
+RESTARTS = 1  # A pass ends at its first mistake.
+TIE_IS_HIGH = 2  # A sum of 0 is no mistake on a high row.
+LAST_EPOCH = 3
+FORCED = 4  # A row to count as a mistake whatever its sum, or -1.
+# Then what the loops keep up:
+RANDOM = 5
+EPOCH = 6  # Finished passes.
+VISITS = 7  # Rows seen in the finished passes.
+PLACE = 8  # Rows seen in this pass.
+DIRTY = 9  # This pass has had a mistake.
+CLEAN = 10  # The last pass had none.
+LOGGED = 11  # Mistakes in this call's log.
+UPDATES = 12
+WANTED = 13  # The kernel row that the dual rule waits for, or -1.
+FEWEST = 14  # The fewest errors that the dual rule has had...
+BEST = 15  # ...and after how many updates.
+SLOTS = 16
+
+
+def primal(
+    rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any, penalty: Any, debts: Any,
+    order: Any, walk: Any, log: Any,
+) -> None:  # fmt: skip
+    """On a mistake, add the row to `weights`, whose last item is the bias."""
+    count, width = rows.shape
+    shuffles, (decay, pull) = walk[SHUFFLES], penalty
+    while _goes_on(walk, log):
+        for place in range(walk[PLACE], count):
+            row = _draw(order, place, walk) if shuffles else place
+            total = weights[width]
+            for column in range(width):
+                total += weights[column] * rows[row, column]
+            label = labels[row]
+            wrong = _is_mistake(total, label, row, walk)
+            if decay != 1:
+                for column in range(width):
+                    weights[column] *= decay
+            if wrong:
+                for column in range(width):
+                    weights[column] += label * step * rows[row, column]
+                weights[width] += label * bias_step
+            if pull:
+                _truncate(weights, debts, pull)
+            if wrong and _log_mistake(log, walk, row, place, -label * total):
+                break
+        else:
+            walk[PLACE] = count
+        _close_pass(walk, count)
+
+
+def dual(
+    kernel: Any, slots: Any, labels: Any, sums: Any, bias_step: Any,
+    order: Any, walk: Any, log: Any,
+) -> None:  # fmt: skip
+    """On a mistake at row i, add row i of the kernel matrix to every row's sum.
+
+    The last of `sums` is the bias. Row i is `kernel[slots[i]]`, and if `slots[i]` is -1 the loop
+    returns to ask for it.
+    """
+    count = len(labels)
+    while _goes_on(walk, log):
+        for place in range(walk[PLACE], count):
+            row, walk[WANTED] = walk[WANTED], -1
+            if row < 0:
+                row = _draw(order, place, walk) if walk[SHUFFLES] else place
+            total, label = sums[row] + sums[count], labels[row]
+            if not _is_mistake(total, label, row, walk):
+                continue
+            slot = slots[row]
+            if slot < 0:
+                walk[WANTED], walk[PLACE] = row, place
+                return
+            sums[count] += label * bias_step
+            threshold, errors = -sums[count], 0
+            for other in range(count):
+                sums[other] += label * kernel[slot, other]
+                errors += (sums[other] >= threshold) != (labels[other] > 0)
+            if errors < walk[FEWEST]:
+                walk[FEWEST], walk[BEST] = errors, walk[UPDATES] + 1
+            if _log_mistake(log, walk, row, place, -label * total):
+                break
+        else:
+            walk[PLACE] = count
+        _close_pass(walk, count)
+
+
+def _goes_on(walk: Any, log: Any) -> Any:
+    return walk[EPOCH] < walk[LAST_EPOCH] and walk[LOGGED] < len(log[0]) and not walk[CLEAN]
+
+
+def _draw(order: Any, place: int, walk: Any) -> Any:
+    """One step of a Fisher-Yates shuffle, on Park and Miller's generator."""
+    walk[RANDOM] = walk[RANDOM] * 48271 % 2147483647
+    pick = place + (walk[RANDOM] * (len(order) - place) >> 31)
+    order[place], order[pick] = order[pick], order[place]
+    return order[place]
+
+
+def _is_mistake(total: Any, label: Any, row: int, walk: Any) -> Any:
+    if label * total > 0:
+        return row == walk[FORCED]
+    return total != 0 or label < 0 or not walk[TIE_IS_HIGH] or row == walk[FORCED]
+
+
+def _log_mistake(log: Any, walk: Any, row: int, place: int, loss: Any) -> Any:
+    """Record a mistake, and say whether the pass must break off."""
+    entry = walk[LOGGED]
+    log[0][entry], log[1][entry], log[2][entry] = row, walk[VISITS] + place, loss
+    walk[LOGGED] += 1
+    walk[UPDATES] += 1
+    walk[PLACE], walk[DIRTY], walk[FORCED] = place + 1, 1, -1
+    return walk[RESTARTS] == 1 or entry + 1 == len(log[0])
+
+
+def _close_pass(walk: Any, count: int) -> None:
+    if walk[PLACE] == count or walk[RESTARTS]:
+        walk[EPOCH] += 1
+        walk[VISITS] += walk[PLACE]
+        walk[CLEAN], walk[DIRTY], walk[PLACE] = 1 - walk[DIRTY], 0, 0
+
+
+def _truncate(weights: Any, debts: Any, pull: float) -> None:
+    """The cumulative L1 penalty: `debts` holds what each weight has paid, then what all owe."""
+    width = len(debts) - 1
+    debts[width] += pull
+    for column in range(width):
+        before = weights[column]
+        if before > 0:
+            weights[column] = max(0.0, before - (debts[width] + debts[column]))
+        elif before < 0:
+            weights[column] = min(0.0, before + (debts[width] - debts[column]))
+        debts[column] += weights[column] - before
+
+
+HELPERS = (_goes_on, _draw, _is_mistake, _log_mistake, _close_pass, _truncate)
+
+
+def replay(
+    rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any,
+    mistakes: Any, stops: Any, history: Any,
+) -> None:  # fmt: skip
+    """Fill `history[k]` with the weights after the first `stops[k]` of the `mistakes`."""
+    width, done = rows.shape[1], 0
+    for entry in range(len(stops)):
+        for row in mistakes[done : stops[entry]]:
+            for column in range(width):
+                weights[column] += labels[row] * step * rows[row, column]
+            weights[width] += labels[row] * bias_step
+        done = stops[entry]
+        for column in range(width + 1):
+            history[entry, column] = weights[column]
+
+
+def scale_up(values: Any, scale: float, largest: float, single: bool, wholes: Any) -> int:
+    """Fill `wholes` with the floats times `scale`; count those not whole, or past `largest`."""
+    misfits = 0
+    for position in range(len(values)):
+        whole = np.rint(values[position] * scale)
+        back = float(np.float32(whole / scale)) if single else whole / scale
+        fits = (back == values[position]) & (abs(whole) <= largest)
+        wholes[position] = int(whole if fits else 0.0)
+        misfits += not fits
+    return misfits
