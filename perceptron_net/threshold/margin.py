@@ -12,7 +12,7 @@ def best_margin(cone: Array) -> float | None:
     result is None unless a vector attains it to six digits, as when no vector is above 0 on all.
     """
     if cone.shape[1] > len(cone):
-        cone = np.linalg.qr(cone.T, mode="r").T  # The same lengths and angles in fewer columns.
+        cone = np.linalg.qr(cone.T).R.T  # The same lengths and angles in fewer columns.
     corners, shares = np.array([np.einsum("ij,ij->i", cone, cone).argmin()]), np.ones(1)
     for _ in range(50 * cone.shape[1] + 50):
         # The direction of the nearest point, from equations that stay accurate as it nears 0.

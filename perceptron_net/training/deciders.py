@@ -100,7 +100,7 @@ class KernelSum:
     def length(self) -> float:
         """‖w‖ in the kernel's space of features."""
         own = self.sums(self.support) - float(self.bias)
-        return float(max(own @ self._outer._floats[:-1], 0) ** 0.5)
+        return float(np.sqrt(max(float(own @ self._outer._floats[:-1]), 0)))
 
     def sums(self, rows: Array) -> Array:
         """Each row's sum, as a float."""

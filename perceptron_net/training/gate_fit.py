@@ -226,10 +226,15 @@ class GateFit:
         return dict(self.verdict.witness)
 
     @property
+    def ran_out(self) -> bool:
+        """Whether rows are wrong for want of work, as far as is known."""
+        unfinished = self.run.stop in ("budget", "epochs") and not self.run.problem.settings.penalty
+        return self.errors > 0 and (self.separable is None or (self.separable and unfinished))
+
+    @property
     def status(self) -> str:
         if not self.errors:
             return "converged" if self.converged else "right on every row"
         if not self.separable:
             return "undecided" if self.separable is None else "not separable"
-        slow = self.run.stop in ("budget", "epochs") and not self.run.problem.settings.penalty
-        return "separable, but slow" if slow else "separable, but stopped short"
+        return "separable, but slow" if self.ran_out else "separable, but stopped short"

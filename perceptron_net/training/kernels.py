@@ -9,15 +9,8 @@ import numpy as np
 
 from perceptron_net.numeric.exact import Number, format_number, simplest
 from perceptron_net.numeric.signs import Array
+from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.matrix import CellError, Signals
-
-KERNELS = {
-    "linear": (),
-    "poly": ("degree", "gamma", "coef0"),
-    "rbf": ("gamma",),
-    "sigmoid": ("gamma", "coef0"),
-}
-"""Each kernel, and the parameters that it takes."""
 
 TABLE_PLACES = 12  # On bits, an RBF or sigmoid value is a decimal of this many places.
 _LARGEST_VALUE = 1e140  # Its square is still a float.
@@ -51,7 +44,9 @@ class Kernel:
     def __str__(self) -> str:
         gamma = "" if self.gamma == 1 else f"{format_number(self.gamma)} "
         sign = "−" if self.coef0 < 0 else "+"
-        inner = f"{gamma}x·z" + (f" {sign} {format_number(abs(self.coef0))}" if self.coef0 else "")
+        inner = f"{gamma}x·z" + (
+            f" {sign} {format_number(max(self.coef0, -self.coef0))}" if self.coef0 else ""
+        )
         return {
             "linear": "x·z",
             "poly": f"({inner})^{self.degree}",
@@ -87,7 +82,9 @@ class Kernel:
         lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
         with np.errstate(over="ignore"):
             products = lengths * (lengths if reach is None else reach)
-            return np.asarray((self.gamma * 1.0 * products + abs(self.coef0) * 1.0) ** self.degree)
+            return np.asarray(
+                (float(self.gamma) * products + abs(float(self.coef0))) ** self.degree
+            )
 
     def refuse_overflow(self, rows: Array, reach: float | None = None) -> None:
         if self.name == "poly":

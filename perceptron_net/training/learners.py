@@ -54,7 +54,7 @@ class Problem:
             random = Random(self.settings.seed)
             return tuple(simplest(Fraction(random.randint(-99, 99), 100)) for _ in range(width + 1))
         if isinstance(start, str):
-            return (0,) * (width + 1)
+            return (0,) * int(width + 1)
         if len(start) != width + 1:
             raise OptionError(
                 f"--start has {plural(len(start), 'number')}, but needs {width + 1}: "

@@ -173,5 +173,5 @@ def _decimal_scale(sample: Array) -> int | None:
         if not np.abs(wholes).max(initial=0) <= _most_digits(sample, scale):
             return None
         if ((wholes / scale).astype(sample.dtype) == sample).all():
-            return scale
+            return int(scale)
     return None

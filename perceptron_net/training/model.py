@@ -88,3 +88,8 @@ def accuracy_of(answers: Sequence[Array], data: Dataset) -> float | None:
     skipped = wanted == SKIPPED
     right = ((np.array(answers) == wanted) | skipped).all(axis=0)[~skipped.all(axis=0)]
     return float(right.mean()) if len(right) else None
+
+
+def percent(share: float) -> str:
+    """Never 100% unless every row is right."""
+    return "100%" if share == 1 else f"{min(share, 0.9999):.2%}"

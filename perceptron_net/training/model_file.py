@@ -136,7 +136,7 @@ def _numbers(values: object, key: str, count: int) -> tuple[Number, ...]:
         numbers = tuple(map(to_number, values))
     except PerceptronNetError:
         raise _damaged(key) from None
-    if any(abs(number) > _LARGEST_NUMBER for number in numbers):
+    if not all(-_LARGEST_NUMBER <= number <= _LARGEST_NUMBER for number in numbers):
         raise _damaged(key)
     return numbers
 

@@ -14,7 +14,7 @@ from perceptron_net.files import PathLike
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.dataset import Dataset
 from perceptron_net.training.encoding import encode
-from perceptron_net.training.model import Model, accuracy_of, labels_for
+from perceptron_net.training.model import Model, accuracy_of, labels_for, percent
 from perceptron_net.training.model_file import FORMAT, load_model, schema_of
 from perceptron_net.training.results import Fit
 
@@ -32,7 +32,7 @@ class Predictions:
     accuracy: float | None
 
     def __repr__(self) -> str:
-        accuracy = "" if self.accuracy is None else f", {self.accuracy:.1%} right"
+        accuracy = "" if self.accuracy is None else f", {percent(self.accuracy)} right"
         return f"<Predictions for {plural(len(self.rows), 'row')}{accuracy}>"
 
 

@@ -63,7 +63,8 @@ class Fit:
     @cached_property
     def test_accuracy(self) -> float | None:
         """The same for the `test` or `holdout` rows, if there are any."""
-        return self.test_data and accuracy_of(self.model.codes(self.test_data), self.test_data)
+        rows = self.test_data
+        return accuracy_of(self.model.codes(rows), rows) if rows else None
 
     def predict(self, data: Any) -> Array:
         """The labels for an array, a `Table` or its file: (n,), or (n, targets) for several."""

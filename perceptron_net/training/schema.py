@@ -15,7 +15,7 @@ from perceptron_net.errors import DataError, OptionError, listed, quoted, sugges
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.spelling import TRUTH
-from perceptron_net.training.matrix import are_bits, checked_floats
+from perceptron_net.training.matrix import Signals, are_bits, checked_floats
 
 CLASSES = 256
 FEATURE_CELLS = 1 << 28  # Rows times features, once categories and products are written out.
@@ -196,10 +196,16 @@ def _tidied(products: Array) -> Array:
 
 def kinds_of(points: Array) -> tuple[Kind, ...]:
     """What each column holds. A circuit has one kind of bit, so the other kind counts as real."""
-    binary, bipolar = (are_bits(points, kind).all(axis=0) for kind in ("binary", "bipolar"))
+    binary, bipolar = _bit_columns(points, "binary"), _bit_columns(points, "bipolar")
     if (bipolar & ~binary).any() and not (binary & ~bipolar).any():
         return tuple("bipolar" if bit else "real" for bit in bipolar)
     return tuple("binary" if bit else "real" for bit in binary)
+
+
+def _bit_columns(points: Array, signals: Signals) -> Array:
+    # The first rows rule out most columns of numbers, and spare a pass over the rest.
+    bits = np.asarray(are_bits(points[:64], signals).all(axis=0))
+    return np.asarray(are_bits(points, signals).all(axis=0)) if bits.any() else bits
 
 
 def product_terms(inputs: Sequence[Input], kinds: Sequence[Kind], degree: int) -> tuple[Term, ...]:

@@ -8,7 +8,8 @@ from typing import Any
 from perceptron_net import limits
 from perceptron_net.errors import OptionError, PerceptronNetError, listed, quoted, suggestion
 from perceptron_net.numeric.exact import Number, format_number, to_number
-from perceptron_net.training.kernels import KERNELS, Kernel
+from perceptron_net.training.choices import CHOICES, KERNELS
+from perceptron_net.training.kernels import Kernel
 
 EPOCHS = 10**12
 DEGREE = 64
@@ -16,14 +17,6 @@ OPTION_MAGNITUDE = 10**30
 
 CAPPED_EPOCHS = 1000  # For runs that are not expected to end in a clean pass.
 
-CHOICES = {
-    "rule": ("primal", "dual", "kernel", "lp"),
-    "kernel": tuple(KERNELS),
-    "order": ("cyclic", "restart", "random", "shuffle"),
-    "mistake": ("margin", "prediction"),
-    "penalty": ("l1", "l2", "elasticnet"),
-    "keep": ("last", "pocket", "averaged"),
-}
 _LOOP_OPTIONS = (
     "rate", "start", "order", "mistake", "epochs", "tolerance", "penalty", "keep", "kernel",
 )  # fmt: skip

@@ -1,0 +1,50 @@
+"""pnet predict"""
+
+from functools import cache
+from typing import Any
+
+import click
+
+from perceptron_net.cli.options import CIRCUIT, json_option, output_option
+from perceptron_net.cli.output import note, report, report_json
+from perceptron_net.cli.table_options import read_with_notes, reading_options
+from perceptron_net.errors import plural
+
+
+@click.command("predict")
+@click.argument("model", type=CIRCUIT, metavar="MODEL")
+@click.argument("data", type=click.Path())
+@reading_options
+@json_option
+@output_option
+def command(
+    model: str, data: str, reading: dict[str, Any], as_json: bool, output: str | None
+) -> None:
+    """Label the rows of DATA with a saved model or a circuit.
+
+    The labels come as CSV, a line for each row. If DATA has the target columns too, the accuracy
+    follows on standard error.
+
+    \b
+    Example:
+      pnet train examples/data/xor.csv --rule kernel --model xor.json
+      pnet predict xor.json examples/data/xor.csv
+    """
+    from perceptron_net.tables.layout import csv_line
+    from perceptron_net.training.model import percent
+    from perceptron_net.training.prediction import predict
+    from perceptron_net.training.schema import spelt
+
+    table = read_with_notes(data, reading)
+    found = predict(model, table)
+    if as_json:
+        report_json(found, output)
+        return
+    names, rows = found.targets, found.predictions.reshape(len(found.rows), -1).tolist()
+    if len(rows) != len(table):  # A row with don't-cares has a line for each input that it covers.
+        names = ("row", *names)
+        rows = [[number, *row] for number, row in zip(found.rows.tolist(), rows, strict=True)]
+    line = cache(lambda *labels: csv_line(list(map(spelt, labels))))
+    report((csv_line(names) + "".join(line(*row) for row in rows))[:-1], output)
+    if found.accuracy is not None:
+        note(f"Accuracy: {percent(found.accuracy)} of {plural(len(rows), 'row')}.")

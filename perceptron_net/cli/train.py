@@ -1,0 +1,133 @@
+"""pnet train"""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from perceptron_net.cli.options import json_option, seed_option
+from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.table_options import (
+    categorical_option,
+    column_options,
+    read_with_notes,
+    reading_options,
+)
+from perceptron_net.errors import OptionError, quoted
+from perceptron_net.training.choices import CHOICES
+
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _choice(name: str, help: str) -> _Decorator:
+    return click.option(
+        f"--{name}", type=click.Choice(CHOICES[name], case_sensitive=False), help=help
+    )
+
+
+def _file(*names: str, help: str) -> _Decorator:
+    return click.option(*names, type=click.Path(), metavar="FILE", help=help)
+
+
+@click.command("train")
+@click.argument("data", type=click.Path())
+@_file("-o", "--output", help="Write the circuit here.")
+@_file("--model", help="Write the model here, with its labels and encoding.")
+@_file("--plot", help="Draw the data, the boundary and the course of training.")
+@_choice("rule", "How to learn.  [default: primal, or dual if features outnumber rows]")
+@_choice("kernel", "The kernel.  [default with --rule kernel: poly, (x·z + 1)²]")
+@click.option("--degree", metavar="D", help="Of the poly kernel, or of --products.  [default: 2]")
+@click.option("--gamma", metavar="G", help="The kernel's factor γ.  [default: 1]")
+@click.option("--coef0", metavar="C", help="The kernel's constant.  [default: 1]")
+@click.option("--products", is_flag=True, help="Add products of the inputs as features.")
+@click.option("--minimal", is_flag=True, help="Give a gate on bits its least integer weights.")
+@click.option("--rate", metavar="R", help="The learning rate η.  [default: 1]")
+@click.option("--start", metavar="zero|random|W1,...,B", help="The first weights.  [default: zero]")
+@_choice("order", "How rows are visited.  [default: cyclic]")
+@seed_option
+@_choice("mistake", "Update when y(w·x + b) ≤ 0, or only on a wrong answer.  [default: margin]")
+@click.option("--fixed-bias", is_flag=True, help="Hold the bias at its start.")
+@click.option("--epochs", metavar="N", help="Stop after N passes.")
+@click.option("--tolerance", metavar="T", help="Stop when 5 passes cut the mean loss by under T.")
+@_choice("penalty", "Shrink the weights at every row.")
+@click.option("--alpha", metavar="A", help="The penalty's strength.  [default: 0.0001]")
+@click.option("--l1-ratio", metavar="R", help="L1's share of elasticnet.  [default: 0.15]")
+@_choice("keep", "Which weights to return.  [default: the last if right, else the best]")
+@click.option("--allow-errors", is_flag=True, help="Accept wrong rows after --epochs (1000).")
+@_file("--test", help="Also report the accuracy on these rows.")
+@click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
+@click.option("--trace", is_flag=True, help="Show every update, and a small Gram matrix.")
+@column_options
+@categorical_option
+@click.option("--positive", metavar="LABEL", help="Train this class against the rest.")
+@reading_options
+@json_option
+def command(
+    data: str,
+    output: str | None,
+    model: str | None,
+    plot: str | None,
+    test: str | None,
+    trace: bool,
+    as_json: bool,
+    choice: dict[str, Any],
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Train a gate for each target of a truth table or data file, or show that none exists.
+
+    The exit status is 0 when every row is right, 1 when rows are left wrong, and 3 when the work
+    ran out first. No file is written while a row is wrong, unless --allow-errors is given.
+
+    \b
+    Examples:
+      pnet train examples/data/nand.csv -o nand.yaml
+      pnet train examples/data/three_points.csv --rule dual --trace
+      pnet train examples/data/xor.csv --kernel rbf -o xor.yaml
+    """
+    from perceptron_net.cli.train_json import fit_json
+    from perceptron_net.cli.train_report import fit_text
+    from perceptron_net.training.fitting import train
+
+    written = {"-o": output, "--model": model, "--plot": plot}
+    _refuse_overwriting({"DATA": data, "--test": test}, written)
+    if output:
+        from perceptron_net.formats.registry import save, writable_suffix
+
+        writable_suffix(output)
+    table = read_with_notes(data, reading)
+    held = read_with_notes(test, reading) if test else None
+    with progress_bar("Training") as progress:
+        fit = train(table, test=held, progress=progress, **choice, **options)
+    if as_json:
+        report_json(fit_json(fit, trace))
+    else:
+        report(fit_text(fit, trace))
+
+    accepted = not fit.errors or fit.settings.allow_errors
+    if (output or model) and not accepted:
+        note("No circuit or model was written, because rows are wrong. See --allow-errors.")
+    if model and accepted:
+        fit.save(model)
+        note(f"Wrote {model}.")
+    if output and accepted:
+        save(fit.to_circuit(os.path.splitext(os.path.basename(output))[0]), output)
+        note(f"Wrote {output}.")
+    if plot:
+        from perceptron_net.drawing.plots import save_plot
+
+        save_plot(fit, plot)
+        note(f"Wrote {plot}.")
+    if not accepted:
+        ran_out = all(gate.ran_out for gate in fit.gates if gate.errors)
+        raise click.exceptions.Exit(3 if ran_out else 1)
+
+
+def _refuse_overwriting(read: dict[str, str | None], written: dict[str, str | None]) -> None:
+    roles = {os.path.realpath(path): role for role, path in read.items() if path}
+    for role, path in written.items():
+        if path == "-":
+            raise OptionError(f"{role} needs a file, since the report goes to standard output.")
+        if path and (other := roles.setdefault(os.path.realpath(path), role)) != role:
+            raise OptionError(f"{role} would overwrite {other}, {quoted(path)}. Name another file.")

@@ -1,0 +1,146 @@
+"""The report of `pnet train`, as text."""
+
+from collections.abc import Iterator, Sequence
+
+from perceptron_net.cli.output import columns
+from perceptron_net.cli.train_verdict import short, some, verdict_lines
+from perceptron_net.errors import plural
+from perceptron_net.numeric.exact import format_number, to_number
+from perceptron_net.tables.escaping import for_terminal
+from perceptron_net.training import tracing
+from perceptron_net.training.deciders import Linear
+from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.model import percent
+from perceptron_net.training.results import Fit
+from perceptron_net.training.schema import Input, Target, spelt
+
+_ON_ONE_LINE = 8
+_KEPT = {
+    "best": "the best weights seen",
+    "averaged": "the average of the weights over the run",
+    "minimal": "the integer weights with the least Σ|w|",
+    "lp": "the weights of the linear program",
+}
+
+
+def fit_text(fit: Fit, trace: bool) -> str:
+    schema = fit.data.schema
+    source = f"{fit.data.table.path}, " if fit.data.table else ""
+    head = [
+        ("Data", source + plural(len(fit.data.points), "row")),
+        ("Inputs", some(list(map(_input, schema.inputs)), 64)),
+        *(("Target", _target(target)) for target in schema.targets),
+        ("Rule", _rule(fit)),
+    ]
+    totals = []
+    if len(fit.gates) > 1 and fit.accuracy is not None:
+        totals.append(("Accuracy of all gates together", percent(fit.accuracy)))
+    if fit.test_data and fit.test_accuracy is not None:
+        rows = plural(len(fit.test_data.points), "row")
+        totals.append(("Test accuracy", f"{percent(fit.test_accuracy)} of {rows}"))
+    blocks = [columns(head, "<<")]
+    for gate in fit.gates:
+        if trace:
+            blocks += _trace(gate)
+        blocks.append(f"{for_terminal(gate.name)}: {gate.status}\n" + _indented(_figures(gate)))
+        if gate.errors:
+            blocks.append("\n".join(f"  {line}".rstrip() for line in verdict_lines(gate)))
+    return "\n\n".join([*blocks, columns(totals, "<<")] if totals else blocks)
+
+
+def _indented(rows: Sequence[Sequence[str]]) -> str:
+    return columns([("", *row) for row in rows], "<<<")
+
+
+def _input(item: Input) -> str:
+    if len(item.values) == 2:
+        return f"{item.name} ({item.values[1]} is 1)"
+    return f"{item.name} ({len(item.values)} categories)" if item.values else item.name
+
+
+def _target(target: Target) -> str:
+    labels = list(map(spelt, target.labels))
+    if len(labels) > 2:
+        return f"{target.name}: a gate for each of {some(labels)}"
+    low = "the rest are" if target.rest else f"{labels[0]} is"
+    return f"{target.name}: {labels[1]} is high, {low} low"
+
+
+def _rule(fit: Fit) -> str:
+    settings = fit.settings
+    words = [" and ".join(sorted({gate.rule for gate in fit.gates}))]
+    if settings.kernel:
+        words[0] += f" {settings.kernel}"
+    if settings.rule != "lp":
+        words += [f"rate {format_number(settings.rate)}", f"{settings.order} order"]
+    if settings.penalty:
+        words.append(f"{settings.penalty} penalty {format_number(settings.alpha)}")
+    return ", ".join(words + ["fixed bias"] * settings.fixed_bias)
+
+
+def _figures(gate: GateFit) -> list[tuple[str, str]]:
+    rows = []
+    if gate.kept.how in _KEPT:
+        rows.append(("Kept", _KEPT[gate.kept.how]))
+    if isinstance(gate.decider, Linear):
+        pairs = zip(gate.features, gate.decider.weights, strict=True)
+        weights = [f"{name}: {format_number(weight)}" for name, weight in pairs]
+        lines = [", ".join(weights)] if len(weights) <= _ON_ONE_LINE else weights
+        rows += [("" if number else "Weights", line) for number, line in enumerate(lines)]
+    rows.append(("Bias", format_number(gate.decider.bias)))
+    if gate.rule != "lp":
+        rows.append(("α", _alpha(gate)))
+        bound = gate.novikoff_bound
+        beside = "" if bound is None else f" (Novikoff bound: {bound:,})"
+        rows += [("Updates", f"{gate.updates:,}{beside}"), ("Epochs", f"{gate.epochs:,}")]
+    count = len(gate.labels)
+    rows.append(("Loss", short(to_number(gate.loss))))
+    right = f"{count - gate.errors:,} of {plural(count, 'row')}"
+    rows.append(("Accuracy", f"{percent(gate.accuracy)} ({right})"))
+    if gate.skipped:
+        rows.append(("Skipped", plural(gate.skipped, "don't-care row")))
+    if gate.margin is not None:
+        rows.append(("Margin", f"{gate.margin:.6g}"))
+    if not gate.exact:
+        rows.append(("Arithmetic", f"float64, since {_why_floats(gate)}"))
+    return rows
+
+
+def _alpha(gate: GateFit) -> str:
+    if len(gate.alpha) <= tracing.SMALL_DUAL_ROWS:
+        return ", ".join(short(to_number(value)) for value in gate.alpha)
+    used = sum(map(bool, gate.alpha))
+    return f"above 0 on {plural(used, 'row')}, at most {short(to_number(max(gate.alpha)))}"
+
+
+def _why_floats(gate: GateFit) -> str:
+    problem = gate.run.problem
+    if problem.settings.penalty:
+        return "the penalty shrinks the weights at every row"
+    if gate.kernel and not gate.kernel.rational and not problem.matrix.signals:
+        return "the kernel's values are irrational"
+    return "the sums do not fit 64-bit integers"
+
+
+def _trace(gate: GateFit) -> Iterator[str]:
+    numbers = list(map(str, gate.row_numbers[: tracing.SMALL_DUAL_ROWS]))
+    if matrix := tracing.gram(gate):
+        rows = [[number, *map(short, row)] for number, row in zip(numbers, matrix, strict=True)]
+        yield "Gram matrix\n" + columns([["row", *numbers], *rows], ">" * (len(numbers) + 1))
+    if gate.rule == "lp":
+        return
+    steps = tracing.steps(gate)
+    head = ["update", "epoch", "row"]
+    head += [f"α{number}" for number in numbers] if steps[0].alpha else []
+    head += [f"w({name})" for name in gate.features] if steps[0].weights else []
+    rows = [
+        [
+            *(str("" if n is None else n) for n in (step.update, step.epoch, step.row)),
+            *map(format_number, (*(step.alpha or ()), *(step.weights or ()), step.bias)),
+        ]
+        for step in steps
+    ]
+    more = gate.updates + 1 - len(steps)
+    ending = f"\n... and {plural(more, 'more update')}" if more else ""
+    table = columns([[*head, "b"], *rows], ">" * (len(head) + 1))
+    yield f"Updates of {for_terminal(gate.name)}\n{table}{ending}"

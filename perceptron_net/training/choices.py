@@ -1,0 +1,18 @@
+"""The choices of each option, apart from the code for them, which is slow to load."""
+
+KERNELS = {
+    "linear": (),
+    "poly": ("degree", "gamma", "coef0"),
+    "rbf": ("gamma",),
+    "sigmoid": ("gamma", "coef0"),
+}
+"""Each kernel, and the parameters that it takes."""
+
+CHOICES = {
+    "rule": ("primal", "dual", "kernel", "lp"),
+    "kernel": tuple(KERNELS),
+    "order": ("cyclic", "restart", "random", "shuffle"),
+    "mistake": ("margin", "prediction"),
+    "penalty": ("l1", "l2", "elasticnet"),
+    "keep": ("last", "pocket", "averaged"),
+}

@@ -1,0 +1,120 @@
+"""scikit-learn estimators over `train`. They need the `sklearn` extra."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+
+from perceptron_net.errors import MissingToolError
+from perceptron_net.numeric.signs import Array
+from perceptron_net.training.choices import KERNELS
+from perceptron_net.training.dataset import as_array
+from perceptron_net.training.deciders import largest_sum
+from perceptron_net.training.fitting import train
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+except ImportError as error:
+    raise MissingToolError(
+        "the estimators need scikit-learn: pip install 'perceptron-net[sklearn]'"
+    ) from error
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """After `fit`, `model_` has `to_circuit` and `save`; its labels are those of `classes_`."""
+
+    def _options(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y)
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        if len(self.classes_) < 2:
+            raise ValueError("there is only one class, so there is nothing to tell apart.")
+        options = self._options()
+        state = options.pop("random_state")
+        seed = state if isinstance(state, int) else check_random_state(state).randint(2**31 - 1)
+        # scikit-learn's high class is the one that sorts last, whatever it is called.
+        high = self.classes_.tolist()[1] if len(self.classes_) == 2 else None
+        fit = train(X, y, positive=high, seed=seed, allow_errors=True, **options)
+        if fit.errors:
+            warnings.warn(
+                f"{fit.errors:,} answers on the training rows are still wrong. "
+                "perceptron_net.train says whether any weights would fit.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        self.model_, self.converged_ = fit.model, fit.converged
+        self.n_iter_ = max(gate.epochs for gate in fit.gates)
+        labels = fit.data.schema.targets[0].labels
+        order = [labels.index(label) for label in self.classes_.tolist()] if high is None else [0]
+        self._deciders = tuple(fit.gates[position].decider for position in order)
+        self.intercept_ = np.array([decider.bias for decider in self._deciders], np.float64)
+        if not fit.settings.kernel:
+            self.coef_ = np.array([fit.gates[n].weights for n in order], np.float64)
+        return self
+
+    def _features(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.model_.schema.with_products(as_array(validate_data(self, X, reset=False)))
+
+    def decision_function(self, X: Any) -> Array:
+        rows = self._features(X)
+        sums = np.column_stack([decider.sums(rows) for decider in self._deciders])
+        return sums[:, 0] if len(self._deciders) == 1 else sums
+
+    def predict(self, X: Any) -> Array:
+        """The classes, with exact signs. A sum of exactly 0 is the high class."""
+        rows = self._features(X)
+        if len(self._deciders) == 1:
+            return np.asarray(self.classes_[(self._deciders[0].signs(rows) >= 0).astype(np.intp)])
+        return np.asarray(self.classes_[largest_sum(self._deciders, rows)])
+
+
+class PerceptronClassifier(_Classifier):
+    """The primal, dual or LP rule, with the options of `train`. Wrong rows give a warning."""
+
+    def __init__(
+        self, *, rule: str | None = None, products: bool = False, degree: int | None = None,
+        rate: float = 1, start: str = "zero", order: str = "cyclic", mistake: str = "margin",
+        fixed_bias: bool = False, epochs: int | None = None, tolerance: float | None = None,
+        penalty: str | None = None, alpha: float | None = None, l1_ratio: float | None = None,
+        keep: str | None = None, random_state: Any = 0,
+    ) -> None:  # fmt: skip
+        self.rule, self.products, self.degree = rule, products, degree
+        self.rate, self.start, self.order, self.mistake = rate, start, order, mistake
+        self.fixed_bias, self.epochs, self.tolerance = fixed_bias, epochs, tolerance
+        self.penalty, self.alpha, self.l1_ratio = penalty, alpha, l1_ratio
+        self.keep, self.random_state = keep, random_state
+
+    def _options(self) -> dict[str, Any]:
+        # A grid search sets options that only some of its points use.
+        used = {
+            "degree": self.products,
+            "alpha": self.penalty,
+            "l1_ratio": self.penalty == "elasticnet",
+        }
+        return {name: value for name, value in self.get_params().items() if used.get(name, True)}
+
+
+class KernelPerceptronClassifier(_Classifier):
+    """The dual rule with a kernel, with the options of `train`. Wrong rows give a warning."""
+
+    def __init__(
+        self, *, kernel: str = "poly", degree: int = 2, gamma: float = 1, coef0: float = 1,
+        rate: float = 1, order: str = "cyclic", mistake: str = "margin", fixed_bias: bool = False,
+        epochs: int | None = None, tolerance: float | None = None, keep: str | None = None,
+        random_state: Any = 0,
+    ) -> None:  # fmt: skip
+        self.kernel, self.degree, self.gamma, self.coef0 = kernel, degree, gamma, coef0
+        self.rate, self.order, self.mistake, self.fixed_bias = rate, order, mistake, fixed_bias
+        self.epochs, self.tolerance, self.keep = epochs, tolerance, keep
+        self.random_state = random_state
+
+    def _options(self) -> dict[str, Any]:
+        unused = {"degree", "gamma", "coef0"} - set(KERNELS.get(self.kernel, ()))
+        return {name: value for name, value in self.get_params().items() if name not in unused}

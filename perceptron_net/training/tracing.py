@@ -1,0 +1,58 @@
+"""The textbook's step table and Gram matrix, derived from the record of mistakes."""
+
+from dataclasses import dataclass
+
+from perceptron_net.numeric.exact import Number, simplest
+from perceptron_net.training.deciders import Linear
+from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.gram import gram_numbers
+from perceptron_net.training.kernels import Kernel
+
+TRACE_STEPS = 10_000
+TRACE_CELLS = 200_000
+SMALL_DUAL_ROWS = 16  # With no more rows than this, a dual run shows all of α and the Gram matrix.
+
+
+@dataclass(frozen=True)
+class Step:
+    """The model after an update. Epochs and rows count from 1, and update 0 is the start."""
+
+    update: int
+    epoch: int | None
+    row: int | None
+    weights: tuple[Number, ...] | None
+    bias: Number
+    alpha: tuple[Number, ...] | None
+
+
+def is_small_dual(gate: GateFit) -> bool:
+    return gate.rule in ("dual", "kernel") and len(gate.labels) <= SMALL_DUAL_ROWS
+
+
+def steps(gate: GateFit) -> list[Step]:
+    """The start and each update, up to the limits above."""
+    problem, record, rate = gate.run.problem, gate.record, gate.run.problem.settings.rate
+    count = min(record.kept, TRACE_STEPS, TRACE_CELLS // (1 if gate.kernel else len(gate.features)))
+    planes = [] if gate.kernel else gate.after(range(count + 1))
+    numbers, small = gate.row_numbers, is_small_dual(gate)
+    alpha: list[Number] = [0] * len(gate.labels)
+    bias: Number = 0
+    table = []
+    for update in range(count + 1):
+        epoch = number = weights = None
+        if update:
+            row = int(record.rows[update - 1])
+            epoch, number = int(record.epochs[update - 1]) + 1, int(numbers[row])
+            alpha[row] = simplest(alpha[row] + rate)
+            if not problem.settings.fixed_bias:
+                bias = simplest(bias + rate * int(gate.labels[row]))
+        if planes and isinstance(plane := planes[update], Linear):
+            weights, bias = plane.weights, plane.bias
+        table.append(Step(update, epoch, number, weights, bias, tuple(alpha) if small else None))
+    return table
+
+
+def gram(gate: GateFit) -> list[list[Number]] | None:
+    """The Gram matrix of a small dual or kernel run."""
+    kernel = gate.kernel or Kernel("linear")
+    return gram_numbers(kernel, gate.run.problem.matrix) if is_small_dual(gate) else None
