@@ -10,7 +10,7 @@ from perceptron_net.errors import DataError, Location, listed, plural, quoted, s
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
-from perceptron_net.tables.buses import bus_bits
+from perceptron_net.tables.buses import column_bits
 from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand
 from perceptron_net.tables.dialects import SIMULATORS
@@ -43,7 +43,7 @@ def simulate_rows(
         if real:
             reals[position] = column.numbers()
         elif width > 1:
-            bits[:, position : position + width] = bus_bits(column, width)
+            bits[:, position : position + width] = column_bits(column, width)
         else:
             bits[:, position] = _bits(column, circuit.bipolar, table.dialect)
     bits, origins = expand(bits, Location(table.path))

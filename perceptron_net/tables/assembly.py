@@ -8,6 +8,7 @@ import numpy as np
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import DataError, FormatError, Location, plural
 from perceptron_net.tables import logisim
+from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.escaping import from_spreadsheet
 from perceptron_net.tables.grid import SPACES, Grid
 from perceptron_net.tables.header import commonest, has_header, names_over_columns
@@ -84,7 +85,7 @@ def _header(source: Source) -> list[str]:
     counted = any(numbers == [str(n + start) for n in range(len(numbers))] for start in (0, 1))
     if counted and len(numbers) > 2 and grid.extents[1] == len(names) + 1:
         names = ["", *names]
-    return list(map(from_spreadsheet, names))
+    return names if source.dialect in PRINTED else list(map(from_spreadsheet, names))
 
 
 def _refuse_ragged(grid: Grid, width: int, header: Location, named: bool) -> None:

@@ -25,11 +25,13 @@ def bus_width(column: Column) -> int:
     return width
 
 
-def bus_bits(column: Column, width: int) -> Array:
+def column_bits(column: Column, width: int) -> Array:
     """(rows, width) bytes, bit 0 first. A don't-care stands for all the bits.
 
     If every cell is exactly `width` binary digits, such as `0110`, then that is what they are.
     """
+    if width == 1:
+        return column.bits()[:, None]
     what = f"bits in column {quoted(column.name)}"
     limits.require(len(column) * width, BUS_BITS, what, Location(column.path))
     if (column.cells.lengths == width).all() and not any(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from perceptron_net.numeric.signs import Array
 
 WINDOW = 40
-"""Cells of up to this many bytes are handled together. A buffer ends in as many spare bytes."""
+"""Cells of up to this many bytes are handled together, as the rows of a matrix."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +26,7 @@ class Cells:
         encoded = [text.encode() for text in texts]
         lengths = np.array(list(map(len, encoded)), np.int32)
         ends = np.cumsum(lengths, dtype=np.int32)
-        return Cells(b"".join(encoded) + bytes(WINDOW), ends - lengths, ends)
+        return Cells(b"".join(encoded), ends - lengths, ends)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -33,7 +34,7 @@ class Cells:
     def __getitem__(self, index: Any) -> "Cells":
         return Cells(self.data, self.starts[index], self.ends[index])
 
-    @property
+    @cached_property
     def lengths(self) -> Array:
         return np.asarray(self.ends - self.starts)
 
@@ -47,8 +48,12 @@ class Cells:
         """(cells, width) bytes, padded with zeros and cut at `WINDOW`."""
         lengths = self.lengths
         width = int(min(lengths.max(initial=1), WINDOW))
-        windows = np.ndarray(len(self.data) - width + 1, f"V{width}", self.data, strides=(1,))
-        matrix = windows[self.starts].view(np.uint8).reshape(len(self), width)
+        data = self.data.ljust(width)
+        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+        starts = np.minimum(self.starts, len(windows) - 1, dtype=np.intp)
+        matrix = windows[starts].view(np.uint8).reshape(len(self), width)
+        for late in np.flatnonzero(starts != self.starts):  # Its window would overrun the data.
+            matrix[late] = np.roll(matrix[late], starts[late] - self.starts[late])
         if lengths.min(initial=width) < width:
             matrix *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0, mode="clip")
         return matrix

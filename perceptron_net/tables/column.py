@@ -1,5 +1,6 @@
 """One column of a table, read as numbers, bits or categories when it is first asked for."""
 
+import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
 from fractions import Fraction
@@ -105,8 +106,9 @@ class Column:
                 objects = as_objects(np.nan_to_num(floats))
                 objects[odd] = np.array(exact, object)[codes]
                 return objects
-        if (floats == np.rint(floats)).all() and np.abs(floats).max() <= _WHOLE_IN_A_FLOAT:
-            return floats.astype(np.int64)
+        if floats[0].is_integer() and max(floats.max(), -floats.min()) <= _WHOLE_IN_A_FLOAT:
+            whole = floats.astype(np.int64)
+            return whole if np.array_equal(whole, floats) else floats
         return floats
 
     def bits(self) -> Array:
@@ -132,14 +134,16 @@ class Column:
         Equal numbers are one value, spelt plainly: `+1` and `1.0` are "1". In a column of bits, so
         are `TRUE` and `true`, spelt as they first appear.
         """
-        codes, texts = self.cells.distinct()
-        code_of: dict[object, int] = {}
+        _, odd, codes, texts, _ = self._reading
+        if len(odd) < len(self):
+            codes, texts = self.cells.distinct()
+        code_of: dict[str, int] = {}
         values: list[str] = []
         merged = []
         for text in texts:
             number = self._number_in(text)
-            key: object = from_spreadsheet(text) if number is None else format_number(number)
-            value = str(key)
+            text = unicodedata.normalize("NFC", from_spreadsheet(text))
+            key = value = text if number is None else format_number(number)
             if self.kind == "bit":
                 key = str(spelling.TRUTH.get(value.lower(), value.lower()))
             if key not in code_of:

@@ -9,7 +9,8 @@ from perceptron_net import limits
 from perceptron_net.circuit.model import bit_names
 from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.buses import bus_bits, bus_width
+from perceptron_net.tables.buses import bus_width, column_bits
+from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.selection import Selection, select_columns
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
@@ -68,11 +69,11 @@ def to_cubes(
 ) -> Cubes:
     """The function that a table of bits describes. Rows that conflict are an error.
 
-    A column of whole numbers is a bus if `widths` has its name. In a table with a divider it is one
-    anyway, as wide as its largest number needs.
+    A column of whole numbers is a bus if `widths` has its name. In aligned text and Markdown it is
+    one anyway, as wide as its largest number needs.
     """
     selection = selection or select_columns(table)
-    guess = table.divider is not None
+    guess = table.dialect in PRINTED
     inputs, patterns = _side(selection.inputs, widths or {}, guess)
     outputs, values = _side(selection.targets, widths or {}, guess)
     bipolar = any(column.bipolar for column in (*selection.inputs, *selection.targets))
@@ -119,7 +120,7 @@ def _side(
     for column in columns:
         width = widths.get(column.name) or (bus_width(column) if guess else 1)
         names += bit_names(column.name, width)
-        blocks.append(column.bits()[:, None] if width == 1 else bus_bits(column, width))
+        blocks.append(column_bits(column, width))
     return tuple(names), np.hstack(blocks)
 
 

@@ -60,7 +60,9 @@ def _read(signs: Array, point: str) -> Array:
     """The floats for (width, cells) bytes."""
     digits = signs - np.uint8(ord("0"))
     if len(signs) == 1:
-        return np.where(digits[0] < 10, digits[0], np.nan)
+        values: Array = digits[0].astype(np.float64)
+        values[digits[0] > 9] = np.nan
+        return values
     transitions = _transitions(point)
     states = np.empty_like(signs)
     state = np.full(signs.shape[1], _START, np.uint8)
@@ -71,8 +73,7 @@ def _read(signs: Array, point: str) -> Array:
     mantissas = _horner(digits, in_mantissa, np.uint64)
     valid = state >= _POINT
     if len(signs) > 18:  # It may have wrapped round.
-        long = np.flatnonzero(in_mantissa.sum(axis=0, dtype=np.uint8) > 18)
-        valid[long] &= _horner(digits[:, long], in_mantissa[:, long], np.float64) < 1e18
+        valid &= _horner(digits, in_mantissa, np.float64) < 1e18
     powers = -(states == _FRACTION).sum(axis=0, dtype=np.int8).astype(np.intp)
     if len(scaled := np.flatnonzero((states == _E).any(axis=0))):
         written = _horner(digits[:, scaled], states[:, scaled] == _POWER, np.float64)
@@ -88,8 +89,15 @@ def _read(signs: Array, point: str) -> Array:
 
 def _horner(digits: Array, counted: Array, dtype: type) -> Array:
     """The number that the counted digits of each cell spell."""
-    total: Array = np.zeros(digits.shape[1], dtype)
-    for factor, digit in zip(counted * np.uint8(9) + np.uint8(1), digits * counted, strict=True):
+    factors, digits = counted * np.uint8(9) + np.uint8(1), digits * counted
+    # Narrow arithmetic is quickest, so digits are first joined in twos, and those in fours.
+    for narrow in (np.uint8, np.uint16):
+        factors, digits = factors.astype(narrow, copy=False), digits.astype(narrow, copy=False)
+        digits[:-1:2] = digits[:-1:2] * factors[1::2] + digits[1::2]
+        factors[:-1:2] *= factors[1::2]
+        factors, digits = factors[::2], digits[::2]
+    total: Array = digits[0].astype(dtype)
+    for factor, digit in zip(factors[1:], digits[1:], strict=True):
         total *= factor
         total += digit
     return total

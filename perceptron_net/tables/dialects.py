@@ -1,7 +1,8 @@
 """The names of the kinds of table, apart from the code for them, which is slow to load."""
 
+PRINTED = ("text", "markdown")  # For people to read, so a bus is one number.
 SIMULATORS = ("logisim", "logisim-csv", "digital")
-DIALECTS = ("csv", "text", "markdown", *SIMULATORS, "libsvm", "xlsx")
+DIALECTS = ("csv", *PRINTED, *SIMULATORS, "libsvm", "xlsx")
 FORMATS = ("text", "csv", "json", "markdown", "latex", *SIMULATORS)
 """A dialect is read, and a format is written."""
 

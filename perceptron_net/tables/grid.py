@@ -5,14 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import WINDOW, Cells
+from perceptron_net.tables.cells import Cells
 
 TABLE_CELLS = 200_000_000
 TABLE_COLUMNS = 100_000
@@ -21,6 +20,8 @@ SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
 _NEWLINE, _QUOTE = b'\n"'
+_BLANK = np.isin(np.arange(256), list(b" \t"))
+_BYTES_AT_ONCE = 1 << 18  # The temporaries stay in the cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,52 +31,44 @@ class Grid:
     cells: Cells
     firsts: Array
     counts: Array
+    extents: Array  # The same, without the empty cells at the end of the row.
     lines: Array
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def rows(self, which: slice | Array) -> "Grid":
-        return Grid(self.cells, self.firsts[which], self.counts[which], self.lines[which])
+        each_row = (self.firsts, self.counts, self.extents, self.lines)
+        return Grid(self.cells, *(array[which] for array in each_row))
 
     def row(self, row: int) -> Cells:
         return self.cells[self.firsts[row] : self.firsts[row] + self.counts[row]]
 
-    @cached_property
-    def extents(self) -> Array:
-        """The cells in each row, without the empty ones at its end."""
-        filled = self.cells.starts < self.cells.ends
-        if filled.all():
-            return self.counts
-        places = np.arange(1, len(filled) + 1, dtype=np.int32)
-        last_filled = np.maximum.accumulate(places * filled)[self.firsts + self.counts - 1]
-        return np.asarray(np.maximum(last_filled - self.firsts, 0))
-
     def columns(self, width: int) -> list[Cells]:
         """The first `width` cells of every row, which each must have."""
-        return [self.cells[self.firsts + column] for column in range(width)]
+        first, last, step = int(self.firsts[0]), int(self.firsts[-1]), int(self.counts[0])
+        if (np.diff(self.firsts) == step).all():  # Then slices will do, and nothing is copied.
+            return [self.cells[first + n : last + n + 1 : step] for n in range(width)]
+        return [self.cells[self.firsts + n] for n in range(width)]
 
 
 def split(text: str, delimiter: str, at: Location) -> Grid:
     """The rows of delimited text that hold anything. Cells may be quoted as in CSV."""
-    data = f"{text}\n".encode() + bytes(WINDOW)
+    data = (text if text.endswith("\n") else f"{text}\n").encode()
     limits.require(len(data), limits.FILE_BYTES, "bytes of text", at)
     signs = np.frombuffer(data, np.uint8)
     if delimiter == SPACES:
-        grid = _at_spaces(data, signs, at)
+        cells, counts = _at_spaces(data, signs, at)
     else:
-        cells = _cut(data, (signs == ord(delimiter)) | (signs == _NEWLINE), at)
-        counts = np.diff(np.flatnonzero(signs[cells.ends] == _NEWLINE), prepend=-1)
-        grid = _grid(_trimmed(cells), counts, np.arange(1, len(counts) + 1))
+        cells, counts = _cut(data, ord(delimiter), at)
     if _QUOTE in data:
-        cells = grid.cells
         quoted = (signs[cells.starts] == _QUOTE) & (signs[cells.ends - 1] == _QUOTE)
         quoted &= cells.lengths > 1
         if 2 * np.count_nonzero(quoted) != data.count(_QUOTE):  # A quote does more than enclose.
             return from_rows(_csv_rows(text, delimiter, at), at)
         cells = _trimmed(Cells(data, cells.starts + quoted, cells.ends - quoted))
-        grid = Grid(cells, grid.firsts, grid.counts, grid.lines)
-    return _without_empty_rows(grid, at)
+    used = np.flatnonzero(counts)
+    return _grid(cells, counts[used], used + 1, at)
 
 
 def from_rows(rows: Iterable[tuple[int, Sequence[str]]], at: Location) -> Grid:
@@ -88,26 +81,38 @@ def from_rows(rows: Iterable[tuple[int, Sequence[str]]], at: Location) -> Grid:
             lines.append(line)
     data = "\0".join([*texts, ""]).encode()
     limits.require(len(data), limits.FILE_BYTES, "bytes of text", at)
-    cells = _trimmed(_cut(data + bytes(WINDOW), np.frombuffer(data, np.uint8) == 0, at))
-    return _without_empty_rows(_grid(cells, np.array(counts, int), np.array(lines, int)), at)
+    cells = _cut(data, 0, at, newline=0)[0]
+    return _grid(cells, np.array(counts, int), np.array(lines, int), at)
 
 
-def _grid(cells: Cells, counts: Array, lines: Array) -> Grid:
-    return Grid(cells, np.cumsum(counts) - counts, counts, lines)
+def _grid(cells: Cells, counts: Array, lines: Array, at: Location) -> Grid:
+    """The grid without its empty rows."""
+    lasts = np.cumsum(counts) - 1
+    firsts, extents = lasts + 1 - counts, counts.copy()
+    empty = cells.starts == cells.ends
+    if len(short := np.flatnonzero(empty[lasts])):
+        gaps, _ = _runs(empty)
+        extents[short] = gaps[np.searchsorted(gaps, lasts[short], "right") - 1] - firsts[short]
+    limits.require(int(extents.max(initial=0)), TABLE_COLUMNS, "columns", at)
+    grid = Grid(cells, firsts, counts, extents, lines)
+    return grid.rows(extents > 0) if len(short) else grid
 
 
-def _without_empty_rows(grid: Grid, at: Location) -> Grid:
-    grid = grid.rows(grid.extents > 0)
-    limits.require(int(grid.extents.max(initial=0)), TABLE_COLUMNS, "columns", at)
-    return grid
-
-
-def _cut(data: bytes, is_end: Array, at: Location) -> Cells:
-    limits.require(int(np.count_nonzero(is_end)), TABLE_CELLS, "cells in a table", at)
-    ends = np.flatnonzero(is_end).astype(np.int32)
-    starts = np.zeros_like(ends)
-    np.add(ends[:-1], 1, out=starts[1:])
-    return Cells(data, starts, ends)
+def _cut(data: bytes, delimiter: int, at: Location, newline: int = _NEWLINE) -> tuple[Cells, Array]:
+    """The trimmed cells, and how many each line has."""
+    signs = np.frombuffer(data, np.uint8)
+    # Pages that are never written cost nothing, so there is room for the most cells possible.
+    edges = np.empty(min(len(data), TABLE_CELLS) + 1, np.int32)
+    edges[0], found, lasts = -1, 0, [np.array([-1])]
+    for start in range(0, len(data), _BYTES_AT_ONCE):
+        piece = signs[start : start + _BYTES_AT_ONCE]
+        ends = np.flatnonzero((piece == delimiter) | (piece == newline))
+        limits.require(found + len(ends), TABLE_CELLS, "cells in a table", at)
+        edges[found + 1 : found + 1 + len(ends)] = ends + start
+        lasts.append(np.flatnonzero(piece.take(ends) == newline) + found)
+        found += len(ends)
+    cells = Cells(data, edges[:found] + 1, edges[1 : found + 1])
+    return _trimmed(cells), np.diff(np.concatenate(lasts))
 
 
 def _runs(marked: Array) -> tuple[Array, Array]:
@@ -116,20 +121,22 @@ def _runs(marked: Array) -> tuple[Array, Array]:
     return edges[::2], edges[1::2]
 
 
-def _at_spaces(data: bytes, signs: Array, at: Location) -> Grid:
+def _at_spaces(data: bytes, signs: Array, at: Location) -> tuple[Cells, Array]:
+    """The words, and how many each line has."""
     starts, ends = _runs(signs > ord(" "))
     limits.require(len(starts), TABLE_CELLS, "cells in a table", at)
     line_ends = np.flatnonzero(signs == _NEWLINE).astype(np.int32)
-    counts = np.diff(np.searchsorted(starts, line_ends), prepend=0)
-    used = np.flatnonzero(counts)
-    return _grid(Cells(data, starts, ends), counts[used], used + 1)
+    return Cells(data, starts, ends), np.diff(np.searchsorted(starts, line_ends), prepend=0)
 
 
 def _trimmed(cells: Cells) -> Cells:
     if b" " not in cells.data and b"\t" not in cells.data:
         return cells
     signs = np.frombuffer(cells.data, np.uint8)
-    blank = (signs == ord(" ")) | (signs == ord("\t"))
+    at_an_edge = _BLANK[signs[cells.starts]] | _BLANK[signs[cells.ends - 1]]
+    if not (at_an_edge & (cells.starts < cells.ends)).any():
+        return cells
+    blank = _BLANK[signs]
     run_starts, run_ends = _runs(blank)
     starts, ends = cells.starts.copy(), cells.ends.copy()
     padded = np.flatnonzero(blank[starts])
@@ -143,8 +150,10 @@ def _trimmed(cells: Cells) -> Cells:
 def _csv_rows(text: str, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:
     if delimiter == SPACES:
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    else:  # Only a strict reader notices a quote left open, but it allows no space after one.
-        text = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', text, flags=re.MULTILINE)
+    elif (
+        '" ' in text
+    ):  # Only a strict reader notices a quote left open, but it allows no space after one.
+        text = re.sub(rf'(?m)((?:^|{re.escape(delimiter)}) *"(?:[^"]+|"")*+") *', r"\1", text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:

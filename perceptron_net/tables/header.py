@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
+import numpy as np
+
 from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
+from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.dialects import SIMULATORS
+from perceptron_net.tables.escaping import display_width
 from perceptron_net.tables.grid import SPACES, Grid
 from perceptron_net.tables.syntax import Source
 
@@ -48,10 +52,9 @@ def first_row(source: Source) -> int:
     for row in range(top + 1, min(top + 4, last)):
         if spelling.looks_numeric(rows[row - 1][0]):
             break
-        named = _votes(rows[row], rows[row + 1 :])
-        plainly_names = 2 * named["name"] > extent and not named["number"]
-        if (spaced or stands_apart(row - 1)) and is_full(row) and plainly_names:
-            top = row
+        if (spaced or stands_apart(row - 1)) and is_full(row):
+            votes = _votes(rows[row], rows[row + 1 :])
+            top = row if 2 * votes["name"] > extent and not votes["number"] else top
     while top and not is_header(top) and not is_title(top - 1):
         top -= 1
     return top
@@ -76,21 +79,23 @@ def has_header(source: Source, path: str) -> bool:
 
 def names_over_columns(grid: Grid) -> list[str] | None:
     """Names that hold spaces, in an aligned header: the words grouped by the cells under them."""
-    data = grid.cells.data
-    spans = []
-    for row in (grid.row(0), grid.row(1)):
-        margin = data.rfind(b"\n", 0, row.starts[0]) + 1
-        line = data[margin : row.ends[-1]].decode(errors="replace")
-        spans.append((line, [word.span() for word in re.finditer(r"\S+", line)]))
-    (line, words), (_, cells) = spans
-    for side in (1, 0):  # Against the right edge, then the left.
-        edges = [cell[side] for cell in cells]
-        cuts = [0, *edges] if side else [*edges, len(line)]
-        if {*edges} <= {word[side] for word in words} and not (
-            line[: cuts[0]].strip() or line[cuts[-1] :].strip()
-        ):
-            return [line[start:end].strip() for start, end in pairwise(cuts)]
-    return None
+    words, (word_starts, word_ends) = grid.row(0).texts(), _places(grid.row(0))
+    starts, ends = _places(grid.row(1))
+    if {*ends} <= {*word_ends} and ends[-1] == word_ends[-1]:
+        cuts = [0, *(np.searchsorted(word_ends, ends) + 1)]
+    elif {*starts} <= {*word_starts} and starts[0] == word_starts[0]:
+        cuts = [*np.searchsorted(word_starts, starts), len(words)]
+    else:
+        return None
+    return [" ".join(words[first:after]) for first, after in pairwise(cuts)]
+
+
+def _places(row: Cells) -> tuple[Array, Array]:
+    """Where each cell of a line starts and ends on the screen."""
+    margin = row.data.rfind(b"\n", 0, row.starts[0]) + 1
+    edges = [margin, *np.column_stack([row.starts, row.ends]).reshape(-1).tolist()]
+    places = np.cumsum([display_width(row.data[a:b].decode()) for a, b in pairwise(edges)])
+    return places[::2], places[1::2]
 
 
 def _sample(grid: Grid) -> list[list[str]]:
@@ -110,7 +115,7 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
     if votes["name"] > votes["number"] + votes["seen"] or _numbers_columns(row, below):
         return True
     if votes["name"]:
-        return None
+        return (not votes["number"] and votes["name"] + votes["new"] > votes["seen"]) or None
     if votes["number"]:
         return False
     return votes["new"] > votes["seen"] or (not votes["seen"] and len(set(row)) == len(row))
@@ -135,9 +140,7 @@ def _vote(cell: str, column: Sequence[str]) -> str:
     if word in known:
         return "seen"
     if known and 2 * sum(map(spelling.is_value, known)) >= len(known):
-        if word in spelling.TRUTH and (
-            len(word) > 1 or not spelling.TRUTH.keys().isdisjoint(known)
-        ):
+        if word in spelling.TRUTH and (len(word) > 1 or not set("tfyn").isdisjoint(known)):
             return "seen"
         # Single letters are categories as often as they are truth values.
         if any(map(spelling.looks_numeric, known)) or spelling.are_truth_values(known):

@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location, plural, quoted
 from perceptron_net.tables.buses import spelt_bits
-from perceptron_net.tables.cells import WINDOW, Cells
+from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.grid import TABLE_CELLS, TABLE_COLUMNS
 
@@ -29,7 +29,7 @@ def text_columns(columns: Sequence[Column]) -> list[Column]:
         limits.require(len(result) + width, TABLE_COLUMNS, "columns", at)
         limits.require((len(result) + width) * len(column), TABLE_CELLS, "cells in a table", at)
         for bit, values in enumerate(spelt_bits(column, width).T.astype(np.int32)):
-            cells = Cells(b"01x" + bytes(WINDOW), values, values + 1)
+            cells = Cells(b"01x", values, values + 1)
             result.append(replace(column, name=f"{bus[1]}[{bit}]", cells=cells))
     return result
 

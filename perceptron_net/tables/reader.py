@@ -53,6 +53,7 @@ def read_table(
         raise OptionError("--sheet is for workbooks, and this is a text file.", at)
     else:
         text = _text(data, skip or 0, at)
+        del data  # It may be a gigabyte.
         if dialect == "libsvm" or (not dialect and not delimiter and is_libsvm(sample_lines(text))):
             return read_libsvm(text, at)
         source = read_source(text, dialect, delimiter, at)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_net.errors import DataError, Location, OptionError, plural, quoted
+from perceptron_net.tables.buses import bus_width, column_bits
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
 Choice = str | int | Iterable[str | int]
@@ -53,7 +54,11 @@ def select_columns(
         left = set(table.columns[: table.divider])
         targets = targets or [column for column in free if column not in left]
         sources = sources or [column for column in free if column in left]
-    elif not targets and not sources and (count := _enumerated(free)):
+    elif (
+        not targets
+        and not sources
+        and (count := _enumerated(free, buses=table.dialect == "markdown"))
+    ):
         sources, targets = free[:count], free[count:]
     else:
         if not targets:
@@ -99,18 +104,27 @@ def _at(table: Table, word: str) -> Sequence[Column]:
     return table.columns[first - 1 : last]
 
 
-def _enumerated(columns: Sequence[Column]) -> int:
-    """k, if the rows list each pattern of the first k columns once and other columns remain."""
+def _enumerated(columns: Sequence[Column], *, buses: bool) -> int:
+    """k, if the rows list each pattern of the first k columns once and other columns remain.
+
+    Our Markdown tables have `buses` as numbers, and no divider.
+    """
     rows = len(columns[0]) if columns else 0
-    count = rows.bit_length() - 1
-    if not 0 < count < len(columns) or rows != 1 << count:
-        return 0
-    patterns = np.zeros(rows, np.intp)
-    for column in columns[:count]:
-        if column.kind != "bit" or (bits := column.bits()).max() == DONT_CARE:
-            return 0
-        patterns += patterns + bits
-    return count if np.bincount(patterns).max() == 1 else 0
+    patterns, size = np.zeros(rows, np.intp), 1
+    for count, column in enumerate(columns[:-1] if rows.bit_count() == 1 else (), 1):
+        try:
+            width = bus_width(column) if buses else 1
+            bits = column_bits(column, width)
+        except DataError:
+            break
+        size <<= width
+        if size > rows or bits.max() == DONT_CARE:
+            break
+        for bit in bits.T:
+            patterns += patterns + bit
+        if size == rows and np.bincount(patterns).max() == 1:
+            return count
+    return 0
 
 
 def _check(table: Table, columns: Sequence[Column], role: str) -> None:

@@ -14,13 +14,14 @@ from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.grid import SPACES, Grid, from_rows, split
 
+_SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
 _WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold single ones.
 _DELIMITERS = ("\t", ";", ",", "|", SPACES, _WIDE_GAPS)  # The first wins a tie.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 
 _SEP_LINE = re.compile(r'\n*"?sep=([^\w\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
-_COMMENT = re.compile(r"^[ \t]*#(?:[ \t#].*)?$", re.MULTILINE)
-_RULE = re.compile(r"^(?=.*(?:--|==|~~|__|-:|:-))[-=~_+|: \t]+$", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:#(?:[ \t#].*)?|```\w*)$", re.MULTILINE)
+_RULE = re.compile(r"^(?=[-=~_+|: \t]++$).*(?:--|==|~~|__|-:|:-).*", re.MULTILINE)
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-+:| \t]+")
 _MARKDOWN_CELL = re.compile(r"((?:[^\\|]|\\.?)*+)\|")
 _LOGISIM_SIGN = re.compile(r"^\s*~~~|\w\[\d+\.\.0\]")
@@ -41,7 +42,8 @@ class Source:
 
 def sample_lines(text: str) -> list[str]:
     """The first lines that hold anything but a comment."""
-    lines = filter(str.strip, text[: 1 << 16].split("\n"))
+    *whole, last = text[:_SAMPLE_SIZE].split("\n")
+    lines = filter(str.strip, whole if any(whole) and len(text) > _SAMPLE_SIZE else [*whole, last])
     return [line for line in islice(lines, 200) if not _COMMENT.match(line)]
 
 
@@ -64,7 +66,7 @@ def read_source(text: str, dialect: str | None, delimiter: str | None, at: Locat
         return _markdown(text, at)
 
     comments: dict[int, str] = {}
-    if "#" in text:
+    if "#" in text or "`" in text:
         text, comments = _removed(_COMMENT, text)
     like_logisim = any(map(_LOGISIM_SIGN.search, sample[:20])) and "|" in "".join(sample)
     if like_logisim:
@@ -92,7 +94,7 @@ def read_source(text: str, dialect: str | None, delimiter: str | None, at: Locat
 def names_in_comment(source: Source, width: int) -> list[str] | None:
     """The names in a comment just above the first row, where NumPy and gnuplot put them."""
     comment = source.comments.get(int(source.grid.lines[0]) - 1)
-    if comment and source.delimiter:
+    if comment and "#" in comment and source.delimiter:
         for line in (comment.lstrip("# \t"), comment):
             if len(set(names := _cells(line, source.delimiter))) == len(names) == width:
                 return names
@@ -143,7 +145,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
         return re.split(r"\s{2,}|\t", line.strip())
     if delimiter == SPACES:
         line = line.replace("|", " | ").replace("\t", " ").strip()
-    row = next(csv.reader([line[: 1 << 16]], delimiter=delimiter, skipinitialspace=True), [])
+    row = next(csv.reader([line[:_SAMPLE_SIZE]], delimiter=delimiter, skipinitialspace=True), [])
     return [cell.strip() for cell in row]
 
 

@@ -3,32 +3,41 @@
 import io
 import re
 import zipfile
-import zlib
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook
 
 from perceptron_net import limits
-from perceptron_net.errors import DataError, FormatError, Location, listed, quoted, suggestion
+from perceptron_net.errors import (
+    DataError,
+    FormatError,
+    Location,
+    PerceptronNetError,
+    listed,
+    quoted,
+    suggestion,
+)
 from perceptron_net.tables.grid import from_rows
 from perceptron_net.tables.syntax import Source
 
 SHEET_CELLS = 30_000_000  # From A1 to the farthest cell, since the library holds them all.
 
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
-
 
 def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> Source:
-    """The sheet of this name or position from 1, or else the first that holds anything."""
+    """The sheet of this name or position from 1, or else the first that holds a table."""
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             _check_size(zipfile.ZipFile(io.BytesIO(data)), at)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names
-        name, rows = "", []
-        for name in names if sheet is None else [_sheet_named(sheet, names, at)]:
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
-                break
-    except _DAMAGE as error:
+        if not (names := book.sheet_names):
+            raise DataError("there are no sheets in the workbook.", at)
+        choices = names if sheet is None else [_sheet_named(sheet, names, at)]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in choices]
+        # A cover sheet of one row or column is passed over.
+        chosen = max(sheets, key=lambda one: min(one.height, one.width, 2))
+        name, rows = chosen.name, chosen.to_python(skip_empty_area=False)
+    except PerceptronNetError:
+        raise
+    except Exception as error:  # A damaged archive can raise nearly anything, in either library.
         raise FormatError(f"is not a workbook that can be read ({error}).", at) from None
     texts = (list(map(_text, row)) for row in rows[skip:])
     others = sheet is None and len(names) > 1
