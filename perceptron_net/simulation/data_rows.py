@@ -1,5 +1,6 @@
 """Running a circuit on the rows of a table, with columns matched to inputs by name."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -15,7 +16,7 @@ from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand
 from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.reader import read_table
-from perceptron_net.tables.spelling import TRUTH
+from perceptron_net.tables.spelling import DONT_CARES, TRUTH
 from perceptron_net.tables.table import Column, Table
 from perceptron_net.tables.truth_table import Piece, TruthTable
 
@@ -43,6 +44,10 @@ def simulate_rows(
         if real:
             reals[position] = column.numbers()
         elif width > 1:
+            # Among numbers, and outside a truth table, a dash is more likely a missing value.
+            plain = table.divider is None and column.kind != "bit"
+            if plain and len(dashes := column.rows_holding(DONT_CARES)):
+                raise column.error(int(dashes[0]), "the cell holds no number. Fill it in.")
             bits[:, position : position + width] = column_bits(column, width)
         else:
             bits[:, position] = _bits(column, circuit.bipolar, table.dialect)
@@ -76,12 +81,22 @@ def _matched(circuit: Circuit, table: Table, held: set[int]) -> dict[str, Column
         for names in ([bit for loose in wanted.values() for bit in loose], list(wanted)):
             if len(names) == len(given):
                 return dict(zip(names, given, strict=True))
+    other_cases = {name.casefold(): name for name in table.names if name not in fields}
+    alike = Counter(name.casefold() for name in (*fields, *set(table.names) - fields.keys()))
+
+    def find(name: str) -> Column | None:
+        """Another letter case will do, if only this input and that column share the letters."""
+        folded = name.casefold()
+        return table.find(name) or table.find(
+            other_cases.get(folded, name) if alike[folded] == 2 else name
+        )
+
     matched, missing = {}, []
     for port, loose in wanted.items():
-        if len(loose) == fields[port][1] and (column := table.find(port)):
+        if len(loose) == fields[port][1] and (column := find(port)):
             matched[port] = column
             continue
-        found = {name: column for name in loose if (column := table.find(name))}
+        found = {name: column for name in loose if (column := find(name))}
         matched |= found
         missing += [name for name in loose if name not in found] if found else [port]
     if missing:

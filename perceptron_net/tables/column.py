@@ -61,8 +61,8 @@ class Column:
         """What the column holds.
 
         "bit": 0 and 1, or truth values such as TRUE and no, with or without don't-cares; or −1 and
-        +1. "number": other numbers, even if some cells are bad, in which case `numbers` raises.
-        "text": anything else.
+        +1. "number": other numbers; also numbers or bits among which some cells are bad, in which
+        case `numbers` raises. "text": anything else.
         """
         floats, odd, codes, texts, numbers = self._reading
         words = [text.lower() for text, n in zip(texts, numbers, strict=True) if n is None]
@@ -79,8 +79,9 @@ class Column:
         blank = counts[[text.lower() in blanks for text in texts]].sum()
         if meant and 2 * meant >= len(self) - blank:
             return "number"
+        spelt_out = counts[[text.lower() in ("true", "false") for text in texts]].sum()
         gaps_in_bits = "" in words and spelling.are_truth_values(set(words) - {""})
-        return "number" if gaps_in_bits else "text"
+        return "number" if gaps_in_bits or 2 * spelt_out > len(self) else "text"
 
     @property
     def bipolar(self) -> bool:
@@ -95,7 +96,11 @@ class Column:
         """
         floats, odd, codes, texts, numbers = self._reading
         if len(odd):
-            truth = spelling.TRUTH if self.kind == "bit" or "" in texts else {}
+            # Beside a cell that is plainly bad, a truth value is not the one to blame.
+            spoilt = any(
+                n is None and not spelling.is_value(t) for t, n in zip(texts, numbers, strict=True)
+            )
+            truth = spelling.TRUTH if spoilt or self.kind == "bit" else {}
             exact = [truth.get(t.lower(), n) for t, n in zip(texts, numbers, strict=True)]
             if None in exact:
                 row = int(odd[np.argmax(codes == exact.index(None))])

@@ -52,7 +52,7 @@ def first_row(source: Source) -> int:
     for row in range(top + 1, min(top + 4, last)):
         if spelling.looks_numeric(rows[row - 1][0]):
             break
-        if (spaced or stands_apart(row - 1)) and is_full(row):
+        if (spaced or stands_apart(row - 1) or "" in rows[row - 1][1:]) and is_full(row):
             votes = _votes(rows[row], rows[row + 1 :])
             top = row if 2 * votes["name"] > extent and not votes["number"] else top
     while top and not is_header(top) and not is_title(top - 1):
@@ -137,14 +137,18 @@ def _vote(cell: str, column: Sequence[str]) -> str:
     known = [text.lower() for text in column if text.lower() not in spelling.MISSING]
     if spelling.looks_numeric(cell):
         return "number"
+    mostly_values = known and 2 * sum(map(spelling.is_value, known)) >= len(known)
+    if mostly_values and word in spelling.TRUTH:
+        among_letters = not set("tfyn").isdisjoint(text for text in known if text != word)
+        if len(word) > 1 or among_letters or set(known) == {word}:
+            return "seen"
+    # Single letters are categories as often as they are truth values.
+    if mostly_values and (
+        any(map(spelling.looks_numeric, known)) or spelling.are_truth_values(known)
+    ):
+        return "name"
     if word in known:
         return "seen"
-    if known and 2 * sum(map(spelling.is_value, known)) >= len(known):
-        if word in spelling.TRUTH and (len(word) > 1 or not set("tfyn").isdisjoint(known)):
-            return "seen"
-        # Single letters are categories as often as they are truth values.
-        if any(map(spelling.looks_numeric, known)) or spelling.are_truth_values(known):
-            return "name"
     return "new" if len(set(known)) < len(known) else ""
 
 

@@ -12,7 +12,7 @@ from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.grid import SPACES, TABLE_CELLS, TABLE_COLUMNS, split
 from perceptron_net.tables.table import Column, Table
 
-_ROW = re.compile(r"\s*[^\s:,;]+(?:\s+\d+:[^\s:,;]+)+\s*(?:#.*)?")
+_ROW = re.compile(r"\s*[-+.\d][^\s:,;]*(?:\s+\d+:[^\s:,;]+)+\s*(?:#.*)?")
 
 
 def is_libsvm(lines: Sequence[str]) -> bool:

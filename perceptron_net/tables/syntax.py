@@ -42,9 +42,15 @@ class Source:
 
 def sample_lines(text: str) -> list[str]:
     """The first lines that hold anything but a comment."""
-    *whole, last = text[:_SAMPLE_SIZE].split("\n")
-    lines = filter(str.strip, whole if any(whole) and len(text) > _SAMPLE_SIZE else [*whole, last])
-    return [line for line in islice(lines, 200) if not _COMMENT.match(line)]
+    lines: list[str] = []
+    size = 0
+    for found in re.finditer(r"(?m)^.*\S.*", text):
+        if not _COMMENT.match(found[0]):
+            lines.append(found[0][:_SAMPLE_SIZE])
+            size += len(found[0])
+        if len(lines) == 200 or size > _SAMPLE_SIZE:
+            break
+    return lines
 
 
 def delimiter_named(word: str) -> str:
@@ -175,7 +181,7 @@ def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
 
 def _is_markdown(lines: Sequence[str]) -> bool:
     """Whether most lines are framed in bars, or a rule with bars stands under a row of as many."""
-    if 2 * sum(line.lstrip()[0] == line.rstrip()[-1] == "|" for line in lines) > len(lines):
+    if 2 * sum(line.lstrip()[:1] == line.rstrip()[-1:] == "|" for line in lines) > len(lines):
         return True
     return any(
         _MARKDOWN_RULE.fullmatch(line)

@@ -68,6 +68,10 @@ def test_dont_cares_stand_for_both_values(run):
     assert outputs(run("half_adder", "x1,x2\n1,x\n0,0\n", "--json"), "sum") == [1, 0, 0]
 
 
+def test_names_may_differ_in_letter_case(run):
+    assert outputs(run("adder4", "B,A,Cin\n3,4,1\n", "--json"), "a") == [4]
+
+
 def test_without_a_header_columns_go_by_position(run):
     assert outputs(run("adder4", "3 4 1\n", "--json"), "sum") == [8]
     assert outputs(run("half_adder", "1,1,9\n0,1,9\n", "--json"), "carry") == [1, 0]
@@ -76,7 +80,9 @@ def test_without_a_header_columns_go_by_position(run):
 @pytest.mark.parametrize(
     ("circuit", "rows", "message"),
     [
-        ("adder4", "a,b,Cin\n1,2,0\n", "no column for input 'cin'. Did you mean 'Cin'?"),
+        ("adder4", "a,b,c_in\n1,2,0\n", "no column for input 'cin'. Did you mean 'c_in'?"),
+        ("adder4", "a,b,Cin,CIN\n1,2,0,1\n", "no column for input 'cin'"),
+        ("adder4", "a,b,cin\n5,2,0\n-,2,0\n", "row 2, column 'a': the cell holds no number"),
         ("adder4", "a,b[0],b[1],b[3],cin\n1,0,0,0,0\n", "no column for input 'b[2]'"),
         ("adder4", "1,2\n", "Add a header, or give exactly 3 columns"),
         ("adder4", "a,b,cin\n1,2,0\n16,2,0\n", ":3: row 2, column 'a': '16' is not a whole number"),
