@@ -34,7 +34,7 @@ def unwritten_weights(circuits: Sequence[Circuit]) -> Iterator[Fault]:
                 unit.location,
             )
         for instance in circuit.instances:
-            if not any(instance.circuit == own for own in circuits):
+            if (inner := instance.circuit.location) and inner.path != (at and at.path):
                 yield (
                     f"part {quoted(instance.name)} uses {quoted(instance.circuit.name)}, from "
                     "outside this file. Write it under `parts:`, with its weights.",

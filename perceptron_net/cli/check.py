@@ -77,4 +77,4 @@ def _text(verdict: "Check", against: str | None) -> str:
     if verdict.ok:
         word = f"ok, {plural(verdict.rows_checked, 'expect row')}"
         word += f", equal to {against}" if verdict.equivalent else ""
-    return "\n  ".join([f"{verdict.path}: {word}", *verdict.problems])
+    return "\n".join([f"{verdict.path}: {word}", *verdict.problems]).replace("\n", "\n  ")

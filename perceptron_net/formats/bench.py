@@ -12,7 +12,14 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, plural, quoted, suggestion
 from perceptron_net.files import decode
 from perceptron_net.formats.covers import Cover, add_covers
-from perceptron_net.formats.netlist import file_text, latch_error, names_for, spelling
+from perceptron_net.formats.netlist import (
+    escaped,
+    file_text,
+    latch_error,
+    names_for,
+    spelling,
+    unescaped,
+)
 from perceptron_net.formats.unit_covers import PARITY_CUBES, covers_of
 
 LUT_INPUTS = 16
@@ -22,7 +29,7 @@ _GATE = re.compile(r"([^\s=(),]+)\s*=\s*(\w+)(?:\s+0[xX]([0-9a-fA-F]+))?\s*(?:\(
 _KINDS = {gate: gate for gate in GATES} | {"buf": "buffer", "buff": "buffer", "inv": "not"}
 _CONSTANTS = {"vdd": 1, "gnd": -1}
 # ABC takes any line that starts with one of these words for a port.
-_SPELL = spelling("#=(),", "INPUT|OUTPUT")
+_SPELL = spelling("%#=(),", "INPUT|OUTPUT")
 # By the bit that every input must have, and the output when they do.
 _UNIFORM = {("1", True): "AND", ("1", False): "NAND", ("0", True): "NOR", ("0", False): "OR"}
 
@@ -31,7 +38,7 @@ def read(data: bytes, path: str) -> Circuit:
     builder = Builder(PurePath(path).stem, plain_names=True, at=Location(path))
     driven: list[str] = []
     tables: list[Cover] = []
-    for number, whole in enumerate(decode(data, path).split("\n"), 1):
+    for number, whole in enumerate(unescaped(decode(data, path)).split("\n"), 1):
         line, at = whole.partition("#")[0].strip(), Location(path, number)
         if port := _PORT.fullmatch(line):
             if port[1].upper() == "INPUT":
@@ -70,7 +77,7 @@ def _lookup_table(name: str, table: int, sources: Sequence[str], at: Location) -
 
 
 def write(circuit: Circuit) -> str:
-    return file_text(_lines(circuit))
+    return escaped(file_text(_lines(circuit)))
 
 
 def _lines(circuit: Circuit) -> Iterator[str]:

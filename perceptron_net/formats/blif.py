@@ -7,6 +7,7 @@ from pathlib import PurePath
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import FormatError, Location, plural, quoted
+from perceptron_net.files import decode
 from perceptron_net.formats.covers import SMALL, Cover, add_covers
 from perceptron_net.formats.netlist import (
     file_text,
@@ -43,7 +44,7 @@ _UNSUPPORTED = {
 
 
 def read(data: bytes, path: str) -> Circuit:
-    lines = list(statements(data, path))
+    lines = list(statements(decode(data, path), path))
     titled = lines and lines[0][0][0] == ".model"
     title = " ".join(lines.pop(0)[0][1:]) if titled else ""
     builder = Builder(title or PurePath(path).stem, plain_names=True, at=Location(path))

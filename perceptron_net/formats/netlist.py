@@ -3,21 +3,21 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote, unquote
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, listed, quoted, suggestion
-from perceptron_net.files import decode
 
 Spelling = Callable[[str], str]
 """Gives the nearest name that a format can hold, which for most is the name itself."""
 
 
-def statements(data: bytes, path: str) -> Iterator[tuple[list[str], Location]]:
+def statements(text: str, path: str) -> Iterator[tuple[list[str], Location]]:
     """The words of each line that has any. `#` starts a comment, and `\\` joins the next line."""
     words: list[str] = []
     start = 0
-    for number, whole in enumerate([*decode(data, path).split("\n"), ""], 1):
+    for number, whole in enumerate([*text.split("\n"), ""], 1):
         line = whole.partition("#")[0].rstrip()
         start = start if words else number
         words += line.removesuffix("\\").split()
@@ -91,6 +91,15 @@ def names_for(circuit: Circuit, spell: Spelling, *, pass_through: bool = True) -
     inner = iter(distinct_names([circuit.names[s] for s in units if s not in shown], spell, taken))
     signals = ["", "", *inputs, *(shown.get(signal) or next(inner) for signal in units)]
     return Names(inputs, outputs, signals, taken)
+
+
+def escaped(text: str) -> str:
+    """The text in ASCII, with `é` as `%C3%A9`: ABC reads nothing else in BENCH and PLA files."""
+    return re.sub(r"[^\x00-\x7f]+", lambda match: quote(match[0]), text)
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"%[C-F][0-9A-F](?:%[89AB][0-9A-F])+", lambda match: unquote(match[0]), text)
 
 
 def file_text(lines: Iterable[str]) -> str:

@@ -10,12 +10,15 @@ from perceptron_net import limits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, plural, quoted
+from perceptron_net.files import decode
 from perceptron_net.formats.collapsing import output_cubes
 from perceptron_net.formats.netlist import (
+    escaped,
     file_text,
     names_for,
     spelling,
     statements,
+    unescaped,
     unknown_directive,
 )
 from perceptron_net.formats.specification import Specification
@@ -25,7 +28,7 @@ from perceptron_net.tables.cubes import Cubes, to_cubes
 from perceptron_net.tables.selection import Selection
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
-_SPELL = spelling("#\\|")
+_SPELL = spelling("%#\\|")
 _DIRECTIVES = (".i", ".o", ".p", ".ilb", ".ob", ".type", ".e", ".end")
 _SYNONYMS = str.maketrans("234xX", "-~1--", "|")
 # What each output character says under each `.type`. When rows are ORed, 0 says nothing.
@@ -96,7 +99,7 @@ def read(data: bytes, path: str) -> Specification:
 
 def _parse(data: bytes, path: str) -> _File:
     file, row, sizes = _File(path), "", None
-    for words, at in statements(data, path):
+    for words, at in statements(unescaped(decode(data, path)), path):
         word = words[0]
         if not file.directives.keys().isdisjoint((".e", ".end")):
             raise FormatError(f"{quoted(word)} comes after `.e`. Remove one of them.", at)
@@ -152,7 +155,7 @@ def _without_conflicts(cubes: Cubes) -> Cubes:
 def write(circuit: Circuit) -> str:
     if not circuit.inputs:
         raise FormatError("a PLA needs at least one input. Use .blif instead.", circuit.location)
-    return file_text(_lines(circuit))
+    return escaped(file_text(_lines(circuit)))
 
 
 def _lines(circuit: Circuit) -> Iterator[str]:

@@ -145,7 +145,8 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
     if is_table(path):
         return load_specification(path)
     if suffix in _READERS:
-        return as_specification(_module(_READERS[suffix]).read(files.read_bytes(path), path))
+        with yaml_reader._collector_paused():
+            return as_specification(_module(_READERS[suffix]).read(files.read_bytes(path), path))
     if suffix and suffix not in _YAML:
         raise _unknown_suffix(path, [*_YAML, *_READERS, *TABLE_SUFFIXES], "read")
 

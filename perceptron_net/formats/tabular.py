@@ -105,7 +105,7 @@ def _texts(patterns: Array, at: Location) -> list[str]:
     width = patterns.shape[1]
     if patterns.size > _WIRES_AS_LISTED and width <= TWO_LEVEL_INPUTS:
         return irredundant_cubes(_truth(patterns), width, at)
-    limits.require(np.count_nonzero(patterns != DONT_CARE), limits.WIRES, "wires", at)
+    limits.require(int((patterns != DONT_CARE).sum()), limits.WIRES, "wires", at)
     text = np.where(patterns == DONT_CARE, ord("-"), patterns + ord("0")).astype(np.uint8)
     return [row.tobytes().decode() for row in text]
 

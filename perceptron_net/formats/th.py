@@ -8,6 +8,7 @@ from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, PerceptronNetError, plural, quoted
+from perceptron_net.files import decode
 from perceptron_net.formats.netlist import (
     file_text,
     names_for,
@@ -24,7 +25,7 @@ _BUFFER, _INVERTER = ((1,), 1), ((-1,), 0)
 
 
 def read(data: bytes, path: str) -> Circuit:
-    lines = list(statements(data, path))
+    lines = list(statements(decode(data, path), path))
     if lines and not lines[0][0][0].startswith("."):
         del lines[0]  # The first line is free text.
     title = next((words[-1] for words, _ in lines if words[0] == ".model" and words[1:]), path)

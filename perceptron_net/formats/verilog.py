@@ -68,9 +68,10 @@ def _lines(circuit: Circuit) -> Iterator[str]:
     )
     yield ");"
     for (signal, unit), total in zip(units.items(), sums, strict=True):
-        yield _sum(unit, total, called)
-        keyword = "assign" if signal in direct else "wire"
-        yield f"  {keyword} {called[signal]} = {total} {'>=' if unit.tie_high else '>'} 0;"
+        width, terms = _sum(unit, called)
+        keyword, test = "assign" if signal in direct else "wire", ">=" if unit.tie_high else ">"
+        yield f"  wire signed [{width - 1}:0] {total} = {terms};"
+        yield f"  {keyword} {called[signal]} = {total} {test} {width}'sd0;"
     for name, signal in zip(outputs, circuit.output_signals, strict=True):
         if name != called[signal]:
             yield f"  assign {name} = {called[signal]};"
@@ -81,8 +82,8 @@ def _declaration(direction: str, name: str, port: Port) -> str:
     return f"  {direction} wire {f'[{port.width - 1}:0] ' if port.width > 1 else ''}{name}"
 
 
-def _sum(unit: Unit, name: str, called: Sequence[str]) -> str:
-    """Unsigned arithmetic wraps round to the right signed sum, in a wire wide enough for any."""
+def _sum(unit: Unit, called: Sequence[str]) -> tuple[int, str]:
+    """A width that holds any sum, and unsigned arithmetic that wraps round to the signed sum."""
     weights, bias = integer_sum(unit)
     width = (abs(bias) + sum(map(abs, weights.values()))).bit_length() + 1
 
@@ -95,7 +96,7 @@ def _sum(unit: Unit, name: str, called: Sequence[str]) -> str:
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", terms[0].startswith("-"))
     starts = range(0, len(terms), _TERMS_ON_A_LINE)
     text = "\n      ".join(" ".join(terms[start : start + _TERMS_ON_A_LINE]) for start in starts)
-    return f"  wire signed [{width - 1}:0] {name} = {text};"
+    return width, text
 
 
 def _printable(name: str) -> str:

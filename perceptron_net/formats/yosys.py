@@ -13,10 +13,19 @@ from typing import Any
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.errors import FormatError, Location, MissingToolError, listed, quoted
+from perceptron_net.errors import (
+    FormatError,
+    LimitError,
+    Location,
+    MissingToolError,
+    listed,
+    quoted,
+)
 from perceptron_net.files import decode, write
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.netlist import latch_error
+
+YOSYS_SECONDS = 600
 
 # The script is fixed. The user's text is copied to a file of our naming, in a scratch folder.
 _COPY = "design.v"
@@ -50,14 +59,7 @@ def read(data: bytes, path: str) -> Circuit:
     text = decode(data, path)
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch, _COPY), text + "\n")
-        script = _SCRIPT.format(dialect="-sv" if path.lower().endswith(".sv") else "")
-        run = subprocess.run(
-            [*_program(path), "-q", "-p", script],
-            cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, check=False,
-        )  # fmt: skip
-        log = (run.stdout + run.stderr).decode(errors="replace")
-        if run.returncode:
-            raise _failure(log, path)
+        log = _run(scratch, path)
         written, modules = (
             json.loads(Path(scratch, name).read_bytes(), strict=False)["modules"]
             for name in ("modules.json", "gates.json")
@@ -65,6 +67,23 @@ def read(data: bytes, path: str) -> Circuit:
     name = _top(written, path)
     _check_wiring(log, text, path)
     return _circuit(name, modules[name], path)
+
+
+def _run(folder: str, path: str) -> str:
+    """Run the script, and return Yosys's warnings."""
+    script = _SCRIPT.format(dialect="-sv" if path.lower().endswith(".sv") else "")
+    try:
+        done = subprocess.run(
+            [*_program(path), "-q", "-p", script], cwd=folder, timeout=YOSYS_SECONDS,
+            stdin=subprocess.DEVNULL, capture_output=True, check=False,
+        )  # fmt: skip
+    except subprocess.TimeoutExpired:
+        message = f"Yosys has not finished after {YOSYS_SECONDS} s. Does every loop end?"
+        raise LimitError(message, Location(path)) from None
+    log = (done.stdout + done.stderr).decode(errors="replace")
+    if done.returncode:
+        raise _failure(log, path)
+    return log
 
 
 def _program(path: str) -> list[str]:

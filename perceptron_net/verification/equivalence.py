@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.formats.specification import Specification
-from perceptron_net.logic.cells import TRUE, Cells
+from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
 from perceptron_net.verification.matching import Matching, match_ports
-from perceptron_net.verification.search import Method, find_row, output_bits, outputs_in
+from perceptron_net.verification.miter import Miter
+from perceptron_net.verification.search import Method, find_row, output_bits
 from perceptron_net.verification.sources import Source, load_pair
 
 
@@ -64,12 +65,12 @@ def equivalent(
         sides[0].circuit, sides[1].circuit, by_position=by_position, mapping=mapping or {},
         fixed=fixed or {}, outputs=[outputs] if isinstance(outputs, str) else list(outputs),
     )  # fmt: skip
-    cells = Cells(len(sides[0].circuit.input_names))
+    cells = Miter(len(sides[0].circuit.input_names), clock)
     first = [matching.held[0].get(n, literal) for n, literal in enumerate(cells.input_literals)]
     shared = matching.held[1] | {y: first[x] for x, y in matching.inputs.items()}
     wired = (first, [shared[position] for position in sorted(shared)])
     try:
-        finding = find_row(cells, _differences(cells, sides, wired, matching, clock), clock)
+        finding = find_row(cells, _differences(cells, sides, wired, matching), clock)
     except OutOfTime:
         return Equivalence(None, "timeout")
     if finding.row is None:
@@ -79,19 +80,16 @@ def equivalent(
 
 
 def _differences(
-    cells: Cells,
+    cells: Miter,
     sides: Sequence[Specification],
     wired: Sequence[Sequence[int]],
     matching: Matching,
-    clock: Clock,
 ) -> list[int]:
     """For each pair of outputs, the literal that says that they differ where both matter."""
     values, cares = [], []
     for side, inputs in zip(sides, wired, strict=True):
-        values.append(outputs_in(cells, side.circuit, inputs, clock))
-        cares.append(
-            outputs_in(cells, side.care, inputs, clock) if side.care else [TRUE] * len(values[-1])
-        )
+        values.append(cells.outputs_of(side.circuit, inputs))
+        cares.append(cells.outputs_of(side.care, inputs) if side.care else [TRUE] * len(values[-1]))
     return [
         cells.all_of((cares[0][x], cares[1][y], cells.xor(values[0][x], values[1][y])))
         for x, y in matching.outputs.items()
@@ -104,13 +102,13 @@ def _confirmed(
     """The result for a counterexample, once the weights as written have shown the difference."""
     values = [output_bits(side.circuit, row) for side, row in zip(sides, rows, strict=True)]
     cares = [
-        side.care and output_bits(side.care, row) for side, row in zip(sides, rows, strict=True)
+        output_bits(side.care, row) if side.care else [1] * len(bits)
+        for side, row, bits in zip(sides, rows, values, strict=True)
     ]
     pairs = [
         (x, y)
         for x, y in matching.outputs.items()
-        if values[0][x] != values[1][y]
-        and all(not c or c[n] for c, n in zip(cares, (x, y), strict=True))
+        if values[0][x] != values[1][y] and cares[0][x] and cares[1][y]
     ]
     if not pairs:
         raise RuntimeError("a counterexample did not survive simulation; please report this bug")

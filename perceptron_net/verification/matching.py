@@ -12,10 +12,6 @@ _Pairs = dict[int, int]
 """For some bit positions in the first circuit, the position in the second."""
 
 
-class PortMismatchError(DataError):
-    """Two circuits cannot be compared, since their ports do not pair up."""
-
-
 @dataclass(frozen=True)
 class Matching:
     """Every input bit of either circuit is paired, or held at 0 or 1, or both."""
@@ -42,9 +38,10 @@ def match_ports(
     held = _held(ins, fixed, once=in_step)
     _pair_the_rest(ins, input_pairs, by_position, ({}, {}) if in_step else held)
     for left, right in input_pairs.items():
-        if (value := held[0].get(left, held[1].get(right))) is not None:
-            if held[1].setdefault(right, value) != held[0].setdefault(left, value):
-                raise OptionError("--set gives two values to inputs that are paired. Drop one.")
+        if (value := held[0].get(left, held[1].get(right))) is None:
+            continue
+        if held[1].setdefault(right, value) != held[0].setdefault(left, value):
+            raise OptionError("--set gives two values to inputs that are paired. Drop one.")
     _pair_the_rest(outs, output_pairs, by_position, ((), ()))
 
     wanted = _wanted(outs, outputs)
@@ -162,7 +159,7 @@ def _mismatch(
     odd_inputs: Sequence[set[int]],
     odd_outputs: Sequence[set[int]],
     by_position: bool,
-) -> PortMismatchError:
+) -> DataError:
     labels = [
         f"the {n} circuit, {quoted(c.name)},"
         for n, c in zip(("first", "second"), circuits, strict=True)
@@ -183,8 +180,8 @@ def _mismatch(
             fixes.append(spare.format(max(left, right, key=len)[-1]))
     if not by_position and all(x.width == y.width for x, y in (ins, outs)):
         fixes.append("pair them all in order with --by-position")
-    advice = f"To settle it, {', or '.join(fixes)}."
-    return PortMismatchError("\n".join(["the ports do not match.", *lines, advice]))
+    advice = f"  You can {'; '.join(fixes)}."
+    return DataError("\n".join(["the ports do not match.", *lines, advice]))
 
 
 def _port_names(side: PortIndex, positions: set[int]) -> list[str]:

@@ -5,8 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Literal
 
-import pysolvers
-from pysat.solvers import Cadical195
+from pysat.solvers import Cadical195, pysolvers
 
 from perceptron_net.logic.cells import AND, XOR, Cells
 from perceptron_net.verification.clock import Clock

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.formats.small_cones import support_of
-from perceptron_net.logic.cells import FALSE, TRUE, Cells
-from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.logic.cells import FALSE, Cells
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.verification.clock import Clock, OutOfTime
@@ -28,21 +26,6 @@ class Finding:
 
     row: list[int] | None
     method: Method
-
-
-def outputs_in(cells: Cells, circuit: Circuit, inputs: Sequence[int], clock: Clock) -> list[int]:
-    """Lower a circuit into `cells`, and give the literal of each output bit."""
-    signals = [FALSE, TRUE, *inputs]
-    for sources, weights, threshold, _ in exact_form(circuit):
-        literals: Sequence[int] = [signals[source] for source in sources]
-        if len(sources) > 2:
-            # Units that list the same wires in another order then get the same cells, which
-            # matters because SAT is poor at comparing two adder trees.
-            literals, weights = zip(*sorted(zip(literals, weights, strict=True)), strict=True)
-        signals.append(lower_unit(cells, literals, weights, threshold))
-        if len(sources) > 100:
-            clock.check()
-    return [signals[signal] for signal in circuit.output_signals]
 
 
 def output_bits(circuit: Circuit, row: Sequence[int]) -> list[Number]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import DataError, listed, quoted, suggestion
-from perceptron_net.logic.cells import Cells
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
-from perceptron_net.verification.search import Method, find_row, output_bits, outputs_in
+from perceptron_net.verification.miter import Miter
+from perceptron_net.verification.search import Method, find_row, output_bits
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ def solve(
     if not wanted:
         raise DataError(f"name an output and its value, such as {circuit.outputs[0].name}=1.")
 
-    cells = Cells(ins.width)
+    cells = Miter(ins.width, clock)
     inputs = [int(held.get(n, literal)) for n, literal in enumerate(cells.input_literals)]
     try:
-        outputs = outputs_in(cells, circuit, inputs, clock)
+        outputs = cells.outputs_of(circuit, inputs)
         goal = cells.all_of(outputs[position] ^ (not bit) for position, bit in wanted.items())
         finding = find_row(cells, [goal], clock, likely=True)
     except OutOfTime:

@@ -1,0 +1,38 @@
+"""A network of cells that several circuits share."""
+
+from collections.abc import Sequence
+
+from perceptron_net.circuit.exact_form import exact_form
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.logic.cells import FALSE, TRUE, Cells
+from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.verification.clock import Clock
+
+_WIDE = 8
+
+
+class Miter(Cells):
+    """Wide units that list the same wires in another order are one here.
+
+    Lowered apart they would be two different adder trees, which SAT is poor at comparing.
+    """
+
+    def __init__(self, inputs: int, clock: Clock) -> None:
+        super().__init__(inputs)
+        self._clock = clock
+        self._wide: dict[object, int] = {}
+
+    def outputs_of(self, circuit: Circuit, inputs: Sequence[int]) -> list[int]:
+        """Add a circuit on these literals, and give the literal of each output bit."""
+        signals = [FALSE, TRUE, *inputs]
+        for sources, weights, threshold, _ in exact_form(circuit):
+            literals = [signals[source] for source in sources]
+            if len(sources) <= _WIDE:
+                signals.append(lower_unit(self, literals, weights, threshold))
+                continue
+            key = (threshold, *sorted(zip(literals, weights, strict=True)))
+            if key not in self._wide:
+                self._clock.check()
+                self._wide[key] = lower_unit(self, literals, weights, threshold)
+            signals.append(self._wide[key])
+        return [signals[signal] for signal in circuit.output_signals]

@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+PORTS = "inputs: [x1, x2]\noutputs: [y]\n"
+RIGHT = """units:
+  both: {weights: {x1: 2, x2: 2}, bias: -3}
+  y: {weights: {x1: 2, x2: 2, both: -4}, bias: -1}
+"""
+USING = "units: {p: {use: %s, inputs: [x1, x2]}, y: {weights: {p: 1}}}\n"
+OWN = PORTS + USING % "mine" + "parts:\n  mine:\n    inputs: [x1, x2]\n    outputs: [y]\n    %s\n"
+ANSWERS = {
+    "right.yaml": (PORTS + RIGHT, 0, ""),
+    "own_part.yaml": (OWN % RIGHT.replace("\n", "\n    "), 0, ""),
+    "wrong.yaml": (
+        PORTS + RIGHT.replace("-4", "-2"),
+        1,
+        "with x1=1 x2=1, expected y=0 but got y=1",
+    ),
+    "large.yaml": (PORTS + RIGHT + "  c: {bias: 1}\n  d: {bias: 1}\n", 1, "has 4 units"),
+    "gate.yaml": (PORTS + "units: {y: {gate: xor, inputs: [x1, x2]}}", 1, "'y' is `gate: xor`"),
+    "hidden_gate.yaml": (OWN % "units: {y: {gate: xor, inputs: [x1, x2]}}", 1, "`gate: xor`"),
+    "library.yaml": (PORTS + USING % "xor", 1, "outside this file"),
+    "neighbour.yaml": (PORTS + USING % "right", 1, "outside this file"),
+    "covers.blif": (".inputs x1 x2\n.outputs y\n.names x1 x2 y\n01 1\n10 1\n", 1, "no weights"),
+    "ports.yaml": ((PORTS + RIGHT).replace("x2", "b"), 2, "ports do not match"),
+    "broken.yaml": ("inputs: [", 2, "broken.yaml:"),
+}
+
+
+@pytest.fixture
+def mark(pnet, tmp_path):
+    for name, (text, _, _) in ANSWERS.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "xor.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    return lambda *words: pnet("check", *words, "--max-units", 3, "--explicit")
+
+
+@pytest.mark.parametrize("reference", ["xor", "xor.csv"])
+def test_each_file_is_judged_on_its_own(mark, reference):
+    result = mark(*ANSWERS, "--against", reference, "--json")
+    assert result.exit_code == 2
+    for found, (name, (_, status, words)) in zip(
+        json.loads(result.stdout)["files"], ANSWERS.items(), strict=True
+    ):
+        assert (found["path"], found["ok"], found["status"]) == (name, not status, status)
+        assert words in "\n".join(found["problems"])
+        assert found["counterexample"] == ({"x1": 1, "x2": 1} if name == "wrong.yaml" else None)
+
+
+def test_the_exit_status_is_the_worst(mark):
+    assert mark("right.yaml", "--against", "xor").exit_code == 0
+    assert mark("wrong.yaml", "right.yaml", "--against", "xor").exit_code == 1
+    assert mark("ports.yaml", "--against", "xor", "--by-position").exit_code == 0
+
+
+def test_a_markers_own_mistake_is_not_laid_on_the_files(mark):
+    for words in (["--against", "missing.yaml"], ["--against", "triangle"], ["--by-position"]):
+        result = mark("right.yaml", *words)
+        assert (result.exit_code, result.stdout) == (2, "")
