@@ -1,7 +1,9 @@
 """How circuits, tables and training results show themselves in Jupyter."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import TYPE_CHECKING
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import PortIndex
@@ -11,8 +13,13 @@ from perceptron_net.numeric.exact import format_number
 from perceptron_net.tables.escaping import for_terminal
 from perceptron_net.tables.truth_table import ROWS_IN_A_PREVIEW, TruthTable
 
-# Naming a circuit at the end of a cell should not start a long layout.
+if TYPE_CHECKING:
+    from perceptron_net.training.results import Fit
+
+# Naming something at the end of a cell should not start a long layout, or a large linear program.
 _MOST_WIRES_UNASKED = 500
+_MOST_GATES_UNASKED = 4
+_MOST_CELLS_UNASKED = 100_000
 _RULE = ' style="border-left: 1px solid"'
 
 
@@ -44,6 +51,27 @@ def table_html(table: TruthTable) -> str:
     more = table.rows - len(rows)
     rest = f"<p>… {more:,} more rows</p>" if more else ""
     return _html_table([port.name for port in ports], rows, len(table.inputs)) + rest
+
+
+def fit_html(fit: "Fit") -> str:
+    """A line for each gate, and for a small fit its plots."""
+    from perceptron_net.drawing.axes import figure_bytes
+    from perceptron_net.drawing.decision import formula
+    from perceptron_net.drawing.plots import training_figure
+
+    rows = [
+        (g.name, formula(g, g.decider), f"{g.updates:,}", f"{g.epochs:,}", f"{g.errors:,}")
+        for g in fit.gates
+    ]
+    table = _html_table(("gate", "model", "updates", "epochs", "rows wrong"), rows, 1)
+    cells = sum(gate.rows.size for gate in fit.gates)
+    if len(fit.gates) > _MOST_GATES_UNASKED or cells > _MOST_CELLS_UNASKED:
+        return table
+    picture = b64encode(figure_bytes(training_figure(fit.gates), "png")).decode()
+    size = "max-width: 100%; zoom: 0.6"
+    return (
+        f'{table}<img alt="Training plots" style="{size}" src="data:image/png;base64,{picture}"/>'
+    )
 
 
 def _html_table(heading: Sequence[str], rows: Iterable[Sequence[str]], rule: int) -> str:

@@ -191,7 +191,7 @@ def test_dense_layers_are_summarised():
     network = pn.from_layers(weights, [np.arange(50), np.zeros(10)])
     picture = pn.diagram(network, summary=True)
     assert len(groups(picture, "node")) == 4
-    assert {"50 units", "5,000 weights", "−1 or 1", "bias 0 to 49"} <= set(all_texts(picture))
+    assert {"50 units", "5,000", "−1 or 1", "bias 0 to 49"} <= set(all_texts(picture))
 
 
 def test_a_circuit_without_units_draws():

@@ -1,0 +1,58 @@
+"""The look that all plots share, and saving them."""
+
+import io
+from functools import cache
+from pathlib import Path
+
+from matplotlib import font_manager, rc_context, rcParams
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from perceptron_net.drawing.labels import FAINT, INK
+from perceptron_net.errors import OptionError, quoted
+from perceptron_net.files import PathLike
+
+STILL_FORMATS = ("png", "svg", "pdf")
+
+# Matplotlib's own font has no Chinese, Japanese or Korean.
+_WIDER_FONTS = (
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "PingFang SC",
+    "Hiragino Sans GB", "Arial Unicode MS", "WenQuanYi Zen Hei", "Droid Sans Fallback",
+)  # fmt: skip
+
+
+def literally(*texts: Text) -> None:
+    """Show texts that may hold users' names as they are, with no $ read as mathematics."""
+    for text in texts:
+        text.set(parse_math=False, usetex=False, family=[*rcParams["font.family"], *_fallbacks()])
+
+
+@cache
+def _fallbacks() -> list[str]:
+    installed = font_manager.get_font_names()
+    return [name for name in _WIDER_FONTS if name in installed]
+
+
+def label_axes(ax: Axes, across: str, up: str) -> None:
+    literally(ax.set_xlabel(across, color=INK), ax.set_ylabel(up, color=INK))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(FAINT)
+    ax.tick_params(color=FAINT, labelcolor=INK, labelsize=9)
+
+
+def plot_format(path: PathLike, formats: tuple[str, ...] = STILL_FORMATS) -> str:
+    """The format that a file's suffix names."""
+    if (format := Path(path).suffix.lower().removeprefix(".")) not in formats:
+        endings = ", ".join(f".{name}" for name in formats)
+        raise OptionError(f"{quoted(path)} names no kind of plot. End it in one of {endings}.")
+    return format
+
+
+def figure_bytes(figure: Figure, format: str) -> bytes:
+    """A file's content, the same on every run. In SVG, text stays text."""
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
+    stream = io.BytesIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "pnet", "pdf.fonttype": 42}):
+        figure.savefig(stream, format=format, dpi=150, metadata=undated, bbox_inches="tight")
+    return stream.getvalue()

@@ -1,0 +1,161 @@
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image
+
+import perceptron_net as pn
+from perceptron_net.drawing import animation, decision
+from perceptron_net.drawing.plots import plot_epochs, plot_fit, save_plot
+from perceptron_net.errors import OptionError
+
+# Matplotlib reports a degenerate plot as a warning. Not every machine has a Chinese font.
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph", "error::RuntimeWarning")
+
+CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+XOR = [0, 1, 1, 0]
+
+
+@pytest.fixture(scope="module")
+def three_points():
+    return pn.train([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+
+
+def drawn(fit, **options):
+    return plot_fit(fit, Figure().add_subplot(), **options)
+
+
+def marks(ax, label):
+    (found,) = (item for item in ax.collections if item.get_label().startswith(label))
+    return found.get_offsets().tolist()
+
+
+def lines(ax, gid):
+    return [line.get_xydata() for line in ax.lines if line.get_gid() == gid]
+
+
+def colour_at(ax, point):
+    """Whether the picture is warm (the + side) or cool (the − side) at a point."""
+    stream = io.BytesIO()
+    ax.figure.savefig(stream, format="png", dpi=ax.figure.dpi)
+    image = Image.open(stream)
+    x, y = ax.transData.transform(point)
+    red, _, blue, _ = image.getpixel((int(x), int(image.height - y)))
+    return "+" if red > blue else "−" if blue > red else None
+
+
+def test_points_boundary_margin_and_normal(three_points):
+    ax = drawn(three_points)
+    assert (marks(ax, "y = 1"), marks(ax, "y = −1")) == ([[3, 3], [4, 3]], [[1, 1]])
+    assert np.allclose(lines(ax, "boundary")[0].sum(axis=1), 3)
+    assert np.allclose([line.sum(axis=1) for line in lines(ax, "margin")], [[2, 2], [4, 4]])
+    (arrow,) = (text for text in ax.texts if text.get_gid() == "normal")
+    step = np.subtract(arrow.xy, arrow.xyann)
+    assert step[0] == pytest.approx(step[1]) and step[0] > 0
+    assert (colour_at(ax, (4, 4)), colour_at(ax, (0.5, 0.5))) == ("+", "−")
+
+
+def test_each_step_shows_the_mistake_against_the_line_before_it_moves(three_points):
+    history = [(0, 0), (3, 1), (2, 0), (1, -1), (0, -2), (3, -1), (2, -2)]
+    for updates, ((w, b), row) in enumerate(zip(history, "1333133", strict=True)):
+        ax = drawn(three_points, updates=updates)
+        assert marks(ax, f"mistake: row {row}") == [[3, 3] if row == "1" else [1, 1]]
+        assert f"w = ({w}, {w}), b = {b}".replace("-", "−") in ax.get_title()
+        for line in lines(ax, "boundary"):
+            assert np.allclose(w * line.sum(axis=1) + b, 0)
+    with pytest.raises(OptionError, match="from 0 to 7"):
+        drawn(three_points, updates=8)
+
+
+@pytest.mark.parametrize(("updates", "side"), [(0, "+"), (4, "−")])
+def test_zero_weights_have_one_region_and_no_line(three_points, updates, side):
+    ax = drawn(three_points, updates=updates)
+    assert not lines(ax, "boundary") and ax.texts[0].get_text().startswith("w = 0")
+    assert colour_at(ax, (2, 2)) == side
+
+
+@pytest.mark.parametrize("rows", [[[4], [5]], [[4, 0], [5, 0]]])
+def test_a_vertical_boundary(rows):
+    (line,) = lines(drawn(pn.train(rows, [-1, 1])), "boundary")
+    assert np.allclose(line[:, 0], 4.5) and line[:, 1].min() < 0 < line[:, 1].max()
+
+
+@pytest.mark.parametrize("options", [{"kernel": "poly"}, {"kernel": "rbf"}, {"products": True}])
+def test_curved_regions_hold_their_points(options):
+    fit = pn.train(CORNERS, XOR, **options)
+    ax = drawn(fit)
+    outside = np.array(CORNERS) * 1.4 - 0.2  # Just clear of the marks.
+    wanted = ["+" if label else "−" for label in fit.predict(outside)]
+    assert [colour_at(ax, point) for point in outside] == wanted and len(set(wanted)) == 2
+
+
+def test_only_rows_that_carry_weight_are_ringed():
+    fit = pn.train([[3, 3], [4, 3], [1, 1]], [1, 1, -1], rule="dual")
+    assert marks(drawn(fit), "α > 0") == [[3, 3], [1, 1]]
+
+
+def test_the_witness_is_marked():
+    ax = drawn(pn.train(CORNERS, XOR))
+    assert marks(ax, "witness: rows 1, 2, 3, 4") == CORNERS and "not separable" in ax.get_title()
+
+
+def test_more_features_are_drawn_as_distances():
+    rows = np.random.default_rng(0).integers(-9, 9, (30, 5))
+    labels = np.where(rows @ [1, -2, 3, 0, 1] > 0, 1, -1)
+    fit = pn.train(rows, labels)
+    distances = (rows @ fit.weights + fit.bias) / np.linalg.norm(fit.weights)
+    wanted = np.column_stack([np.arange(1, 31), distances])
+    assert np.allclose(marks(drawn(fit), "y = 1"), wanted[labels > 0])
+
+
+def test_many_rows_are_sampled_and_say_so(monkeypatch):
+    monkeypatch.setattr(decision, "PLOTTED_ROWS", 50)
+    rows = np.random.default_rng(0).integers(-99, 99, (400, 2))
+    ax = drawn(pn.train(rows, rows[:, 0] > 0))
+    assert len(marks(ax, "y = True") + marks(ax, "y = False")) == 50
+    assert ax.get_legend().get_title().get_text() == "50 of 400 rows"
+
+
+def test_mistakes_and_loss_by_epoch(three_points):
+    for show, wanted in (("mistakes", [2, 1, 1, 2, 1, 0]), ("loss", [7, 4, 1, 7, 2, 0])):
+        (line,) = plot_epochs(three_points, Figure().add_subplot(), show=show).lines
+        assert line.get_xydata().tolist() == [[n, value] for n, value in enumerate(wanted, 1)]
+    (line,) = plot_epochs(pn.train(CORNERS, XOR, epochs=2000), Figure().add_subplot()).lines
+    assert set(line.get_ydata()) == {4} and line.get_xdata()[-1] == 2000
+
+
+def test_a_gif_has_a_frame_for_each_update_up_to_a_limit(three_points, tmp_path, monkeypatch):
+    for most, frames in ((100, 8), (4, 5)):
+        monkeypatch.setattr(animation, "ANIMATED_UPDATES", most)
+        save_plot(three_points, tmp_path / "run.gif")
+        with Image.open(tmp_path / "run.gif") as image:
+            assert image.n_frames == frames
+
+
+def test_names_stay_text(awkward_names, tmp_path):
+    across, up, target, low = (" ".join(awkward_names[n::4]) for n in range(4))
+    rows = [(across, up, target), (0, 0, "_" + low), (2, 3, "$b$")]
+    text = "\n".join(",".join('"' + str(c).replace('"', '""') + '"' for c in row) for row in rows)
+    (tmp_path / "data.csv").write_text(text, encoding="utf-8")
+    fit = pn.train(tmp_path / "data.csv")
+    for name in ("a.svg", "b.svg"):
+        save_plot(fit, tmp_path / name)
+    assert (tmp_path / "a.svg").read_bytes() == (tmp_path / "b.svg").read_bytes()
+    shown = {text.text for text in ElementTree.parse(tmp_path / "a.svg").iterfind(".//{*}text")}
+    assert {across, up, f"{target} = _{low}", f"{target} = $b$"} <= shown
+    assert target in ElementTree.fromstring(f"<p>{fit._repr_html_()}</p>").itertext()
+
+
+def test_the_command_plots_every_gate(pnet, tmp_path):
+    (tmp_path / "data.csv").write_text("x,z,kind\n0,0,ant\n4,0,bee\n0,4,cat\n")
+    assert pnet("train", "data.csv", "--plot", "plot.svg").exit_code == 0
+    assert (tmp_path / "plot.svg").read_text(encoding="utf-8").count("converged") == 3
+    result = pnet("train", "data.csv", "--plot", "plot.bmp")
+    assert result.exit_code == 2 and ".png, .svg, .pdf, .gif" in result.stderr
+
+
+def test_a_fit_shows_itself_in_a_notebook(three_points):
+    html = three_points._repr_html_()
+    assert "w = (1, 1), b = −3" in html and "data:image/png;base64," in html
