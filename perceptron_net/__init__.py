@@ -31,11 +31,18 @@ _HOMES = {
     "read_table": "tables.reader",
     "simulate_rows": "simulation.data_rows",
     "diagram": "drawing.diagram",
+    "plot_fit": "drawing.plots",
+    "plot_epochs": "drawing.plots",
+    "save_plot": "drawing.plots",
     "train": "training.fitting",
     "predict": "training.prediction",
     "load_model": "training.model_file",
     "equivalent": "verification.equivalence",
     "solve": "verification.solving",
+    "synthesize": "synthesis.synthesize",
+    "from_expressions": "synthesis.expressions",
+    "make": "synthesis.generators",
+    "minimal_weights": "threshold.minimal",
 }
 
 __all__ = list(_HOMES)

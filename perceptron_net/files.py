@@ -42,10 +42,17 @@ def decode(data: bytes, name: str) -> str:
     """The text of the file called `name`, with every line ending in a bare newline."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    if (best := match.best()) is None:
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    if not readings:
         raise FileError("is not a text file. Save it as UTF-8.", Location(name))
-    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+    # Another encoding is hardly ever valid UTF-8 by chance. The rest go by which reads cleanest.
+    text = str(
+        min(
+            readings,
+            key=lambda r: ("utf_8" not in r.could_be_from_charset, r.chaos, r.multi_byte_usage),
+        )
+    )
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: PathLike) -> str:

@@ -24,6 +24,11 @@ TABLE_INPUTS = 28
 COUNT_INPUTS = 44
 SAMPLES = 1 << 60
 
+# Generated circuits whose weights grow with their width, and equations.
+ADDER_BITS = 512
+MULTIPLIER_BITS = 64
+EXPRESSION_LENGTH = 100_000
+
 # Boolean cells in the lowered form of a circuit.
 CELLS = 20_000_000
 

@@ -9,13 +9,16 @@ Emit = Callable[[Terms, int], int]
 """Adds a unit that fires when a sum reaches a threshold, and returns its signal."""
 
 
-def binary_digits(emit: Emit, terms: Terms, offset: int = 0, *, invert: bool = False) -> list[int]:
+def binary_digits(
+    emit: Emit, terms: Terms, offset: int = 0, *, largest: int | None = None, invert: bool = False
+) -> list[int]:
     """The digits of `terms + offset`, which is never negative, lowest first: one unit each.
 
     From the top, a digit is set when what the higher digits leave reaches its place value.
-    `invert` complements the lowest digit.
+    `largest` is for a sum known to stay below its weights' total. `invert` complements digit 0.
     """
-    largest = offset + sum(weight for weight in terms.values() if weight > 0)
+    if largest is None:
+        largest = offset + sum(weight for weight in terms.values() if weight > 0)
     rest = dict(terms)
     digits = []
     for place in reversed(range(max(largest.bit_length(), 1))):

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from perceptron_net.logic.cells import Cells, apply
+from perceptron_net.logic.cells import Cells
+from perceptron_net.logic.cuts import Cut, cone_table, enumerate_cuts
 
-Cut = tuple[int, ...]
-
-_COLUMNS = (0xF0, 0xCC, 0xAA)  # The truth tables of the three leaves.
 _CUTS_KEPT = 8
 # Counting a cut's exact cost walks the cells that only it needs. A long walk is a tree or a
 # chain, where the estimate is already right.
@@ -16,7 +14,7 @@ _LONGEST_WALK = 24
 def cover(cells: Cells, outputs: Sequence[int]) -> dict[int, tuple[int, Cut]]:
     """For each node that is still needed, its truth table over up to three leaves."""
     nodes = cells.cone(outputs)
-    cuts = _enumerate_cuts(cells, nodes)
+    cuts = enumerate_cuts(cells, nodes, _CUTS_KEPT)
     readers = [0.0] * cells.nodes
     for node in nodes:
         for literal in cells.cells[node - cells.first][1:]:
@@ -31,19 +29,7 @@ def cover(cells: Cells, outputs: Sequence[int]) -> dict[int, tuple[int, Cut]]:
     for _ in range(2):
         for node in nodes:
             _improve(node, cuts[node], best, uses)
-    return {node: (_table(cells, node, best[node]), best[node]) for node in nodes if uses[node]}
-
-
-def _enumerate_cuts(cells: Cells, nodes: Sequence[int]) -> list[list[Cut]]:
-    cuts: list[list[Cut]] = [[] for _ in range(cells.nodes)]
-    for node in nodes:
-        a, b, c = (literal >> 1 for literal in cells.cells[node - cells.first][1:])
-        found: dict[Cut, None] = dict.fromkeys([(a,), *cuts[a]])
-        for fanin in (b, c) if c else (b,):
-            unions = ({*left, *right} for left in found for right in [(fanin,), *cuts[fanin]])
-            found = {tuple(sorted(union)): None for union in unions if len(union) <= 3}
-        cuts[node] = list(found)[:_CUTS_KEPT]
-    return cuts
+    return {node: (cone_table(cells, node, best[node]), best[node]) for node in nodes if uses[node]}
 
 
 def _by_shared_cost(
@@ -109,16 +95,3 @@ def _walk(
 def _undo(touched: Sequence[int], uses: list[int], change: int) -> None:
     for leaf in touched:
         uses[leaf] -= change
-
-
-def _table(cells: Cells, root: int, cut: Cut) -> int:
-    tables = {0: 0, **dict(zip(cut, _COLUMNS, strict=False))}
-    pending = [root]
-    while pending:
-        kind, a, b, c = cells.cells[pending[-1] - cells.first]
-        if missing := [literal >> 1 for literal in (a, b, c) if literal >> 1 not in tables]:
-            pending += missing
-            continue
-        a, b, c = (tables[literal >> 1] ^ -(literal & 1) for literal in (a, b, c))
-        tables[pending.pop()] = apply(kind, a, b, c)
-    return tables[root] & 0xFF

@@ -26,10 +26,12 @@ def run_all(
     *,
     jobs: int | None = None,
     executor: Executor | None = None,
+    abandon: Callable[[], None] = lambda: None,
 ) -> Iterator[_Result]:
     """`work(piece)` for each piece, in order: on `executor`, or else on `jobs` threads.
 
-    Only a few pieces are queued at a time, so memory stays flat and Ctrl-C is prompt.
+    Only a few pieces are queued at a time, so memory stays flat and Ctrl-C is prompt. Where
+    pieces are long, `abandon` should tell the running ones that nobody is waiting any more.
     """
     if jobs is not None and jobs < 1:
         raise OptionError(f"jobs must be 1 or more, not {jobs}.")
@@ -49,6 +51,7 @@ def run_all(
             while queued:
                 yield queued.popleft().result()
         finally:
+            abandon()
             for future in queued:
                 future.cancel()
 

@@ -1,0 +1,100 @@
+"""pnet synth"""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from perceptron_net.cli.options import CIRCUIT, jobs_option, json_option, seed_option
+from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
+from perceptron_net.cli.table_options import column_options, reading_options
+from perceptron_net.numeric.exact import format_number
+
+if TYPE_CHECKING:
+    from perceptron_net.circuit.model import Circuit
+
+circuit_output_option = click.option(
+    "-o", "--output", type=click.Path(), metavar="FILE",
+    help="Write the circuit here, in the format of its suffix.  [default: print it as YAML]",
+)  # fmt: skip
+
+
+@click.command("synth", context_settings={"show_default": True})
+@click.argument("source", type=CIRCUIT, required=False)
+@click.option("--expr", "equations", multiple=True, metavar="EQUATION", help="An output to build.")
+@circuit_output_option
+@click.option("--max-fanin", default=16, metavar="N", help="The most inputs of a unit.")
+@click.option("--max-weight", default=255, metavar="W", help="The largest size of a weight.")
+@click.option(
+    "--goal", type=click.Choice(["units", "depth"]), default="units", help="What to make least."
+)
+@click.option(
+    "--basis",
+    type=click.Choice(["threshold", "nand"]),
+    default="threshold",
+    help="Any units, or only the two-input NAND.",
+)
+@click.option("--effort", default=1.0, metavar="E", help="Search E times as long; 0 for no search.")
+@seed_option
+@jobs_option
+@json_option
+@column_options
+@reading_options
+def command(
+    source: str | None,
+    equations: tuple[str, ...],
+    output: str | None,
+    as_json: bool,
+    choice: dict[str, Any],
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Find a small threshold network for a circuit, a netlist, a truth table or equations.
+
+    The result is proved equal to its source before it is written.
+
+    \b
+    Examples:
+      pnet synth adder4 -o small.yaml
+      pnet synth --expr "y = a & (b | ~c)"
+    """
+    from perceptron_net.analysis.info import info
+    from perceptron_net.formats.registry import load_specification, writable_suffix
+    from perceptron_net.formats.specification import Specification
+    from perceptron_net.synthesis.expressions import from_expressions
+    from perceptron_net.synthesis.synthesize import synthesize
+
+    if (source is None) == (not equations):
+        raise click.UsageError("Give either a SOURCE or --expr.")
+    if output:
+        writable_suffix(output)
+    if source is None:
+        wanted = Specification(from_expressions(*equations))
+    else:
+        wanted = load_specification(source, reading=reading, choice=choice, note=note)
+    with progress_bar("Synthesising") as progress:
+        circuit = synthesize(wanted, **options, progress=progress)
+
+    before, after = asdict(info(wanted.circuit)), asdict(info(circuit))
+    rows = [
+        (key.replace("_", " "), format_number(before[key]), format_number(after[key]))
+        for key in ("units", "wires", "depth", "max_fanin", "max_weight")
+    ]
+    summary = columns([("", "before", "after"), *rows], "<>>")
+    deliver(circuit, output, summary, after | {"before": before} if as_json else None)
+
+
+def deliver(circuit: "Circuit", output: str | None, summary: str, figures: object | None) -> None:
+    """Save or print a new circuit, with its summary, or with its `figures` as JSON."""
+    from perceptron_net.formats import yaml_writer
+    from perceptron_net.formats.registry import save
+
+    if output:
+        save(circuit, output)
+    if figures is not None:
+        report_json(figures)
+    elif output:
+        report(summary)
+    else:
+        report(yaml_writer.write(circuit).rstrip("\n"))
+        note(summary)

@@ -1,0 +1,73 @@
+"""Between Boolean cells and threshold units, one for one."""
+
+from collections.abc import Sequence
+
+from perceptron_net.circuit.constructions import parity
+from perceptron_net.errors import LimitError
+from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
+from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.threshold.minimal import minimal_unit
+
+_LARGEST_SUM_TO_MINIMISE = 1 << 16
+
+
+def emit_cell(assembler: Assembler, kind: int, operands: Sequence[int], limits: Limits) -> int:
+    """One cell in the fewest units that the limits allow."""
+
+    def both(a: int, b: int) -> int:
+        return assembler.unit((a, b), (1, 1), 2)
+
+    a, b, c = operands
+    if kind == AND:
+        return both(a, b)
+    if kind == MAJORITY:
+        if limits.allow((1, 1, 1)):
+            return assembler.unit(operands, (1, 1, 1), 2)
+        return both(both(a, b) ^ 1, both(c, both(a ^ 1, b ^ 1) ^ 1) ^ 1) ^ 1
+    if limits.allow((1, 1, 2)) and a != b:
+        return parity(assembler.emit, {a: 1, b: 1})
+    return both(both(a, b) ^ 1, both(a ^ 1, b ^ 1) ^ 1)
+
+
+def within_limits(network: Network, limits: Limits) -> Network:
+    """The network as it stands, but with units that are past the limits broken into cells."""
+    assembler = Assembler(network.inputs)
+    literals = [FALSE, TRUE, *assembler.input_literals]
+    for sources, weights, threshold, _ in network.units:
+        inputs = [literals[source] for source in sources]
+        if not limits.allow(weights):
+            weights, threshold = lightest(weights, threshold, limits)
+        if limits.allow([weight for weight in weights if weight]):
+            literals.append(assembler.unit(inputs, weights, threshold))
+            continue
+        cells = Cells(len(inputs))
+        root = lower_unit(cells, cells.input_literals, weights, threshold)
+        made = [FALSE, *inputs]
+        for kind, *operands in cells.cells:
+            made.append(
+                emit_cell(assembler, kind, [made[o >> 1] ^ o & 1 for o in operands], limits)
+            )
+        literals.append(made[root >> 1] ^ root & 1)
+    return assembler.finish([literals[signal] for signal in network.outputs])
+
+
+def lightest(
+    weights: tuple[int, ...], threshold: int, limits: Limits
+) -> tuple[tuple[int, ...], int]:
+    """The least weights for a unit within the limits; the unit as it is if there are none."""
+    if len(weights) > limits.fan_in or sum(map(abs, weights)) > _LARGEST_SUM_TO_MINIMISE:
+        return weights, threshold
+    try:
+        return minimal_unit(weights, threshold, limits.weight) or (weights, threshold)
+    except LimitError:
+        return weights, threshold
+
+
+def as_cells(network: Network) -> tuple[Cells, list[int]]:
+    """The network through the one lowering, with the literals of its outputs."""
+    cells = Cells(network.inputs)
+    literals = [FALSE, TRUE, *cells.input_literals]
+    for sources, weights, threshold, _ in network.units:
+        literals.append(lower_unit(cells, [literals[s] for s in sources], weights, threshold))
+    return cells, [literals[signal] for signal in network.outputs]

@@ -1,0 +1,133 @@
+"""Bare threshold networks, and putting one together without waste."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from perceptron_net.circuit.constructions import Terms
+from perceptron_net.circuit.exact_form import ExactUnit
+from perceptron_net.circuit.model import FIRST_INPUT
+from perceptron_net.logic.cells import FALSE, TRUE
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one unit may be."""
+
+    fan_in: int
+    weight: int
+
+    def allow(self, weights: Sequence[int]) -> bool:
+        return len(weights) <= self.fan_in and all(abs(w) <= self.weight for w in weights)
+
+
+@dataclass(frozen=True)
+class Network:
+    """Units in topological order, with signals numbered as in a `Circuit`."""
+
+    inputs: int
+    units: tuple[ExactUnit, ...]
+    outputs: tuple[int, ...]
+
+    @property
+    def first_unit(self) -> int:
+        return FIRST_INPUT + self.inputs
+
+    @cached_property
+    def levels(self) -> list[int]:
+        level = [0] * self.first_unit
+        for unit in self.units:
+            level.append(1 + max(map(level.__getitem__, unit.sources), default=0))
+        return level
+
+    @property
+    def depth(self) -> int:
+        return max(self.levels[signal] for signal in self.outputs)
+
+
+class Assembler:
+    """Collects units over literals, numbered as in `Cells`: inverting a signal is free.
+
+    Equal units are made once, and constants, buffers and inverters are never made at all.
+    """
+
+    def __init__(self, inputs: int) -> None:
+        self.inputs = inputs
+        self.input_literals = range(2, 2 * inputs + 2, 2)
+        self._units: list[ExactUnit] = []  # Their sources are nodes.
+        self._known: dict[ExactUnit, int] = {}
+
+    def emit(self, terms: Terms, threshold: int) -> int:
+        """The literal for a sum of literals reaching a threshold."""
+        return self.unit(terms.keys(), terms.values(), threshold)
+
+    def unit(self, literals: Iterable[int], weights: Iterable[int], threshold: int) -> int:
+        merged: dict[int, int] = {}
+        for literal, weight in zip(literals, weights, strict=True):
+            if literal & 1:
+                threshold, weight = threshold - weight, -weight
+            if literal > TRUE:
+                merged[literal >> 1] = merged.get(literal >> 1, 0) + weight
+        nodes = tuple(sorted(node for node, weight in merged.items() if weight))
+        sizes = tuple([merged[node] for node in nodes])
+        least = sum(weight for weight in sizes if weight < 0)
+        if not least < threshold <= sum(sizes) - least:
+            return TRUE if threshold <= least else FALSE
+        inverted = sizes[0] < 0
+        if len(nodes) == 1:
+            return 2 * nodes[0] + inverted
+        if inverted:
+            sizes, threshold = tuple([-weight for weight in sizes]), 1 - threshold
+        unit = ExactUnit(nodes, sizes, threshold)
+        if unit not in self._known:
+            self._units.append(unit)
+            self._known[unit] = 2 * (self.inputs + len(self._units))
+        return self._known[unit] + inverted
+
+    def copy(self, network: Network, inputs: Iterable[int]) -> list[int]:
+        """Add a whole network on these literals, and return the literals of its outputs."""
+        literals = [FALSE, TRUE, *inputs]
+        for sources, weights, threshold, _ in network.units:
+            literals.append(self.unit([literals[s] for s in sources], weights, threshold))
+        return [literals[signal] for signal in network.outputs]
+
+    def finish(self, outputs: Sequence[int]) -> Network:
+        """The network of just the units that these literals need."""
+        first = self.inputs + 1
+        needed = {literal >> 1 for literal in outputs}
+        for node in range(first + len(self._units) - 1, self.inputs, -1):
+            if node in needed:
+                needed.update(self._units[node - first].sources)
+        shown = set(outputs)
+        signal_of = {FALSE: 0, TRUE: 1} | {2 * node: node + 1 for node in range(1, first)}
+        units: list[ExactUnit] = []
+
+        def make(literal: int) -> None:
+            node = literal >> 1
+            nodes, weights, threshold, _ = (
+                self._units[node - first] if node >= first else ExactUnit((node,), (1,), 1)
+            )
+            if literal & 1:
+                weights, threshold = tuple([-weight for weight in weights]), 1 - threshold
+            sources, signed = [], []
+            for source, weight in zip(nodes, weights, strict=True):
+                held_inverted = 2 * source not in signal_of
+                sources.append(signal_of[2 * source + held_inverted])
+                signed.append(-weight if held_inverted else weight)
+                threshold -= weight * held_inverted
+            signal_of[literal] = FIRST_INPUT + self.inputs + len(units)
+            units.append(ExactUnit(tuple(sources), tuple(signed), threshold))
+
+        for node in sorted(needed):
+            if node >= first:
+                make(2 * node + (2 * node + 1 in shown and 2 * node not in shown))
+        for literal in outputs:
+            if literal not in signal_of:
+                make(literal)
+        return Network(self.inputs, tuple(units), tuple(signal_of[literal] for literal in outputs))
+
+
+def tidied(network: Network) -> Network:
+    """The network without repeated, constant or unused units."""
+    assembler = Assembler(network.inputs)
+    return assembler.finish(assembler.copy(network, assembler.input_literals))

@@ -1,0 +1,83 @@
+"""Rounds of the compiled search over a whole network, for size or for depth."""
+
+import random
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation.parallel import run_all
+from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.pieces import Piece, cut, join, whole
+from perceptron_net.synthesis.walks import SIGNALS, Task, improve
+
+_PIECE_SIZES = (300, 700)
+_WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the number of cores.
+
+
+@dataclass(frozen=True)
+class Search:
+    """What every round shares. `care` has each output's rows that matter, if they are few."""
+
+    limits: Limits
+    rng: random.Random
+    care: Array | None
+    jobs: int | None
+
+    def round(self, network: Network, work: int, depth: int | None = None) -> Network:
+        """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it."""
+        if not network.units:
+            return network
+        if self.care is not None and len(network.levels) <= SIGNALS:
+            pieces = [whole(network)]
+        else:
+            pieces = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng)
+        walks = _WALKS_ON_ONE_PIECE if len(pieces) == 1 else 1
+        share = 1.0 if len(pieces) == 1 else self.rng.random()
+        schedule = None if depth is None else _schedule(network, depth, share)
+        tasks = [
+            Task(
+                piece.network,
+                self.limits,
+                work * len(piece.network.units) // (len(network.units) * walks),
+                self.rng.getrandbits(64),
+                schedule and [max(schedule[s], network.levels[s]) for s in piece.inputs],
+                schedule and [schedule[signal] for signal in piece.outputs],
+                self._care(network, piece) if len(pieces) == 1 else None,
+            )
+            for piece in pieces
+            for _ in range(walks)
+        ]
+        stop = threading.Event()
+        results = list(
+            run_all(partial(improve, stop=stop), tasks, jobs=self.jobs, abandon=stop.set)
+        )
+        if len(pieces) == 1:
+            results = [
+                min(results, key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
+            ]
+        return join(network, pieces, results)
+
+    def _care(self, network: Network, piece: Piece) -> Array | None:
+        if self.care is None or len(piece.inputs) < network.inputs:
+            return None
+        drivers = np.array(network.outputs)
+        return np.array([np.bitwise_or.reduce(self.care[drivers == s]) for s in piece.outputs])
+
+
+def _schedule(network: Network, depth: int, share: float) -> Sequence[int]:
+    """A level for each signal, `share` of the way through its slack, that all pieces can keep to."""
+    latest = [depth] * len(network.levels)
+    for signal in range(len(latest) - 1, network.first_unit - 1, -1):
+        for source in network.units[signal - network.first_unit].sources:
+            latest[source] = min(latest[source], latest[signal] - 1)
+    read = {source for unit in network.units for source in unit.sources}
+    return [
+        0 if signal < network.first_unit
+        else last if last < level or signal not in read
+        else level + int(share * (last - level))
+        for signal, (level, last) in enumerate(zip(network.levels, latest, strict=True))
+    ]  # fmt: skip

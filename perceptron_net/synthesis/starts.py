@@ -1,0 +1,40 @@
+"""Several different networks for one function. The search keeps whichever shrinks best."""
+
+from collections.abc import Iterator
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.logic.cells import TRUE
+from perceptron_net.logic.lowering import lower_into
+from perceptron_net.synthesis.arithmetic import with_counters
+from perceptron_net.synthesis.decision_diagram import MULTIPLEXER, from_diagram
+from perceptron_net.synthesis.gates import as_cells, within_limits
+from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.recognition import with_recognised
+from perceptron_net.synthesis.shallow_sums import LOOKAHEAD, add_up_shallow
+from perceptron_net.synthesis.sums import FULL_ADDER, add_up
+
+
+def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool) -> list[Network]:
+    """The source within the limits, and then its rebuilt forms that are not far larger."""
+    plain = within_limits(source, limits)
+    rebuilt = [
+        within_limits(found, limits)
+        for found in _rebuilt(source, plain, care, limits, shallow)
+        if found
+    ]
+    hopeful = [network for network in rebuilt if len(network.units) <= 2 * len(plain.units)]
+    return list(dict.fromkeys([plain, *hopeful]))
+
+
+def _rebuilt(
+    source: Network, plain: Network, care: Circuit | None, limits: Limits, shallow: bool
+) -> Iterator[Network | None]:
+    cells, outputs = as_cells(source)
+    cares = lower_into(cells, care, cells.input_literals).outputs if care else [TRUE] * len(outputs)
+    yield with_recognised(plain, cells, outputs, cares, limits)
+    if limits.allow(MULTIPLEXER):
+        yield from_diagram(cells, outputs, cares)
+    for add, needs in ((add_up, FULL_ADDER), *[(add_up_shallow, LOOKAHEAD)] * shallow):
+        if limits.allow(needs):
+            yield with_counters(cells, outputs, limits, add, unshare=False)
+            yield with_counters(cells, outputs, limits, add, unshare=True)

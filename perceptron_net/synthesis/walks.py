@@ -1,0 +1,123 @@
+"""One walk of the compiled search: a network goes into its state, and a better one comes out."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from perceptron_net.circuit.exact_form import ExactUnit
+from perceptron_net.circuit.model import FIRST_INPUT
+from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation.patterns import every_row
+from perceptron_net.synthesis.kernel import state as kernel
+from perceptron_net.synthesis.kernel.moves import walk
+from perceptron_net.synthesis.network import Limits, Network
+
+CAPACITY = Limits(kernel.FAN_IN, kernel.WEIGHT)
+SIGNALS = kernel.SLOTS - kernel.PROOF_SLOTS - 200  # The rest is for units that the search proposes.
+
+_WORK_BETWEEN_LOOKS = 50_000_000
+KNOBS = [
+    20,
+    2,
+    30,
+    6,
+    10,
+    300,
+    0.25,
+    0.7,
+    4,
+    14,
+    0.5,
+    1,
+    6,
+    0,
+    0.3,
+    0.03,
+    0.6,
+    8,
+    3,
+    0.0,
+    0.02,
+    0,
+    0,
+    0,
+]
+STATS = np.zeros(24, np.int64)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One walk over a network that fits the kernel."""
+
+    network: Network
+    limits: Limits
+    work: int
+    seed: int
+    arrivals: Sequence[int] | None = None  # The level of each input.
+    deadlines: Sequence[int] | None = None  # The level that each output should not pass.
+    care: Array | None = None  # For each output, the words of `every_row` that matter.
+
+
+def improve(task: Task, stop: threading.Event) -> Network:
+    """The best network that the walk meets before its work is done, or `stop` is set."""
+    network = task.network
+    if not all(CAPACITY.allow(unit.weights) for unit in network.units):
+        return network
+    state = _loaded(task)
+    while not stop.is_set() and state["work"] < task.work:
+        walk(state, min(task.work, state["work"] + _WORK_BETWEEN_LOOKS))
+    if not state["work"]:
+        return network
+    STATS[:] += state["stat"]
+    STATS[23] += state["work"]
+    kept = state["kept"][: state["best_count"]].tolist()
+    signal = {
+        slot: number for number, slot in enumerate((*range(network.inputs), *kept), FIRST_INPUT)
+    }
+    units = tuple(
+        ExactUnit(
+            tuple(signal[slot] for slot in sources[:fan_in].tolist()),
+            tuple(weights[:fan_in].tolist()),
+            threshold,
+        )
+        for fan_in, threshold, sources, weights in state["best"][: len(kept)].tolist()
+    )
+    return Network(network.inputs, units, tuple(signal[s - FIRST_INPUT] for s in network.outputs))
+
+
+def _loaded(task: Task) -> kernel.State:
+    network, rng = task.network, np.random.default_rng(task.seed)
+    memory = np.zeros(kernel.STATE.itemsize + 64, np.uint8)
+    skip = -memory.ctypes.data % 64  # Vectors are quickest on cache lines.
+    state = memory[skip : skip + kernel.STATE.itemsize].view(kernel.STATE)[0]
+    inputs, size = network.inputs, network.inputs + len(network.units)
+    state["inputs"], state["size"] = inputs, size
+    state["random"] = rng.integers(1, 1 << 62)
+    state["max_fan_in"] = min(task.limits.fan_in, kernel.FAN_IN)
+    state["max_weight"] = min(task.limits.weight, kernel.WEIGHT)
+    state["best_lateness"] = 1 << 62
+    state["knob"] = KNOBS
+    state["present"][:size] = state["dirty"][inputs:size] = 1
+    state["level"][:inputs] = task.arrivals or 0
+    state["values"][:inputs] = _samples(inputs, rng).view(np.int64)
+    for record, unit in zip(state["units"][inputs:size], network.units, strict=True):
+        record["fan_in"], record["threshold"] = len(unit.sources), unit.threshold
+        record["source"][: len(unit.sources)] = [s - FIRST_INPUT for s in unit.sources]
+        record["weight"][: len(unit.sources)] = unit.weights
+    outputs = [signal - FIRST_INPUT for signal in network.outputs]
+    state["pinned"][outputs] = 1
+    state["deadline"][outputs] = task.deadlines or kernel.NO_DEADLINE
+    state["matters"][outputs] = -1 if task.care is None else task.care.view(np.int64)
+    return state
+
+
+def _samples(inputs: int, rng: np.random.Generator) -> Array:
+    if inputs <= kernel.EXHAUSTIVE_INPUTS:
+        return every_row(inputs).words(0, kernel.WORDS)
+    fair, a, b = rng.integers(0, 1 << 64, (3, inputs, kernel.WORDS), np.uint64)
+    # Some rows are mostly low or mostly high, since fair ones never switch a wide gate.
+    fair[:, 0::4] &= (a & b)[:, 0::4]
+    fair[:, 1::4] |= (a | b)[:, 1::4]
+    return np.asarray(fair)
