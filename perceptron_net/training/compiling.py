@@ -12,6 +12,9 @@ from perceptron_net.training import loops
 _PLAIN_WORK = 1_500_000
 _work_so_far = 0
 
+# The loops allocate nothing, and counting references to their arrays would halve their speed.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
 
 def run(loop: Callable[..., Any], work: int, *arguments: Any) -> Any:
     """Call a function of `loops`. Earlier calls count, so that many small jobs earn the setup."""
@@ -35,7 +38,7 @@ def _numba() -> Any:
     from numba.extending import register_jitable
 
     for helper in loops.HELPERS:
-        register_jitable(forceinline=True)(helper)
+        register_jitable(forceinline=True, **_OPTIONS)(helper)
     return numba
 
 
@@ -43,8 +46,8 @@ def _numba() -> Any:
 def _compiled(loop: Callable[..., Any]) -> Any:
     # Only the primal rule's dot product may be reordered, which lets it use vector instructions.
     options = {
+        **_OPTIONS,
         "nogil": True,
-        "error_model": "numpy",
         "fastmath": {"reassoc"} if loop is loops.primal else False,
     }
     try:

@@ -13,7 +13,7 @@ from perceptron_net.training.kernels import Anchors, Kernel, table
 from perceptron_net.training.matrix import Signals, are_bits, blocks, checked_floats
 
 _EPSILON = float(np.finfo(np.float64).eps)
-_TINY = 1e-150  # The squares of smaller numbers vanish, and with them a bound on their sum.
+_TINY = 1e-37  # Below this a float32 loses digits, so relative error bounds need a floor.
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,18 @@ class Linear:
         """The exact sign of each row's sum, in one pass over the rows."""
         weights, bias = self._floats[:-1], self._floats[-1]
         rounding = float(np.finfo(rows.dtype).eps) if rows.dtype.kind == "f" else 0
-        error, length = (len(weights) + 4) * _EPSILON + rounding, self.length + _TINY
+        error, reach = (len(weights) + 4) * _EPSILON + rounding, np.abs(weights).sum() + _TINY
         result = np.empty(len(rows), np.int8)
         for part in blocks(*rows.shape):
-            floats, norm = checked_floats(rows[part], part.start)
+            floats, largest = checked_floats(rows[part], part.start)
             sums = floats @ weights
-            sums += bias
-            # No row is longer than all of them together, and few sums fail even that rough test.
-            doubtful = ~(np.abs(sums) > error * ((norm + _TINY) * length + abs(bias)))
-            if doubtful.any():
-                sums[doubtful] = signs(rows[part][doubtful], self._planes)[:, 0]
-            np.subtract(sums > 0, sums < 0, out=result[part], dtype=np.int8)
+            # One rough bound for the whole block is cheap, and few sums fall within it.
+            bound = error * ((largest + _TINY) * reach + abs(bias))
+            found = result[part]
+            np.subtract(sums > bound - bias, sums < -bound - bias, out=found, dtype=np.int8)
+            if not found.all():
+                doubtful = np.flatnonzero(found == 0)
+                found[doubtful] = np.sign(signs(rows[part][doubtful], self._planes)[:, 0])
         return result
 
     def minus(self, other: "Decider") -> "Linear":

@@ -151,13 +151,15 @@ def _label(text: str) -> Label:
 
 def _labels_in(column: Column, categorical: bool) -> tuple[Array, list[Label | None]]:
     """A code for each row, and the label of each code: None for a don't-care."""
-    if column.kind == "number" and not categorical:
-        column.numbers()  # It names the first cell that is no number.
     codes, texts = column.categories()
+    # Any two labels will do, but a word among more numbers, or a NaN, is a slip.
+    suspect = len(texts) > 2 or "nan" in map(str.lower, texts)
+    if column.kind == "number" and suspect and not categorical:
+        column.numbers()  # It names the first cell that is no number.
     if "" in texts:
         row = int(np.argmax(codes == texts.index("")))
         raise column.error(row, "the label is empty. Fill it in, or remove the row.")
-    free = DONT_CARES if column.kind == "bit" and not (categorical and texts == ("-",)) else ()
+    free = DONT_CARES if column.kind == "bit" else ()
     return codes, [None if text.lower() in free else _label(text) for text in texts]
 
 

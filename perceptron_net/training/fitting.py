@@ -20,8 +20,8 @@ from perceptron_net.training.encoding import (
 )
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.keeping import Kept, kept_model
-from perceptron_net.training.learners import Problem
 from perceptron_net.training.matrix import Matrix
+from perceptron_net.training.problem import Problem
 from perceptron_net.training.results import Fit
 from perceptron_net.training.running import PATIENT_EPOCHS, Run, idle_run, run_rule
 from perceptron_net.training.schema import Label, kinds_of, product_terms

@@ -1,33 +1,29 @@
 """The state of a run of either rule: its numbers, their scale, and how far they may grow."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_net.errors import OptionError, plural
-from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
+from perceptron_net.numeric.exact import Number, simplest
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training import compiling, loops
-from perceptron_net.training.deciders import Decider, KernelSum, Linear
 from perceptron_net.training.gram import GramRows
 from perceptron_net.training.kernels import Kernel
-from perceptron_net.training.matrix import SUM_LIMIT, Matrix, checked_floats
-from perceptron_net.training.settings import Settings
+from perceptron_net.training.matrix import SUM_LIMIT, checked_floats
+from perceptron_net.training.problem import (
+    SLICE_WORK,
+    VISIT_WORK,
+    Problem,
+    TooLargeForIntegers,
+    Weights,
+)
 
 KERNEL_CACHE_BYTES = 256 << 20
 
-VISIT_WORK = 16  # What a visit costs beyond its multiplications. Work is counted in those.
-_SLICE_WORK = 1 << 28  # Ctrl-C is seen between slices.
 _SLICE_UPDATES = 1 << 20
-
-
-class TooLargeForIntegers(Exception):
-    """The sums may pass 64 bits, so the run must be made in floats."""
 
 
 class Log(NamedTuple):
@@ -36,89 +32,6 @@ class Log(NamedTuple):
     rows: Array
     visits: Array
     losses: Array
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """One gate to learn. `labels` is an int8 array of ±1."""
-
-    matrix: Matrix
-    labels: Array
-    settings: Settings
-
-    @cached_property
-    def start(self) -> tuple[Number, ...]:
-        """The first weights, then the first bias."""
-        start, width = self.settings.start, self.matrix.values.shape[1]
-        if start == "random":
-            random = Random(self.settings.seed)
-            return tuple(simplest(Fraction(random.randint(-99, 99), 100)) for _ in range(width + 1))
-        if isinstance(start, str):
-            return (0,) * int(width + 1)
-        if len(start) != width + 1:
-            raise OptionError(
-                f"--start has {plural(len(start), 'number')}, but needs {width + 1}: "
-                f"{plural(width, 'weight')}, then the bias."
-            )
-        return start
-
-    def decider(self, counts: Array, share: Number = 1) -> Decider:
-        """The model after `counts[i] * share` updates on each row i."""
-        settings, signed = self.settings, counts * self.labels
-        rate = simplest(settings.rate * share)
-        *weights, bias = self.start
-        bias = simplest(bias + (0 if settings.fixed_bias else rate * sum(signed.tolist())))
-        if settings.kernel:
-            used = np.flatnonzero(counts)
-            coefficients = tuple(simplest(rate * count) for count in signed[used].tolist())
-            support = self.matrix.values[used]
-            return KernelSum(settings.kernel, support, coefficients, bias, self.matrix.signals)
-        totals = zip(weights, self.matrix.combination(signed), strict=True)
-        return Linear(tuple(to_number(start + rate * total) for start, total in totals), bias)
-
-
-class Weights:
-    """A linear run's weights and bias as one array: floats, or integers in fixed units."""
-
-    def __init__(self, problem: Problem, exact: bool) -> None:
-        settings, matrix = problem.settings, problem.matrix
-        self.labels, self.exact = problem.labels, exact
-        self.step: float
-        self.units: tuple[Number, Number] = (1, 1)  # Of a weight, and of the bias or a sum.
-        if not exact:
-            self.rows = matrix.values if matrix.values.dtype.kind == "f" else matrix.floats
-            self.first = np.array(problem.start, np.float64)
-            self.step = self.bias_step = float(settings.rate)
-        else:
-            if matrix.whole is None or settings.penalty:
-                raise TooLargeForIntegers
-            self.rows, scale, _ = matrix.whole
-            per_rate = simplest(Fraction(scale) / settings.rate)
-            start = [w and w * per_rate for w in problem.start]
-            start[-1] *= scale
-            self.step = step = common_denominator(start)
-            self.bias_step = step * scale**2
-            first = scaled(start, step)
-            if max(self.bias_step, *map(abs, first)) > SUM_LIMIT:
-                raise TooLargeForIntegers
-            self.first = np.array(first, np.int64)
-            unit = Fraction(settings.rate) / (step * scale)
-            self.units = (simplest(unit), simplest(unit / scale))
-        if settings.fixed_bias:
-            self.bias_step *= 0
-
-    def decider(self, weights: Array) -> Linear:
-        *values, bias = map(to_number, weights.tolist())
-        unit, bias_unit = self.units
-        return Linear(tuple(simplest(w * unit) for w in values), simplest(bias * bias_unit))
-
-    def replay(self, mistakes: Array, stops: Array) -> Array:
-        """The weights after each of an ascending array of numbers of updates."""
-        history = np.empty((len(stops), len(self.first)), self.first.dtype)
-        work = (int(stops[-1]) + len(stops)) * (len(self.first) + VISIT_WORK)
-        steps = (self.first.copy(), self.step, self.bias_step)
-        compiling.run(loops.replay, work, self.rows, self.labels, *steps, mistakes, stops, history)
-        return history
 
 
 class Learner(ABC):
@@ -132,13 +45,12 @@ class Learner(ABC):
         settings, count = problem.settings, len(problem.labels)
         self.problem, self.exact, self.work = problem, exact, 0
         self.walk = walk = np.zeros(loops.SLOTS, np.int64)
-        walk[loops.SHUFFLES] = settings.order in ("random", "shuffle")
         # The first mistake in a fresh order is a fair pick among all the mistakes.
         walk[loops.RESTARTS] = settings.order in ("random", "restart")
         walk[loops.TIE_IS_HIGH] = settings.mistake == "prediction"
         walk[loops.FORCED] = walk[loops.WANTED] = -1
         walk[loops.RANDOM] = Random(settings.seed).randrange(1, 2**31 - 1)
-        self.order = np.arange(count if walk[loops.SHUFFLES] else 0, dtype=np.int64)
+        self.order = np.arange(count) if settings.order in ("random", "shuffle") else None
 
     @property
     def visits(self) -> int:
@@ -147,8 +59,8 @@ class Learner(ABC):
     def advance(self, epochs: int, updates: int = _SLICE_UPDATES) -> Log:
         """Run for a fraction of a second, and at most this many more passes and updates."""
         walk, count = self.walk, len(self.problem.labels)
-        epochs = min(epochs, _SLICE_WORK // (count * self.visit_work) + 1)
-        room = min(updates, _SLICE_UPDATES, _SLICE_WORK // self.update_work + 1)
+        epochs = min(epochs, SLICE_WORK // (count * self.visit_work) + 1)
+        room = min(updates, _SLICE_UPDATES, SLICE_WORK // self.update_work + 1)
         room = min(room, epochs * (1 if walk[loops.RESTARTS] else count))
         if self.exact and (room := int(min(room, self._safe_updates()))) < 1:
             raise TooLargeForIntegers
@@ -159,7 +71,7 @@ class Learner(ABC):
         made = int(walk[loops.LOGGED])
         self.work += (self.visits - before) * self.visit_work + made * self.update_work
         # A view would keep the whole of a nearly empty log alive.
-        return Log(*(item[:made].copy() if 2 * made < room else item[:made] for item in log))
+        return Log(*(item[:made].copy() if 32 * made < room else item[:made] for item in log))
 
     @abstractmethod
     def _safe_updates(self) -> float:
@@ -178,9 +90,11 @@ class Primal(Learner):
         self.sum_unit = self.form.units[1]
         self.update_work = len(self.weights) + 2 * VISIT_WORK
         self.visit_work = len(self.weights) * (4 if settings.penalty else 1) + VISIT_WORK
-        strength = float(settings.rate * settings.alpha) if settings.penalty else 0.0
-        l1_share = {"l1": 1.0, "l2": 0.0}.get(str(settings.penalty), float(settings.l1_ratio))
-        self.penalty = (max(0.0, 1 - (1 - l1_share) * strength), l1_share * strength)
+        self.penalty = None  # What the weights are multiplied by, and how far they are pulled in.
+        if settings.penalty:
+            strength = float(settings.rate * settings.alpha)
+            l1_share = {"l1": 1.0, "l2": 0.0}.get(settings.penalty, float(settings.l1_ratio))
+            self.penalty = (max(0.0, 1 - (1 - l1_share) * strength), l1_share * strength)
         self.debts = np.zeros(len(self.weights))
 
     def _safe_updates(self) -> float:
@@ -229,7 +143,7 @@ class Dual(Learner):
 
     def _run(self, log: tuple[Array, ...], work: int) -> None:
         state = (self.cache, self.slots, self.problem.labels, self.sums, self.bias_step)
-        last = self.work + _SLICE_WORK
+        last = self.work + SLICE_WORK
         while self.work < last:
             compiling.run(loops.dual, work, *state, self.order, self.walk, log)
             if (row := int(self.walk[loops.WANTED])) < 0:

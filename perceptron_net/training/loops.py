@@ -2,7 +2,8 @@
 
 Each is plain Python over arrays, which `compiling.run` executes as it stands or through numba.
 Sums are whole numbers or floats, as the arrays are. A loop can stop after any update and carry on
-later, because all that it knows of its place is in `walk`.
+later, because all that it knows of its place is in `walk`. Given an `order`, it shuffles that
+afresh in each pass.
 """
 
 from typing import Any
@@ -10,55 +11,60 @@ from typing import Any
 import numpy as np
 
 # The slots of `walk`. First what the caller sets:
-SHUFFLES = 0  # Each pass takes the rows in a fresh order.
-RESTARTS = 1  # A pass ends at its first mistake.
-TIE_IS_HIGH = 2  # A sum of 0 is no mistake on a high row.
-LAST_EPOCH = 3
-FORCED = 4  # A row to count as a mistake whatever its sum, or -1.
+RESTARTS = 0  # A pass ends at its first mistake.
+TIE_IS_HIGH = 1  # A sum of 0 is no mistake on a high row.
+LAST_EPOCH = 2
+FORCED = 3  # A row to count as a mistake whatever its sum, or -1.
 # Then what the loops keep up:
-RANDOM = 5
-EPOCH = 6  # Finished passes.
-VISITS = 7  # Rows seen in the finished passes.
-PLACE = 8  # Rows seen in this pass.
-DIRTY = 9  # This pass has had a mistake.
-CLEAN = 10  # The last pass had none.
-LOGGED = 11  # Mistakes in this call's log.
-UPDATES = 12
-WANTED = 13  # The kernel row that the dual rule waits for, or -1.
-FEWEST = 14  # The fewest errors that the dual rule has had...
-BEST = 15  # ...and after how many updates.
-SLOTS = 16
+RANDOM = 4
+EPOCH = 5  # Finished passes.
+VISITS = 6  # Rows seen in the finished passes.
+PLACE = 7  # Rows seen in this pass.
+DIRTY = 8  # This pass has had a mistake.
+CLEAN = 9  # The last pass had none.
+LOGGED = 10  # Mistakes in this call's log.
+UPDATES = 11
+WANTED = 12  # The kernel row that the dual rule waits for, or -1.
+FEWEST = 13  # The fewest errors that the dual rule has had...
+BEST = 14  # ...and after how many updates.
+SLOTS = 15
 
 
 def primal(
     rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any, penalty: Any, debts: Any,
     order: Any, walk: Any, log: Any,
 ) -> None:  # fmt: skip
-    """On a mistake, add the row to `weights`, whose last item is the bias."""
+    """On a mistake, add the row to `weights`, whose last item is the bias.
+
+    `penalty` and `order` may be None, and the compiler then drops their branches.
+    """
     count, width = rows.shape
-    shuffles, (decay, pull) = walk[SHUFFLES], penalty
+    bias = weights[width]
     while _goes_on(walk, log):
+        forced = walk[FORCED]
         for place in range(walk[PLACE], count):
-            row = _draw(order, place, walk) if shuffles else place
-            total = weights[width]
+            row = place if order is None else _draw(order, place, walk)
+            total = bias
             for column in range(width):
                 total += weights[column] * rows[row, column]
             label = labels[row]
-            wrong = _is_mistake(total, label, row, walk)
-            if decay != 1:
+            wrong = _is_mistake(total, label, walk) or row == forced
+            if penalty is not None:
                 for column in range(width):
-                    weights[column] *= decay
+                    weights[column] *= penalty[0]
             if wrong:
+                stride = label * step
                 for column in range(width):
-                    weights[column] += label * step * rows[row, column]
-                weights[width] += label * bias_step
-            if pull:
-                _truncate(weights, debts, pull)
+                    weights[column] += stride * rows[row, column]
+                bias, forced = bias + label * bias_step, -1
+            if penalty is not None:
+                _truncate(weights, debts, penalty[1])
             if wrong and _log_mistake(log, walk, row, place, -label * total):
                 break
         else:
             walk[PLACE] = count
         _close_pass(walk, count)
+    weights[width] = bias
 
 
 def dual(
@@ -75,9 +81,9 @@ def dual(
         for place in range(walk[PLACE], count):
             row, walk[WANTED] = walk[WANTED], -1
             if row < 0:
-                row = _draw(order, place, walk) if walk[SHUFFLES] else place
+                row = place if order is None else _draw(order, place, walk)
             total, label = sums[row] + sums[count], labels[row]
-            if not _is_mistake(total, label, row, walk):
+            if not (_is_mistake(total, label, walk) or row == walk[FORCED]):
                 continue
             slot = slots[row]
             if slot < 0:
@@ -109,10 +115,10 @@ def _draw(order: Any, place: int, walk: Any) -> Any:
     return order[place]
 
 
-def _is_mistake(total: Any, label: Any, row: int, walk: Any) -> Any:
+def _is_mistake(total: Any, label: Any, walk: Any) -> Any:
     if label * total > 0:
-        return row == walk[FORCED]
-    return total != 0 or label < 0 or not walk[TIE_IS_HIGH] or row == walk[FORCED]
+        return False
+    return total != 0 or label < 0 or not walk[TIE_IS_HIGH]
 
 
 def _log_mistake(log: Any, walk: Any, row: int, place: int, loss: Any) -> Any:
@@ -134,6 +140,8 @@ def _close_pass(walk: Any, count: int) -> None:
 
 def _truncate(weights: Any, debts: Any, pull: float) -> None:
     """The cumulative L1 penalty: `debts` holds what each weight has paid, then what all owe."""
+    if not pull:
+        return
     width = len(debts) - 1
     debts[width] += pull
     for column in range(width):

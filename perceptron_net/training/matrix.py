@@ -103,21 +103,20 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
 
 
 def checked_floats(values: Array, first_row: int = 0) -> tuple[Array, float]:
-    """The values in float64, and the square root of the sum of all their squares."""
+    """The values in float64, and the largest of their magnitudes."""
     if values.dtype == object:
         values = np.clip(values, -(10**300), 10**300)
     floats = values.astype(np.float64, copy=False)
-    with np.errstate(all="ignore"):
-        norm = float(np.vdot(floats, floats)) ** 0.5
-    if not norm <= MAGNITUDE:
-        for row, column in np.argwhere(~(np.abs(floats) <= MAGNITUDE))[:1]:
-            reason = f"{floats[row, column]} is not a finite number. Mend or remove the row."
-            if np.isnan(floats[row, column]):
-                reason = "NaN is not a number. Fill in the value or remove the row."
-            elif np.isfinite(floats[row, column]):
-                reason = f"a value past {MAGNITUDE:g} would overflow. Scale the column down."
-            raise CellError(first_row + row, column, reason)
-    return floats, norm
+    largest = max(float(floats.max(initial=0)), -float(floats.min(initial=0)))
+    if largest <= MAGNITUDE:
+        return floats, largest
+    row, column = np.argwhere(~(np.abs(floats) <= MAGNITUDE))[0]
+    reason = f"{floats[row, column]} is not a finite number. Mend or remove the row."
+    if np.isnan(floats[row, column]):
+        reason = "NaN is not a number. Fill in the value or remove the row."
+    elif np.isfinite(floats[row, column]):
+        reason = f"a value past {MAGNITUDE:g} would overflow. Scale the column down."
+    raise CellError(first_row + row, column, reason)
 
 
 def _largest(rows: Array) -> int:
@@ -142,7 +141,7 @@ def _from_floats(values: Array) -> tuple[Array, int] | None:
     """Guess the scale from a sample, and add to the sample whatever proves the guess wrong."""
     flat = values.reshape(-1)
     single = values.dtype == np.float32
-    sample = flat[:: len(flat) // 500 + 1]
+    sample = flat[:: len(flat) // 500 + 1].copy()
     while (scale := _decimal_scale(sample)) is not None:
         largest = float(np.abs(sample).max(initial=0)) * scale
         wholes = np.empty(len(flat), _narrowest(largest + 0.5))

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from perceptron_net.numeric.exact import parse_number
 from perceptron_net.threshold.margin import best_margin
 from perceptron_net.training.gram import gram_matrix
-from perceptron_net.training.learners import Problem
+from perceptron_net.training.problem import Problem
 
 NOVIKOFF_RANK = 200  # The fewer of the rows and the features. A kernel has a feature for each row.
 NOVIKOFF_CELLS = 2_000_000
@@ -31,5 +32,5 @@ def novikoff_bound(problem: Problem) -> int | float | None:
         rows = np.column_stack([rows, np.ones(count)])
     if not rows.any() or (margin := best_margin(rows * problem.labels[:, None])) is None:
         return None
-    bound = float(f"{np.einsum('ij,ij->i', rows, rows).max() / margin**2:.9g}")
-    return int(bound) if bound.is_integer() else bound
+    bound = parse_number(f"{np.einsum('ij,ij->i', rows, rows).max() / margin**2:.9g}")
+    return bound if isinstance(bound, int) else float(bound)

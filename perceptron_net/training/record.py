@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.learners import Log, Problem
+from perceptron_net.training.learners import Log
+from perceptron_net.training.problem import Problem
 
 RECORDED_UPDATES = 10_000_000
 

@@ -11,15 +11,8 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress
 from perceptron_net.training import loops
 from perceptron_net.training.deciders import Decider, Linear
-from perceptron_net.training.learners import (
-    VISIT_WORK,
-    Dual,
-    Learner,
-    Primal,
-    Problem,
-    TooLargeForIntegers,
-    Weights,
-)
+from perceptron_net.training.learners import Dual, Learner, Primal
+from perceptron_net.training.problem import VISIT_WORK, Problem, TooLargeForIntegers, Weights
 from perceptron_net.training.record import Record
 
 # Without --epochs a run gets this much work, counted in multiplications, or more on large data.
@@ -81,7 +74,7 @@ def _drive(learner: Learner, hopeless: Callable[[], bool], progress: Progress) -
     stop: Stop | None = None
     while stop is None:
         # Slices grow with the run, so that a short one is never charged for compiling.
-        more = 1 if plateau else max(min(epochs, 1 << 20), 4)
+        more = 1 if plateau else max(min(3 * epochs, 1 << 20), 4)
         if settings.epochs:
             more = min(more, settings.epochs - epochs)
         elif epochs < PATIENT_EPOCHS:
@@ -116,8 +109,11 @@ def _budgets(problem: Problem) -> tuple[int, int]:
     """The work that a verdict is likely to cost, and the work that the whole run may do."""
     count, width = problem.matrix.values.shape
     epoch = count * (width + VISIT_WORK)
-    large = min(count * epoch, 8 * WORK_BUDGET) if problem.settings.kernel else 1000 * epoch
-    return 30 * min(count, width) ** 2 * width, max(WORK_BUDGET, large)
+    kernel = problem.settings.kernel
+    large = min(count * epoch, 8 * WORK_BUDGET) if kernel else 1000 * epoch
+    # Without an inner product nothing promises an end, so patience is worth less.
+    least = WORK_BUDGET // 64 if kernel and not kernel.is_inner_product else WORK_BUDGET
+    return 30 * min(count, width) ** 2 * width, max(least, large)
 
 
 def _current(learner: Learner, record: Record) -> Decider:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement, islice
@@ -33,9 +34,11 @@ _OPPOSITES |= {"yes": "no", "no": "yes", "t": "f", "f": "t", "y": "n", "n": "y"}
 
 def plain(number: Number) -> int | float | Fraction:
     """An exact number as a float, if that float's shortest decimal is the very number."""
-    if isinstance(number, int) or number.denominator.bit_length() > 1000 or abs(number) > 1e300:
+    if isinstance(number, int) or number.numerator.bit_length() > 1000:
         return number
-    return float(number) if Fraction(repr(float(number))) == number else number
+    rounded = float(number)
+    same = Decimal(repr(rounded)).as_integer_ratio() == number.as_integer_ratio()
+    return rounded if same else number
 
 
 def spelt(label: Label) -> str:

@@ -15,7 +15,7 @@ from perceptron_net.tables.column import as_objects
 from perceptron_net.training.deciders import Linear
 from perceptron_net.training.gram import gram_matrix
 from perceptron_net.training.kernels import Kernel
-from perceptron_net.training.learners import Problem
+from perceptron_net.training.problem import Problem
 
 VERDICT_GRAM_ROWS = 1000
 VERDICT_MONOMIAL_CELLS = 1 << 22

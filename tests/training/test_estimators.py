@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("sklearn")
+
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.estimator_checks import check_estimator
+
+from perceptron_net.training.estimators import KernelPerceptronClassifier, PerceptronClassifier
+
+BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "estimator", [PerceptronClassifier(epochs=20), KernelPerceptronClassifier(epochs=20)], ids=repr
+)
+def test_scikit_learns_checks(estimator):
+    results = check_estimator(estimator, on_fail=None)
+    assert len(results) > 40
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+def test_nand_is_right_by_default():
+    model = PerceptronClassifier().fit(BITS, [1, 1, 1, 0])
+    assert (model.coef_.tolist(), model.intercept_.tolist()) == ([[-3, -2]], [4])
+
+
+def test_the_last_class_is_high_and_wrong_rows_warn():
+    model = KernelPerceptronClassifier().fit(BITS, [1, 2, 2, 1])
+    assert np.sign(model.decision_function(BITS)).tolist() == [-1, 1, 1, -1]
+    with pytest.warns(ConvergenceWarning):
+        PerceptronClassifier().fit(BITS, [1, 2, 2, 1])
