@@ -145,8 +145,10 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
     if is_table(path):
         return load_specification(path)
     if suffix in _READERS:
+        if not (data := files.read_bytes(path)).strip():
+            raise FormatError("the file is empty.", Location(path))
         with yaml_reader._collector_paused():
-            return as_specification(_module(_READERS[suffix]).read(files.read_bytes(path), path))
+            return as_specification(_module(_READERS[suffix]).read(data, path))
     if suffix and suffix not in _YAML:
         raise _unknown_suffix(path, [*_YAML, *_READERS, *TABLE_SUFFIXES], "read")
 

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
@@ -52,11 +53,16 @@ _WIRING_FAULT = re.compile(
     r"|found logic loop in module|Wire (?=.*has no driver)).*"
 )
 
+_LONG_BOUND = re.compile(r"\[ *([0-9]{7,30}) *:|: *([0-9]{7,30}) *\]")
+
 _Json = dict[str, Any]
 
 
 def read(data: bytes, path: str) -> Circuit:
     text = decode(data, path)
+    for bound in _LONG_BOUND.finditer(text):  # Yosys would fill the memory before it objected.
+        at = Location(path, text.count("\n", 0, bound.start()) + 1)
+        limits.require(int(bound[1] or bound[2]), limits.PORT_BITS, "bits in a range", at)
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch, _COPY), text + "\n")
         log = _run(scratch, path)
@@ -171,8 +177,10 @@ def _circuit(title: str, module: _Json, path: str) -> Circuit:
     covers: dict[int | str, Cover] = {}
 
     def signal(bit: int | str, at: Location) -> str:
-        if bit in ("x", "z"):
-            raise FormatError(f"the value {bit} is used, but a signal must be 0 or 1.", at)
+        if bit == "z":
+            raise FormatError("the value z is used, but a signal must be 0 or 1.", at)
+        # An x is a don't-care. Yosys leaves one even behind a `case` that lists every value.
+        bit = "0" if bit == "x" else bit
         if bit not in called:
             called[bit] = claim_name(f"n{bit}", taken)
         if bit in ("0", "1"):

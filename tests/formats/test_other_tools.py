@@ -110,7 +110,7 @@ def test_yosys_reads_a_101_input_majority(program, tmp_path):
 ADDER = """
 module half(input a, b, output s, c); assign {c, s} = a + b; endmodule
 module top(input [3:0] b, input [4:1] a, input sel, output reg [4:0] y, output one, output s);
-  always @* if (sel) y = a + b; else y = a ^ b;
+  always @* case (sel) 1'b1: y = a + b; 1'b0: y = a ^ b; endcase
   assign one = 1;
   half h(a[1], b[0], s, );
 endmodule
@@ -155,6 +155,7 @@ def test_no_name_reaches_a_yosys_command(program, tmp_path, monkeypatch):
         ("assign y = a & b;\nassign y = 0;", 3, "conflicting"),
         ("assign y = a & y;", 2, "loop"),
         ("assign y = a ? b : 1'bz;", 2, "0 or 1"),
+        ("wire [999999999:0] t;", 2, "too many bits"),
         ("missing m(a, b, y);", None, "missing"),
         ("assign y = a; endmodule\nmodule n(input a, output y); assign y = a;", 3, "(* top *)"),
     ],

@@ -118,7 +118,7 @@ def test_wide_covers(file):
 @pytest.mark.parametrize(
     ("suffix", "text", "line", "words"),
     [
-        ("blif", "", None, "no outputs"),
+        ("blif", "\n", None, "is empty"),
         ("blif", HEAD + ".latch a y re clk 0\n", 4, "latch"),
         ("blif", HEAD + ".names a q y\n1- 1\n", 4, "'q', which nothing drives"),
         ("blif", HEAD, 3, "'y', which nothing drives"),
@@ -131,7 +131,7 @@ def test_wide_covers(file):
         ("blif", HEAD + ".subckt f x=a\n", 4, "Flatten"),
         ("blif", HEAD + ".names y\n.end\n.model other\n", 6, "only come once"),
         ("blif", HEAD + ".names a t y\n11 1\n.names y t\n0 1\n", 4, "cycle"),
-        ("bench", "", None, "no outputs"),
+        ("bench", "# c17", None, "no outputs"),
         ("bench", BENCH + "y = DFF(a)\n", 4, "latch"),
         ("bench", BENCH + "y = AND(a, c)\n", 4, "nothing drives"),
         ("bench", BENCH + "y = AND(a, b)\ny = OR(a, b)\n", 5, "twice"),
@@ -152,7 +152,7 @@ def test_wide_covers(file):
         ("th", TH + ".threshold a b y\n1 x 1\n", 6, "not a number"),
         ("th", TH + ".threshold a y\n1e999999999 1\n", 6, "too many powers"),
         ("th", TH + ".treshold a y\n1 1\n", 5, "Did you mean '.threshold'?"),
-        ("pla", "", 1, "starts with"),
+        ("pla", "11 1", 1, "starts with"),
         ("pla", ".i 2\n.o 1\n", 2, "no rows"),
         ("pla", ".i 2\n.o 1\n.p 2\n11 1\n", 3, "`.p` says 2"),
         ("pla", ".i 2\n.o 1\n1 1\n11 1\n", 3, "does not fit"),
