@@ -96,6 +96,11 @@ def command(
         from perceptron_net.formats.registry import save, writable_suffix
 
         writable_suffix(output)
+    if plot:
+        from perceptron_net.drawing.axes import plot_format
+        from perceptron_net.drawing.plots import FORMATS, save_plot
+
+        plot_format(plot, FORMATS)
     table = read_with_notes(data, reading)
     held = read_with_notes(test, reading) if test else None
     with progress_bar("Training") as progress:
@@ -115,9 +120,8 @@ def command(
         save(fit.to_circuit(os.path.splitext(os.path.basename(output))[0]), output)
         note(f"Wrote {output}.")
     if plot:
-        from perceptron_net.drawing.plots import save_plot
-
-        save_plot(fit, plot)
+        with progress_bar("Drawing") as progress:
+            save_plot(fit, plot, progress=progress)
         note(f"Wrote {plot}.")
     if not accepted:
         ran_out = all(gate.ran_out for gate in fit.gates if gate.errors)

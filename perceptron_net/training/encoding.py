@@ -22,7 +22,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand, to_cubes
 from perceptron_net.tables.selection import Selection
-from perceptron_net.tables.spelling import DONT_CARES, number_in
+from perceptron_net.tables.spelling import DONT_CARES, TRUTH, number_in
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 from perceptron_net.training.dataset import (
     Dataset,
@@ -101,9 +101,9 @@ def encode(schema: Schema, data: Any, labels: Any = None) -> Dataset:
         columns, label_sources = _matched(schema, table)
         codes = []
         for target, column in zip(schema.targets, label_sources, strict=False):
-            as_text = any(isinstance(label, str) for label in target.labels)
+            found = _labels_in(column, categorical=False, known=target.labels)
             try:
-                codes.append(label_codes(target, *_labels_in(column, categorical=as_text)))
+                codes.append(label_codes(target, *found))
             except CellError as error:
                 raise column.error(error.row, error.reason) from None
         return _encoded(schema, table, columns, codes)
@@ -128,7 +128,9 @@ def _input_for(column: Column, categorical: bool) -> Input:
     if column.kind != "text" and not categorical:
         return Input(column.name)
     values = column.categories().values
-    if not categorical and len(values) == len(column) > 2:
+    if {value.lower() for value in values} <= {*TRUTH, "?", ""}:  # Votes, in any letter case.
+        values = tuple(value.lower() for value in values)
+    elif not categorical and len(values) == len(column) > 2:
         raise _identifier(column)
     by_label = {_label(value): value for value in values}
     return Input(column.name, tuple(by_label[label] for label in in_order(by_label)))
@@ -149,18 +151,21 @@ def _label(text: str) -> Label:
     return text if number_in(text, ".") is None else plain(parse_number(text))
 
 
-def _labels_in(column: Column, categorical: bool) -> tuple[Array, list[Label | None]]:
+def _labels_in(
+    column: Column, categorical: bool, known: Sequence[Label] = ()
+) -> tuple[Array, list[Label | None]]:
     """A code for each row, and the label of each code: None for a don't-care."""
     codes, texts = column.categories()
     # Any two labels will do, but a word among more numbers, or a NaN, is a slip.
     suspect = len(texts) > 2 or "nan" in map(str.lower, texts)
-    if column.kind == "number" and suspect and not categorical:
+    words = categorical or any(isinstance(label, str) for label in known)
+    if column.kind == "number" and suspect and not words:
         column.numbers()  # It names the first cell that is no number.
     if "" in texts:
         row = int(np.argmax(codes == texts.index("")))
         raise column.error(row, "the label is empty. Fill it in, or remove the row.")
-    free = DONT_CARES if column.kind == "bit" else ()
-    return codes, [None if text.lower() in free else _label(text) for text in texts]
+    free = DONT_CARES if column.kind == "bit" and not categorical else ()
+    return codes, [None if t.lower() in free and t not in known else _label(t) for t in texts]
 
 
 def _target_for(
@@ -170,6 +175,14 @@ def _target_for(
     at, name = Location(column.path), quoted(column.name)
     if not labels:
         raise DataError(f"every row of {name} is a don't-care. Leave it out with --ignore.", at)
+    spellings: dict[str, str] = {}
+    for label in labels if len(labels) > 2 and not categorical else ():
+        if isinstance(label, str) and spellings.setdefault(label.lower(), label) != label:
+            raise DataError(
+                f"the labels {listed([spellings[label.lower()], label])} in {name} differ only in "
+                "letter case. Spell them alike, or keep them apart with --categorical.",
+                at,
+            )
     if len(labels) > _FEW_CLASSES and not categorical and positive is None:
         if column.kind == "text" and len(labels) == len(column):
             raise _identifier(column)
@@ -219,6 +232,7 @@ def _encoded(
 def _category_bits(item: Input, column: Column) -> list[Array]:
     codes, texts = column.categories()
     known = {value: position for position, value in enumerate(item.values)}
+    texts = tuple(t.lower() if t not in known and t.lower() in TRUTH else t for t in texts)
     for code, text in enumerate(texts):
         if text not in known:
             raise column.error(

@@ -51,7 +51,7 @@ def load_model(path: PathLike) -> Model:
         document = _parse(text)
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise FormatError("this is not a model. `pnet train --model FILE` writes one.")
-        if (version := document.get("version")) != VERSION:
+        if (version := _field(document, "version", int)) != VERSION:
             raise FormatError(
                 f"the model is of version {quoted(version)}, and this program reads version "
                 f"{VERSION}. Upgrade perceptron-net."

@@ -102,6 +102,21 @@ def test_text_columns(trained):
     ]  # fmt: skip
 
 
+def test_votes_in_any_letter_case(trained):
+    report = trained("v,y\nY,1\nn,0\n?,0\ny,1\nN,0\n")
+    assert report["features"] == ["v=?", "v=n", "v=y"]
+
+
+def test_a_label_that_looks_like_a_dont_care(pnet, trained):
+    trained("a,y\n5,x\n-5,o\n", "--model", "m.json")
+    assert "Accuracy: 50" in pnet("predict", "m.json", "-", input="a,y\n7,x\n-7,x\n").stderr
+
+
+def test_a_plot_is_drawn_when_no_gate_fits(pnet):
+    assert pnet("train", DATA / "xor.csv", "--plot", "xor.svg").exit_code == 1
+    assert "<svg" in Path("xor.svg").read_text()
+
+
 def test_dont_cares(pnet, trained):
     (gate,) = trained("a,b,c,y\n1,-,x,1\n0,0,0,0\n0,1,0,-\n", "-o", "g.yaml")["gates"]
     assert (gate["row_numbers"], gate["skipped"]) == ([1, 1, 1, 1, 2], 1)
@@ -138,6 +153,7 @@ def test_new_rows_without_a_header(pnet, trained, model):
         ("a,b,y\n1,2,0\n3,1e999,1\n4,5,1\n", [], "row 2, column 'b'"),
         ("a,b,y\n1,2,u\n3,4,\n4,5,v\n", [], "row 2, column 'y'"),
         ("a,b,y\n1,2,0\n3,4,nan\n4,5,1\n", [], "row 2, column 'y'"),
+        ("a,y\n2,go\n3,stay\n4,GO\n", [], "differ only in letter case"),
         ("id,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore 'id'"),
         ("a,y\n2,0\n3,1\n", ["--positive", "7"], "not a label"),
         ("a,y\n2,0\n3,1\n", ["--minimal"], "all bits"),
