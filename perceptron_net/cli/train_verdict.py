@@ -49,7 +49,8 @@ def _witness(gate: GateFit) -> Iterator[str]:
     values = {row: list(map(to_number, gate.rows[row])) if shown else [] for row in witness}
     space = " in the kernel's space" if gate.kernel else ""
     if fixed:
-        yield f"No gate with this bias fits: the two classes' weighted sums coincide{space}."
+        yield f"No gate with this bias fits: the two classes' weighted sums coincide{space},"
+        yield "so only the bias could part them, and its sign does not."
     else:
         yield f"No gate fits: the two classes' weighted averages of these rows coincide{space}."
     head, numbers = (

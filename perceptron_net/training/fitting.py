@@ -117,12 +117,8 @@ def fit_dataset(
                 if settings.minimal and not matrix.signals:
                     raise OptionError("--minimal needs inputs that are all bits.", data.location)
                 run, kept = _learn(judge, rule, progress)
-                wrong = np.empty(0, np.intp)
-                if not (run.stop == "clean" and kept.decider is run.last):
-                    high = kept.decider.signs(matrix.values) >= 0
-                    wrong = np.flatnonzero(high != (codes == code))
             about = (next(names), target.name, target.labels[code], low, rule)
-            gates.append(GateFit(*about, len(used) - len(codes), own, run, kept, judge, wrong))
+            gates.append(GateFit(*about, len(used) - len(codes), own, run, kept, judge))
     return Fit(tuple(gates), settings, data, test)
 
 

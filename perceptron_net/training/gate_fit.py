@@ -44,7 +44,6 @@ class GateFit:
     run: Run
     kept: Kept
     judge: Judge
-    wrong_rows: Array
 
     def __repr__(self) -> str:
         return f"<GateFit {self.summary}>"
@@ -166,6 +165,13 @@ class GateFit:
         return np.bincount(self.record.epochs, amounts, self.epochs if whole else 0)
 
     # How good it is.
+
+    @cached_property
+    def wrong_rows(self) -> Array:
+        if self.run.stop == "clean" and self.decider is self.run.last:  # It has been confirmed.
+            return np.empty(0, np.intp)
+        with self.data.naming_cells():
+            return np.flatnonzero((self.decider.signs(self.rows) >= 0) != (self.labels > 0))
 
     @property
     def errors(self) -> int:

@@ -86,6 +86,8 @@ class Primal(Learner):
         super().__init__(problem, exact)
         settings = problem.settings
         self.form = Weights(problem, exact)
+        if self.walk[loops.RESTARTS] and not exact:
+            checked_floats(self.form.rows)  # The run may never reach the last rows.
         self.weights = self.form.first.copy()
         self.sum_unit = self.form.units[1]
         self.update_work = len(self.weights) + 2 * VISIT_WORK

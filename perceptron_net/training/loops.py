@@ -116,7 +116,8 @@ def _draw(order: Any, place: int, walk: Any) -> Any:
 
 
 def _is_mistake(total: Any, label: Any, walk: Any) -> Any:
-    if label * total > 0:
+    # A sum that is not finite is a mistake, so that its row spoils the weights and is noticed.
+    if 0 < label * total < np.inf:
         return False
     return total != 0 or label < 0 or not walk[TIE_IS_HIGH]
 

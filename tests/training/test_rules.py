@@ -288,6 +288,13 @@ def test_bad_values_are_placed(bad, rule):
         pn.train([[0, 1], [1, 0], [1, bad]], [0, 1, 1], rule=rule)
 
 
+@pytest.mark.parametrize("order", ["cyclic", "restart"])
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_bad_values_are_found_in_a_short_run(bad, order, either_way):
+    with pytest.raises(DataError, match="row 3, column 'x1'"):
+        pn.train([[1], [2], [bad]], [1, 1, 1], epochs=1, keep="last", order=order)
+
+
 @pytest.mark.parametrize(
     ("rows", "labels", "words"),
     [
