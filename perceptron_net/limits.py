@@ -29,6 +29,9 @@ ADDER_BITS = 512
 MULTIPLIER_BITS = 64
 EXPRESSION_LENGTH = 100_000
 
+# Signals times rows in a study of tolerance.
+TOLERANCE_VALUES = 1 << 29
+
 # Boolean cells in the lowered form of a circuit.
 CELLS = 20_000_000
 

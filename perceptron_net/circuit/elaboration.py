@@ -13,7 +13,6 @@ from perceptron_net.circuit.declarations import (
     part_wires,
     unit_wires,
 )
-from perceptron_net.circuit.exact_form import can_tie
 from perceptron_net.circuit.gates import PARITY, gate_weights, tie_free
 from perceptron_net.circuit.model import (
     FIRST_INPUT,
@@ -28,6 +27,7 @@ from perceptron_net.circuit.model import (
 )
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.scope import Scope
+from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.wiring import topological_order
 from perceptron_net.errors import CircuitError, Location, quoted
 from perceptron_net.numeric.exact import format_number

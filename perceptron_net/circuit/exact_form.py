@@ -68,26 +68,3 @@ def exact_form(circuit: Circuit) -> tuple[ExactUnit, ...]:
             shape = shapes[key] = exact_unit(unit)
         exact.append(ExactUnit(sources, shape.weights, shape.threshold))
     return tuple(exact)
-
-
-def can_tie(unit: Unit) -> bool:
-    """Whether some values of a unit's bits make its sum exactly 0; True if costly to decide."""
-    merged, bias = integer_sum(unit)
-    # Reading each negative weight's bit inverted leaves a subset sum over positive weights.
-    target = -bias - sum(weight for weight in merged.values() if weight < 0)
-    factor = gcd(*merged.values()) or 1
-    sizes = [abs(weight) // factor for weight in merged.values()]
-    target, remainder = divmod(target, factor)
-    if remainder or not 0 <= target <= sum(sizes):
-        return False
-    if len(sizes) * sum(sizes) <= 1 << 26:
-        reachable = 1
-        for size in sizes:
-            reachable |= reachable << size
-        return bool(reachable >> target & 1)
-    if len(sizes) > 24:
-        return True
-    halves = [{0}, {0}]
-    for position, size in enumerate(sizes):
-        halves[position % 2] |= {total + size for total in halves[position % 2]}
-    return any(target - total in halves[1] for total in halves[0])

@@ -4,14 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Unit
 from perceptron_net.circuit.names import unused_name
-from perceptron_net.numeric.exact import Number, simplest
+from perceptron_net.circuit.ties import sums_around
+from perceptron_net.numeric.exact import Number, common_denominator, simplest
 
 
 def merge_wires(circuit: Circuit) -> Circuit:
     """Replace parallel wires by one wire with the sum of their weights."""
     return with_units(circuit, [_merged(unit) for unit in circuit.units])
+
+
+def centre_thresholds(circuit: Circuit) -> Circuit:
+    """Move each threshold to the middle of the gap between the sums on either side of it.
+
+    A unit that reads a real input has no gap, and stays as it is.
+    """
+    on_bits = circuit.reals.isdisjoint
+    return with_units(circuit, [_centred(u) if on_bits(u.sources) else u for u in circuit.units])
 
 
 def flatten(circuit: Circuit) -> Circuit:
@@ -67,6 +78,17 @@ def _merged(unit: Unit) -> Unit:
     for source, weight in zip(unit.sources, unit.weights, strict=True):
         merged[source] = simplest(merged.get(source, 0) + weight)
     return replace(unit, sources=tuple(merged), weights=tuple(merged.values()), gate=None)
+
+
+def _centred(unit: Unit) -> Unit:
+    merged, bias = integer_sum(unit)
+    low, high = sums_around(merged.values(), -bias if unit.tie_high else 1 - bias)
+    if low is not None and high is not None:
+        shift = -bias - Fraction(low + high, 2)
+    else:  # A constant unit has no gap. It only has to step away from a tie.
+        shift = Fraction((high == -bias) - (low == -bias), 2)
+    factor = common_denominator([*unit.weights, unit.bias])
+    return replace(unit, bias=simplest(unit.bias + shift / factor), gate=None) if shift else unit
 
 
 def _converted(unit: Unit, circuit: Circuit) -> Unit:

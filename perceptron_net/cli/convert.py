@@ -14,6 +14,9 @@ from perceptron_net.cli.table_options import column_options, reading_options
 @click.argument("destination", metavar="OUT", type=click.Path())
 @click.option("--merge-wires", "merged", is_flag=True, help="Make parallel wires one.")
 @click.option("--flatten", "flat", is_flag=True, help="Open every part, leaving plain units.")
+@click.option(
+    "--centre", "--center", "centred", is_flag=True, help="Centre every threshold in its gap."
+)
 @column_options
 @reading_options
 def command(
@@ -21,6 +24,7 @@ def command(
     destination: str,
     merged: bool,
     flat: bool,
+    centred: bool,
     choice: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
@@ -34,12 +38,13 @@ def command(
       pnet convert adder4 adder4.v
       pnet convert table.csv circuit.yaml
     """
-    from perceptron_net.circuit.transforms import flatten, merge_wires
+    from perceptron_net.circuit.transforms import centre_thresholds, flatten, merge_wires
     from perceptron_net.formats.registry import load_specification, save, writable_suffix
 
     writable_suffix(destination)
     specification = load_specification(source, reading=reading, choice=choice, note=note)
     circuit = flatten(specification.circuit) if flat else specification.circuit
+    circuit = centre_thresholds(circuit) if centred else circuit
     with progress_bar("Writing") as progress:
         save(merge_wires(circuit) if merged else circuit, destination, progress=progress)
     if specification.care:

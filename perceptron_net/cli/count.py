@@ -2,6 +2,7 @@
 
 import click
 
+from perceptron_net.cli.cluster import executor_for, scheduler_option
 from perceptron_net.cli.options import (
     circuit_argument,
     jobs_option,
@@ -17,10 +18,17 @@ from perceptron_net.cli.output import columns, progress_bar, report, report_json
 @click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Try N random inputs.")
 @seed_option
 @jobs_option
+@scheduler_option
 @json_option
 @output_option
 def command(
-    source: str, samples: int | None, seed: int, jobs: int | None, as_json: bool, output: str | None
+    source: str,
+    samples: int | None,
+    seed: int,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    output: str | None,
 ) -> None:
     """Count how often each output is high, over all inputs or random ones.
 
@@ -33,8 +41,10 @@ def command(
     from perceptron_net.simulation.sweeps import count
 
     circuit = load(source)
-    with progress_bar("Counting") as progress:
-        found = count(circuit, samples=samples, seed=seed, jobs=jobs, progress=progress)
+    with executor_for(scheduler) as executor, progress_bar("Counting") as progress:
+        found = count(
+            circuit, samples=samples, seed=seed, jobs=jobs, executor=executor, progress=progress
+        )
     if as_json:
         report_json(found, output)
         return

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from perceptron_net import limits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import quoted
-from perceptron_net.formats.small_cones import support_of, truth_tables
 from perceptron_net.formats.two_level import TWO_LEVEL_INPUTS, irredundant_cubes
 from perceptron_net.logic.cells import AND, FALSE, TRUE, Cells
 from perceptron_net.logic.lowering import lower
+from perceptron_net.logic.small_cones import support_of, truth_tables
 
 PLA_BYTES = 1 << 28
 

@@ -1,7 +1,9 @@
 """Loading and saving circuits by suffix, and finding the parts that a file uses."""
 
+import gc
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -75,7 +77,8 @@ def load_specification(
             for text in table.notes:
                 note(text)
         return from_table(table, choice or {}, beside)
-    return _load_file(path, (), {})
+    with _collector_paused():
+        return _load_file(path, (), {})
 
 
 def is_table(source: PathLike) -> bool:
@@ -119,6 +122,18 @@ def writable_suffix(path: PathLike) -> str:
     return _suffix(path)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    # Loading makes millions of objects and no cycles; looking for them would double its time.
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 def _suffix(path: PathLike) -> str:
     return Path(path).suffix.lower()
 
@@ -147,8 +162,7 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
     if suffix in _READERS:
         if not (data := files.read_bytes(path)).strip():
             raise FormatError("the file is empty.", Location(path))
-        with yaml_reader._collector_paused():
-            return as_specification(_module(_READERS[suffix]).read(data, path))
+        return as_specification(_module(_READERS[suffix]).read(data, path))
     if suffix and suffix not in _YAML:
         raise _unknown_suffix(path, [*_YAML, *_READERS, *TABLE_SUFFIXES], "read")
 

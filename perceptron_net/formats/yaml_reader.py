@@ -1,8 +1,6 @@
 """Reading the circuit file described in docs/circuit-format.md."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any
 
@@ -37,27 +35,14 @@ _UNIT_KEYS = sorted(_WEIGHTED_KEYS | _GATE_KEYS | _PART_KEYS)
 
 def read(text: str, path: str, resolve: Resolve) -> Circuit:
     """The circuit in `text`, which came from `path`."""
-    with _collector_paused():
-        tree = parse(text, path)
-        try:
-            return _Reader(path, resolve).file(tree)
-        except PerceptronNetError as error:
-            at = error.location
-            if at and at.path == path and at.line and error.culprit:
-                error.location = Location(path, line_of(error.culprit, text, at.line))
-            raise
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    # Loading makes millions of objects and no cycles; looking for them would double its time.
-    enabled = gc.isenabled()
-    gc.disable()
+    tree = parse(text, path)
     try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+        return _Reader(path, resolve).file(tree)
+    except PerceptronNetError as error:
+        at = error.location
+        if at and at.path == path and at.line and error.culprit:
+            error.location = Location(path, line_of(error.culprit, text, at.line))
+        raise
 
 
 class _Reader:

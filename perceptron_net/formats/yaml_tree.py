@@ -25,6 +25,12 @@ class Section(dict[str, Any]):
 
 def parse(text: str, path: str) -> Any:
     """The file's one document, or None if there is none."""
+    # Text pasted from a web page brings these, and they would quietly become part of a name.
+    if "\xa0" in text and (space := re.search(r"(?m)^[ \xa0]*\xa0|^[^\n#'\"]*[:,]\xa0", text)):
+        message = (
+            "this line has a no-break space, which YAML takes for a letter. Retype its spaces."
+        )
+        raise FormatError(message, Location(path, text.count("\n", 0, space.end()) + 1))
     try:
         return _build(_Parser(text), path)
     except yaml.YAMLError as error:
@@ -137,6 +143,8 @@ def _syntax_error(error: yaml.YAMLError, text: str, path: str) -> FormatError:
     here, column = lines[number], error.problem_mark.column
     if "\t" in here[: len(here) - len(here.lstrip())]:
         message = "this line is indented with a tab, which YAML forbids. Use spaces."
+    elif here.startswith("```"):
+        message = "this line is a Markdown fence. Keep only the YAML between the fences."
     elif in_flow and (index := re.match(r"\[[^\[\]]*\]", here[column:])):
         bit = re.split(r"[\s,\[{]", here[:column])[-1] + index[0]
         message = f'inside brackets or braces, {bit} needs quotes: "{bit}".'

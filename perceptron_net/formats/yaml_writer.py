@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from perceptron_net.circuit.exact_form import can_tie
 from perceptron_net.circuit.gates import ONE_UNIT, gate_weights
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance, Unit
 from perceptron_net.circuit.names import unused_name
+from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.transforms import constants_as_units
 from perceptron_net.formats.yaml_reader import VERSION
 from perceptron_net.numeric.exact import format_number

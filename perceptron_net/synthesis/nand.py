@@ -1,6 +1,7 @@
 """Any circuit from the one NAND unit: weights −2 and −2, and bias 3."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from perceptron_net.circuit.gates import gate_weights
 from perceptron_net.circuit.model import HIGH, LOW, Circuit, Unit
@@ -9,7 +10,10 @@ from perceptron_net.synthesis.circuits import with_ports_of
 
 
 def from_nands(cells: Cells, outputs: Sequence[int], like: Circuit) -> Circuit:
-    """The outputs behind the ports of `like`. An inverter is a NAND with two parallel wires."""
+    """The outputs behind the ports of `like`. An inverter is a NAND with two parallel wires.
+
+    The unit is defined on 0 and 1, so the result has those signals even if `like` has ±1.
+    """
     made: dict[tuple[int, int], int] = {}
     held = {FALSE: LOW, TRUE: HIGH} | {2 * node: node + 1 for node in range(1, cells.first)}
 
@@ -33,6 +37,5 @@ def from_nands(cells: Cells, outputs: Sequence[int], like: Circuit) -> Circuit:
             either = nand(signal(a ^ 1), signal(b ^ 1))
             held[2 * node] = nand(nand(signal(a), signal(b)), nand(signal(c), either))
     results = [signal(literal) for literal in outputs]
-    weights, bias = gate_weights("nand", 2, like.bipolar)
-    units = [Unit("", pair, weights, bias, like.bipolar, like.bipolar) for pair in made]
-    return with_ports_of(like, units, results)
+    units = [Unit("", pair, *gate_weights("nand", 2)) for pair in made]
+    return with_ports_of(replace(like, bipolar=False, expect=() if like.bipolar else like.expect), units, results)

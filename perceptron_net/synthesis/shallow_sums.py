@@ -24,8 +24,7 @@ def add_up_shallow(
     while any(len(column) > (2 if place else 3) for place, column in enumerate(columns)):
         reduced: list[list[int]] = [[] for _ in columns]
         for place, column in enumerate(columns):
-            groups = -(-len(column) // size)
-            for group in (column[number::groups] for number in range(groups)):
+            for group in (column[start : start + size] for start in range(0, len(column), size)):
                 if len(group) <= 2:
                     reduced[place] += group
                     continue

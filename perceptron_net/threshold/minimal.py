@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from perceptron_net.errors import LimitError
 from perceptron_net.numeric.signs import Array
+from perceptron_net.threshold.separability import separate
 
 Gate = tuple[tuple[int, ...], int]
 """Weights, and the threshold that their sum must reach."""
@@ -37,6 +38,9 @@ def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
     if high.all() or not high.any():
         return (0,) * bits.shape[1], int(not high.all())
 
+    if _has_no_sign(bits, high):
+        return None
+
     def wrong_rows(weights: Array, threshold: float) -> tuple[Array, Array]:
         sums = bits @ weights - threshold
         shortfall = np.where(high, -sums, sums + 1)
@@ -46,7 +50,28 @@ def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
         wrong = wrong[:: max(1, len(wrong) // _ROWS_IN_A_ROUND)]
         return bits[wrong], high[wrong]
 
-    return _least(_program(bits.shape[1], np.inf), wrong_rows)
+    gate = _least(_program(bits.shape[1], np.inf), wrong_rows)
+    # The solver works in floats, so its "no" counts only with an exact witness.
+    if gate is None and separate(bits, high).separable is not False:
+        raise LimitError("these rows need weights too large for the search to settle.")
+    return gate
+
+
+def _has_no_sign(bits: Array, high: Array) -> bool:
+    """Whether, in a complete table, raising some input turns the output on here and off there."""
+    count, inputs = bits.shape
+    if count != 1 << inputs:
+        return False
+    table = np.full(count, -1, np.int8)
+    table[(bits @ 2.0 ** np.arange(inputs)).astype(np.intp)] = high
+    if table.min() < 0:
+        return False
+    for position in range(inputs):
+        pairs = table.reshape(-1, 2, 1 << position)
+        change = pairs[:, 1] - pairs[:, 0]
+        if change.min() < 0 < change.max():
+            return True
+    return False
 
 
 def minimal_unit(weights: Sequence[int], threshold: int, max_weight: int) -> Gate | None:

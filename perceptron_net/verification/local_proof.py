@@ -2,7 +2,7 @@
 
 from heapq import heappop, heappush
 
-from perceptron_net.formats.small_cones import truth_tables
+from perceptron_net.logic.small_cones import truth_tables
 from perceptron_net.logic.cells import Cells
 
 _LEAVES = 13

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.formats.small_cones import support_of
+from perceptron_net.logic.small_cones import support_of
 from perceptron_net.logic.cells import FALSE, Cells
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row

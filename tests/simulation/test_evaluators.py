@@ -1,0 +1,132 @@
+import platform
+import random
+from dataclasses import replace
+from fractions import Fraction
+
+import llvmlite.binding as llvm
+import numpy as np
+import pytest
+
+import perceptron_net as pn
+from perceptron_net.simulation import codegen, compiled, jit
+from perceptron_net.simulation.engines import plain_program, ternary_program
+from perceptron_net.simulation.evaluation import run_bits
+from perceptron_net.simulation.packing import pack, unpack
+from perceptron_net.simulation.patterns import every_row, random_rows
+from tests.oracle import all_rows, oracle, oracle_table, random_circuit
+
+ENGINES = ["definition", "array", "interpreted"]
+
+
+def by_kernels(circuit, rows):
+    for program in (plain_program(circuit), ternary_program(circuit)):
+        yield unpack(compiled.unrolled(program).run(pack(rows)), len(rows)).tolist()
+
+
+def by_every_engine(circuit, rows):
+    rows = np.array(rows, np.uint8)
+    return [*(run_bits(circuit, rows, e).tolist() for e in ENGINES), *by_kernels(circuit, rows)]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_evaluator_equals_the_oracle(seed):
+    circuit = random_circuit(random.Random(seed), inputs=6, units=12, fan_in=4 + seed % 24)
+    assert by_every_engine(circuit, all_rows(circuit)) == [oracle_table(circuit)] * 5
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_real_inputs_equal_the_oracle(seed):
+    rng = random.Random(seed)
+    circuit = random_circuit(rng, inputs=3, reals=2)
+    numbers = [0, 1, -1, Fraction(1, 10), Fraction(7, 10), Fraction(-3, 10)]
+    rows = [[*row[:3], *rng.choices(numbers, k=2)] for row in all_rows(circuit) * 3]
+    wanted = [oracle(circuit, row) for row in rows]
+    for engine in ENGINES[:2]:
+        for dtype in (object, np.float64, np.float32):
+            assert run_bits(circuit, np.array(rows, dtype), engine).tolist() == wanted
+
+
+@pytest.mark.parametrize("without", ["avx512", "avx"])
+def test_narrower_vectors_give_the_same_answers(without, monkeypatch):
+    host = jit.host()
+    features = ",".join(f"-{f[1:]}" if without in f else f for f in host.features.split(","))
+    cpu = "x86-64" if platform.machine() == "x86_64" else host.cpu
+    circuit = random_circuit(random.Random(3), inputs=7, units=150)
+    counted = pn.count(circuit, samples=1_000_003)
+    monkeypatch.setattr(jit, "host", lambda: replace(host, cpu=cpu, features=features))
+    assert not jit.host().ternary
+    assert by_every_engine(circuit, all_rows(circuit)) == [oracle_table(circuit)] * 5
+    found = compiled.unrolled(plain_program(circuit)).count(random_rows(7, 0), 0, 1_000_003)
+    assert found == list(counted.ones.values())
+
+
+def test_code_for_arm_uses_its_vectors():
+    arm = jit.Target("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon")
+    program, words = plain_program(pn.load("alu")), arm.vector_words
+    modules = [codegen.interpreter(4 * words), codegen.transfer(words), codegen.tally(words, True)]
+    for text in (*modules, *codegen.unrolled(program, words)):
+        assert ".16b" in arm.machine().emit_assembly(llvm.parse_assembly(text))
+
+
+@pytest.mark.parametrize("patterns", [every_row(14), random_rows(14, 5)], ids=["every", "random"])
+def test_kernels_sweep_the_rows_that_numpy_spells_out(patterns):
+    circuit = random_circuit(random.Random(8), inputs=14, units=30)
+    circuit = replace(circuit, outputs=(*circuit.outputs, *circuit.inputs))
+    start, stop = 128, 12_345
+    rows = unpack(patterns.words(0, 256), stop)[start:]
+    wanted = run_bits(circuit, rows, "array").sum(axis=0).tolist()
+    for kernel in (compiled.interpreted, compiled.unrolled):
+        assert kernel(plain_program(circuit)).count(patterns, start, stop) == wanted
+
+
+def one_unit(weights, *, real=False, **options):
+    builder = pn.Builder()
+    inputs = [builder.input(f"x{n}", real=real) for n in range(len(weights))]
+    builder.output(builder.unit("y", weights, inputs=inputs, **options))
+    return builder.build()
+
+
+@pytest.mark.parametrize(
+    ("weights", "options", "column"),
+    [
+        ([0.1, 0.2], {"bias": -0.3}, [0, 0, 0, 0]),
+        ([0.1, 0.7], {"threshold": 0.8, "on_tie": "high"}, [0, 0, 0, 1]),
+    ],
+)
+def test_decimals_do_not_round(weights, options, column):
+    circuit, wanted = one_unit(weights, **options), [[bit] for bit in column]
+    assert by_every_engine(circuit, all_rows(circuit)) == [wanted] * 5
+    real = one_unit(weights, real=True, **options)
+    assert pn.evaluate(real, np.array(all_rows(real) * 500, float)).tolist() == wanted * 500
+    summing = one_unit([1, 1], real=True, **options)
+    assert pn.evaluate(summing, [weights] * 2000).tolist() == [wanted[-1]] * 2000
+
+
+def test_a_128_bit_comparator_sees_bit_0():
+    weights = [sign * 2**place for sign in (1, -1) for place in range(128)]
+    high = [random.Random(place).getrandbits(1) for place in range(127)]
+    rows = [[a, *high, b, *high] for a, b in [(0, 0), (0, 1), (1, 0), (1, 1)]]
+    wanted = [[0], [0], [1], [0]]
+    assert by_every_engine(one_unit(weights), rows) == [wanted] * 5
+    assert pn.evaluate(one_unit(weights, real=True), np.array(rows * 50, float)).tolist() == wanted * 50
+    assert pn.evaluate(one_unit([1, -1], real=True), [[2**127 + 1, 2**127], [0.5, 1]]).tolist() == [[1], [0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([[0, 1], [1, 2]], "row 2, input 'x2': 2 is not 0 or 1"),
+        (np.array([[0, -1]], np.int8), "row 1, input 'x2': -1 is not 0 or 1"),
+        ([[0, float("nan")]], "row 1, input 'x2': nan"),
+        ([["0", "one"]], "row 1, input 'x2': 'one' is not a number"),
+        ([0, 1], r"must be \(n, 2\)"),
+        ([[0, 1], [1]], "differ in length"),
+    ],
+)
+def test_bad_rows_are_named(rows, message):
+    with pytest.raises(pn.PerceptronNetError, match=message):
+        pn.evaluate(pn.load("half_adder"), rows)
+
+
+def test_no_rows_give_no_rows():
+    assert pn.evaluate(pn.load("half_adder"), np.empty((0, 2))).shape == (0, 2)

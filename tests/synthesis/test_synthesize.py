@@ -1,0 +1,150 @@
+import json
+import random
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import perceptron_net as pn
+from perceptron_net.synthesis import search
+from tests.oracle import oracle_table, random_circuit
+
+# These share the compiled search, which takes a while to compile the first time.
+pytestmark = pytest.mark.xdist_group("synthesis")
+
+
+def same_on_samples(a, b, rows=3000):
+    rng = np.random.default_rng(0)
+    bits = rng.random((rows, len(a.input_names))) < rng.random((rows, 1))
+    return np.array_equal(pn.evaluate(a, bits), pn.evaluate(b, bits))
+
+
+@pytest.mark.parametrize(
+    ("source", "units"),
+    [("xor", 2), ("half_adder", 2), ("full_adder", 2), ("adder4", 6), (("majority", 15), 1)],
+)
+def test_sizes_from_truth_tables(pnet, source, units):
+    circuit = pn.load(source) if isinstance(source, str) else pn.make(*source)
+    pn.truth_table(circuit).save("table.csv")
+    report = json.loads(pnet("synth", "table.csv", "-o", "small.yaml", "--json").stdout)
+    result = pn.load("small.yaml")
+    assert report["units"] == len(result.units) <= units
+    assert np.array_equal(pn.truth_table(result).to_array(), pn.truth_table(circuit).to_array())
+
+
+@pytest.mark.parametrize(
+    ("file", "units"),
+    [
+        ("mcnc/9symml.blif", 2), ("mcnc/parity.blif", 7), ("epfl/adder.aig", 154),
+        ("iscas85/c6288.bench", 384), ("iscas85/c432.bench", 42), ("iscas85/c499.bench", 112),
+        ("epfl/ctrl.aig", 33),
+    ],
+)  # fmt: skip
+def test_sizes_of_public_circuits_do_not_slip(corpus, file, units):
+    source = pn.load(corpus / file)
+    result = pn.synthesize(source, effort=0.1)
+    assert len(result.units) <= units
+    assert same_on_samples(source, result)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_results_are_equal_and_within_their_limits(seed):
+    rng = random.Random(seed)
+    source = random_circuit(rng, inputs=6, units=14, fan_in=8)
+    fan_in, weight = rng.choice([2, 3, 4, 5, 16]), rng.choice([1, 2, 4, 255])
+    goal = rng.choice(["units", "depth"])
+    result = pn.synthesize(source, max_fanin=fan_in, max_weight=weight, goal=goal, effort=0.01)
+    assert oracle_table(result) == oracle_table(source)
+    assert (result.inputs, result.output_names) == (source.inputs, source.output_names)
+    assert pn.info(result).max_fanin <= fan_in and pn.info(result).max_weight <= weight
+
+
+def random_netlist(rng, inputs, gates):
+    builder = pn.Builder()
+    signals = [builder.input(f"x{n}") for n in range(inputs)]
+    for n in range(gates):
+        kind = rng.choice(["and", "nor", "nand", "xor", "majority"])
+        signals.append(builder.gate(f"g{n}", kind, rng.sample(signals[-24:], 3 if kind == "majority" else 2)))
+    for name in signals[-8:]:
+        builder.output(name)
+    return builder.build()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_rewrites_proved_by_clause_learning_hold_on_every_row(seed, monkeypatch):
+    monkeypatch.setattr(search, "_PIECE_SIZES", (40, 200))
+    source = random_netlist(random.Random(seed), 18, 150)
+    result = pn.synthesize(source, effort=0.02, goal=["units", "depth"][seed % 2])
+    assert len(result.units) < len(source.units)
+    assert np.array_equal(pn.truth_table(result).to_array(), pn.truth_table(source).to_array())
+
+
+@pytest.mark.parametrize("fan_in", [4, 5, 9, 16])
+@pytest.mark.parametrize("goal", ["units", "depth"])
+def test_sums_are_rebuilt_under_any_limit(fan_in, goal):
+    for source in (pn.make("adder", 20), pn.make("multiplier", 6), pn.make("majority", 41)):
+        result = pn.synthesize(source, max_fanin=fan_in, goal=goal, effort=0)
+        assert pn.info(result).max_fanin <= fan_in
+        assert same_on_samples(source, result)
+
+
+def test_the_depth_goal_looks_ahead():
+    assert pn.info(pn.synthesize(pn.make("adder", 64), goal="depth", effort=0)).depth <= 6
+
+
+def test_a_source_within_the_limits_never_grows():
+    for source in (pn.make("comparator", 90), pn.make("popcount", 70)):
+        result = pn.synthesize(source, max_fanin=200, max_weight=2**90, effort=0.01)
+        assert len(result.units) <= len(source.units)
+
+
+def test_the_seed_fixes_the_result_whatever_the_threads():
+    source = random_netlist(random.Random(9), 16, 100)
+    first, second = (pn.synthesize(source, seed=5, effort=0.02, jobs=jobs) for jobs in (1, 2))
+    assert first == second
+
+
+def test_dont_cares_are_used(pnet):
+    Path("t.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,x\n")
+    assert pn.synthesize("t.csv").units[0].weights == (1, 1)
+    rng = random.Random(0)
+    rows = {n: rng.getrandbits(1) for n in rng.sample(range(256), 40)}
+    lines = [f"{n:08b} {value}" for n, value in rows.items()]
+    Path("t.pla").write_text("\n".join([".i 8", ".o 1", ".type fr", *lines]))
+    result = pn.synthesize("t.pla", effort=0.1)
+    assert len(result.units) <= 4
+    assert [oracle_table(result)[n][0] for n in rows] == list(rows.values())
+
+
+def test_weights_end_up_least():
+    assert pn.synthesize("marathon_eager").units[0].weights == (1, 2, 1)
+
+
+def test_the_nand_basis():
+    assert len(pn.synthesize("full_adder", basis="nand").units) == 9
+    for seed in range(6):
+        source = random_circuit(random.Random(seed), inputs=4, units=6)
+        result = pn.synthesize(source, basis="nand", effort=0.01)
+        assert oracle_table(result) == oracle_table(source)
+        assert {(unit.weights, unit.bias) for unit in result.units} <= {((-2, -2), 3)}
+
+
+def test_equations(pnet):
+    pnet("synth", "--expr", "y = a & (b | ~c)", "--expr", "z = not y ^ 1 or c", "-o", "e.yaml")
+    for row in pn.truth_table(pn.load("e.yaml")):
+        y = row["a"] and (row["b"] or not row["c"])
+        assert (row["y"], row["z"]) == (y, y or row["c"])
+
+
+@pytest.mark.parametrize("text", ["a & b", "y = a +", "y = a + b", "y = open('made', 'w')", "y = y & a", "y = 2"])
+def test_other_equations_are_refused_and_never_run(pnet, text):
+    assert pnet("synth", "--expr", text).exit_code == 2
+    assert not Path("made").exists()
+
+
+def test_abc_confirms_a_result(corpus, program, tmp_path):
+    abc, source = program("berkeley-abc", "abc"), corpus / "iscas85/c880.bench"
+    pn.save(pn.synthesize(source, effort=0.05), tmp_path / "small.blif")
+    command = [abc, "-c", f"cec -n {source} small.blif"]
+    assert "are equivalent" in subprocess.check_output(command, cwd=tmp_path, text=True)

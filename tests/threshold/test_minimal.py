@@ -1,0 +1,61 @@
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
+
+
+def rows_of(inputs):
+    return np.array(list(itertools.product((0, 1), repeat=inputs)))
+
+
+def monotone_functions(inputs):
+    tables = [(False,), (True,)]
+    for _ in range(inputs):
+        tables = [low + high for low in tables for high in tables if all(map(bool.__le__, low, high))]
+    return tables
+
+
+def census(inputs, tables):
+    rows, gates = rows_of(inputs), []
+    for table in tables:
+        if gate := minimal_weights(rows, table):
+            assert tuple(rows @ gate[0] >= gate[1]) == table
+            gates.append(gate)
+    return len(gates), max(abs(weight) for weights, _ in gates for weight in weights)
+
+
+@pytest.mark.parametrize(("inputs", "count", "largest"), [(2, 14, 1), (3, 104, 2), (4, 1882, 3)])
+def test_the_number_of_threshold_functions(inputs, count, largest):
+    assert census(inputs, itertools.product((False, True), repeat=2**inputs)) == (count, largest)
+
+
+def test_the_monotone_functions_of_five_inputs():
+    tables = monotone_functions(5)
+    assert (len(tables), census(5, tables)) == (7581, (3287, 5))
+
+
+def test_weights_are_least_among_all_that_fit_the_rows_that_matter():
+    rng = np.random.default_rng(0)
+    candidates = np.array(list(itertools.product(range(-3, 4), repeat=4)))
+    for _ in range(100):
+        rows = rng.permutation(rows_of(4))[: rng.integers(4, 10)]
+        labels = np.array([True, False, *(rng.random(len(rows) - 2) < 0.5)])
+        sums = rows @ candidates.T
+        fitting = candidates[sums[labels].min(axis=0) > sums[~labels].max(axis=0)]
+        gate = minimal_weights(rows, labels)
+        assert (gate and sum(map(abs, gate[0]))) == min(np.abs(fitting).sum(axis=1), default=None)
+
+
+def test_a_unit_shrinks_as_its_table_does():
+    rng, rows = random.Random(0), rows_of(9)
+    for _ in range(30):
+        weights = [rng.randint(-90, 90) for _ in range(9)]
+        threshold = sum(weights) // 2 + rng.randint(-60, 60)
+        labels = rows @ weights >= threshold
+        least, new_threshold = minimal_unit(weights, threshold, 255)
+        assert np.array_equal(rows @ least >= new_threshold, labels)
+        assert sum(map(abs, least)) == sum(map(abs, minimal_weights(rows, labels)[0]))
+    assert minimal_unit([1, 2, 4, -1, -2, -4], 1, 3) is None
