@@ -6,58 +6,51 @@
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import Any
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that a short script never waits for libraries that it does not need.
 _HOMES = {
-    "PerceptronNetError": "errors",
-    "Circuit": "circuit.model",
-    "Builder": "circuit.builder",
-    "from_layers": "circuit.layers",
-    "flatten": "circuit.transforms",
-    "merge_wires": "circuit.transforms",
-    "centre_thresholds": "circuit.transforms",
-    "load_specification": "formats.registry",
-    "library": "formats.registry",
-    "load": "formats.registry",
-    "save": "formats.registry",
-    "simulate": "simulation.definition",
-    "trace": "simulation.definition",
-    "evaluate": "simulation.evaluation",
-    "truth_table": "simulation.tabulation",
-    "count": "simulation.sweeps",
-    "info": "analysis.info",
-    "check": "analysis.check",
-    "tolerance": "analysis.tolerance",
-    "plot_tolerance": "drawing.yield_plot",
-    "read_table": "tables.reader",
-    "simulate_rows": "simulation.data_rows",
-    "diagram": "drawing.diagram",
-    "plot_fit": "drawing.plots",
-    "plot_epochs": "drawing.plots",
-    "save_plot": "drawing.plots",
-    "train": "training.fitting",
-    "predict": "training.prediction",
-    "load_model": "training.model_file",
-    "equivalent": "verification.equivalence",
-    "solve": "verification.solving",
-    "synthesize": "synthesis.synthesize",
-    "from_expressions": "synthesis.expressions",
-    "make": "synthesis.generators",
-    "minimal_weights": "threshold.minimal",
+    "errors": ("PerceptronNetError",),
+    "circuit.model": ("Circuit",),
+    "circuit.builder": ("Builder",),
+    "circuit.layers": ("from_layers",),
+    "circuit.transforms": ("centre_thresholds", "flatten", "merge_wires"),
+    "formats.registry": ("library", "load", "load_specification", "save"),
+    "tables.reader": ("read_table",),
+    "simulation.definition": ("simulate", "trace"),
+    "simulation.evaluation": ("evaluate",),
+    "simulation.data_rows": ("simulate_rows",),
+    "simulation.tabulation": ("truth_table",),
+    "simulation.sweeps": ("count",),
+    "analysis.info": ("info",),
+    "analysis.check": ("check",),
+    "analysis.tolerance": ("tolerance",),
+    "training.fitting": ("train",),
+    "training.prediction": ("predict",),
+    "training.model_file": ("load_model",),
+    "threshold.minimal": ("minimal_weights",),
+    "verification.equivalence": ("equivalent",),
+    "verification.solving": ("solve",),
+    "synthesis.synthesize": ("synthesize",),
+    "synthesis.expressions": ("from_expressions",),
+    "synthesis.generators": ("make",),
+    "drawing.diagram": ("diagram",),
+    "drawing.plots": ("plot_epochs", "plot_fit", "save_plot"),
+    "drawing.yield_plot": ("plot_tolerance",),
 }
 
-__all__ = list(_HOMES)
+__all__ = [name for names in _HOMES.values() for name in names]
 
-if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-        return value
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

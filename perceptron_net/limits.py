@@ -35,6 +35,41 @@ TOLERANCE_VALUES = 1 << 29
 # Boolean cells in the lowered form of a circuit.
 CELLS = 20_000_000
 
+# Tables of data.
+TABLE_CELLS = 200_000_000
+TABLE_COLUMNS = 100_000
+SHEET_CELLS = 30_000_000  # From A1 to the farthest cell, since the library holds them all.
+BUS_BITS = 1 << 30  # Rows times the width of one bus.
+EXPANDED_BITS = 1 << 27  # Rows times inputs, once don't-cares are written out.
+CUBE_PAIRS = 1 << 31  # Comparisons in search of a conflict, when there are too many to write out.
+
+# Training.
+CLASSES = 256
+FEATURE_CELLS = 1 << 28  # Rows times features, once categories and products are written out.
+PRODUCT_FEATURES = 100_000
+MAGNITUDE = 1e100  # Sums of products of such values stay within a float.
+OPTION_MAGNITUDE = 10**30
+EPOCHS = 10**12
+DEGREE = 64
+
+# Netlist formats.
+LUT_INPUTS = 16
+TWO_LEVEL_INPUTS = 22
+CUBES = 500_000
+PLA_BYTES = 1 << 28
+YOSYS_SECONDS = 600
+
+# Pictures.
+DIAGRAM_NODES = 20_000
+DIAGRAM_WIRES = 60_000
+LAYOUT_NODES = 1_000
+LAYOUT_WIRES = 1_600
+# Graphviz cuts a wire at every layer that it crosses, and its time goes with the pieces.
+LAYOUT_WIRE_PIECES = 4_000
+LAYOUT_SECONDS = 60
+# The browser works out a window of the truth table at every keystroke.
+PAGE_WIRES = 20_000
+
 
 def require(amount: int, limit: int, what: str, at: Location | None = None, fix: str = "") -> None:
     """Refuse an `amount` of `what` (a plural, such as "units") that is past its limit."""

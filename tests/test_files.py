@@ -7,7 +7,10 @@ from perceptron_net.errors import FileError
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["Höhe;Länge\n1,5;2", "año,niño\n", "5.1,Beë Dôdä-Beçbütî\n", "µm,°C,y\n1,2,0\n3,4,1\n5,6,1\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["Höhe;Länge\n1,5;2", "año,niño\n", "5.1,Beë Dôdä-Beçbütî\n", "µm,°C,y\n1,2,0\n3,4,1\n5,6,1\n"],
+)
 def test_text_reads_the_same_however_it_was_saved(text, encoding):
     assert files.decode(text.replace("\n", "\r\n").encode(encoding), "file") == text
 

@@ -89,8 +89,8 @@ def _text(result: "Tolerance") -> str:
     ]
     more = len(result.units) - len(table)
     return (
-        f"Right on {rows} in {result.right:,} of {result.trials:,} trials at sigma {result.sigma:g}: "
-        f"{result.share:.1%} (95% interval {low:.1%} to {high:.1%}).\n\n"
+        f"Right on {rows} in {result.right:,} of {result.trials:,} trials "
+        f"at sigma {result.sigma:g}: {result.share:.1%} (95% interval {low:.1%} to {high:.1%}).\n\n"
         + columns([("unit", "margin", "gap", "flips"), *table], "<>>>")
         + (f"\n... and {more:,} stronger units, which --json lists." if more else "")
     )

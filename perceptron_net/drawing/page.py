@@ -16,9 +16,6 @@ from perceptron_net.errors import OptionError
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.simulation.definition import run_row
 
-# The browser works out a window of the truth table at every keystroke.
-PAGE_WIRES = 20_000
-
 _SCRIPTS = ("exact.js", "circuit.js", "picture.js", "page.js")
 
 
@@ -32,7 +29,7 @@ def page(figure: Figure, selection: Selection) -> str:
         )
     size = max(circuit.wires, len(circuit.names))
     fix = "Write a picture, such as .svg, with --cone SIGNAL --depth N or --summary."
-    limits.require(size, PAGE_WIRES, "wires for a page", circuit.location, fix)
+    limits.require(size, limits.PAGE_WIRES, "wires for a page", circuit.location, fix)
     row = style.row or run_row(circuit, [0] * len(circuit.input_names))
     thresholds = style.thresholds or {unit.as_threshold for unit in circuit.units} == {True}
     style = replace(style, row=row, thresholds=thresholds, shorthand=False, live=True)

@@ -17,12 +17,6 @@ from perceptron_net.drawing.layout import finish
 from perceptron_net.drawing.sketch import TOO_LARGE
 from perceptron_net.errors import LimitError, MissingToolError
 
-LAYOUT_NODES = 1_000
-LAYOUT_WIRES = 1_600
-# Graphviz cuts a wire at every layer that it crosses, and its time goes with the pieces.
-LAYOUT_WIRE_PIECES = 4_000
-LAYOUT_SECONDS = 60
-
 # A PNG is fine enough to print, but shrinks so as to stay within 8,000 pixels a side.
 _PNG_OPTIONS = ["-Gdpi=200", "-Gsize=40,40"]
 
@@ -31,9 +25,13 @@ def render(figure: Figure, format: str) -> bytes:
     """The figure as `svg`, `png` or `pdf`. One that would take minutes is refused at once."""
     nodes, wires = figure.sketch.nodes, figure.sketch.wires
     for amount, limit, what in (
-        (len(nodes), LAYOUT_NODES, "nodes"),
-        (len(wires), LAYOUT_WIRES, "wires"),
-        (sum(abs(figure.span(wire)) for wire in wires), LAYOUT_WIRE_PIECES, "layer-to-layer wires"),
+        (len(nodes), limits.LAYOUT_NODES, "nodes"),
+        (len(wires), limits.LAYOUT_WIRES, "wires"),
+        (
+            sum(abs(figure.span(wire)) for wire in wires),
+            limits.LAYOUT_WIRE_PIECES,
+            "layer-to-layer wires",
+        ),
     ):
         limits.require(amount, limit, f"{what} to lay out", figure.circuit.location, TOO_LARGE)
     laid_out = json.loads(_graphviz(figure.source(weights=False), "dot", "json0"))
@@ -51,10 +49,10 @@ def _graphviz(source: str, engine: str, format: str) -> bytes:
         try:
             done = subprocess.run(
                 [*command, *arguments],
-                input=source.encode(), capture_output=True, timeout=LAYOUT_SECONDS,
+                input=source.encode(), capture_output=True, timeout=limits.LAYOUT_SECONDS,
             )  # fmt: skip
         except subprocess.TimeoutExpired:
-            message = f"the layout did not finish in {LAYOUT_SECONDS} seconds. {TOO_LARGE}"
+            message = f"the layout did not finish in {limits.LAYOUT_SECONDS} seconds. {TOO_LARGE}"
             raise LimitError(message) from None
         if done.returncode == 0:
             return done.stdout

@@ -9,9 +9,6 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance
 from perceptron_net.drawing.selection import Selection
 from perceptron_net.numeric.exact import Number
 
-DIAGRAM_NODES = 20_000
-DIAGRAM_WIRES = 60_000
-
 TOO_LARGE = (
     "Draw a piece with --cone SIGNAL --depth N, each layer as a block with --summary, "
     "or parts as boxes with --parts boxes."
@@ -85,8 +82,8 @@ class Sketch:
 
 def require_size(nodes: int, wires: int, circuit: Circuit) -> None:
     """Refuse a sketch that is too large even to write as DOT."""
-    limits.require(nodes, DIAGRAM_NODES, "nodes to draw", circuit.location, TOO_LARGE)
-    limits.require(wires, DIAGRAM_WIRES, "wires to draw", circuit.location, TOO_LARGE)
+    limits.require(nodes, limits.DIAGRAM_NODES, "nodes to draw", circuit.location, TOO_LARGE)
+    limits.require(wires, limits.DIAGRAM_WIRES, "wires to draw", circuit.location, TOO_LARGE)
 
 
 def sketch_units(circuit: Circuit, selection: Selection, parts: Parts) -> Sketch:

@@ -22,8 +22,6 @@ from perceptron_net.formats.netlist import (
 )
 from perceptron_net.formats.unit_covers import PARITY_CUBES, covers_of
 
-LUT_INPUTS = 16
-
 _PORT = re.compile(r"(INPUT|OUTPUT)\s*\(\s*([^\s(),]+)\s*\)", re.IGNORECASE)
 _GATE = re.compile(r"([^\s=(),]+)\s*=\s*(\w+)(?:\s+0[xX]([0-9a-fA-F]+))?\s*(?:\(([^()]*)\))?")
 _KINDS = {gate: gate for gate in GATES} | {"buf": "buffer", "buff": "buffer", "inv": "not"}
@@ -67,7 +65,7 @@ def read(data: bytes, path: str) -> Circuit:
 
 def _lookup_table(name: str, table: int, sources: Sequence[str], at: Location) -> Cover:
     """Bit r of the table is the output on row r, in which the first source is the lowest bit."""
-    limits.require(len(sources), LUT_INPUTS, "inputs to a LUT", at)
+    limits.require(len(sources), limits.LUT_INPUTS, "inputs to a LUT", at)
     rows = 1 << len(sources)
     if table >> rows:
         message = f"the table of {quoted(name)} is too long for {plural(len(sources), 'input')}."

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from perceptron_net import limits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import quoted
-from perceptron_net.formats.two_level import TWO_LEVEL_INPUTS, irredundant_cubes
+from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.logic.cells import AND, FALSE, TRUE, Cells
 from perceptron_net.logic.lowering import lower
 from perceptron_net.logic.small_cones import support_of, truth_tables
-
-PLA_BYTES = 1 << 28
 
 _Product = dict[int, str]
 """The bit that each of some input nodes must have."""
@@ -25,12 +23,14 @@ def output_cubes(circuit: Circuit) -> Iterator[list[str]]:
         if products is None:
             support, cone = support_of(cells, [literal])
             what = f"inputs under output {quoted(name)} to write it as a sum of products"
-            limits.require(len(support), TWO_LEVEL_INPUTS, what, circuit.location, "Use .blif.")
+            limits.require(
+                len(support), limits.TWO_LEVEL_INPUTS, what, circuit.location, "Use .blif."
+            )
             (table,) = truth_tables(cells, support[::-1], cone, [literal])
             cubes = irredundant_cubes(table, len(support), circuit.location)
             products = [dict(zip(support, cube, strict=True)) for cube in cubes]
         size += len(products) * (cells.inputs + len(lowered.outputs))
-        limits.require(size, PLA_BYTES, "bytes in a PLA", circuit.location, "Use .blif.")
+        limits.require(size, limits.PLA_BYTES, "bytes in a PLA", circuit.location, "Use .blif.")
         yield ["".join(p.get(node, "-") for node in range(1, cells.first)) for p in products]
 
 

@@ -18,7 +18,7 @@ from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import LimitError, Location
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.specification import Specification
-from perceptron_net.formats.two_level import TWO_LEVEL_INPUTS, irredundant_cubes
+from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cubes import Cubes, to_cubes
 from perceptron_net.tables.selection import choose, select_columns
@@ -103,7 +103,7 @@ def _circuit(cubes: Cubes, covers: Sequence[Cover], outputs: Sequence[str]) -> C
 
 def _texts(patterns: Array, at: Location) -> list[str]:
     width = patterns.shape[1]
-    if patterns.size > _WIRES_AS_LISTED and width <= TWO_LEVEL_INPUTS:
+    if patterns.size > _WIRES_AS_LISTED and width <= limits.TWO_LEVEL_INPUTS:
         return irredundant_cubes(_truth(patterns), width, at)
     limits.require(int((patterns != DONT_CARE).sum()), limits.WIRES, "wires", at)
     text = np.where(patterns == DONT_CARE, ord("-"), patterns + ord("0")).astype(np.uint8)
@@ -125,7 +125,7 @@ def _coverage(cubes: Cubes) -> tuple[bool, int | None]:
     rows, stated = 1 << len(cubes.inputs), cubes.values != DONT_CARE
     if cubes.ored and stated.all():
         return True, rows
-    if len(cubes.inputs) <= TWO_LEVEL_INPUTS:
+    if len(cubes.inputs) <= limits.TWO_LEVEL_INPUTS:
         cares = [
             _truth(cubes.cover(output, 1)) | _truth(cubes.patterns[~column]) ^ (1 << rows) - 1
             if cubes.ored

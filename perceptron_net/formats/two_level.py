@@ -6,9 +6,6 @@ A truth table is an integer. Bit r is the value on row r, in which the first inp
 from perceptron_net import limits
 from perceptron_net.errors import Location
 
-TWO_LEVEL_INPUTS = 22
-CUBES = 500_000
-
 
 def irredundant_cubes(table: int, inputs: int, at: Location | None = None) -> list[str]:
     """Cubes that cover just the table's ones, none of which can be dropped or widened."""
@@ -20,7 +17,7 @@ def irredundant_cubes(table: int, inputs: int, at: Location | None = None) -> li
             return 0
         if most.bit_count() == 1 << left:
             cubes.append(prefix + "-" * left)
-            limits.require(len(cubes), CUBES, "cubes in a sum of products", at)
+            limits.require(len(cubes), limits.CUBES, "cubes in a sum of products", at)
             return most
         half = 1 << left - 1
         mask = (1 << half) - 1

@@ -26,8 +26,6 @@ from perceptron_net.files import decode, write
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.netlist import latch_error
 
-YOSYS_SECONDS = 600
-
 # The script is fixed. The user's text is copied to a file of our naming, in a scratch folder.
 _COPY = "design.v"
 _SCRIPT = (
@@ -80,11 +78,11 @@ def _run(folder: str, path: str) -> str:
     script = _SCRIPT.format(dialect="-sv" if path.lower().endswith(".sv") else "")
     try:
         done = subprocess.run(
-            [*_program(path), "-q", "-p", script], cwd=folder, timeout=YOSYS_SECONDS,
+            [*_program(path), "-q", "-p", script], cwd=folder, timeout=limits.YOSYS_SECONDS,
             stdin=subprocess.DEVNULL, capture_output=True, check=False,
         )  # fmt: skip
     except subprocess.TimeoutExpired:
-        message = f"Yosys has not finished after {YOSYS_SECONDS} s. Does every loop end?"
+        message = f"Yosys has not finished after {limits.YOSYS_SECONDS} s. Does every loop end?"
         raise LimitError(message, Location(path)) from None
     log = (done.stdout + done.stderr).decode(errors="replace")
     if done.returncode:

@@ -63,7 +63,7 @@ def find_adders(cells: Cells, outputs: Sequence[int]) -> tuple[list[Adder], list
         if node in needed:
             needed.update(reads.get(node) or [o >> 1 for o in cells.cells[node - cells.first][1:]])
 
-    adders, explained = [], set()
+    adders, explained = [], set[int]()
     for node, (cut, inverted) in chosen.items():
         free = [
             (c, f) for c, f in carries.get(cut, ()) if c >> 1 in needed and reads[c >> 1] == cut

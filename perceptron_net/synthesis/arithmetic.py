@@ -163,12 +163,12 @@ def _equation(adder: Adder) -> Counter[int]:
 def _as_sum(adders: dict[int, Adder], wires: "nx.MultiGraph[int]") -> _Sum | None:
     equations = {number: _equation(adder) for number, adder in adders.items()}
     # An adder with no carry holds only modulo 2, so its sign is free and must not be passed on.
-    order = sorted(
+    order: list[tuple[int, int, int]] = sorted(
         wires.edges(data="node"), key=lambda e: any(adders[n].carry is None for n in e[:2])
     )
     tree: nx.Graph[int] = nx.Graph()
     tree.add_nodes_from(adders)
-    joined = nx.utils.UnionFind()
+    joined: nx.utils.UnionFind[int] = nx.utils.UnionFind()
     for a, b, node in order:
         if joined[a] != joined[b]:
             joined.union(a, b)

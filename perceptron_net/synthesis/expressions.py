@@ -1,7 +1,6 @@
 """Circuits from Boolean equations. They are parsed as Python's syntax, and never run."""
 
 import ast
-import re
 from itertools import count
 
 from perceptron_net import limits

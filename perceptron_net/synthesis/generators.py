@@ -114,14 +114,12 @@ def _product(assembler: Assembler, a: _Bits, b: _Bits) -> Terms:
         return terms
     half = -(-len(a) // 2)
     sums = [binary_digits(assembler.emit, value_of(n[:half], n[half:])) for n in (a, b)]
-    for (left, right), factor in (
+    for numbers, factor in (
         ((a[:half], b[:half]), 1 - (1 << half)),
         ((a[half:], b[half:]), (1 << 2 * half) - (1 << half)),
         (sums, 1 << half),
     ):
-        terms.update(
-            {literal: w * factor for literal, w in _product(assembler, left, right).items()}
-        )
+        terms.update({literal: w * factor for literal, w in _product(assembler, *numbers).items()})
     return terms
 
 

@@ -69,7 +69,7 @@ class Search:
 
 
 def _schedule(network: Network, depth: int, share: float) -> Sequence[int]:
-    """A level for each signal, `share` of the way through its slack, that all pieces can keep to."""
+    """A level for each signal, `share` of the way through its slack, that all can keep to."""
     latest = [depth] * len(network.levels)
     for signal in range(len(latest) - 1, network.first_unit - 1, -1):
         for source in network.units[signal - network.first_unit].sources:

@@ -129,7 +129,7 @@ def _plan(wanted: Sequence[bool]) -> tuple[int, bool, int]:
 
 
 def _by_groups(assembler: Assembler, terms: Terms, runs: list[tuple[int, int]], size: int) -> int:
-    """One layer finds the sum's group of runs, and moves the thresholds of the next to its edges."""
+    """One layer finds the sum's group of runs, and moves the next one's thresholds to its edges."""
     runs = runs + [(runs[-1][1], runs[-1][1])] * (-len(runs) % size)
     groups = [runs[start : start + size] for start in range(0, len(runs), size)]
     reached = [assembler.emit(terms, group[0][0]) for group in groups[1:]]

@@ -11,8 +11,6 @@ from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.column import DONT_CARE, Column, as_objects
 from perceptron_net.tables.spelling import DONT_CARES
 
-BUS_BITS = 1 << 30  # Rows times the width of one bus.
-
 _HEX = str.maketrans({f"{digit:x}": f"{digit:04b}" for digit in range(16)} | {"x": "xxxx"})
 
 
@@ -33,7 +31,7 @@ def column_bits(column: Column, width: int) -> Array:
     if width == 1:
         return column.bits()[:, None]
     what = f"bits in column {quoted(column.name)}"
-    limits.require(len(column) * width, BUS_BITS, what, Location(column.path))
+    limits.require(len(column) * width, limits.BUS_BITS, what, Location(column.path))
     if (column.cells.lengths == width).all() and not any(
         text.strip("01xX-") for text in column.cells.distinct()[1]
     ):

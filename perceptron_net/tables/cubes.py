@@ -14,9 +14,6 @@ from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.selection import Selection, select_columns
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
-EXPANDED_BITS = 1 << 27  # Rows times inputs, once don't-cares are written out.
-CUBE_PAIRS = 1 << 31  # Comparisons in search of a conflict, when there are too many to write out.
-
 
 @dataclass(frozen=True, eq=False)
 class Cubes:
@@ -96,7 +93,9 @@ def expand(patterns: Array, at: Location | None = None) -> tuple[Array, Array]:
     if not free.any():
         return patterns, np.arange(len(patterns))
     fix = "Write fewer don't-cares among the inputs."
-    limits.require(_expanded_bits(patterns), EXPANDED_BITS, "bits in the rows written out", at, fix)
+    limits.require(
+        _expanded_bits(patterns), limits.EXPANDED_BITS, "bits in the rows written out", at, fix
+    )
     sizes = 1 << free.sum(axis=1)
     origins = np.repeat(np.arange(len(patterns)), sizes)
     counter = np.arange(len(origins)) - (np.cumsum(sizes) - sizes)[origins]
@@ -143,7 +142,7 @@ def _conflict(cubes: Cubes) -> tuple[int, int] | None:
     loose = (patterns == DONT_CARE).any(axis=1)
     pairs = int(loose.sum()) * len(patterns)
     # Writing the don't-cares out suits many small cubes, and comparing pairs suits few large ones.
-    if _expanded_bits(patterns) <= min(pairs, EXPANDED_BITS):
+    if _expanded_bits(patterns) <= min(pairs, limits.EXPANDED_BITS):
         loose[:] = False
     if len(tight := np.flatnonzero(~loose)):
         rows, origins = expand(patterns[tight])
@@ -157,7 +156,7 @@ def _conflict(cubes: Cubes) -> tuple[int, int] | None:
             return int(rest[np.argmax(said == 0)]), int(rest[np.argmax(said == 1)])
     if loose.any():
         what = "pairs of rows with don't-cares to compare"
-        limits.require(pairs, CUBE_PAIRS, what, Location(cubes.path))
+        limits.require(pairs, limits.CUBE_PAIRS, what, Location(cubes.path))
         zeros, ones, lows, highs = (_words(m == bit) for m in (patterns, values) for bit in (0, 1))
         for row in np.flatnonzero(loose):
             meeting = np.flatnonzero(~(zeros & ones[row] | ones & zeros[row]).any(axis=1))

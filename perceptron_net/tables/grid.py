@@ -13,9 +13,6 @@ from perceptron_net.errors import FormatError, Location
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import Cells
 
-TABLE_CELLS = 200_000_000
-TABLE_COLUMNS = 100_000
-
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
@@ -93,7 +90,7 @@ def _grid(cells: Cells, counts: Array, lines: Array, at: Location) -> Grid:
     if len(short := np.flatnonzero(empty[lasts])):
         gaps, _ = _runs(empty)
         extents[short] = gaps[np.searchsorted(gaps, lasts[short], "right") - 1] - firsts[short]
-    limits.require(int(extents.max(initial=0)), TABLE_COLUMNS, "columns", at)
+    limits.require(int(extents.max(initial=0)), limits.TABLE_COLUMNS, "columns", at)
     grid = Grid(cells, firsts, counts, extents, lines)
     return grid.rows(extents > 0) if len(short) else grid
 
@@ -102,12 +99,12 @@ def _cut(data: bytes, delimiter: int, at: Location, newline: int = _NEWLINE) -> 
     """The trimmed cells, and how many each line has."""
     signs = np.frombuffer(data, np.uint8)
     # Pages that are never written cost nothing, so there is room for the most cells possible.
-    edges = np.empty(min(len(data), TABLE_CELLS) + 1, np.int32)
+    edges = np.empty(min(len(data), limits.TABLE_CELLS) + 1, np.int32)
     edges[0], found, lasts = -1, 0, [np.array([-1])]
     for start in range(0, len(data), _BYTES_AT_ONCE):
         piece = signs[start : start + _BYTES_AT_ONCE]
         ends = np.flatnonzero((piece == delimiter) | (piece == newline))
-        limits.require(found + len(ends), TABLE_CELLS, "cells in a table", at)
+        limits.require(found + len(ends), limits.TABLE_CELLS, "cells in a table", at)
         edges[found + 1 : found + 1 + len(ends)] = ends + start
         lasts.append(np.flatnonzero(piece.take(ends) == newline) + found)
         found += len(ends)
@@ -124,7 +121,7 @@ def _runs(marked: Array) -> tuple[Array, Array]:
 def _at_spaces(data: bytes, signs: Array, at: Location) -> tuple[Cells, Array]:
     """The words, and how many each line has."""
     starts, ends = _runs(signs > ord(" "))
-    limits.require(len(starts), TABLE_CELLS, "cells in a table", at)
+    limits.require(len(starts), limits.TABLE_CELLS, "cells in a table", at)
     line_ends = np.flatnonzero(signs == _NEWLINE).astype(np.int32)
     return Cells(data, starts, ends), np.diff(np.searchsorted(starts, line_ends), prepend=0)
 

@@ -9,7 +9,7 @@ from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, quoted
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.decimals import read_floats
-from perceptron_net.tables.grid import SPACES, TABLE_CELLS, TABLE_COLUMNS, split
+from perceptron_net.tables.grid import SPACES, split
 from perceptron_net.tables.table import Column, Table
 
 _ROW = re.compile(r"\s*[-+.\d][^\s:,;]*(?:\s+\d+:[^\s:,;]+)+\s*(?:#.*)?")
@@ -44,8 +44,8 @@ def read_libsvm(text: str, at: Location) -> Table:
     if wrong[pair := int(wrong.argmax())]:
         raise refuse(rows[pair], f"{quoted(pairs.text(pair))} is not INDEX:VALUE, such as 3:0.5.")
     first, last = min(int(indices.min()), 1), int(indices.max())
-    limits.require(last, TABLE_COLUMNS, "columns", at)
-    limits.require(last * len(grid), TABLE_CELLS, "cells in a table, with its zeros", at)
+    limits.require(last, limits.TABLE_COLUMNS, "columns", at)
+    limits.require(last * len(grid), limits.TABLE_CELLS, "cells in a table, with its zeros", at)
 
     # Every cell starts as a "0" put before the text.
     shape, place = (last - first + 1, len(grid)), (indices.astype(np.intp) - first, rows)

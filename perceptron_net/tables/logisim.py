@@ -11,7 +11,6 @@ from perceptron_net.errors import FormatError, Location, plural, quoted
 from perceptron_net.tables.buses import spelt_bits
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.grid import TABLE_CELLS, TABLE_COLUMNS
 
 _BUS = re.compile(r"(.+)\[([0-9]{1,18})\.\.0\]")
 _BUS_BY_WIDTH = re.compile(r"(.+)\[([0-9]{1,18})\]")
@@ -26,8 +25,10 @@ def text_columns(columns: Sequence[Column]) -> list[Column]:
             result.append(column)
             continue
         width, at = int(bus[2]) + 1, Location(column.path)
-        limits.require(len(result) + width, TABLE_COLUMNS, "columns", at)
-        limits.require((len(result) + width) * len(column), TABLE_CELLS, "cells in a table", at)
+        limits.require(len(result) + width, limits.TABLE_COLUMNS, "columns", at)
+        limits.require(
+            (len(result) + width) * len(column), limits.TABLE_CELLS, "cells in a table", at
+        )
         for bit, values in enumerate(spelt_bits(column, width).T.astype(np.int32)):
             cells = Cells(b"01x", values, values + 1)
             result.append(replace(column, name=f"{bus[1]}[{bit}]", cells=cells))
@@ -46,7 +47,7 @@ def csv_names(header: Sequence[str], at: Location) -> list[str]:
         else:
             names.append(_BIT.sub(r"\1[\2]", name) if _BIT.fullmatch(name) else name)
             continue
-        limits.require(position + width, TABLE_COLUMNS, "columns", at)
+        limits.require(position + width, limits.TABLE_COLUMNS, "columns", at)
         if any(header[position + 1 : position + width]):
             raise FormatError(
                 f"{quoted(name)} must be followed by {plural(width - 1, 'empty cell')}, "

@@ -19,8 +19,6 @@ from perceptron_net.errors import (
 from perceptron_net.tables.grid import from_rows
 from perceptron_net.tables.syntax import Source
 
-SHEET_CELLS = 30_000_000  # From A1 to the farthest cell, since the library holds them all.
-
 
 def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> Source:
     """The sheet of this name or position from 1, or else the first that holds a table."""
@@ -57,7 +55,7 @@ def _check_size(archive: zipfile.ZipFile, at: Location) -> None:
             )
             width = max(map(_column_number, letters), default=0)
             fix = "Delete the cells that lie far from the table, or save it as CSV."
-            limits.require(width * height, SHEET_CELLS, "cells in a sheet", at, fix)
+            limits.require(width * height, limits.SHEET_CELLS, "cells in a sheet", at, fix)
 
 
 def _column_number(letters: bytes) -> int:

@@ -12,9 +12,6 @@ from perceptron_net.training import loops
 _PLAIN_WORK = 1_500_000
 _work_so_far = 0
 
-# The loops allocate nothing, and counting references to their arrays would halve their speed.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
-
 
 def run(loop: Callable[..., Any], work: int, *arguments: Any) -> Any:
     """Call a function of `loops`. Earlier calls count, so that many small jobs earn the setup."""
@@ -33,24 +30,15 @@ def _plain(argument: Any) -> Any:
 
 
 @cache
-def _numba() -> Any:
-    import numba
-    from numba.extending import register_jitable
+def _compiler() -> Callable[..., Any]:
+    from perceptron_net.numeric.compiling import compiled, entry_point
 
     for helper in loops.HELPERS:
-        register_jitable(forceinline=True, **_OPTIONS)(helper)
-    return numba
+        compiled(helper, forceinline=True)
+    return entry_point
 
 
 @cache
 def _compiled(loop: Callable[..., Any]) -> Any:
     # Only the primal rule's dot product may be reordered, which lets it use vector instructions.
-    options = {
-        **_OPTIONS,
-        "nogil": True,
-        "fastmath": {"reassoc"} if loop is loops.primal else False,
-    }
-    try:
-        return _numba().njit(cache=True, **options)(loop)
-    except RuntimeError:  # Neither the package nor the user's cache folder can be written.
-        return _numba().njit(**options)(loop)
+    return _compiler()(loop, fastmath={"reassoc"} if loop is loops.primal else False)

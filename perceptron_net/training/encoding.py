@@ -35,7 +35,6 @@ from perceptron_net.training.dataset import (
 )
 from perceptron_net.training.matrix import CellError
 from perceptron_net.training.schema import (
-    FEATURE_CELLS,
     Input,
     Label,
     Schema,
@@ -204,7 +203,7 @@ def _encoded(
     """A row with don't-cares among its inputs becomes every row that it covers."""
     at, width = Location(table.path), len(schema.input_features)
     fix = "Leave out columns that have many categories with --ignore."
-    limits.require(len(table) * width, FEATURE_CELLS, "values once encoded", at, fix)
+    limits.require(len(table) * width, limits.FEATURE_CELLS, "values once encoded", at, fix)
     features: list[Array] = []
     loose: dict[int, Array] = {}
     for item, column in zip(schema.inputs, columns, strict=True):
@@ -219,7 +218,7 @@ def _encoded(
     origins = None
     if loose:
         filled, origins = expand(np.column_stack(list(loose.values())), at)
-        limits.require(len(origins) * width, FEATURE_CELLS, "values without don't-cares", at)
+        limits.require(len(origins) * width, limits.FEATURE_CELLS, "values without don't-cares", at)
         features = [values[origins] for values in features]
         codes = [values[origins] for values in codes]
         for position, bits in zip(loose, filled.T, strict=True):

@@ -9,12 +9,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from perceptron_net import limits
 from perceptron_net.errors import DataError
 from perceptron_net.numeric.exact import Number, scaled, simplest
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training import compiling, loops
-
-MAGNITUDE = 1e100  # Sums of products of such values stay within a float.
 
 SUM_LIMIT = 0.99 * 2**63  # Bounds on sums are themselves floats, hence the allowance.
 _LARGEST_WHOLE = 3_000_000_000  # The square of anything larger is past 64 bits.
@@ -108,14 +107,14 @@ def checked_floats(values: Array, first_row: int = 0) -> tuple[Array, float]:
         values = np.clip(values, -(10**300), 10**300)
     floats = values.astype(np.float64, copy=False)
     largest = max(float(floats.max(initial=0)), -float(floats.min(initial=0)))
-    if largest <= MAGNITUDE:
+    if largest <= limits.MAGNITUDE:
         return floats, largest
-    row, column = np.argwhere(~(np.abs(floats) <= MAGNITUDE))[0]
+    row, column = np.argwhere(~(np.abs(floats) <= limits.MAGNITUDE))[0]
     reason = f"{floats[row, column]} is not a finite number. Mend or remove the row."
     if np.isnan(floats[row, column]):
         reason = "NaN is not a number. Fill in the value or remove the row."
     elif np.isfinite(floats[row, column]):
-        reason = f"a value past {MAGNITUDE:g} would overflow. Scale the column down."
+        reason = f"a value past {limits.MAGNITUDE:g} would overflow. Scale the column down."
     raise CellError(first_row + row, column, reason)
 
 

@@ -18,7 +18,7 @@ from perceptron_net.training.deciders import Decider, KernelSum, Linear
 from perceptron_net.training.kernels import Kernel
 from perceptron_net.training.model import Model
 from perceptron_net.training.schema import Input, Kind, Label, Schema, Target, plain
-from perceptron_net.training.settings import DEGREE, Settings
+from perceptron_net.training.settings import Settings
 
 FORMAT, VERSION = "perceptron-net model", 1
 
@@ -160,7 +160,9 @@ def _schema(document: object) -> Schema:
     width = sum(len(item.features) for item in inputs)
     products = tuple(map(tuple, _items(document, "products", list, [])))
     for term in products:
-        if not 2 <= len(term) <= DEGREE or not all(type(f) is int and 0 <= f < width for f in term):
+        if not 2 <= len(term) <= limits.DEGREE or not all(
+            type(f) is int and 0 <= f < width for f in term
+        ):
             raise _damaged("products")
     return Schema(inputs, tuple(targets), _items(document, "columns", str), products)
 

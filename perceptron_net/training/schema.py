@@ -18,10 +18,6 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.spelling import TRUTH
 from perceptron_net.training.matrix import Signals, are_bits, checked_floats
 
-CLASSES = 256
-FEATURE_CELLS = 1 << 28  # Rows times features, once categories and products are written out.
-PRODUCT_FEATURES = 100_000
-
 Label = str | bool | int | float | Fraction
 Kind = Literal["binary", "bipolar", "real"]
 Term = tuple[int, ...]
@@ -82,7 +78,7 @@ class Target:
     @staticmethod
     def of(name: str, found: Sequence[Label], positive: Label | None = None) -> "Target":
         limits.require(
-            len(found) if positive is None else 2, CLASSES, f"different labels in {quoted(name)}",
+            len(found) if positive is None else 2, limits.CLASSES, f"different labels in {quoted(name)}",
             fix="A target holds classes, not measurements. See --target and --positive.",
         )  # fmt: skip
         if len(found) == 1:
@@ -177,7 +173,9 @@ class Schema:
         """The features for rows of encoded inputs."""
         if not self.products:
             return points
-        limits.require(len(points) * len(self.features), FEATURE_CELLS, "values with --products")
+        limits.require(
+            len(points) * len(self.features), limits.FEATURE_CELLS, "values with --products"
+        )
         exact = points.dtype == object
         floats = checked_floats(points)[0]
         if points.dtype == np.float32:
@@ -216,8 +214,10 @@ def product_terms(inputs: Sequence[Input], kinds: Sequence[Kind], degree: int) -
     owners = [number for number, item in enumerate(inputs) for _ in item.features]
     choose = combinations_with_replacement if "real" in kinds else combinations
     terms = (term for size in range(2, degree + 1) for term in choose(range(len(kinds)), size))
-    tried = list(islice(terms, PRODUCT_FEATURES + 1))
-    limits.require(len(tried), PRODUCT_FEATURES, "products", fix="Use --kernel poly instead.")
+    tried = list(islice(terms, limits.PRODUCT_FEATURES + 1))
+    limits.require(
+        len(tried), limits.PRODUCT_FEATURES, "products", fix="Use --kernel poly instead."
+    )
 
     def is_new(term: Term) -> bool:
         bits = [owners[factor] for factor in term if kinds[factor] != "real"]

@@ -11,10 +11,6 @@ from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.choices import CHOICES, KERNELS
 from perceptron_net.training.kernels import Kernel
 
-EPOCHS = 10**12
-DEGREE = 64
-OPTION_MAGNITUDE = 10**30
-
 CAPPED_EPOCHS = 1000  # For runs that are not expected to end in a clean pass.
 
 _LOOP_OPTIONS = (
@@ -83,16 +79,16 @@ class Settings:
 OPTIONS = (*(field.name for field in fields(Settings)), "gamma", "coef0")
 _PLAIN = {"rate": 1, "start": "zero", "order": "cyclic", "mistake": "margin"}
 _RANGES: dict[str, tuple[Number, Number]] = {
-    "rate": (Fraction(1, OPTION_MAGNITUDE), OPTION_MAGNITUDE),
-    "gamma": (Fraction(1, OPTION_MAGNITUDE), OPTION_MAGNITUDE),
-    "coef0": (-OPTION_MAGNITUDE, OPTION_MAGNITUDE),
-    "start": (-OPTION_MAGNITUDE, OPTION_MAGNITUDE),
-    "tolerance": (0, OPTION_MAGNITUDE),
-    "alpha": (0, OPTION_MAGNITUDE),
+    "rate": (Fraction(1, limits.OPTION_MAGNITUDE), limits.OPTION_MAGNITUDE),
+    "gamma": (Fraction(1, limits.OPTION_MAGNITUDE), limits.OPTION_MAGNITUDE),
+    "coef0": (-limits.OPTION_MAGNITUDE, limits.OPTION_MAGNITUDE),
+    "start": (-limits.OPTION_MAGNITUDE, limits.OPTION_MAGNITUDE),
+    "tolerance": (0, limits.OPTION_MAGNITUDE),
+    "alpha": (0, limits.OPTION_MAGNITUDE),
     "l1_ratio": (0, 1),
     "holdout": (0, 1),
-    "epochs": (1, EPOCHS),
-    "degree": (1, DEGREE),
+    "epochs": (1, limits.EPOCHS),
+    "degree": (1, limits.DEGREE),
     "seed": (0, 2**128),
 }
 

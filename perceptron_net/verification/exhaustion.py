@@ -4,8 +4,8 @@ import math
 from functools import partial
 
 from perceptron_net import limits
-from perceptron_net.logic.small_cones import truth_tables
 from perceptron_net.logic.cells import Cells
+from perceptron_net.logic.small_cones import truth_tables
 from perceptron_net.verification.clock import Clock
 from perceptron_net.verification.sat import Assignment
 

@@ -2,8 +2,8 @@
 
 from heapq import heappop, heappush
 
-from perceptron_net.logic.small_cones import truth_tables
 from perceptron_net.logic.cells import Cells
+from perceptron_net.logic.small_cones import truth_tables
 
 _LEAVES = 13
 _WIDEST = 22  # A cut may swell on its way to a narrow one.

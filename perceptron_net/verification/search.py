@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.logic.small_cones import support_of
 from perceptron_net.logic.cells import FALSE, Cells
+from perceptron_net.logic.small_cones import support_of
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.verification.clock import Clock, OutOfTime

@@ -29,14 +29,20 @@ def test_the_yield_of_an_inverter_follows_the_normal_curve():
 
 
 def test_the_yield_matches_rebuilding_the_circuit_each_time():
-    rng, circuit = random.Random(0), pn.centre_thresholds(random_circuit(random.Random(5), inputs=3))
+    rng, circuit = (
+        random.Random(0),
+        pn.centre_thresholds(random_circuit(random.Random(5), inputs=3)),
+    )
 
     def noisy(unit):
         *weights, bias = (w * Fraction(rng.gauss(1, 0.1)) for w in (*unit.weights, unit.bias))
         return replace(unit, weights=tuple(weights), bias=bias)
 
     table = oracle_table(circuit)
-    right = sum(oracle_table(replace(circuit, units=tuple(map(noisy, circuit.units)))) == table for _ in range(400))
+    right = sum(
+        oracle_table(replace(circuit, units=tuple(map(noisy, circuit.units)))) == table
+        for _ in range(400)
+    )
     result = pn.tolerance(circuit, sigma=0.1, trials=20_000)
     assert result.share == pytest.approx(right / 400, abs=0.07)
     assert result.share > 1 - result.weakest[0].flips  # Some flips never reach an output.

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.model import Unit
+from perceptron_net.circuit.ties import can_tie
 from tests.oracle import all_rows, oracle_table, random_circuit
 
 GATES = {
@@ -39,7 +39,13 @@ def test_ties_are_found_just_when_a_row_has_one():
     for _ in range(200):
         scale, count = rng.choice([1, 2**40]), rng.randint(0, 5)
         weights = tuple(rng.randint(-4, 4) * scale + rng.randint(0, 1) for _ in range(count))
-        unit = Unit("u", tuple(range(2, 2 + count)), weights, rng.randint(-4, 4) * scale, bipolar=rng.random() < 0.3)
+        unit = Unit(
+            "u",
+            tuple(range(2, 2 + count)),
+            weights,
+            rng.randint(-4, 4) * scale,
+            bipolar=rng.random() < 0.3,
+        )
         rows = itertools.product((-1 if unit.bipolar else 0, 1), repeat=count)
         sums = {unit.bias + sum(map(int.__mul__, weights, row)) for row in rows}
         assert can_tie(unit) == (0 in sums)

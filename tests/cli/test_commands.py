@@ -8,7 +8,9 @@ from perceptron_net.cli.main import main
 
 
 def test_table_as_text(pnet):
-    assert pnet("table", "adder4", "--set", "a=9", "cin=1", "--set", "b[3]=1").stdout.split("\n")[:4] == [
+    assert pnet("table", "adder4", "--set", "a=9", "cin=1", "--set", "b[3]=1").stdout.split("\n")[
+        :4
+    ] == [
         " a  b cin | sum cout",
         "----------+---------",
         " 9  8   1 |   2    1",
@@ -101,7 +103,11 @@ def test_help_shows_an_example(pnet, name):
 
 
 def test_the_shell_completes_library_names(monkeypatch, capsys):
-    for name, value in {"_PNET_COMPLETE": "bash_complete", "COMP_WORDS": "pnet table half", "COMP_CWORD": "2"}.items():
+    for name, value in {
+        "_PNET_COMPLETE": "bash_complete",
+        "COMP_WORDS": "pnet table half",
+        "COMP_CWORD": "2",
+    }.items():
         monkeypatch.setenv(name, value)
     with pytest.raises(SystemExit):
         main(prog_name="pnet")

@@ -26,7 +26,9 @@ def test_the_sums_of_nand():
 
 def test_adder4_adds():
     rows = list(pn.truth_table(pn.load("adder4")))
-    assert [(r["a"], r["b"], r["cin"]) for r in rows] == [(n >> 5, n >> 1 & 15, n & 1) for n in range(512)]
+    assert [(r["a"], r["b"], r["cin"]) for r in rows] == [
+        (n >> 5, n >> 1 & 15, n & 1) for n in range(512)
+    ]
     assert all(r["sum"] + 16 * r["cout"] == r["a"] + r["b"] + r["cin"] for r in rows)
 
 

@@ -38,7 +38,22 @@ def test_saving_and_loading_loses_nothing(reloaded):
 
 
 def test_any_text_is_a_name(reloaded):
-    names = ["on", "no", "null", "010", "进位", "a: b", "<<", "#", "x[1]", 'q"\\', "a\nb", "~", "é" * 900, "1"]
+    names = [
+        "on",
+        "no",
+        "null",
+        "010",
+        "进位",
+        "a: b",
+        "<<",
+        "#",
+        "x[1]",
+        'q"\\',
+        "a\nb",
+        "~",
+        "é" * 900,
+        "1",
+    ]
     builder = pn.Builder("yes", description="two\nlines")
     for name in names:
         builder.input(name)
@@ -95,7 +110,12 @@ def test_parts_come_from_the_file_then_its_folder_then_the_library(load, tmp_pat
     assert oracle_table(load(user)) == [[1], [1], [1], [0]]
     pn.save(pn.load("or"), tmp_path / "nand.yaml")
     assert oracle_table(load(user)) == [[0], [1], [1], [1]]
-    assert oracle_table(load(user + "parts: {nand: {inputs: [p, q], outputs: [q]}}")) == [[0], [1], [0], [1]]
+    assert oracle_table(load(user + "parts: {nand: {inputs: [p, q], outputs: [q]}}")) == [
+        [0],
+        [1],
+        [0],
+        [1],
+    ]
 
 
 def test_a_part_may_feed_itself_where_no_unit_does(load):
@@ -140,12 +160,15 @@ HEAD = "inputs: {a: 1, b: 1, v: 4, w: 4, r: real}\noutputs: [y]\nunits:\n"
         ("  carry: {bias: 1}\n  y:\n    weights:\n      a: 1\n      cary: 1", 8,
          "unit 'y' reads 'cary', which is not an input or a unit. Did you mean 'carry'?"),
         ("  y: {bias: 1}\n  y: {bias: 2}", 5, "'y' is repeated; it is first on line 4."),
-        ("  y: {gate: not, inputs: [q]}\n  p: {gate: not, inputs: [y]}\n  q: {gate: not, inputs: [p]}",
+        ("  y: {gate: not, inputs: [q]}\n  p: {gate: not, inputs: [y]}\n"
+         "  q: {gate: not, inputs: [p]}",
          4, "cycle: y (line 4) -> p (line 5) -> q (line 6) -> y."),
         ("  y: {use: c.yaml, inputs: [a]}", 4, "part 'c.yaml' uses itself: c.yaml -> c.yaml."),
-        ("  y: {bias: 1}\nparts:\n  p: {outputs: [q], units: {q: {use: p}}}", 6, "uses itself: p -> p."),
+        ("  y: {bias: 1}\nparts:\n  p: {outputs: [q], units: {q: {use: p}}}", 6,
+         "uses itself: p -> p."),
         ("  y: {weights: {a:1}, bias: 0}", 4, "Put a space after the colon: 'a: 1'."),
-        ("  y:\n    weights: {a: 1}\n    bias:3\n  z: {bias: 1}", 6, "a space after the colon: 'bias: 3'."),
+        ("  y:\n    weights: {a: 1}\n    bias:3\n  z: {bias: 1}", 6,
+         "a space after the colon: 'bias: 3'."),
         ("  y: {gate: or, inputs: [a, v[0]]}", 4, 'v[0] needs quotes: "v[0]".'),
         ("  y: {weights: {v[0]: 1}}", 4, 'v[0] needs quotes: "v[0]".'),
         ("\ty: {bias: 1}", 4, "indented with a tab"),
@@ -163,8 +186,10 @@ HEAD = "inputs: {a: 1, b: 1, v: 4, w: 4, r: real}\noutputs: [y]\nunits:\n"
         ('  y: {bias: 1}\n  "v[1]": {bias: 1}', 5, "the name 'v[1]' is used twice"),
         ("  y: {use: half_ader, inputs: [a, b]}", 4, "Did you mean 'half_adder'?"),
         ("  y: {use: and, inputs: {x1: a}}", 4, "has nothing on its input 'x2'."),
-        ("  y: {bias: 1}\nexpect:\n  - {a: 1, b: 1, v: 16, w: 0, r: 0, y: 1}", 6, "from 0 to 15, not 16."),
-        ("  y: {bias: 1}\nexpect:\n  - {a: 1, v: 1, w: 0, r: 0, y: 1}", 6, "no value for input 'b'."),
+        ("  y: {bias: 1}\nexpect:\n  - {a: 1, b: 1, v: 16, w: 0, r: 0, y: 1}", 6,
+         "from 0 to 15, not 16."),
+        ("  y: {bias: 1}\nexpect:\n  - {a: 1, v: 1, w: 0, r: 0, y: 1}", 6,
+         "no value for input 'b'."),
         ("  y: {bias: 1}\nversion: 2", 5, "Upgrade perceptron-net."),
     ],
 )  # fmt: skip
@@ -178,14 +203,39 @@ def test_a_mistake_names_its_line_and_the_fix(pnet, units, line, message):
     assert result.stderr.count("\n") == 1
 
 
-PIECES = ["[", "]", "{", "}", ": ", ", ", "\n", "  ", "- ", "&a ", "*a", "<<: ", '"', "0", "each: 2, ", "[]", "{}", "parts: ", "real", "? "]
+PIECES = [
+    "[",
+    "]",
+    "{",
+    "}",
+    ": ",
+    ", ",
+    "\n",
+    "  ",
+    "- ",
+    "&a ",
+    "*a",
+    "<<: ",
+    '"',
+    "0",
+    "each: 2, ",
+    "[]",
+    "{}",
+    "parts: ",
+    "real",
+    "? ",
+]
 
 
 def mutated(text, rng):
     for _ in range(rng.randint(1, 3)):
-        words = rng.choice([list, lambda t: t.replace(" ", "\0 \0").replace("\n", "\0\n").split("\0")])(text)
+        words = rng.choice(
+            [list, lambda t: t.replace(" ", "\0 \0").replace("\n", "\0\n").split("\0")]
+        )(text)
         start = rng.randrange(len(words))
-        words[start : start + rng.randint(0, 3)] = rng.choice([[], rng.sample(PIECES, 1), rng.sample(words, 1)])
+        words[start : start + rng.randint(0, 3)] = rng.choice(
+            [[], rng.sample(PIECES, 1), rng.sample(words, 1)]
+        )
         text = "".join(words)
     return text
 

@@ -108,8 +108,14 @@ def test_a_128_bit_comparator_sees_bit_0():
     rows = [[a, *high, b, *high] for a, b in [(0, 0), (0, 1), (1, 0), (1, 1)]]
     wanted = [[0], [0], [1], [0]]
     assert by_every_engine(one_unit(weights), rows) == [wanted] * 5
-    assert pn.evaluate(one_unit(weights, real=True), np.array(rows * 50, float)).tolist() == wanted * 50
-    assert pn.evaluate(one_unit([1, -1], real=True), [[2**127 + 1, 2**127], [0.5, 1]]).tolist() == [[1], [0]]
+    assert (
+        pn.evaluate(one_unit(weights, real=True), np.array(rows * 50, float)).tolist()
+        == wanted * 50
+    )
+    assert pn.evaluate(one_unit([1, -1], real=True), [[2**127 + 1, 2**127], [0.5, 1]]).tolist() == [
+        [1],
+        [0],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,10 @@ def test_a_dask_cluster_survives_losing_a_worker(pnet, monkeypatch):
     circuit, options = pn.load("alu"), {"samples": 5_000_000_000, "seed": 4}
     alone = pn.count(circuit, **options)
     settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **settings) as cluster, cluster.get_client() as client:
+    with (
+        distributed.LocalCluster(n_workers=2, **settings) as cluster,
+        cluster.get_client() as client,
+    ):
         stopped = []
 
         def stop_a_worker(done, total):
@@ -60,7 +63,10 @@ def test_a_dask_cluster_survives_losing_a_worker(pnet, monkeypatch):
                 nanny = next(iter(cluster.workers.values()))
                 cluster.sync(nanny.close)
 
-        assert pn.count(circuit, executor=client.get_executor(), progress=stop_a_worker, **options) == alone
+        assert (
+            pn.count(circuit, executor=client.get_executor(), progress=stop_a_worker, **options)
+            == alone
+        )
         assert stopped == [True]
         assert len(client.nthreads()) == 1
         result = pnet("count", "alu", "--scheduler", cluster.scheduler_address, "--json")
@@ -85,8 +91,14 @@ def test_c6288_multiplies(corpus):
 
 def test_the_epfl_adder_adds(corpus):
     adder, rng = pn.load(corpus / "epfl/adder.aig"), random.Random(0)
-    for a, b in [(2**128 - 1, 1), *((rng.getrandbits(128), rng.getrandbits(128)) for _ in range(20))]:
-        assert pn.simulate(adder, {"a": a, "b": b}) == {"f": (a + b) % 2**128, "cOut": (a + b) >> 128}
+    for a, b in [
+        (2**128 - 1, 1),
+        *((rng.getrandbits(128), rng.getrandbits(128)) for _ in range(20)),
+    ]:
+        assert pn.simulate(adder, {"a": a, "b": b}) == {
+            "f": (a + b) % 2**128,
+            "cOut": (a + b) >> 128,
+        }
 
 
 def test_hyp_finds_the_hypotenuse(corpus):

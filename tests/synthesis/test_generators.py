@@ -13,12 +13,21 @@ def run(circuit, **inputs):
 @pytest.mark.parametrize("bits", [1, 2, 5, 16, 33])
 def test_arithmetic(bits):
     rng, top = random.Random(bits), 2**bits - 1
-    sizes = {"adder": 2 * bits, "shallow-adder": 2 * bits, "compact-adder": bits + 1, "comparator": 1}
+    sizes = {
+        "adder": 2 * bits,
+        "shallow-adder": 2 * bits,
+        "compact-adder": bits + 1,
+        "comparator": 1,
+    }
     made = {kind: pn.make(kind, bits) for kind in (*sizes, "multiplier")}
     assert {kind: len(made[kind].units) for kind in sizes} == sizes
     assert pn.info(made["shallow-adder"]).depth == 2
     assert len(made["multiplier"].units) < bits * bits + 2 * bits
-    for a, b in [(top, top), (top, 0), *((rng.randint(0, top), rng.randint(0, top)) for _ in range(20))]:
+    for a, b in [
+        (top, top),
+        (top, 0),
+        *((rng.randint(0, top), rng.randint(0, top)) for _ in range(20)),
+    ]:
         cin = rng.getrandbits(1)
         for kind in list(sizes)[:3]:
             total = a + b + cin
@@ -35,12 +44,18 @@ def test_counting(bits):
     for x in range(2**bits):
         ones = x.bit_count()
         assert run(count, x=x) == {"count": ones}
-        assert [run(c, x=x)["y"] for c in (parity, majority, any_high)] == [ones % 2, 2 * ones > bits, x > 0]
+        assert [run(c, x=x)["y"] for c in (parity, majority, any_high)] == [
+            ones % 2,
+            2 * ones > bits,
+            x > 0,
+        ]
 
 
 def test_symmetric_functions():
     rng = random.Random(0)
-    cases = [(n, [k for k in range(n + 1) if rng.getrandbits(1)]) for n in [*range(1, 12), 90, 200] * 4]
+    cases = [
+        (n, [k for k in range(n + 1) if rng.getrandbits(1)]) for n in [*range(1, 12), 90, 200] * 4
+    ]
     for bits, counts in [*cases, (40, range(0, 41, 3)), (5, []), (5, range(6))]:
         circuit = pn.make("symmetric", bits, counts=counts)
         fired = pn.evaluate(circuit, np.tri(bits + 1, bits, -1, int))[:, 0]

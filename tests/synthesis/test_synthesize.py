@@ -65,7 +65,9 @@ def random_netlist(rng, inputs, gates):
     signals = [builder.input(f"x{n}") for n in range(inputs)]
     for n in range(gates):
         kind = rng.choice(["and", "nor", "nand", "xor", "majority"])
-        signals.append(builder.gate(f"g{n}", kind, rng.sample(signals[-24:], 3 if kind == "majority" else 2)))
+        signals.append(
+            builder.gate(f"g{n}", kind, rng.sample(signals[-24:], 3 if kind == "majority" else 2))
+        )
     for name in signals[-8:]:
         builder.output(name)
     return builder.build()
@@ -137,7 +139,9 @@ def test_equations(pnet):
         assert (row["y"], row["z"]) == (y, y or row["c"])
 
 
-@pytest.mark.parametrize("text", ["a & b", "y = a +", "y = a + b", "y = open('made', 'w')", "y = y & a", "y = 2"])
+@pytest.mark.parametrize(
+    "text", ["a & b", "y = a +", "y = a + b", "y = open('made', 'w')", "y = y & a", "y = 2"]
+)
 def test_other_equations_are_refused_and_never_run(pnet, text):
     assert pnet("synth", "--expr", text).exit_code == 2
     assert not Path("made").exists()

@@ -14,7 +14,9 @@ def rows_of(inputs):
 def monotone_functions(inputs):
     tables = [(False,), (True,)]
     for _ in range(inputs):
-        tables = [low + high for low in tables for high in tables if all(map(bool.__le__, low, high))]
+        tables = [
+            low + high for low in tables for high in tables if all(map(bool.__le__, low, high))
+        ]
     return tables
 
 

@@ -1,4 +1,4 @@
-"""Finding cheap weights that fit some sample rows: a small simplex method that takes rows one by one.
+"""Cheap weights that fit some sample rows: a small simplex method that takes rows one by one.
 
 The program is: least Σ cost·|w| with `signed[:, row] · w >= 1` for each row. Its dual has a
 variable for each row, and a slack between ±cost for each column; the weights are that dual's
@@ -9,8 +9,9 @@ floats: every result is proved afterwards.
 
 from typing import Any
 
+from perceptron_net.numeric.compiling import compiled
 from perceptron_net.synthesis.kernel.graph import add_wire
-from perceptron_net.synthesis.kernel.state import COLUMNS, State, compiled
+from perceptron_net.synthesis.kernel.state import COLUMNS, State
 
 _ZERO = 1e-7
 _VIOLATED = 1e-3

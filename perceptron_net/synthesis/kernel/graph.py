@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from perceptron_net.synthesis.kernel.state import NO_DEADLINE, WORDS, State, compiled
+from perceptron_net.numeric.compiling import compiled
+from perceptron_net.synthesis.kernel.state import NO_DEADLINE, WORDS, State
 
 
 @compiled

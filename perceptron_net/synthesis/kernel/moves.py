@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import numba
-
+from perceptron_net.numeric.compiling import compiled, entry_point
 from perceptron_net.synthesis.kernel.graph import (
     add_wire,
     copy_unit,
@@ -16,13 +15,11 @@ from perceptron_net.synthesis.kernel.graph import (
 )
 from perceptron_net.synthesis.kernel.retraining import retrain
 from perceptron_net.synthesis.kernel.state import (
-    OPTIONS,
     PROOF_SLOTS,
     SLOTS,
     WORDS,
     State,
     below,
-    compiled,
     uniform,
 )
 
@@ -30,7 +27,7 @@ _NO_SIGNAL = -1
 _MOST_READERS = 24
 
 
-@numba.njit(cache=True, nogil=True, **OPTIONS)
+@entry_point
 def walk(state: State, budget: int) -> None:
     """Make moves until the work done reaches `budget`, keeping the best network met."""
     if not state.work:
@@ -80,7 +77,7 @@ def _evict(state: State, signal: int) -> bool:
         state.readers[other] = state.reader[state.first_reader[signal] + index]
     if uniform(state) < state.knob[16]:
         _propose(state, signal, state.readers[0], _latest(state, state.readers[0]))
-    for index in range(readers):  # noqa: SIM110 (generators do not compile)
+    for index in range(readers):
         if not retrain(state, state.readers[index], signal, _latest(state, state.readers[index])):
             return False
     return True

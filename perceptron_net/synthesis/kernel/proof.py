@@ -6,6 +6,7 @@ question for a general SAT solver would take longer than answering it here.
 A literal is `2 * signal + value`, and is true when the signal has that value.
 """
 
+from perceptron_net.numeric.compiling import compiled
 from perceptron_net.synthesis.kernel.state import (
     CONFLICTS,
     LITERALS,
@@ -13,7 +14,6 @@ from perceptron_net.synthesis.kernel.state import (
     WORDS,
     State,
     below,
-    compiled,
 )
 
 PROVED, REFUTED, UNDECIDED = range(3)

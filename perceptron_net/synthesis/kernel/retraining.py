@@ -1,5 +1,6 @@
 """Giving one unit new sources and weights, proved to leave every output as it was."""
 
+from perceptron_net.numeric.compiling import compiled
 from perceptron_net.synthesis.kernel.fitting import add_row, round_weights, solve, start_program
 from perceptron_net.synthesis.kernel.graph import (
     add_wire,
@@ -20,7 +21,6 @@ from perceptron_net.synthesis.kernel.state import (
     WORDS,
     State,
     below,
-    compiled,
     uniform,
 )
 
@@ -120,7 +120,7 @@ def _add_wrong_rows(state: State, target: int) -> bool:
 
 @compiled
 def _open_window(state: State, target: int) -> None:
-    """Twin a few units downstream of `target`, and find the rows on which a change gets past them."""
+    """Twin a few units downstream of `target`, and find the rows where a change gets past them."""
     for signal in range(state.size):
         state.twin[signal] = signal
         state.downstream[signal] = 0
@@ -175,7 +175,7 @@ def _is_read_outside(state: State, signal: int) -> bool:
 
 @compiled
 def _prove(state: State, target: int) -> int:
-    """Is there an input on which the candidate differs from `target`, and that gets past the window?"""
+    """Look for an input on which the candidate makes a change that gets past the window."""
     for summary in (_CHANGED, _NOTICED):
         state.units[summary].fan_in, state.units[summary].threshold = 0, 1
     slot = _COMPARISONS

@@ -4,11 +4,11 @@ One record is one pointer to compiled code, with every array's shape known in ad
 calls cheap and lets the inner loops use vectors.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
+
+from perceptron_net.numeric.compiling import compiled
 
 SLOTS = 1536  # Signals: a piece's inputs and units, then room for a proof's own.
 PROOF_SLOTS = 64
@@ -68,17 +68,6 @@ STATE = np.dtype(
 
 State = Any
 """A record of dtype `STATE`."""
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
-"""Nothing here allocates, so reference counting is left out; it would slow every call."""
-
-
-def compiled(function: _Function) -> _Function:
-    """Let compiled code call this function."""
-    return cast(_Function, register_jitable(**OPTIONS)(function))
 
 
 @compiled
