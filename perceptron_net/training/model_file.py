@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from perceptron_net import files
+from perceptron_net import files, limits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import FormatError, Location, PerceptronNetError, quoted
 from perceptron_net.files import PathLike
