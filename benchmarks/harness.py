@@ -7,11 +7,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 PNET = [sys.executable, "-m", "perceptron_net"]
+
+Row = dict[str, object]
+"""A line of a table, by heading. A benchmark yields these, or `Result`s."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Setting:
     corpus: Path
     scratch: Path
     seed: int
+    builds: Path
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,36 @@ class Result:
     theirs: float
     speedup: float
     target: float | None = None
+
+    def row(self) -> Row:
+        target = "" if self.target is None else _ratio(self.target)
+        missed = self.target is not None and self.speedup < self.target
+        return {
+            "Job": self.job,
+            "Against": self.peer,
+            "Ours": seconds(self.ours),
+            "Theirs": seconds(self.theirs),
+            "Result": _ratio(self.speedup),
+            "Target": f"{target}, **missed**" if missed else target,
+        }
+
+    def per(self, ours: float, theirs: float) -> "Result":
+        """The result for one job, where each side was given that many jobs' worth of work."""
+        speedup = self.speedup * ours / theirs
+        return replace(self, ours=self.ours / ours, theirs=self.theirs / theirs, speedup=speedup)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _ratio(speedup: float) -> str:
+    return f"{_figure(speedup)}× as fast" if speedup >= 1 else f"{_figure(1 / speedup)}× the time"
+
+
+def seconds(value: float) -> str:
+    scale, unit = (1, "s") if value >= 1 else (1e3, "ms") if value >= 1e-3 else (1e6, "µs")
+    return f"{_figure(value * scale)} {unit}"
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -73,6 +107,17 @@ def output_of(*words: object, **options: Any) -> str:
     """Run a program to its end and return what it printed."""
     command = list(map(str, words))
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def peak_memory(*words: object) -> str:
+    """The most memory that a program holds, measured by a parent too small to add to it."""
+    script = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(output_of(sys.executable, "-c", script, *words))
+    return f"{peak * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f} MB"
 
 
 def abc(script: str, **options: Any) -> str:

@@ -1,7 +1,6 @@
 """Proofs of equivalence beside ABC's `cec`, on the same pairs, with start-up set aside."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import perceptron_net as pn
@@ -87,7 +86,7 @@ def _race(job: str, first: Path, second: Path, scratch: Path) -> Result:
         f"equiv: {job}", "ABC cec", ours, lambda: abc(script).count("Networks are equivalent"),
         target=1 / _WITHIN, rounds=3,
     )  # fmt: skip
-    return replace(result, ours=result.ours / _REPEATS, theirs=result.theirs / _REPEATS)
+    return result.per(_REPEATS, _REPEATS)
 
 
 def run(setting: Setting) -> Iterator[Result]:

@@ -7,26 +7,24 @@ from pathlib import Path
 import numpy as np
 
 import perceptron_net as pn
-from benchmarks.harness import PNET, Result, Setting, output_of, overall, race
+from benchmarks.harness import PNET, Result, Row, Setting, output_of, overall, peak_memory, race
 
 # Rows, features, and enough epochs for the passes to outweigh either side's setup.
 SHAPES = ((208, 60, 2000), (100_000, 20, 20), (60_000, 784, 10), (1_000_000, 8, 10))
 # Whether the values are whole, which makes the run exact, and the share of labels that are flipped.
 KINDS = {"floats": (False, 0), "noisy floats": (False, 0.05), "noisy whole numbers": (True, 0.05)}
 GRAM_ROWS = 5000
-MEMORY_ROWS, MEMORY_BYTES = 100_000, 10**9
+MEMORY_ROWS = 100_000
 
 _MEMORY_JOB = """
-import resource, sys, numpy as np, perceptron_net as pn
+import numpy as np, perceptron_net as pn
 rows = np.random.default_rng({seed}).normal(size=({rows}, 8))
 score = rows.sum(axis=1) if "{kernel}" == "linear" else (rows**2).sum(axis=1) - 7
 fit = pn.train(rows, score > 0, kernel="{kernel}", epochs=2, keep="last")
-unit = 1 if sys.platform == "darwin" else 1024
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit)
 """
 
 
-def run(setting: Setting) -> Iterator[Result]:
+def run(setting: Setting) -> Iterator[Result | Row]:
     from threadpoolctl import threadpool_limits
 
     random = np.random.default_rng(setting.seed)
@@ -37,14 +35,16 @@ def run(setting: Setting) -> Iterator[Result]:
             yield overall(f"Primal training on {kind}, four shapes", results, 4)
         for kernel in ("linear", "poly", "rbf"):
             yield _dual(random, kernel)
-    for kernel in ("linear", "rbf"):
-        _check_memory(kernel, setting.seed)
     gate = Path(__file__).parents[1] / "examples" / "data" / "and.csv"
     yield race(
         "`pnet train` on a two-input gate", "`pnet table half_adder`",
         lambda: output_of(*PNET, "train", gate), lambda: output_of(*PNET, "table", "half_adder"),
         agree=None, target=0.5, rounds=9,
     )  # fmt: skip
+    for kernel in ("linear", "rbf"):
+        script = _MEMORY_JOB.format(seed=setting.seed, rows=MEMORY_ROWS, kernel=kernel)
+        job = f"Dual training, {MEMORY_ROWS:,} rows, {kernel} kernel"
+        yield {"Job": job, "Memory": peak_memory(sys.executable, "-c", script), "Target": "1 GB"}
 
 
 def _primal(random, count: int, width: int, epochs: int, kind: str) -> Result:
@@ -101,12 +101,3 @@ def _dual(random, kernel: str, epochs: int = 20) -> Result:
     ours()
     job = f"Dual training, {GRAM_ROWS:,} rows, {kernel} kernel"
     return race(job, "NumPy Gram-matrix loop", ours, textbook, target=10, rounds=3)
-
-
-def _check_memory(kernel: str, seed: int) -> None:
-    job = _MEMORY_JOB.format(seed=seed, rows=MEMORY_ROWS, kernel=kernel)
-    peak = int(output_of(sys.executable, "-c", job))
-    line = f"Dual training, {MEMORY_ROWS:,} rows, {kernel} kernel: {peak / 1e6:,.0f} MB at most"
-    if peak >= MEMORY_BYTES:
-        raise SystemExit(f"{line}, which is past the target of {MEMORY_BYTES / 1e6:,.0f} MB")
-    print(line, file=sys.stderr)

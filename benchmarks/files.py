@@ -1,5 +1,7 @@
-"""Reading a million rows of CSV into arrays, against pandas."""
+"""Starting up, and reading and writing large files."""
 
+import filecmp
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -7,8 +9,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 
-from benchmarks.harness import Result, Setting, race
+import perceptron_net as pn
+from benchmarks import generated
+from benchmarks.harness import PNET, Result, Setting, output_of, race
 from perceptron_net.tables.reader import read_table
 
 ROWS = 1_000_000
@@ -17,6 +22,39 @@ TARGET = 1 / 5  # At most five times the peer's time.
 
 
 def run(setting: Setting) -> Iterator[Result]:
+    yield race(
+        "`pnet table half_adder`", "importing numpy, networkx, click and yaml",
+        lambda: output_of(*PNET, "table", "half_adder"),
+        lambda: output_of(sys.executable, "-c", "import numpy, networkx, click, yaml"),
+        agree=None, target=1 / 1.5, rounds=15,
+    )  # fmt: skip
+    yield _write_table(setting)
+    path = generated.saved(generated.network(100_000, setting.seed), setting.scratch / "big.yaml")
+    yield race(
+        "Load and check 100,000 units of YAML", "`yaml.load` with `CSafeLoader`",
+        lambda: len(pn.load(path).units),
+        lambda: len(yaml.load(path.read_bytes(), yaml.CSafeLoader)["units"]), target=3, rounds=3,
+    )  # fmt: skip
+    yield from _read_rows(setting)
+
+
+def _write_table(setting: Setting) -> Result:
+    circuit = generated.network(200, setting.seed, inputs=22)
+    source = generated.saved(circuit, setting.scratch / "wide.yaml")
+    ours, theirs = setting.scratch / "ours.csv", setting.scratch / "theirs.csv"
+    table, header = (
+        pn.truth_table(circuit).to_array(),
+        ",".join(circuit.input_names + circuit.output_names),
+    )
+    return race(
+        "`pnet table --format csv`, 2^22 rows", "`numpy.savetxt` on the finished array",
+        lambda: output_of(*PNET, "table", source, "--format", "csv", "-o", ours),
+        lambda: np.savetxt(theirs, table, "%d", ",", header=header, comments=""),
+        agree=lambda *_: filecmp.cmp(ours, theirs, shallow=False), target=20, rounds=3,
+    )  # fmt: skip
+
+
+def _read_rows(setting: Setting) -> Iterator[Result]:
     rng = np.random.default_rng(setting.seed)
     values = rng.normal(size=(ROWS, FEATURES))
     high = values.sum(axis=1) > 0
