@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, output_option
-from perceptron_net.cli.output import destination
+from perceptron_net.cli.output import destination, note
 
 
 @click.command("render")
@@ -23,8 +23,8 @@ from perceptron_net.cli.output import destination
 @click.option("--input-nodes", is_flag=True, help="Draw the inputs as a layer of nodes.")
 @click.option(
     "--parts",
-    type=click.Choice(["boxes", "open", "flat"], case_sensitive=False),
-    help="How to draw parts.  [default: open in a small circuit, else boxes]",
+    type=click.Choice(["boxes", "buses", "open", "flat"], case_sensitive=False),
+    help="How to draw parts.  [default: open in a small circuit, else boxes or buses]",
 )
 @click.option("--font", metavar="NAME", help="The typeface.  [default: Helvetica or Arial]")
 @click.option("--cone", multiple=True, metavar="SIGNAL", help="Only what feeds this; repeatable.")
@@ -56,6 +56,6 @@ def command(
         )
     format = format or ("dot" if output in (None, "-") else format_for(str(output)))
     values = assignments(at + more_at) if at else None
-    content = diagram(load(source), at=values, **options).render(format)
+    content = diagram(load(source, note=note), at=values, **options).render(format)
     with destination(output) as stream:
         stream.write(content)

@@ -81,6 +81,7 @@ def draw_boundary(ax: Axes, gate: GateFit, decider: Decider, view: View, margin:
 
 
 def _draw_line(ax: Axes, decider: Decider, view: View, margin: float) -> None:
+    assert isinstance(decider, Linear)
     normal, offset = _unit_form(decider)
     # Directions are worked out as they appear on the page, where the scales may differ.
     seen = normal * view.size
@@ -92,6 +93,8 @@ def _draw_line(ax: Axes, decider: Decider, view: View, margin: float) -> None:
     for side in (-1, 1) if margin else ():
         ax.plot(*(foot + along + side * margin * normal).T, gid="margin", **MARGIN)
     arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 0, "linewidth": 1.2}
+    if len(decider.weights) == 1:  # The rows lie along the middle, where it would hide one.
+        foot = foot + np.array([0, 0.3]) * view.size
     ax.annotate("", foot + 0.12 * step, foot, arrowprops=arrow, gid="normal")
     name = "w" if view.size[0] == view.size[1] else "+ side"
     align = "left" if seen[0] > 0.4 else "right" if seen[0] < -0.4 else "center"

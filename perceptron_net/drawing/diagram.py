@@ -10,10 +10,11 @@ from typing import get_args
 from perceptron_net import files
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index
+from perceptron_net.drawing.buses import bundled
 from perceptron_net.drawing.dot import DEFAULT_FONT, Figure, Style
 from perceptron_net.drawing.renderer import render
 from perceptron_net.drawing.selection import Selection, select
-from perceptron_net.drawing.sketch import Parts, sketch_units
+from perceptron_net.drawing.sketch import Parts, Sketch, sketch_units
 from perceptron_net.drawing.summary import sketch_layers
 from perceptron_net.errors import OptionError, listed, quoted
 from perceptron_net.simulation.definition import run_row
@@ -30,6 +31,7 @@ class Diagram:
 
     figure: Figure
     selection: Selection
+    single_wires: Sketch  # Before buses are bundled, since the page lights each bit.
 
     @cached_property
     def dot(self) -> str:
@@ -47,7 +49,7 @@ class Diagram:
         if format == "html":
             from perceptron_net.drawing.page import page
 
-            return page(self.figure, self.selection).encode()
+            return page(self.figure, self.single_wires, self.selection).encode()
         if format in ("png", "pdf"):
             return render(self.figure, format)
         return (self.dot if format == "dot" else self.svg).encode()
@@ -79,9 +81,9 @@ def diagram(
     """Draw a circuit from left to right, with each unit's bias inside it.
 
     `at` gives every input a value, to light the high wires and show the sums. `shorthand` moves
-    the commonest weight to a caption. `parts` is "boxes", "open" or "flat"; by default they are
-    opened in a small circuit. For a large one, draw the `cone` of some signals, `depth` units
-    deep, or a `summary` with a block for each layer.
+    the commonest weight to a caption. `parts` is "boxes", "buses" (boxes, with a bus as one wire),
+    "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
+    `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer.
 
     >>> "unmarked weights are −2" in diagram(load("half_adder"), shorthand=True).dot
     True
@@ -93,15 +95,23 @@ def diagram(
     # Graphviz copies a font's name into the SVG without escaping it.
     if font is not None and not re.fullmatch(r"[\w .,+-]{1,100}", font):
         raise OptionError(f"{quoted(font)} is not a font's name. Give one such as 'Times'.")
+    if parts == "buses" and at is not None:
+        raise OptionError("a bus drawn as one wire cannot be lit. Use --parts boxes with --at.")
     row = None if at is None else run_row(circuit, input_index(circuit).row(at))
     selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
+    if parts is None and (cone or depth or len(selection.units) <= _MOST_UNITS_OPENED):
+        parts = "open"
     if summary:
-        sketch = sketch_layers(circuit, selection, thresholds, row[0] if row else None)
+        sketch = plain = sketch_layers(circuit, selection, thresholds, row[0] if row else None)
     else:
-        opened = cone or depth or len(selection.units) <= _MOST_UNITS_OPENED
-        sketch = sketch_units(circuit, selection, parts or ("open" if opened else "boxes"))
+        sketch = plain = sketch_units(circuit, selection, parts or "boxes")
+        if parts == "buses":
+            sketch = bundled(plain, circuit)
+        elif parts is None and at is None and circuit.instances:
+            shorter = bundled(plain, circuit)
+            sketch = shorter if 2 * len(shorter.wires) <= len(plain.wires) else plain
     style = Style(shorthand, thresholds, input_nodes, font or DEFAULT_FONT, row)
-    return Diagram(Figure(circuit, sketch, style), selection)
+    return Diagram(Figure(circuit, sketch, style), selection, plain)
 
 
 def format_for(path: files.PathLike) -> str:

@@ -1,7 +1,7 @@
 """A sketch in Graphviz's DOT language: every choice of shape, colour and label is made here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from perceptron_net.numeric.exact import Number, simplest
 DEFAULT_FONT = "Helvetica,Arial,Liberation Sans,sans-serif"
 
 _SMALL = 16  # Units.
+_OUTPUT_COPIES = 6
 
 Attributes = dict[str, str]
 Placement = dict[str, Attributes]
@@ -97,19 +98,26 @@ class Figure:
         for rank, nodes in self._ordered_columns():
             graph.subgraph(_column(nodes, rank))
         constants = {node.id for node in self.sketch.nodes if node.kind == "constant"}
+        framed = dict(_frames(self.sketch.groups))
         for number, wire in enumerate(self.sketch.wires):
             id = f"w{number}"
             attributes = self._wire(wire) | placed[id]
             # Left to itself, dot would slide a unit out of its layer to shorten a wire.
             if self._layered and self.span(wire) > 1 and wire.tail.node not in constants:
                 attributes["minlen"] = str(self.span(wire))
+            if wire.tail.node in framed and framed[wire.tail.node] is framed.get(wire.head.node):
+                attributes["weight"] = "40"  # Short wires inside a part keep its frame small.
             if weights and id in self._labels:
                 lines = [text(line, 12) for line in self._labels[id]]
                 # A wire that came any closer to the number would read as a minus sign.
                 attributes["label"] = f"<{backed('<BR/>'.join(lines), 3)}>"
             graph.edge(self._end(wire.tail, "e"), self._end(wire.head, "w"), id=id, **attributes)
+        if self.sketch.groups and not weights:
+            self._protect_outputs(graph)
         # These come last, so that no subgraph inherits them.
         graph.attr(**self._spacing())
+        if self.sketch.groups:  # Ranked one frame at a time, some wires would run backward.
+            graph.attr(newrank="true")
         if (caption := self._caption()) and not self.style.live:
             graph.attr(label=stack([" ", *(text(line, 12, MUTED) for line in caption)]))
         source: str = graph.source
@@ -118,6 +126,14 @@ class Figure:
     def span(self, wire: Wire) -> int:
         """How many layers the wire goes forward."""
         return self._column[wire.head.node] - self._column[wire.tail.node]
+
+    def _protect_outputs(self, graph: Digraph) -> None:
+        """Unseen copies of the outputs' wires make dot cross almost anything rather than those."""
+        outputs = {node.id for node in self.sketch.nodes if node.kind == "output"}
+        for wire in self.sketch.wires:
+            ends = self._end(wire.tail, "e"), self._end(wire.head, "w")
+            for _ in range(_OUTPUT_COPIES if wire.head.node in outputs else 0):
+                graph.edge(*ends, style="invis", weight="0")
 
     def _end(self, end: End, side: str) -> str:
         """A wire meets a circle anywhere, and any other node at its side."""
@@ -150,6 +166,8 @@ class Figure:
             lines.append(f"unmarked weights are {short_number(self._unmarked)}")
         if self.style.thresholds and self._units:
             lines.append("the number in a unit is its threshold")
+        if any(wire.thick and not wire.notes for wire in self.sketch.wires):
+            lines.append("a thick wire is a bus")
         if self.circuit.bipolar:
             lines.append("signals are −1 and +1")
         return lines
@@ -158,7 +176,7 @@ class Figure:
         if node.kind == "unit":
             return self._unit(node)
         if node.part is not None:
-            return {"label": markup.box(node.name, node.part), "shape": "plain"}
+            return {"label": markup.box(node.name, node.part.name, *node.ports), "shape": "plain"}
         if node.notes:
             label = stack([text(node.name), *(text(line, 12, MUTED) for line in node.notes)])
             block = {"shape": "box", "style": "filled", "fillcolor": PANEL, "margin": "0.15,0.4"}
@@ -203,7 +221,7 @@ class Figure:
         }  # fmt: skip
 
     def _wire(self, wire: Wire) -> Attributes:
-        attributes = {"penwidth": "2.5"} if wire.notes else {}
+        attributes = {"penwidth": "2.5"} if wire.thick else {}
         if wire.weight is not None and wire.weight < 0:
             attributes["arrowhead"] = "empty"
             if self._both_signs:
@@ -217,7 +235,7 @@ class Figure:
     def _label(self, wire: Wire) -> tuple[str, ...]:
         if wire.weight is None or wire.weight == self._unmarked:
             return wire.notes
-        return (short_number(wire.weight),)
+        return (short_number(wire.weight), *wire.notes)
 
     def _offset(self, unit: Unit) -> str:
         return short_number(-unit.bias if self.style.thresholds else unit.bias)
@@ -240,6 +258,13 @@ def unusual(unit: Unit, circuit: Circuit) -> str:
     notes = [f"ties {'high' if unit.tie_high else 'low'}"] * (unit.tie_high != unit.bipolar)
     notes += ["±1" if unit.bipolar else "0/1"] * (unit.bipolar != circuit.bipolar)
     return ", ".join(notes)
+
+
+def _frames(groups: Sequence[Group]) -> Iterator[tuple[str, Group]]:
+    """Each node of an opened part, with the innermost part that holds it."""
+    for group in groups:
+        yield from ((node, group) for node in group.nodes)
+        yield from _frames(group.groups)
 
 
 def _cluster(group: Group, id: str, placed: Placement) -> Digraph:

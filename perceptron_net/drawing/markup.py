@@ -4,7 +4,6 @@ import html
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from perceptron_net.circuit.model import Circuit
 from perceptron_net.drawing.labels import INK, MUTED, PANEL, short_name
 
 
@@ -29,16 +28,16 @@ def stack(rows: Sequence[str], heights: Sequence[int] = ()) -> str:
     return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{cells}</TABLE>>'
 
 
-def box(name: str, part: Circuit) -> str:
+def box(name: str, kind: str, inputs: Sequence[str], outputs: Sequence[str]) -> str:
     """A label with the ports `i0`, `i1`... down its left and `o0`, `o1`... down its right."""
 
     def cell(port: str, side: str, words: str | None) -> str:
         return f'<TD PORT="{port}" ALIGN="{side}">{text(words, 11) if words else ""}</TD>'
 
-    title = f"{text(name)}<BR/>{text(part.name, 10, MUTED)}"
+    title = f"{text(name)}<BR/>{text(kind, 10, MUTED)}"
     rows = "".join(
         f"<TR>{cell(f'i{n}', 'LEFT', left)}{cell(f'o{n}', 'RIGHT', right)}</TR>"
-        for n, (left, right) in enumerate(zip_longest(part.input_names, part.output_names))
+        for n, (left, right) in enumerate(zip_longest(inputs, outputs))
     )
     frame = f'CELLBORDER="0" CELLSPACING="0" CELLPADDING="5" BGCOLOR="{PANEL}"'
     return f'<<TABLE {frame}><TR><TD COLSPAN="2">{title}</TD></TR>{rows}</TABLE>>'

@@ -12,6 +12,7 @@ from perceptron_net.drawing.dot import Figure, unusual
 from perceptron_net.drawing.labels import short_name
 from perceptron_net.drawing.renderer import render
 from perceptron_net.drawing.selection import Selection
+from perceptron_net.drawing.sketch import Sketch
 from perceptron_net.errors import OptionError
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.simulation.definition import run_row
@@ -19,10 +20,10 @@ from perceptron_net.simulation.definition import run_row
 _SCRIPTS = ("exact.js", "circuit.js", "picture.js", "page.js")
 
 
-def page(figure: Figure, selection: Selection) -> str:
+def page(figure: Figure, sketch: Sketch, selection: Selection) -> str:
     """A page that runs the whole circuit, and shows and edits the selected units."""
     circuit, style = figure.circuit, figure.style
-    if any(node.notes for node in figure.sketch.nodes):
+    if any(node.notes for node in sketch.nodes):
         raise OptionError(
             "a page lights single wires, which a summary has none of. "
             "Write the summary as .svg, or choose units with --cone SIGNAL --depth N."
@@ -33,7 +34,7 @@ def page(figure: Figure, selection: Selection) -> str:
     row = style.row or run_row(circuit, [0] * len(circuit.input_names))
     thresholds = style.thresholds or {unit.as_threshold for unit in circuit.units} == {True}
     style = replace(style, row=row, thresholds=thresholds, shorthand=False, live=True)
-    figure = Figure(circuit, figure.sketch, style)
+    figure = Figure(circuit, sketch, style)
 
     def asset(name: str) -> str:
         return files(__package__).joinpath("web", name).read_text(encoding="utf-8")

@@ -14,7 +14,7 @@ TOO_LARGE = (
     "or parts as boxes with --parts boxes."
 )
 
-Parts = Literal["boxes", "open", "flat"]
+Parts = Literal["boxes", "buses", "open", "flat"]
 Kind = Literal["input", "constant", "cut", "unit", "box", "block", "output"]
 
 
@@ -28,6 +28,7 @@ class Node:
     signal: int | None = None
     notes: tuple[str, ...] = ()
     part: Circuit | None = None
+    ports: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # Down the two sides of a box.
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Wire:
     weight: Number | None = None
     slot: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    thick: bool = False  # Whether it stands for many signals.
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ def sketch_units(circuit: Circuit, selection: Selection, parts: Parts) -> Sketch
     """A node for each selected unit, or for each part if those are boxes."""
     shown = set(selection.units)
     used = [part for part in circuit.instances if not shown.isdisjoint(part.units)]
-    boxes = {f"p{n}": part for n, part in enumerate(used)} if parts == "boxes" else {}
+    as_boxes = parts in ("boxes", "buses")
+    boxes = {f"p{n}": part for n, part in enumerate(used)} if as_boxes else {}
     boxed = {signal: End(id) for id, part in boxes.items() for signal in part.units}
     units = {s: circuit.units[s - circuit.first_unit] for s in selection.units if s not in boxed}
     require_size(
@@ -110,7 +113,7 @@ def sketch_units(circuit: Circuit, selection: Selection, parts: Parts) -> Sketch
     names = {signal: unit.name for signal, unit in units.items()}
     groups = [_opened(part, part.signals, names) for part in used] if parts == "open" else []
     inner_nodes = {s: Node(f"s{s}", "unit", names[s], s) for s in units} | {
-        min(part.units): Node(id, "box", part.name, part=part.circuit) for id, part in boxes.items()
+        min(part.units): _box(id, part) for id, part in boxes.items()
     }
     sources = [s for s in selection.sources if s not in boxed]
     nodes = [
@@ -132,6 +135,11 @@ def sketch_units(circuit: Circuit, selection: Selection, parts: Parts) -> Sketch
     ]
     wires += [Wire(tail(s), End(f"o{n}"), s) for n, (_, s) in enumerate(selection.outputs)]
     return Sketch(tuple(nodes), tuple(wires), tuple(groups))
+
+
+def _box(id: str, instance: Instance) -> Node:
+    part = instance.circuit
+    return Node(id, "box", instance.name, part=part, ports=(part.input_names, part.output_names))
 
 
 def _source_kind(circuit: Circuit, signal: int) -> Kind:

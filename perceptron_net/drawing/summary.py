@@ -51,7 +51,12 @@ def sketch_layers(
     names, ends = zip(*selection.outputs, strict=True)
     nodes.append(Node("out", "output", _span(names), notes=(plural(len(ends), "output"),)))
     wires = [
-        Wire(End(tail), End(head), notes=(*plural(len(w), "weight").split(), _range(set(w))))
+        Wire(
+            End(tail),
+            End(head),
+            notes=(*plural(len(w), "weight").split(), _range(set(w))),
+            thick=True,
+        )
         for (tail, head), w in bundles.items()
     ]
     wires += [Wire(End(tail), End("out")) for tail in dict.fromkeys(home[s] for s in ends)]

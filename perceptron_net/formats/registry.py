@@ -42,15 +42,16 @@ _WRITERS = {
 _WRITTEN_TABLES = (".csv", ".txt", ".md", ".json", ".tex")
 
 
-def load(source: PathLike) -> Circuit:
+def load(source: PathLike, *, note: Callable[[str], None] | None = None) -> Circuit:
     """The circuit in a file of any readable format, or in the library under that name.
 
-    A truth table becomes a circuit that gives 0 for its don't-cares.
+    A truth table becomes a circuit that gives 0 for its don't-cares. `note` hears of lines
+    that were left out, and of values that were assumed.
 
     >>> load("half_adder")
     <Circuit half_adder: (x1, x2) -> (sum, carry), 5 units>
     """
-    return load_specification(source).circuit
+    return load_specification(source, note=note).circuit
 
 
 def load_specification(
@@ -63,9 +64,9 @@ def load_specification(
 ) -> Specification:
     """What `load` gives, together with the rows that matter in a truth table or a PLA.
 
-    The options are for tables: `reading` has keywords for `read_table`, `choice` has `target`,
-    `inputs` and `ignore`, the ports of the circuit `beside` say which columns are outputs and
-    buses, and `note` hears of lines that were left out.
+    Three options are for tables: `reading` has keywords for `read_table`, `choice` has `target`,
+    `inputs` and `ignore`, and the ports of the circuit `beside` say which columns are outputs and
+    buses.
     """
     path = _find(os.fspath(source))
     if is_table(path):
@@ -78,7 +79,11 @@ def load_specification(
                 note(text)
         return from_table(table, choice or {}, beside)
     with _collector_paused():
-        return _load_file(path, (), {})
+        specification = _load_file(path, (), {})
+    if note:
+        for text in specification.notes:
+            note(text)
+    return specification
 
 
 def is_table(source: PathLike) -> bool:

@@ -261,3 +261,38 @@ def test_the_system_dot_stands_in(program, no_pygraphviz, monkeypatch, awkward, 
     source = pn.diagram(pn.load("full_adder")).render("dot")
     done = subprocess.run([dot, "-Tplain"], input=source, capture_output=True, check=True)
     assert done.stdout.count(b"\nnode ") == 3 + 11 + 2 and not done.stderr
+
+
+def test_the_outputs_of_opened_parts_do_not_cross():
+    circuit = pn.load("full_adder")
+    nodes = groups(pn.diagram(circuit), "node")
+    total, carry = (place(nodes[f"s{signal}"])[1] for signal in circuit.output_signals)
+    assert total < carry
+
+
+def test_buses_and_repeats_are_drawn_once():
+    picture = pn.diagram(pn.load("alu"))
+    assert len(groups(picture, "edge")) == 21
+    assert {"a[0..3]", "both[0..3]", "low[0..3]", "[0]", "[1]"} <= set(all_texts(picture))
+    assert "low[2]" in pn.diagram(pn.load("alu"), parts="boxes").dot
+    assert "low[2]" in pn.diagram(pn.load("alu"), at={"op": 0, "a": 1, "b": 2}).dot
+    assert "low[0..3]" not in picture.render("html").decode()
+
+
+def test_a_wire_that_is_not_a_whole_bus_says_which_bits_it_holds():
+    builder = pn.Builder()
+    builder.input("v", 6)
+    builder.part("p", pn.load("adder4"), ["v[2..5]", ["v[1]", "v[0]", "v[4]", "v[4]"], "v[0]"])
+    builder.output("y", "p.sum")
+    wires = pn.diagram(builder.build(), parts="buses").figure.sketch.wires
+    assert [(wire.head.port, *wire.notes) for wire in wires] == [
+        ("i0", "[2..5]"), ("i1", "[1]", "to [0]"), ("i1", "[0]", "to [1]"),
+        ("i1", "[4]", "to [2..3]"), ("i2", "[0]"), (None,),
+    ]  # fmt: skip
+
+
+def test_every_wire_runs_forward_through_opened_parts():
+    picture = pn.diagram(pn.load("adder4"), parts="open")
+    across = {id: place(node)[0] for id, node in groups(picture, "node").items()}
+    for wire in picture.figure.sketch.wires:
+        assert across[wire.tail.node] + 40 < across[wire.head.node]
