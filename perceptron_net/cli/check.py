@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from perceptron_net.circuit.model import summary
 from perceptron_net.cli.options import CIRCUIT, json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
-from perceptron_net.cli.proof_options import comparison_options
+from perceptron_net.cli.proof_options import comparison_options, coverage
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import OptionError, plural
 
 if TYPE_CHECKING:
     from perceptron_net.analysis.check import Check
+    from perceptron_net.formats.specification import Specification
 
 
 @click.command("check")
@@ -47,13 +49,15 @@ def command(
       pnet check *.yaml --against xor --max-units 3 --explicit
     """
     from perceptron_net.analysis.check import check
-    from perceptron_net.formats.registry import load_specification
+    from perceptron_net.formats.registry import is_table, load_specification
     from perceptron_net.logic.lowering import require_bits
 
     reference = None
     if against is not None:
         reference = load_specification(against, reading=reading, choice=choice, note=note)
         require_bits(reference.circuit, "a proof")
+        if is_table(against) or reference.care:
+            note(_as_read(against, reference, table=is_table(against)))
     elif choice or reading or any(value for key, value in comparison.items() if key != "timeout"):
         raise OptionError("the options for ports and tables need --against REF.")
     checks = []
@@ -70,6 +74,16 @@ def command(
     else:
         report("\n".join(_text(verdict, against) for verdict in checks), output)
     sys.exit(max(verdict.status for verdict in checks))
+
+
+def _as_read(path: str, reference: "Specification", *, table: bool) -> str:
+    """A table is read once, with no help from the files' ports, which could choose their task."""
+    circuit = reference.circuit
+    text = f"{path} is read as ({summary(circuit.inputs)}) -> ({summary(circuit.outputs)})"
+    text += "; --target chooses other outputs." if table else "."
+    if reference.rows is not None:
+        text += f"\n{coverage(path, reference.rows, 1 << len(circuit.input_names))}"
+    return text
 
 
 def _text(verdict: "Check", against: str | None) -> str:

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT
-from perceptron_net.cli.output import note, progress_bar
+from perceptron_net.cli.options import CIRCUIT, json_option
+from perceptron_net.cli.output import note, progress_bar, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 
 
@@ -19,6 +19,7 @@ from perceptron_net.cli.table_options import column_options, reading_options
 )
 @column_options
 @reading_options
+@json_option
 def command(
     source: str,
     destination: str,
@@ -27,11 +28,13 @@ def command(
     centred: bool,
     choice: dict[str, Any],
     reading: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Write a circuit or a truth table in another format, chosen by suffix.
 
     The formats are YAML (.yaml), BLIF (.blif), AIGER (.aig, .aag), BENCH (.bench), PLA (.pla),
-    threshold lists (.th), Verilog (.v) and truth tables (.csv, .txt, .md).
+    threshold lists (.th), Verilog (.v) and truth tables (.csv, .txt, .md). It prints nothing,
+    but with --json gives the size of the circuit, as `pnet info` does.
 
     \b
     Examples:
@@ -45,7 +48,13 @@ def command(
     specification = load_specification(source, reading=reading, choice=choice, note=note)
     circuit = flatten(specification.circuit) if flat else specification.circuit
     circuit = centre_thresholds(circuit) if centred else circuit
+    circuit = merge_wires(circuit) if merged else circuit
     with progress_bar("Writing") as progress:
-        save(merge_wires(circuit) if merged else circuit, destination, progress=progress)
+        save(circuit, destination, progress=progress)
     if specification.care:
         note(f"{source} has don't-cares, which are set to 0 in {destination}.")
+    if as_json:
+        from perceptron_net.analysis.info import info
+
+        written = {"path": destination, "dont_cares": specification.care is not None}
+        report_json(written | vars(info(circuit)))

@@ -9,9 +9,8 @@ import click
 from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.options import CIRCUIT, json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
-from perceptron_net.cli.proof_options import STATUS, comparison_options, undecided
+from perceptron_net.cli.proof_options import STATUS, comparison_options, coverage, undecided
 from perceptron_net.cli.table_options import column_options, reading_options
-from perceptron_net.numeric.exact import format_number
 from perceptron_net.tables.escaping import for_terminal
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ def command(
     else:
         lines = [
             *_verdict(result, sources, comparison["timeout"]),
-            *(_coverage(*table) for table in tables),
+            *(coverage(*table) for table in tables),
         ]
         report("\n".join(map(for_terminal, lines)), output)
     sys.exit(STATUS[result.equivalent])
@@ -83,8 +82,3 @@ def _verdict(result: "Equivalence", sources: Sequence[str], timeout: float) -> I
     asides = ("", "" if second.items() <= first.items() else f" (for {spelt(second)})")
     for source, outputs, aside in zip(sources, result.outputs, asides, strict=True):
         yield f"  {source} gives {spelt(outputs)}{aside}"
-
-
-def _coverage(path: str, rows_covered: int, rows: int) -> str:
-    text = f"{path} covers {format_number(rows_covered)} of {format_number(rows)} rows"
-    return f"{text}; the others were not compared." if rows_covered < rows else f"{text}."

@@ -1,4 +1,4 @@
-"""The options of the commands that prove things."""
+"""What the commands that prove things share: options, exit statuses and wording."""
 
 from collections.abc import Callable, Iterable
 from functools import wraps
@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from perceptron_net.cli.options import assignments
+from perceptron_net.numeric.exact import format_number
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT
 
 STATUS = {True: 0, False: 1, None: 3}
@@ -39,9 +40,9 @@ def comparison_options(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         comparison = {
             "by_position": by_position,
-            "mapping": assignments(_items(pairs)),
-            "fixed": assignments(_items(fixed)),
-            "outputs": _items(outputs),
+            "mapping": assignments(comma_separated(pairs)),
+            "fixed": assignments(comma_separated(fixed)),
+            "outputs": comma_separated(outputs),
             "timeout": timeout,
         }
         command(comparison=comparison, **others)
@@ -49,8 +50,13 @@ def comparison_options(command: Callable[..., None]) -> Callable[..., None]:
     return gathering
 
 
-def _items(words: Iterable[str]) -> list[str]:
+def comma_separated(words: Iterable[str]) -> list[str]:
     return [item.strip() for word in words for item in word.split(",")]
+
+
+def coverage(path: str, rows_covered: int, rows: int) -> str:
+    text = f"{path} covers {format_number(rows_covered)} of {format_number(rows)} rows"
+    return f"{text}; the others were not compared." if rows_covered < rows else f"{text}."
 
 
 def undecided(timeout: float) -> str:

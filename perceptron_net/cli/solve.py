@@ -6,8 +6,8 @@ import click
 
 from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
-from perceptron_net.cli.output import progress_bar, report, report_json
-from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
+from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.proof_options import STATUS, comma_separated, timeout_option, undecided
 from perceptron_net.tables.escaping import for_terminal
 
 
@@ -38,7 +38,7 @@ def command(
     from perceptron_net.formats.registry import load
     from perceptron_net.verification.solving import solve
 
-    circuit, wanted = load(source), assignments(values + fixed)
+    circuit, wanted = load(source, note=note), assignments([*values, *comma_separated(fixed)])
     with progress_bar("Solving") as progress:
         result = solve(circuit, wanted, timeout=timeout, progress=progress)
     if as_json:

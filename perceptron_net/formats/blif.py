@@ -1,13 +1,14 @@
-"""The Berkeley Logic Interchange Format: one flat, combinational model."""
+"""The Berkeley Logic Interchange Format, without its latches and cell libraries."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import FormatError, Location, plural, quoted
 from perceptron_net.files import decode
+from perceptron_net.formats.blif_models import Model, Use, flat_covers, top_model
 from perceptron_net.formats.covers import SMALL, Cover, add_covers
 from perceptron_net.formats.netlist import (
     file_text,
@@ -22,7 +23,7 @@ from perceptron_net.formats.unit_covers import covers_of
 _WIDEST_COVER = 12  # Yosys reads none wider.
 _SPELL = spelling("#\\=", r"\.|\$(true|false|undef)$")
 _ROW = re.compile(r"([01-]*) ?([01])")
-_DIRECTIVES = (".model", ".inputs", ".outputs", ".names", ".end")
+_DIRECTIVES = (".model", ".inputs", ".outputs", ".names", ".subckt", ".end")
 # These describe timing, area or the source, and have no bearing on what is computed.
 _ANNOTATIONS = frozenset((
     ".area", ".delay", ".wire_load_slope", ".wire", ".attr", ".cname",
@@ -34,53 +35,72 @@ _ANNOTATIONS = frozenset((
         )
     ),
 ))  # fmt: skip
-_FLATTEN = "Flatten it to covers first: berkeley-abc -c 'read in.blif; strash; write out.blif'."
 _UNSUPPORTED = {
-    ".subckt": f"uses another model. {_FLATTEN}",
-    ".search": f"uses another file. {_FLATTEN}",
+    ".search": "uses another file. Copy that file's models to the end of this one.",
+    ".blackbox": "marks a model with no logic. Give the model its covers.",
     ".gate": "uses a cell library. Write the netlist as covers first (ABC's `unmap` does).",
     ".exdc": "starts a network of don't-cares. Delete it, or give the function as a PLA.",
 }
 
 
 def read(data: bytes, path: str) -> Circuit:
-    lines = list(statements(decode(data, path), path))
-    titled = lines and lines[0][0][0] == ".model"
-    title = " ".join(lines.pop(0)[0][1:]) if titled else ""
-    builder = Builder(title or PurePath(path).stem, plain_names=True, at=Location(path))
-    inputs: list[str] = []
-    covers: list[Cover] = []
+    models = _models(decode(data, path), path)
+    top = top_model(models)
+    builder = Builder(top.name, plain_names=True, at=Location(path))
+    inputs = [builder.input(name, at=at) for name, at in top.inputs]
+    for name, at in top.outputs:
+        builder.output(name, at=at)
+    add_covers(builder, flat_covers(top, models), inputs)
+    return builder.build()
+
+
+def _models(text: str, path: str) -> dict[str, Model]:
+    lines, stem = list(statements(text, path)), PurePath(path).stem
+    if not lines or lines[0][0][0] != ".model":
+        lines.insert(0, ([".model"], Location(path)))
+    models: dict[str, Model] = {}
+    model: Model | None = None  # None after `.end`.
     cubes: list[str] | None = None  # Of the cover being read.
-    ended = False
     for (word, *rest), at in lines:
         if word == ".model":
-            raise FormatError(f"`.model` may only come once, at the top. {_FLATTEN}", at)
-        if ended:
+            if (name := " ".join(rest) or stem) in models:
+                raise FormatError(f"there are two models {quoted(name)}. Rename one.", at)
+            model = models[name] = Model(name, at)
+            cubes = None
+        elif model is None:
             raise FormatError(f"{quoted(word)} comes after `.end`. Remove one of them.", at)
-        if not word.startswith("."):
-            if cubes is None:
-                raise FormatError(f"{quoted(word)} is no directive, and follows no `.names`.", at)
-            cube, value = _row(" ".join((word, *rest)), covers[-1], at)
-            covers[-1] = covers[-1] if cubes else covers[-1]._replace(value=value)
-            cubes.append(cube)
-            continue
-        cubes = None
-        if word == ".inputs":
-            inputs += [builder.input(name, at=at) for name in rest]
-        elif word == ".outputs":
-            for name in rest:
-                builder.output(name, at=at)
+        elif word == ".end":
+            model = None
         elif word == ".names":
             if not rest:
                 raise FormatError("`.names` needs its inputs and then its output.", at)
             cubes = []
-            covers.append(Cover(rest[-1], rest[:-1], cubes, at=at))
-        elif word == ".end":
-            ended = True
-        elif word not in _ANNOTATIONS:
-            raise _refusal(word, at)
-    add_covers(builder, covers, inputs)
-    return builder.build()
+            model.covers.append(Cover(rest[-1], rest[:-1], cubes, at=at))
+        elif word.startswith("."):
+            _declare(model, word, rest, at)
+            cubes = None
+        elif cubes is None:
+            raise FormatError(f"{quoted(word)} is no directive, and follows no `.names`.", at)
+        else:
+            cube, value = _row(" ".join((word, *rest)), model.covers[-1], at)
+            if not cubes:
+                model.covers[-1] = model.covers[-1]._replace(value=value)
+            cubes.append(cube)
+    return models
+
+
+def _declare(model: Model, word: str, rest: Sequence[str], at: Location) -> None:
+    if word == ".inputs":
+        model.inputs += [(name, at) for name in rest]
+    elif word == ".outputs":
+        model.outputs += [(name, at) for name in rest]
+    elif word == ".subckt":
+        pins = {port: signal for port, _, signal in (pin.partition("=") for pin in rest[1:])}
+        if len(pins) != len(rest) - 1 or not all(pins.values()):
+            raise FormatError("`.subckt` needs a model, then PORT=SIGNAL once for each port.", at)
+        model.uses.append(Use(rest[0], pins, at))
+    elif word not in _ANNOTATIONS:
+        raise _refusal(word, at)
 
 
 def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:

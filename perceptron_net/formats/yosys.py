@@ -25,6 +25,9 @@ from perceptron_net.errors import (
 from perceptron_net.files import decode, write
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.netlist import latch_error
+from perceptron_net.formats.specification import Specification
+from perceptron_net.logic.lowering import lower
+from perceptron_net.logic.small_cones import support_of, truth_tables
 
 # The script is fixed. The user's text is copied to a file of our naming, in a scratch folder.
 _COPY = "design.v"
@@ -53,10 +56,12 @@ _WIRING_FAULT = re.compile(
 
 _LONG_BOUND = re.compile(r"\[ *([0-9]{7,30}) *:|: *([0-9]{7,30}) *\]")
 
+_INPUTS_TRIED = 16
+
 _Json = dict[str, Any]
 
 
-def read(data: bytes, path: str) -> Circuit:
+def read(data: bytes, path: str) -> Specification:
     text = decode(data, path)
     for bound in _LONG_BOUND.finditer(text):  # Yosys would fill the memory before it objected.
         at = Location(path, text.count("\n", 0, bound.start()) + 1)
@@ -70,7 +75,13 @@ def read(data: bytes, path: str) -> Circuit:
         )
     name = _top(written, path)
     _check_wiring(log, text, path)
-    return _circuit(name, modules[name], path)
+    circuit = _circuit(name, modules[name], path)
+    if not _holds_x(modules[name]):
+        return Specification(circuit)
+    if (output := _reached_by_x(_circuit(name, modules[name], path, x_as_input=True))) is None:
+        return Specification(circuit)
+    note = f"{path}: an x may reach output {quoted(output)}. Every x is read as 0."
+    return Specification(circuit, notes=(note,))
 
 
 def _run(folder: str, path: str) -> str:
@@ -144,13 +155,36 @@ def _location(item: _Json, path: str) -> Location:
     return Location(path, int(match[1]) if match else None)
 
 
+def _holds_x(module: _Json) -> bool:
+    pins = (bits for cell in module["cells"].values() for bits in cell["connections"].values())
+    return any("x" in bits for bits in (*pins, *(p["bits"] for p in module["ports"].values())))
+
+
+def _reached_by_x(circuit: Circuit) -> str | None:
+    """The first output that may depend on the last input, which stands for every x.
+
+    Being wired to one is not enough: Yosys leaves an x even behind a `case` that lists every value.
+    """
+    lowered = lower(circuit)
+    for name, literal in zip(circuit.output_names, lowered.outputs, strict=True):
+        support, cone = support_of(lowered.cells, [literal])
+        if lowered.cells.inputs in support:
+            if len(support) > _INPUTS_TRIED:
+                return name
+            (table,) = truth_tables(lowered.cells, support, cone, [literal])
+            with_x_high, with_x_low = divmod(table, 1 << (1 << len(support) - 1))
+            if with_x_high != with_x_low:
+                return name
+    return None
+
+
 def _bit_names(name: str, wire: _Json) -> list[str]:
     """From the lowest bit, whichever way the range was written, so that values are kept."""
     name, width = name.removeprefix("\\"), len(wire["bits"])
     return [name] if width == 1 else [f"{name}[{bit}]" for bit in range(width)]
 
 
-def _circuit(title: str, module: _Json, path: str) -> Circuit:
+def _circuit(title: str, module: _Json, path: str, *, x_as_input: bool = False) -> Circuit:
     builder = Builder(title.removeprefix("\\"), plain_names=True, at=_location(module, path))
     called: dict[int | str, str] = {}
     outputs = []
@@ -165,6 +199,9 @@ def _circuit(title: str, module: _Json, path: str) -> Circuit:
                 outputs.append((label, bit, at))
     inputs = list(called.values())
     taken = {*module["ports"], *inputs, *(label for label, _, _ in outputs)}
+    if x_as_input:
+        called["x"] = builder.input(claim_name("x", taken))
+        inputs.append(called["x"])
     for label, bit, _ in outputs:
         called.setdefault(bit, label)
     for name, wire in module["netnames"].items():
@@ -177,8 +214,8 @@ def _circuit(title: str, module: _Json, path: str) -> Circuit:
     def signal(bit: int | str, at: Location) -> str:
         if bit == "z":
             raise FormatError("the value z is used, but a signal must be 0 or 1.", at)
-        # An x is a don't-care. Yosys leaves one even behind a `case` that lists every value.
-        bit = "0" if bit == "x" else bit
+        if bit == "x" and not x_as_input:
+            bit = "0"
         if bit not in called:
             called[bit] = claim_name(f"n{bit}", taken)
         if bit in ("0", "1"):

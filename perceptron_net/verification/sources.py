@@ -20,11 +20,11 @@ Source: TypeAlias = "Circuit | Specification | Table | PathLike"
 def load_pair(
     a: Source, b: Source, *, mapping: Mapping[str, str] | None = None, **options: Any
 ) -> tuple[Specification, Specification]:
-    """A table is read in the light of the other side's ports. `options` are for table files."""
+    """A table is read in the light of the other side's ports. `options` are for files."""
     backwards = _is_tabular(a) and not _is_tabular(b)
     first = to_specification(b if backwards else a, **options)
     if not (backwards or _is_tabular(b)):
-        return first, to_specification(b)
+        return first, to_specification(b, **options)
     renamed = {y: x for x, y in (mapping or {}).items()} | dict(mapping or {})
 
     def ports(side: tuple[Port, ...]) -> tuple[Port, ...]:

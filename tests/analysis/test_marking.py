@@ -58,3 +58,11 @@ def test_a_markers_own_mistake_is_not_laid_on_the_files(mark):
     for words in (["--against", "missing.yaml"], ["--against", "triangle"], ["--by-position"]):
         result = mark("right.yaml", *words)
         assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_the_marker_is_told_how_a_table_was_read(mark, tmp_path):
+    (tmp_path / "half.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n")
+    result = mark("wrong.yaml", "--against", "half.csv")
+    assert result.exit_code == 0
+    assert "read as (x1, x2) -> (y)" in result.stderr
+    assert "covers 2 of 4 rows" in result.stderr

@@ -168,3 +168,38 @@ def test_mistakes_in_verilog(body, line, words, program, pnet, tmp_path):
     assert result.exit_code == 2
     assert result.stderr.startswith(f"c.v:{line}: " if line else "c.v: ")
     assert words in result.stderr
+
+
+def test_we_read_the_hierarchy_that_yosys_writes_as_blif(program, tmp_path):
+    (tmp_path / "add.v").write_text("""
+        module half(input a, b, output s, c); assign s = a ^ b, c = a & b; endmodule
+        module full(input a, b, i, output s, c);
+          wire t, u, v; half h(a, b, t, u), k(t, i, s, v); assign c = u | v;
+        endmodule
+        module top(input [1:0] a, b, output [2:0] s);
+          wire c; full low(a[0], b[0], 1'b0, s[0], c), high(a[1], b[1], c, s[1], s[2]);
+        endmodule
+    """)
+    script = "read_verilog add.v; hierarchy -top top; techmap; write_blif add.blif"
+    run(program("yosys"), "-qp", script, cwd=tmp_path)
+    circuit = pn.load(tmp_path / "add.blif")
+    for a, b in (divmod(row, 4) for row in range(16)):
+        assert pn.simulate(circuit, {"a": a, "b": b}) == {"s": a + b}
+
+
+@pytest.mark.parametrize(
+    ("body", "noted"),
+    [
+        ("y = 1'bx;", True),
+        ("y = s[0] ? x[0] : 1'bx;", True),
+        ("y = x[s];", True),
+        ("case (s) 0: y = x[0]; 1: y = x[1]; 2: y = x[2]; 3: y = 1; endcase", False),
+    ],
+)
+def test_an_x_that_shows_is_noted(body, noted, program, pnet, tmp_path):
+    program("yosys")
+    ports = "input [2:0] x, input [1:0] s, output reg y"
+    (tmp_path / "m.v").write_text(f"module m({ports}); always @* {body} endmodule")
+    result = pnet("convert", "m.v", "m.blif")
+    assert result.exit_code == 0
+    assert ("an x may reach output 'y'" in result.stderr) == noted

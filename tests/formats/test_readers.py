@@ -1,16 +1,19 @@
 """Netlists as other tools and people write them, and the mistakes in them."""
 
 import itertools
+import json
 import random
 
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.errors import LimitError
 from perceptron_net.formats.registry import load_specification
 from tests.oracle import oracle_table
 
 HEAD = ".model m\n.inputs a b\n.outputs y\n"
 TH = "title\n.model m\n.input a b\n.output y\n"
+INVERTER = ".model f\n.inputs x\n.outputs o\n.names x o\n0 1\n"
 BENCH = "INPUT(a)\nINPUT(b)\nOUTPUT(y)\n"
 
 
@@ -39,6 +42,7 @@ def file(tmp_path):
         ("blif", HEAD + ".names a a y\n10 1\n", ["0000"]),
         ("blif", HEAD + ".names t \\\n b y # note\n11\t1\n.area 3\n.names a t\n0 1", ["0100"]),
         ("blif", ".inputs 0\n.inputs 1\n.outputs 1 0\n", ["0101", "0011"]),
+        ("blif", INVERTER + HEAD + ".subckt f x=a o=t\n.subckt f o=y x=t\n", ["0011"]),
         ("bench", BENCH + "y = LUT 0x2 ( a, b )\n", ["0010"]),
         ("bench", BENCH + "y = xor(a, t, b)\nt = vdd\n", ["1001"]),
         ("bench", BENCH + "OUTPUT(a)\ny = gnd\n", ["0000", "0011"]),
@@ -128,8 +132,14 @@ def test_wide_covers(file):
         ("blif", HEAD + ".names a b y\n11 1\n00 0\n", 6, "in 0 and in 1"),
         ("blif", HEAD + ".name a y\n", 4, "Did you mean '.names'?"),
         ("blif", HEAD + "11 1\n", 4, "follows no"),
-        ("blif", HEAD + ".subckt f x=a\n", 4, "Flatten"),
-        ("blif", HEAD + ".names y\n.end\n.model other\n", 6, "only come once"),
+        ("blif", HEAD + ".subckt f x=a\n", 4, "no model 'f'"),
+        ("blif", HEAD + ".subckt\n", 4, "PORT=SIGNAL"),
+        ("blif", HEAD + ".subckt f x=a x=b o=y\n" + INVERTER, 4, "PORT=SIGNAL once"),
+        ("blif", HEAD + ".subckt f o=y\n" + INVERTER, 4, "nothing on its input 'x'"),
+        ("blif", HEAD + ".subckt f x=a out=y\n" + INVERTER, 4, "no port 'out'"),
+        ("blif", HEAD + ".subckt m a=a b=b y=y\n", 4, "uses itself: m -> m"),
+        ("blif", HEAD + ".names y\n.model m\n", 5, "two models"),
+        ("blif", HEAD + ".names y\n.end\n.model other\n", 6, "could be the circuit"),
         ("blif", HEAD + ".names a t y\n11 1\n.names y t\n0 1\n", 4, "cycle"),
         ("bench", "# c17", None, "no outputs"),
         ("bench", BENCH + "y = DFF(a)\n", 4, "latch"),
@@ -173,3 +183,15 @@ def test_mistakes_are_placed_and_named(pnet, file, suffix, text, line, words):
     assert result.stderr.startswith(f"{path.name}:{line}: " if line else f"{path.name}: ")
     assert words in result.stderr
     assert not path.with_name("out.yaml").exists()
+
+
+def test_a_model_that_doubles_itself_is_refused_unopened(file):
+    model = ".model m{0}\n.inputs x\n.outputs o\n.subckt m{1} x=x o=t\n.subckt m{1} x=t o=o\n"
+    text = "".join(model.format(n, n + 1) for n in range(30)) + INVERTER.replace(" f", " m30")
+    with pytest.raises(LimitError, match="once models are opened"):
+        pn.load(file("blif", text))
+
+
+def test_convert_reports_as_json(pnet):
+    found = json.loads(pnet("convert", "half_adder", "h.yaml", "--merge-wires", "--json").stdout)
+    assert (found["path"], found["wires"], found["dont_cares"]) == ("h.yaml", 9, False)

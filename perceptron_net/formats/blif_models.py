@@ -1,0 +1,108 @@
+"""The models of a BLIF file, and opening those that others use through `.subckt`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from perceptron_net import limits
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.errors import FormatError, Location, listed, quoted, suggestion
+from perceptron_net.formats.covers import Cover
+
+
+class Use(NamedTuple):
+    """A `.subckt` line. `pins` has the outer signal for ports of the model."""
+
+    model: str
+    pins: Mapping[str, str]
+    at: Location
+
+
+@dataclass
+class Model:
+    name: str
+    at: Location
+    inputs: list[tuple[str, Location]] = field(default_factory=list)
+    outputs: list[tuple[str, Location]] = field(default_factory=list)
+    covers: list[Cover] = field(default_factory=list)
+    uses: list[Use] = field(default_factory=list)
+
+    def signals(self) -> set[str]:
+        """Every name that the model drives or reads."""
+        names = {name for name, _ in (*self.inputs, *self.outputs)}
+        names.update(name for cover in self.covers for name in (cover.name, *cover.sources))
+        return names.union(*(use.pins.values() for use in self.uses))
+
+
+def top_model(models: Mapping[str, Model]) -> Model:
+    """The one that no other uses. Most tools put it first, but Yosys may not."""
+    used = {use.model for model in models.values() for use in model.uses}
+    first, *others = [m for name, m in models.items() if name not in used] or [*models.values()][:1]
+    if others:
+        raise FormatError(
+            f"any of the models {listed(model.name for model in (first, *others))} could be the "
+            "circuit. Keep one, with the models that it uses.",
+            others[0].at,
+        )
+    _require_sound(models)
+    return first
+
+
+def flat_covers(top: Model, models: Mapping[str, Model]) -> list[Cover]:
+    """The covers of the whole hierarchy. A signal inside a use is named like `adder.2.carry`."""
+    covers, uses = list(top.covers), list(top.uses)
+    taken = top.signals() if uses else set()
+    for number, use in enumerate(uses, 1):  # The list grows as inner uses are found.
+        model = models[use.model]
+        called = {
+            name: use.pins.get(name) or claim_name(f"{model.name}.{number}.{name}", taken)
+            for name in sorted(model.signals())
+        }
+        covers += (
+            cover._replace(name=called[cover.name], sources=[called[s] for s in cover.sources])
+            for cover in model.covers
+        )
+        uses += (
+            inner._replace(pins={port: called[signal] for port, signal in inner.pins.items()})
+            for inner in model.uses
+        )
+    return covers
+
+
+def _require_sound(models: Mapping[str, Model]) -> None:
+    """Refuse a wrong `.subckt`, and a hierarchy that is too large, before any of it is opened."""
+    sizes: dict[str, int] = {}
+
+    def size(model: Model, users: tuple[str, ...]) -> int:
+        if model.name not in sizes:
+            limits.require(len(users), limits.PART_NESTING, "models inside one another", model.at)
+            chain = (*users, model.name)
+            total = len(model.inputs) + sum(1 + len(cover.sources) for cover in model.covers)
+            total += sum(1 + size(inner, chain) for inner in _used(model, models, chain))
+            if model.uses:
+                limits.require(total, limits.WIRES, "wires once models are opened", model.at)
+            sizes[model.name] = total
+        return sizes[model.name]
+
+    for model in models.values():
+        size(model, ())
+
+
+def _used(model: Model, models: Mapping[str, Model], chain: tuple[str, ...]) -> Iterator[Model]:
+    for name, pins, at in model.uses:
+        if name not in models:
+            hint = suggestion(name, models) or " Add it, or flatten the design before writing it."
+            raise FormatError(f"there is no model {quoted(name)} in this file.{hint}", at)
+        if name in chain:
+            hops = " -> ".join((*chain, name))
+            raise FormatError(f"model {quoted(name)} uses itself: {hops}. Remove one use.", at)
+        ports = dict((*models[name].inputs, *models[name].outputs))
+        for pin in pins:
+            if pin not in ports:
+                message = f"model {quoted(name)} has no port {quoted(pin)}."
+                raise FormatError(message + suggestion(pin, ports), at)
+        for port, _ in models[name].inputs:
+            if port not in pins:
+                message = f"model {quoted(name)} has nothing on its input {quoted(port)}."
+                raise FormatError(f"{message} Add {port}=SIGNAL.", at)
+        yield models[name]
