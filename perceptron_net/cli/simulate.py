@@ -6,6 +6,7 @@ import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
 from perceptron_net.cli.output import columns, report, report_json
+from perceptron_net.cli.overwriting import refuse_overwriting
 from perceptron_net.cli.table import format_option, write_rows
 from perceptron_net.cli.table_options import read_with_notes, reading_options
 from perceptron_net.errors import OptionError
@@ -48,6 +49,7 @@ def command(
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.definition import simulate, trace
 
+    refuse_overwriting({"CIRCUIT": source, "--data": data}, {"-o": output})
     circuit, inputs = load(source), assignments(values)
     if data is not None:
         from perceptron_net.simulation.data_rows import simulate_rows
@@ -68,10 +70,8 @@ def command(
     text = "\n".join(f"{for_terminal(n)} = {format_number(value)}" for n, value in outputs.items())
     if steps:
         lines = [(s.unit.name, _working(s), format_number(s.sum), str(s.output)) for s in steps]
-        text = (
-            columns([("unit", "weights·inputs + bias", "sum", "output"), *lines], "<<>>")
-            + f"\n\n{text}"
-        )
+        head = ("unit", "weights·inputs + bias", "sum", "output")
+        text = columns([head, *lines], "<<>>") + f"\n\n{text}"
     report(text, output)
 
 

@@ -8,6 +8,7 @@ import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
 from perceptron_net.cli.output import destination, progress_bar
+from perceptron_net.cli.overwriting import refuse_overwriting
 from perceptron_net.errors import OptionError
 from perceptron_net.progress import silent
 from perceptron_net.tables.dialects import FORMATS
@@ -52,10 +53,9 @@ def command(
 
     if more_fixed and not fixed:
         raise click.UsageError(f"Unexpected {more_fixed[0]!r}. Inputs are fixed with --set a=1.")
-    values = assignments(fixed + more_fixed)
-    write_rows(
-        truth_table(load(source), fixed=values, all_units=all_units), format, as_json, output
-    )
+    refuse_overwriting({"CIRCUIT": source}, {"-o": output})
+    table = truth_table(load(source), fixed=assignments(fixed + more_fixed), all_units=all_units)
+    write_rows(table, format, as_json, output)
 
 
 def write_rows(table: "TruthTable", format: str | None, as_json: bool, output: str | None) -> None:

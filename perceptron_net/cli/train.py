@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from perceptron_net.cli.options import json_option, seed_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.overwriting import refuse_overwriting
 from perceptron_net.cli.table_options import (
     categorical_option,
     column_options,
     read_with_notes,
     reading_options,
 )
-from perceptron_net.errors import OptionError, quoted
+from perceptron_net.errors import FormatError, OptionError, listed, quoted
 from perceptron_net.training.choices import CHOICES
+
+if TYPE_CHECKING:
+    from perceptron_net.training.task import Task
 
 _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -88,10 +92,14 @@ def command(
     """
     from perceptron_net.cli.train_json import fit_json
     from perceptron_net.cli.train_report import fit_text
-    from perceptron_net.training.fitting import train
+    from perceptron_net.training.fitting import fit_task
+    from perceptron_net.training.task import prepare
 
     written = {"-o": output, "--model": model, "--plot": plot}
-    _refuse_overwriting({"DATA": data, "--test": test}, written)
+    for role, path in written.items():
+        if path == "-":
+            raise OptionError(f"{role} needs a file, since the report goes to standard output.")
+    refuse_overwriting({"DATA": data, "--test": test}, written)
     if output:
         from perceptron_net.formats.registry import save, writable_suffix
 
@@ -103,8 +111,14 @@ def command(
         plot_format(plot, FORMATS)
     table = read_with_notes(data, reading)
     held = read_with_notes(test, reading) if test else None
+    task = prepare(table, test=held, **choice, **options)
+    if task.buses:
+        buses = listed(task.buses)
+        note(f"{table.path}: took {buses} as bits. To keep numbers, name the columns in --inputs.")
+    if output:
+        _refuse_a_circuit_on_reals(task, writable_suffix(output))
     with progress_bar("Training") as progress:
-        fit = train(table, test=held, progress=progress, **choice, **options)
+        fit = fit_task(task, progress)
     if as_json:
         report_json(fit_json(fit, trace))
     else:
@@ -128,10 +142,15 @@ def command(
         raise click.exceptions.Exit(3 if ran_out else 1)
 
 
-def _refuse_overwriting(read: dict[str, str | None], written: dict[str, str | None]) -> None:
-    roles = {os.path.realpath(path): role for role, path in read.items() if path}
-    for role, path in written.items():
-        if path == "-":
-            raise OptionError(f"{role} needs a file, since the report goes to standard output.")
-        if path and (other := roles.setdefault(os.path.realpath(path), role)) != role:
-            raise OptionError(f"{role} would overwrite {other}, {quoted(path)}. Name another file.")
+def _refuse_a_circuit_on_reals(task: "Task", suffix: str) -> None:
+    """Say before training, and before any file is written, that -o cannot be met."""
+    from perceptron_net.training.circuits import refuse_reals
+    from perceptron_net.training.schema import kinds_of
+
+    schema, kinds = task.data.schema, kinds_of(task.data.points)
+    refuse_reals(schema, kinds, kernel=task.settings.kernel is not None)
+    if "real" in kinds and suffix not in (".yaml", ".yml"):
+        name = quoted(schema.input_features[kinds.index("real")])
+        raise FormatError(
+            f"a {suffix} file needs inputs that are bits, but {name} is real. Write a .yaml file."
+        )

@@ -53,10 +53,8 @@ def _witness(gate: GateFit) -> Iterator[str]:
         yield "so only the bias could part them, and its sign does not."
     else:
         yield f"No gate fits: the two classes' weighted averages of these rows coincide{space}."
-    head, numbers = (
-        ["", "row", "class", "share", *(gate.features if shown else ())],
-        gate.row_numbers,
-    )
+    head = ["", "row", "class", "share", *(gate.features if shown else ())]
+    numbers = gate.row_numbers
     rows = [
         ["", str(numbers[row] or "unlisted"), "high" if gate.labels[row] > 0 else "low"]
         + [short(value) for value in (witness[row], *values[row])]
@@ -80,6 +78,8 @@ def _why_stopped(gate: GateFit) -> str:
         return "this kernel is no inner product, so the rule may never find them"
     if settings.penalty:
         return f"the penalty kept the rule from them for {plural(gate.epochs, 'epoch')}"
+    if gate.run.problem.holds_a_bias:
+        return "beside this fixed bias, steps of this size may never land on them"
     limit = "the work budget ran out" if stop == "budget" else "the run ended"
     return f"{limit} after {plural(gate.epochs, 'epoch')}"
 
@@ -102,6 +102,8 @@ def _advice(gate: GateFit) -> str:
         return "give more --epochs, try another --gamma"
     if settings.penalty:
         return "lower --alpha, get weights that fit from --rule lp"
+    if gate.run.problem.holds_a_bias:
+        return "try a smaller --rate, free the bias"
     if gate.rule == "lp":
         return "try --rule primal with many --epochs"
     return "try --rule lp, which solves for the weights; give more --epochs"

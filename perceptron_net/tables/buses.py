@@ -54,8 +54,21 @@ def column_bits(column: Column, width: int) -> Array:
     return bits
 
 
+def bit_columns(column: Column, width: int) -> list[Column]:
+    """A column for each bit of a bus, from bit 0 up."""
+    return [column] if width == 1 else columns_of_bits(column, column_bits(column, width))
+
+
+def columns_of_bits(bus: Column, bits: Array) -> list[Column]:
+    """The columns `name[0]`, `name[1]`... that hold these (rows, width) bits."""
+    return [
+        replace(bus, name=f"{bus.name}[{bit}]", cells=Cells(b"01x", values, values + 1))
+        for bit, values in enumerate(bits.T.astype(np.int32))
+    ]
+
+
 def spelt_bits(column: Column, width: int) -> Array:
-    """The same for cells in binary or hex, told apart by their length, with `x` for any digit."""
+    """`column_bits` for binary or hex, told apart by their length, with `x` for any digit."""
     codes, texts = column.cells.distinct()
     digits = -(-width // 4)
     spelt = []

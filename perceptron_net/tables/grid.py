@@ -147,9 +147,8 @@ def _trimmed(cells: Cells) -> Cells:
 def _csv_rows(text: str, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:
     if delimiter == SPACES:
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
-    elif (
-        '" ' in text
-    ):  # Only a strict reader notices a quote left open, but it allows no space after one.
+    elif '" ' in text:
+        # Only a strict reader notices a quote left open, but it allows no space after one.
         text = re.sub(rf'(?m)((?:^|{re.escape(delimiter)}) *"(?:[^"]+|"")*+") *', r"\1", text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1

@@ -52,9 +52,12 @@ def first_row(source: Source) -> int:
     for row in range(top + 1, min(top + 4, last)):
         if spelling.looks_numeric(rows[row - 1][0]):
             break
-        if (spaced or stands_apart(row - 1) or "" in rows[row - 1][1:]) and is_full(row):
+        if is_full(row):
             votes = _votes(rows[row], rows[row + 1 :])
-            top = row if 2 * votes["name"] > extent and not votes["number"] else top
+            # With no other sign of a title above it, nothing in the row may look like data.
+            hinted = spaced or stands_apart(row - 1) or "" in rows[row - 1][1:]
+            like_data = votes["number"] or (votes["seen"] and not hinted)
+            top = row if 2 * votes["name"] > extent and not like_data else top
     while top and not is_header(top) and not is_title(top - 1):
         top -= 1
     return top

@@ -48,8 +48,8 @@ def line_of(cells: Sequence[str], around: Sequence[str]) -> str:
     return "".join(text + cell for text, cell in zip(around, [*cells, ""], strict=True))
 
 
-def csv_line(cells: Sequence[str]) -> str:
+def csv_line(cells: Sequence[str], delimiter: str = ",") -> str:
     """One line of CSV, in which no cell is a spreadsheet formula."""
     line = io.StringIO()
-    csv.writer(line).writerow(map(escaping.for_spreadsheet, cells))
+    csv.writer(line, delimiter=delimiter).writerow(map(escaping.for_spreadsheet, cells))
     return line.getvalue()[:-2] + "\n"

@@ -4,12 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location, plural, quoted
-from perceptron_net.tables.buses import spelt_bits
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.buses import columns_of_bits, spelt_bits
 from perceptron_net.tables.column import Column
 
 _BUS = re.compile(r"(.+)\[([0-9]{1,18})\.\.0\]")
@@ -29,9 +26,7 @@ def text_columns(columns: Sequence[Column]) -> list[Column]:
         limits.require(
             (len(result) + width) * len(column), limits.TABLE_CELLS, "cells in a table", at
         )
-        for bit, values in enumerate(spelt_bits(column, width).T.astype(np.int32)):
-            cells = Cells(b"01x", values, values + 1)
-            result.append(replace(column, name=f"{bus[1]}[{bit}]", cells=cells))
+        result += columns_of_bits(replace(column, name=bus[1]), spelt_bits(column, width))
     return result
 
 

@@ -6,7 +6,15 @@ find its title and header (`header`), and make columns of the rest (`assembly`).
 
 from dataclasses import replace
 
-from perceptron_net.errors import DataError, FileError, Location, OptionError, listed, quoted
+from perceptron_net.errors import (
+    DataError,
+    FileError,
+    Location,
+    OptionError,
+    listed,
+    plural,
+    quoted,
+)
 from perceptron_net.files import PathLike, decode, display_name, read_bytes
 from perceptron_net.tables.assembly import assemble
 from perceptron_net.tables.dialects import DIALECTS, SUFFIXES
@@ -66,6 +74,12 @@ def read_table(
         lines = f"line {first}" if top == 1 else f"lines {first} to {last}"
         notes.append(f"skipped {lines} as a title. --skip says how many lines to skip.")
         source = replace(source, grid=source.grid.rows(slice(top, None)))
+    start, end = source.grid.lines[[0, -1]]
+    if among_rows := [line for line in source.comments if start < line < end]:
+        notes.append(
+            f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
+            f"{among_rows[0]}. A cell that starts a row with # needs quotes."
+        )
     mark, doubts = (
         (_DECIMAL_MARKS[decimal], [])
         if decimal

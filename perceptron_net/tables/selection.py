@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from perceptron_net.errors import DataError, Location, OptionError, plural, quoted
-from perceptron_net.tables.buses import bus_width, column_bits
+from perceptron_net.tables.buses import bit_columns, bus_width, column_bits
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
 Choice = str | int | Iterable[str | int]
@@ -22,6 +23,7 @@ class Selection:
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
     categorical: frozenset[str] = frozenset()  # The names of the columns to take as categories.
+    names: tuple[str, ...] = ()  # Of all the table's columns, with those that were left out.
 
 
 def select_columns(
@@ -35,8 +37,10 @@ def select_columns(
     """The inputs and targets that the options name, and the defaults for those that they do not.
 
     The default targets stand right of the divider. With no divider and no choice made, 2^k rows
-    that enumerate the first k columns make all the others targets. Else it is the last column.
-    The default inputs stand left of the divider, or are all the other columns.
+    of bits that enumerate the first k columns make all the others targets. Else it is the last
+    column. The default inputs stand left of the divider, or are all the other columns.
+
+    Without a header the targets are named `y`, or `y1`, `y2`..., and the others `x1`, `x2`...
     """
     options = {"--target": target, "--inputs": inputs, "--ignore": ignore}
     chosen = {option: choose(table, choice) for option, choice in options.items()}
@@ -54,11 +58,7 @@ def select_columns(
         left = set(table.columns[: table.divider])
         targets = targets or [column for column in free if column not in left]
         sources = sources or [column for column in free if column in left]
-    elif (
-        not targets
-        and not sources
-        and (count := _enumerated(free, buses=table.dialect == "markdown"))
-    ):
+    elif not targets and not sources and (count := _truth_table_inputs(free, table.dialect)):
         sources, targets = free[:count], free[count:]
     else:
         if not targets:
@@ -66,8 +66,40 @@ def select_columns(
         sources = sources or free
     _check(table, sources, "an input")
     _check(table, targets, "a target")
-    names = frozenset(column.name for column in choose(table, categorical))
-    return Selection(tuple(sources), tuple(targets), names)
+    named = _named_by_role(table, targets)
+    return Selection(
+        tuple(named[column] for column in sources),
+        tuple(named[column] for column in targets),
+        frozenset(named[column].name for column in choose(table, categorical)),
+        tuple(column.name for column in named.values()),
+    )
+
+
+def bus_names(table: Table, selection: Selection) -> list[str]:
+    """The columns of numbers that are buses, if this is a whole table as `pnet table` prints it."""
+    inputs = selection.inputs
+    if table.dialect == "markdown":  # It has no divider, so only a bus among the inputs tells.
+        printed = any(column.kind == "number" for column in inputs)
+    else:
+        printed = table.dialect == "text" and table.divider is not None
+    if not printed or _enumerated(inputs, buses=True) < len(inputs):
+        return []
+    numbers = (column for column in (*inputs, *selection.targets) if column.kind == "number")
+    return [
+        column.name
+        for column in numbers
+        if column.name not in selection.categorical and _holds_bits([column], buses=True)
+    ]
+
+
+def with_buses_as_bits(selection: Selection, buses: Container[str]) -> Selection:
+    """The selection with a column for each bit of these buses."""
+
+    def as_bits(columns: Sequence[Column]) -> tuple[Column, ...]:
+        runs = (bit_columns(c, bus_width(c)) if c.name in buses else [c] for c in columns)
+        return tuple(chain.from_iterable(runs))
+
+    return replace(selection, inputs=as_bits(selection.inputs), targets=as_bits(selection.targets))
 
 
 def choose(table: Table, choice: Choice) -> list[Column]:
@@ -86,8 +118,8 @@ def choose(table: Table, choice: Choice) -> list[Column]:
 
 
 def _named(table: Table, name: str) -> list[Column]:
-    if column := table.find(name) if name in table.names else None:
-        return [column]
+    if name in table.names:
+        return [table.column(name)]
     bit = re.compile(re.escape(name) + r"\[\d+\]")
     return [column for column in table.columns if bit.fullmatch(column.name)]
 
@@ -104,14 +136,41 @@ def _at(table: Table, word: str) -> Sequence[Column]:
     return table.columns[first - 1 : last]
 
 
-def _enumerated(columns: Sequence[Column], *, buses: bool) -> int:
-    """k, if the rows list each pattern of the first k columns once and other columns remain.
+def _named_by_role(table: Table, targets: Sequence[Column]) -> dict[Column, Column]:
+    """Each column, in order, and the same under the name that its role gives it."""
+    named = {column: column for column in table.columns}
+    if table.has_header or table.dialect == "libsvm":
+        return named
+    wanted = set(targets)
+    others = [column for column in table.columns if column not in wanted]
+    names = {column: f"x{number}" for number, column in enumerate(others, 1)}
+    for number, column in enumerate(targets, 1):
+        names[column] = f"y{number}" if len(targets) > 1 else "y"
+    # A column that keeps its name also keeps what has been read of it.
+    return named | {c: replace(c, name=name) for c, name in names.items() if name != c.name}
 
-    Our Markdown tables have `buses` as numbers, and no divider.
-    """
+
+def _truth_table_inputs(columns: Sequence[Column], dialect: str) -> int:
+    """How many columns are the inputs of a whole truth table; 0 if this is none."""
+    buses = dialect == "markdown"  # Ours have buses as numbers, and no divider.
+    count = _enumerated(columns[:-1], buses=buses)
+    return count if count and _holds_bits(columns[count:], buses=buses) else 0
+
+
+def _holds_bits(columns: Sequence[Column], *, buses: bool) -> bool:
+    try:
+        for column in columns:
+            column_bits(column, bus_width(column) if buses else 1)
+    except DataError:
+        return False
+    return True
+
+
+def _enumerated(columns: Sequence[Column], *, buses: bool) -> int:
+    """k, if the rows list each pattern of the first k columns once; else 0."""
     rows = len(columns[0]) if columns else 0
     patterns, size = np.zeros(rows, np.intp), 1
-    for count, column in enumerate(columns[:-1] if rows.bit_count() == 1 else (), 1):
+    for count, column in enumerate(columns if rows.bit_count() == 1 else (), 1):
         try:
             width = bus_width(column) if buses else 1
             bits = column_bits(column, width)

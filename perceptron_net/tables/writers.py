@@ -5,22 +5,28 @@ bytes are padding to be dropped.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from perceptron_net.errors import OptionError, listed, quoted, suggestion
+from perceptron_net.errors import Location, OptionError, listed, quoted, suggestion
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress
 from perceptron_net.tables import escaping, simulator_layouts
+from perceptron_net.tables.dialects import WORKBOOK_SUFFIXES
 from perceptron_net.tables.layout import Field, Layout, csv_line, line_of, port_fields
 
 if TYPE_CHECKING:
     from perceptron_net.tables.truth_table import TruthTable
+
+_FORMAT_OF_SUFFIX = {
+    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".md": "markdown", ".tex": "latex",
+}  # fmt: skip
 
 
 def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress) -> None:
@@ -42,8 +48,13 @@ def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress
 
 def format_for(path: PathLike) -> str:
     """The format that a file's suffix names; aligned text for any other."""
-    suffixes = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
-    return suffixes.get(Path(path).suffix.lower(), "text")
+    suffix = Path(path).suffix.lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        raise OptionError(
+            "workbooks are read, but not written. Write a .csv file, which a spreadsheet opens.",
+            Location(str(path)),
+        )
+    return _FORMAT_OF_SUFFIX.get(suffix, "text")
 
 
 def _rows(values: Array, layout: Layout, bipolar: bool) -> Array:
@@ -149,11 +160,11 @@ def _latex(table: "TruthTable") -> Layout:
     return Layout(heading, fields, around, "\\end{tabular}\n", widths)
 
 
-def _csv(table: "TruthTable") -> Layout:
+def _csv(table: "TruthTable", delimiter: str = ",") -> Layout:
     bits = [(name, p.real) for p in (*table.inputs, *table.outputs) for name in p.bit_names]
     fields = [Field(name, start, real=real) for start, (name, real) in enumerate(bits)]
-    around = ["", *[","] * (len(fields) - 1), "\n"]
-    return Layout(csv_line([field.name for field in fields]), fields, around)
+    around = ["", *[delimiter] * (len(fields) - 1), "\n"]
+    return Layout(csv_line([field.name for field in fields], delimiter), fields, around)
 
 
 def _json(table: "TruthTable") -> Layout:
@@ -169,6 +180,7 @@ def _json(table: "TruthTable") -> Layout:
 LAYOUTS: dict[str, Callable[["TruthTable"], Layout]] = {
     "text": _text,
     "csv": _csv,
+    "tsv": partial(_csv, delimiter="\t"),
     "json": _json,
     "markdown": _markdown,
     "latex": _latex,

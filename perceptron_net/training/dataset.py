@@ -59,7 +59,7 @@ class Dataset:
         except CellError as error:
             row, name = int(self.row_numbers[error.row]), self.schema.features[error.column]
             at = self.table.location(row - 1) if self.table else None
-            raise DataError(f"row {row}, column {quoted(name)}: {error.reason}", at) from None
+            raise error.named(row, name, at) from None
 
     @property
     def location(self) -> Location | None:

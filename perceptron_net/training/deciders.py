@@ -41,7 +41,11 @@ class Linear:
         return np.asarray(checked_floats(rows)[0] @ self._floats[:-1] + self._floats[-1])
 
     def signs(self, rows: Array) -> Array:
-        """The exact sign of each row's sum, in one pass over the rows."""
+        """The exact sign of each row's sum, in one pass that also refuses what is not finite.
+
+        `numeric.signs` bounds each sum's error, which costs a second product. So it is left only
+        the rows that one rough bound for their whole block does not settle.
+        """
         weights, bias = self._floats[:-1], self._floats[-1]
         rounding = float(np.finfo(rows.dtype).eps) if rows.dtype.kind == "f" else 0
         error, reach = (len(weights) + 4) * _EPSILON + rounding, np.abs(weights).sum() + _TINY
@@ -49,7 +53,6 @@ class Linear:
         for part in blocks(*rows.shape):
             floats, largest = checked_floats(rows[part], part.start)
             sums = floats @ weights
-            # One rough bound for the whole block is cheap, and few sums fall within it.
             bound = error * ((largest + _TINY) * reach + abs(bias))
             found = result[part]
             np.subtract(sums > bound - bias, sums < -bound - bias, out=found, dtype=np.int8)

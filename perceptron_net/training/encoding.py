@@ -19,6 +19,7 @@ from perceptron_net.errors import (
 )
 from perceptron_net.numeric.exact import parse_number
 from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.buses import bit_columns
 from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand, to_cubes
 from perceptron_net.tables.selection import Selection
@@ -70,7 +71,7 @@ def from_table(table: Table, selection: Selection, positive: Label | None) -> Da
         for column, (_, labels) in zip(selection.targets, found, strict=True)
     )
     codes = [label_codes(target, *pair) for target, pair in zip(targets, found, strict=True)]
-    return _encoded(Schema(inputs, targets, table.names), table, selection.inputs, codes)
+    return _encoded(Schema(inputs, targets, selection.names), table, selection.inputs, codes)
 
 
 def from_arrays(rows: Any, labels: Any, positive: Label | None) -> Dataset:
@@ -108,7 +109,9 @@ def encode(schema: Schema, data: Any, labels: Any = None) -> Dataset:
         return _encoded(schema, table, columns, codes)
 
     names = [item.name for item in schema.inputs]
-    if set(names) <= set(getattr(data, "columns", ())):
+    if shared := set(names) & set(getattr(data, "columns", ())):  # A data frame goes by name.
+        if missing := [name for name in names if name not in shared]:
+            raise DataError(f"there is no column for input {listed(missing)}.")
         data = data[names]
     points, codes = as_array(data, len(names)), []
     if labels is not None:
@@ -116,7 +119,10 @@ def encode(schema: Schema, data: Any, labels: Any = None) -> Dataset:
         if len(given) != len(schema.targets):
             raise DataError(f"the labels need {plural(len(schema.targets), 'column')}.")
         for target, values in zip(schema.targets, given.values(), strict=True):
-            codes.append(label_codes(target, *distinct_labels(target.name, values)))
+            try:
+                codes.append(label_codes(target, *distinct_labels(target.name, values)))
+            except CellError as error:
+                raise error.named(error.row + 1, target.name) from None
     if points.dtype.kind == "U" or (len(points) and any(item.values for item in schema.inputs)):
         table = as_table(names, points.astype(str))
         return _encoded(schema, table, table.columns, codes)
@@ -259,8 +265,20 @@ def _matched(schema: Schema, table: Table) -> tuple[list[Column], list[Column]]:
             )
         renamed = (replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
         table = replace(table, columns=tuple(renamed))
-    labelled = all(name in table.names for name in targets)
+    table = _with_bits(table, inputs + targets)
+    labelled = set(targets) <= set(table.names)
     return list(map(table.column, inputs)), list(map(table.column, targets if labelled else ()))
+
+
+def _with_bits(table: Table, names: Sequence[str]) -> Table:
+    """The table with a bus's column as its bits, where `names` has those, such as `a[0]`."""
+    wanted, present, columns = set(names), set(table.names), []
+    for column in table.columns:
+        width = 0
+        while (bit := f"{column.name}[{width}]") in wanted and bit not in present:
+            width += 1
+        columns += bit_columns(column, width) if width and column.name not in wanted else [column]
+    return replace(table, columns=tuple(columns))
 
 
 def _written_out(table: Table, selection: Selection) -> tuple[Table, Selection, Array]:
@@ -270,4 +288,4 @@ def _written_out(table: Table, selection: Selection) -> tuple[Table, Selection, 
     cells = np.array(["0", "1", "-"])[np.hstack([rows, values])]
     full = replace(as_table([*cubes.inputs, *cubes.outputs], cells), path=table.path)
     count = len(cubes.inputs)
-    return full, Selection(full.columns[:count], full.columns[count:]), origins
+    return full, Selection(full.columns[:count], full.columns[count:], names=full.names), origins

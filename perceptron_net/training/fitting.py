@@ -6,30 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_net.errors import DataError, OptionError, listed, quoted
+from perceptron_net.errors import DataError, OptionError, quoted
 from perceptron_net.progress import Progress, silent
-from perceptron_net.tables.selection import select_columns
-from perceptron_net.training.dataset import SKIPPED, Dataset
+from perceptron_net.training.dataset import SKIPPED
 from perceptron_net.training.deciders import Linear
-from perceptron_net.training.encoding import (
-    encode,
-    from_arrays,
-    from_table,
-    is_table_source,
-    table_from,
-)
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.keeping import Kept, kept_model
 from perceptron_net.training.matrix import Matrix
 from perceptron_net.training.problem import Problem
 from perceptron_net.training.results import Fit
 from perceptron_net.training.running import PATIENT_EPOCHS, Run, idle_run, run_rule
-from perceptron_net.training.schema import Label, kinds_of, product_terms
-from perceptron_net.training.settings import Settings, number_option
+from perceptron_net.training.schema import Label
+from perceptron_net.training.task import Task, prepare
 from perceptron_net.training.verdict import Judge
-
-_COLUMN_OPTIONS = ("target", "inputs", "ignore", "categorical")
-_READING_OPTIONS = ("header", "dialect", "delimiter", "decimal", "skip", "sheet")
 
 
 def train(
@@ -58,68 +47,35 @@ def train(
     `test` is a table, its file or a pair (rows, labels). Data that no gate fits is no error:
     see the result's `converged`, `separable` and `witness`.
     """
-    choice, reading = (
-        {name: value for name in names if (value := options.pop(name, None)) is not None}
-        for names in (_COLUMN_OPTIONS, _READING_OPTIONS)
-    )
-    settings = Settings.of(**options)
-    if test is not None and holdout is not None:
-        raise OptionError("--holdout cannot go with --test: each gives the rows to test on.")
-    if is_table_source(data):
-        if labels is not None:
-            raise OptionError("a table holds its own labels. Name their column with target=.")
-        table = table_from(data, **reading)
-        dataset = from_table(table, select_columns(table, **choice), positive)
-    elif labels is None:
-        raise OptionError("the rows need labels, as in train(rows, labels).")
-    elif choice or reading:
-        raise OptionError(f"{listed(choice | reading)} can go only with a table, not with arrays.")
-    else:
-        dataset = from_arrays(data, labels, positive)
-    if settings.products:
-        terms = product_terms(dataset.schema.inputs, kinds_of(dataset.points), settings.degree)
-        dataset = replace(dataset, schema=replace(dataset.schema, products=terms))
-
-    held = None
-    if holdout is not None:
-        dataset, held = dataset.split(number_option("holdout", holdout), settings.seed)
-    elif test is not None:
-        if isinstance(test, tuple) and len(test) == 2:
-            held = encode(dataset.schema, *test)
-        else:
-            held = encode(
-                dataset.schema, table_from(test, **reading) if is_table_source(test) else test
-            )
-        if not held.codes:
-            names = listed(target.name for target in dataset.schema.targets)
-            raise DataError(f"the test rows need their labels: {names}.", held.location)
-    return fit_dataset(dataset, settings, held, progress)
+    task = prepare(data, labels, positive=positive, test=test, holdout=holdout, **options)
+    return fit_task(task, progress)
 
 
-def fit_dataset(
-    data: Dataset, settings: Settings, test: Dataset | None = None, progress: Progress = silent
-) -> Fit:
-    schema, gates = data.schema, []
-    names = iter(schema.gate_names)
+def fit_task(task: Task, progress: Progress = silent) -> Fit:
+    data, settings, gates = task.data, task.settings, []
+    names = iter(data.schema.gate_names)
     with data.naming_cells():
-        everything = Matrix(schema.with_products(data.points))
-    for target, codes in zip(schema.targets, data.codes, strict=True):
+        everything = Matrix(data.schema.with_products(data.points))
+    for target, codes in zip(data.schema.targets, data.codes, strict=True):
         own, matrix = data, everything
         if not (used := codes != SKIPPED).all():
             own, matrix, codes = data.rows(used), Matrix(everything.values[used]), codes[used]
         if not len(codes):
             raise DataError(f"no row is left to train {quoted(target.name)} on.", data.location)
+        if settings.minimal and not matrix.signals:
+            raise OptionError("--minimal needs inputs that are all bits.", data.location)
         low = target.labels[0] if len(target.labels) == 2 and not target.rest else None
         rule = settings.rule_for(*matrix.values.shape)
         for code in target.gate_codes:
             judge = Judge(Problem(matrix, (codes == code).view(np.int8) * 2 - 1, settings))
             with own.naming_cells():
-                if settings.minimal and not matrix.signals:
-                    raise OptionError("--minimal needs inputs that are all bits.", data.location)
                 run, kept = _learn(judge, rule, progress)
-            about = (next(names), target.name, target.labels[code], low, rule)
-            gates.append(GateFit(*about, len(used) - len(codes), own, run, kept, judge))
-    return Fit(tuple(gates), settings, data, test)
+            gate = GateFit(
+                name=next(names), target=target.name, high=target.labels[code], low=low, rule=rule,
+                skipped=len(used) - len(codes), data=own, run=run, kept=kept, judge=judge,
+            )  # fmt: skip
+            gates.append(gate)
+    return Fit(tuple(gates), settings, data, task.test)
 
 
 def _learn(judge: Judge, rule: str, progress: Progress) -> tuple[Run, Kept]:

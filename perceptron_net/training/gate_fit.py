@@ -201,9 +201,9 @@ class GateFit:
     @cached_property
     def margin(self) -> float | None:
         """The least y(w·x + b)/‖w‖: the nearest row's distance, or below 0 if a row is wrong."""
-        if (self.kernel and not self.kernel.is_inner_product) or not (
-            length := self.decider.length
-        ):
+        if self.kernel and not self.kernel.is_inner_product:
+            return None
+        if not (length := self.decider.length):
             return None
         least = float((self.decider.sums(self.rows) * self.labels).min() / length)
         return (min if self.errors else max)(0.0, least)

@@ -44,9 +44,8 @@ class Kernel:
     def __str__(self) -> str:
         gamma = "" if self.gamma == 1 else f"{format_number(self.gamma)} "
         sign = "−" if self.coef0 < 0 else "+"
-        inner = f"{gamma}x·z" + (
-            f" {sign} {format_number(max(self.coef0, -self.coef0))}" if self.coef0 else ""
-        )
+        constant = format_number(self.coef0).removeprefix("-")
+        inner = f"{gamma}x·z {sign} {constant}" if self.coef0 else f"{gamma}x·z"
         return {
             "linear": "x·z",
             "poly": f"({inner})^{self.degree}",

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.errors import DataError
+from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.exact import Number, scaled, simplest
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training import compiling, loops
@@ -28,6 +28,10 @@ class CellError(DataError):
     def __init__(self, row: int, column: int, reason: str) -> None:
         super().__init__(f"row {row + 1}, column {column + 1}: {reason}")
         self.row, self.column, self.reason = int(row), int(column), reason
+
+    def named(self, row: int, column: str, at: Location | None = None) -> DataError:
+        """The same error, by the user's row number and column name."""
+        return DataError(f"row {row}, column {quoted(column)}: {self.reason}", at)
 
     def __reduce__(self) -> tuple[type, tuple[int, int, str]]:
         return CellError, (self.row, self.column, self.reason)

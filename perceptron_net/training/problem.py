@@ -47,6 +47,11 @@ class Problem:
             )
         return start
 
+    @property
+    def holds_a_bias(self) -> bool:
+        """Whether the bias is fixed, and not at 0. Steps too coarse for it can then go round."""
+        return self.settings.fixed_bias and self.start[-1] != 0
+
     def decider(self, counts: Array, share: Number = 1) -> Decider:
         """The model after `counts[i] * share` updates on each row i."""
         settings, signed = self.settings, counts * self.labels

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from perceptron_net.errors import DataError, OptionError, listed, plural
+from perceptron_net.errors import DataError, OptionError, listed, plural, quoted
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.dataset import Dataset
@@ -84,7 +84,7 @@ class Fit:
         for gate in self.gates:
             if gate.errors and not self.settings.allow_errors:
                 raise DataError(
-                    f"gate {listed([gate.name])} is wrong on {plural(gate.errors, 'row')} "
+                    f"gate {quoted(gate.name)} is wrong on {plural(gate.errors, 'row')} "
                     f"({gate.status}). To keep it anyway, train with allow_errors=True."
                 )
 
@@ -107,8 +107,7 @@ class Fit:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
-            if name.startswith("_") or not (
-                hasattr(GateFit, name) or name in GateFit.__match_args__
-            ):
+            of_a_gate = hasattr(GateFit, name) or name in GateFit.__match_args__
+            if name.startswith("_") or not of_a_gate:
                 raise AttributeError(f"'Fit' object has no attribute {name!r}")
             return getattr(self.gate, name)

@@ -111,8 +111,9 @@ def _budgets(problem: Problem) -> tuple[int, int]:
     epoch = count * (width + VISIT_WORK)
     kernel = problem.settings.kernel
     large = min(count * epoch, 8 * WORK_BUDGET) if kernel else 1000 * epoch
-    # Without an inner product nothing promises an end, so patience is worth less.
-    least = WORK_BUDGET // 64 if kernel and not kernel.is_inner_product else WORK_BUDGET
+    # Where Novikoff's theorem does not promise an end, patience is worth less.
+    endless = problem.holds_a_bias or (kernel and not kernel.is_inner_product)
+    least = WORK_BUDGET // 64 if endless else WORK_BUDGET
     return 30 * min(count, width) ** 2 * width, max(least, large)
 
 

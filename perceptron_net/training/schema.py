@@ -24,8 +24,10 @@ Term = tuple[int, ...]
 """A product, as the positions of its factors."""
 
 _HIGH = ("1", "true", "yes", "+")
-_OPPOSITES = {"0": 1, "-1": 1, "1": 0, "+": "-", "-": "+", "true": "false", "false": "true"}
-_OPPOSITES |= {"yes": "no", "no": "yes", "t": "f", "f": "t", "y": "n", "n": "y"}
+_OPPOSITES: dict[str, Label] = {
+    "0": 1, "-1": 1, "1": 0, "+": "-", "-": "+", "true": "false", "false": "true",
+    "yes": "no", "no": "yes", "t": "f", "f": "t", "y": "n", "n": "y",
+}  # fmt: skip
 
 
 def plain(number: Number) -> int | float | Fraction:
@@ -77,10 +79,9 @@ class Target:
 
     @staticmethod
     def of(name: str, found: Sequence[Label], positive: Label | None = None) -> "Target":
-        limits.require(
-            len(found) if positive is None else 2, limits.CLASSES, f"different labels in {quoted(name)}",
-            fix="A target holds classes, not measurements. See --target and --positive.",
-        )  # fmt: skip
+        if positive is None:
+            fix = "A target holds classes, not measurements. See --target and --positive."
+            limits.require(len(found), limits.CLASSES, f"labels in {quoted(name)}", fix=fix)
         if len(found) == 1:
             found = [*found, *_opposite(found[0])]
         labels = in_order(found)
@@ -110,9 +111,10 @@ class Target:
 
     def code(self, label: Label) -> int | None:
         """A label's position in `labels`, however its number or truth value is written."""
-        for key in (spelt, _number_key, *([_truth_key] if len(self.labels) == 2 else [])):
+        two_classes = len(self.labels) == 2 and not self.rest
+        for key in (spelt, _number_key, _truth_key) if two_classes else (spelt, _number_key):
             keys = list(map(key, self.labels))
-            if keys.count(key(label)) == 1 and not (self.rest and key is _truth_key):
+            if keys.count(key(label)) == 1:
                 return keys.index(key(label))
         return 0 if self.rest else None
 
@@ -121,7 +123,7 @@ def _opposite(label: Label) -> list[Label]:
     if isinstance(label, bool):
         return [not label]
     other = _OPPOSITES.get(spelt(label).lower())
-    return [] if other is None else [other]  # type: ignore[list-item]
+    return [] if other is None else [other]
 
 
 def _number_key(label: Label) -> object:

@@ -54,11 +54,8 @@ class Settings:
         name = given.pop("kernel", "poly" if given.get("rule") == "kernel" else None)
         parameters = {key: given[key] for key in KERNELS[name or "linear"] if key in given}
         for key in ("degree", "gamma", "coef0"):
-            if (
-                key in given
-                and key not in parameters
-                and not (key == "degree" and "products" in given)
-            ):
+            used = key in parameters or (key == "degree" and "products" in given)
+            if key in given and not used:
                 users = [kernel for kernel, takes in KERNELS.items() if key in takes]
                 also = ", or with --products" if key == "degree" else ""
                 raise OptionError(f"--{key} goes only with --kernel {' or '.join(users)}{also}.")

@@ -59,10 +59,9 @@ class Judge:
             return self._by_lp(matrix.values, high)
         if kernel.name == "rbf":  # Its Gram matrix on distinct rows is positive definite.
             return Verdict(True)
-        features = self._kernel_features(kernel)
-        return (
-            Verdict(None) if features is None else replace(self._by_lp(features, high), plane=None)
-        )
+        if (features := self._kernel_features(kernel)) is None:
+            return Verdict(None)
+        return replace(self._by_lp(features, high), plane=None)
 
     def _by_lp(self, rows: Array, high: Array) -> Verdict:
         from perceptron_net.threshold.separability import separate

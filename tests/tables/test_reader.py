@@ -29,6 +29,7 @@ SAVED_AS = {
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "title": "My data\n" + CLEAN,
     "title with commas": "Week 3, Monday, room 4\n\n" + CLEAN,
+    "title of as many cells": "Week 3, Monday, room 4\n" + CLEAN,
     "padded title": "Results,,\nDate,2024-05-01,\n,,\n" + CLEAN,
     "title of as many words": "My small table\n" + CLEAN.replace(",", " "),
     "headings over groups": "inputs,,output\n" + CLEAN,
@@ -235,3 +236,13 @@ def test_heart_scale_agrees_with_scikit_learn(corpus):
         *features.toarray().T.tolist(),
         list(labels),
     ]
+
+
+def test_a_row_that_is_taken_for_a_comment_is_reported(read):
+    table = read("# tags\ntag\tn\ty\nNN\t1\t0\n#\t2\t1\nVB\t3\t1\n")
+    assert len(table) == 2 and "1 comment among the rows, from line 4" in table.notes[0]
+
+
+def test_a_row_of_slips_does_not_make_a_title_of_the_header(read):
+    table = read("a,b,y\nlow,high,cat\n1,2,cat\n3,4,dog\n5,6,dog\n")
+    assert (table.names, len(table)) == (("a", "b", "y"), 4)

@@ -94,3 +94,11 @@ def test_real_inputs():
     assert [row["x"] for row in json.loads(table.format("json"))["rows"]] == [0, 1e-7, 2.5, 10**22]
     with pytest.raises(FormatError, match="no real inputs"):
         table.format("logisim")
+
+
+def test_a_file_is_what_its_suffix_says(pnet, tmp_path):
+    pnet("table", "not", "-o", "t.TSV")
+    with open("t.TSV", newline="") as file:
+        assert list(csv.reader(file, "excel-tab"))[1:] == [["0", "1"], ["1", "0"]]
+    result = pnet("table", "not", "-o", "t.xlsx")
+    assert result.exit_code == 2 and not (tmp_path / "t.xlsx").exists()

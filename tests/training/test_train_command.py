@@ -141,7 +141,7 @@ def test_new_rows_without_a_header(pnet, trained, model):
     table = "=up,5,7\ndown,-5,8\n=up,6,9\ndown,-7,6\n"
     trained(table, "--target=1", "--ignore=3", "--model=m.json", "-o", "c.yaml")
     for text in ("9\n-9\n", "9,3\n-9,4\n", "=up,9,3\ndown,-9,4\n"):
-        assert pnet("predict", model, "-", "--no-header", input=text).stdout == "x1\n'=up\ndown\n"
+        assert pnet("predict", model, "-", "--no-header", input=text).stdout == "y\n'=up\ndown\n"
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,6 @@ def test_new_rows_without_a_header(pnet, trained, model):
         ("id,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore 'id'"),
         ("a,y\n2,0\n3,1\n", ["--positive", "7"], "not a label"),
         ("a,y\n2,0\n3,1\n", ["--minimal"], "all bits"),
-        ("a,y\n2,0\n3,1\n", ["--kernel", "rbf", "-o", "k.yaml"], "--model"),
         ("a,y\n2,0\n3,1\n", ["-o", "data.csv"], "would overwrite"),
     ],
 )
@@ -165,6 +164,71 @@ def test_bad_input(pnet, text, options, words):
     Path("data.csv").write_text(text)
     result = pnet("train", "data.csv", *options)
     assert result.exit_code == 2 and words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--kernel=rbf", "-o", "k.yaml"], "--model"),
+        (["--products", "-o", "k.yaml"], "--model"),
+        (["-o", "k.blif"], "'a' is real"),
+    ],
+)
+def test_a_circuit_that_cannot_be_is_refused_before_training(pnet, options, words):
+    result = pnet("train", "-", "--model=m.json", *options, input="a,y\n2,0\n3,1\n")
+    assert (result.exit_code, result.stdout) == (2, "") and words in result.stderr
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "predict g.yaml data.csv -o data.csv",
+        "predict g.yaml data.csv -o ./g.yaml",
+        "simulate g.yaml --data data.csv -o data.csv",
+        "table g.yaml -o g.yaml",
+    ],
+)
+def test_no_result_replaces_what_it_came_from(pnet, trained, words):
+    trained("a,y\n0,1\n1,0\n", "-o", "g.yaml")
+    before = {path: path.read_text() for path in Path().iterdir()}
+    result = pnet(*words.split())
+    assert result.exit_code == 2 and "would overwrite" in result.stderr
+    assert {path: path.read_text() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_printed_buses_train_as_bits(pnet, trained, format):
+    pnet("make", "adder", 2, "-o", "adder.yaml")
+    table = pnet("table", "adder.yaml", "--format", format).stdout
+    by_bits = pnet("table", "adder.yaml", "--format", "csv").stdout
+    assert trained(table, status=1)["gates"] == trained(by_bits, status=1)["gates"]
+    trained(table, "--kernel=rbf", "-o", "again.yaml", "--model=m.json")
+    assert pnet("table", "again.yaml", "--format", "csv").stdout == by_bits
+    for model in ("adder.yaml", "m.json"):
+        assert json.loads(pnet("predict", model, "data.csv", "--json").stdout)["accuracy"] == 1
+    assert trained(table, "--inputs=1-3", "--target=cout")["features"] == ["a", "b", "cin"]
+
+
+@pytest.mark.parametrize("text", ["n y\n0 0\n1 0\n2 1\n3 1\n", "n | y\n0 | 0\n1 | 0\n3 | 1\n"])
+def test_other_whole_numbers_stay_numbers(trained, text):
+    assert trained(text)["features"] == ["n"]
+
+
+def test_steps_too_coarse_for_a_fixed_bias(pnet):
+    # AND needs weights below 1 that add up to more than 1, and no whole numbers are.
+    words = ["train", DATA / "and.csv", "--fixed-bias", "--start=0,0,-1"]
+    result = pnet(*words, "--epochs=50")
+    assert result.exit_code == 3 and "smaller --rate" in result.stdout
+    assert pnet(*words, "--rate=1/4").exit_code == 0
+
+
+def test_a_data_frame_is_never_matched_half_by_name():
+    pandas = pytest.importorskip("pandas")
+    fit = pn.train(pandas.DataFrame({"a": [0, 5], "b": [5, 0]}), [0, 1])
+    assert fit.predict(pandas.DataFrame({"b": [0], "a": [5]})).tolist() == [1]
+    with pytest.raises(pn.PerceptronNetError, match="no column for input 'a'"):
+        fit.predict(pandas.DataFrame({"b": [0], "A": [5]}))
 
 
 def test_an_unseen_category(pnet):
