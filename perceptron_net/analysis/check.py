@@ -7,6 +7,7 @@ from typing import Any
 
 from perceptron_net.analysis.lint import remarks
 from perceptron_net.analysis.marking import too_many_units, unwritten_weights
+from perceptron_net.analysis.reference import load_reference
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index, spelt
 from perceptron_net.errors import Location, PerceptronNetError
@@ -50,6 +51,8 @@ def check(
     True
     """
     path = source.name if isinstance(source, Circuit) else os.fspath(source)
+    if isinstance(against, str | os.PathLike):
+        against = load_reference(against, [source])
     reference = None if against is None else to_specification(against)
     try:
         circuit = source if isinstance(source, Circuit) else load(source)

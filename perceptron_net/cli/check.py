@@ -49,12 +49,13 @@ def command(
       pnet check *.yaml --against xor --max-units 3 --explicit
     """
     from perceptron_net.analysis.check import check
-    from perceptron_net.formats.registry import is_table, load_specification
+    from perceptron_net.analysis.reference import load_reference
+    from perceptron_net.formats.registry import is_table
     from perceptron_net.logic.lowering import require_bits
 
     reference = None
     if against is not None:
-        reference = load_specification(against, reading=reading, choice=choice, note=note)
+        reference = load_reference(against, sources, reading=reading, choice=choice, note=note)
         require_bits(reference.circuit, "a proof")
         if is_table(against) or reference.care:
             note(_as_read(against, reference, table=is_table(against)))
@@ -77,7 +78,7 @@ def command(
 
 
 def _as_read(path: str, reference: "Specification", *, table: bool) -> str:
-    """A table is read once, with no help from the files' ports, which could choose their task."""
+    """How a table was understood, since every file's verdict rests on that."""
     circuit = reference.circuit
     text = f"{path} is read as ({summary(circuit.inputs)}) -> ({summary(circuit.outputs)})"
     text += "; --target chooses other outputs." if table else "."

@@ -18,6 +18,7 @@ from perceptron_net.formats.netlist import (
     statements,
     unknown_directive,
 )
+from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.unit_covers import covers_of
 
 _WIDEST_COVER = 12  # Yosys reads none wider.
@@ -43,7 +44,7 @@ _UNSUPPORTED = {
 }
 
 
-def read(data: bytes, path: str) -> Circuit:
+def read(data: bytes, path: str) -> Specification:
     models = _models(decode(data, path), path)
     top = top_model(models)
     builder = Builder(top.name, plain_names=True, at=Location(path))
@@ -51,7 +52,10 @@ def read(data: bytes, path: str) -> Circuit:
     for name, at in top.outputs:
         builder.output(name, at=at)
     add_covers(builder, flat_covers(top, models), inputs)
-    return builder.build()
+    notes = []
+    if not [*models.values()][-1].ended:
+        notes.append(f"{path}: there is no `.end`. If the file was cut short, rows are missing.")
+    return Specification(builder.build(), notes=tuple(notes))
 
 
 def _models(text: str, path: str) -> dict[str, Model]:
@@ -59,7 +63,6 @@ def _models(text: str, path: str) -> dict[str, Model]:
     if not lines or lines[0][0][0] != ".model":
         lines.insert(0, ([".model"], Location(path)))
     models: dict[str, Model] = {}
-    model: Model | None = None  # None after `.end`.
     cubes: list[str] | None = None  # Of the cover being read.
     for (word, *rest), at in lines:
         if word == ".model":
@@ -67,10 +70,10 @@ def _models(text: str, path: str) -> dict[str, Model]:
                 raise FormatError(f"there are two models {quoted(name)}. Rename one.", at)
             model = models[name] = Model(name, at)
             cubes = None
-        elif model is None:
+        elif model.ended:
             raise FormatError(f"{quoted(word)} comes after `.end`. Remove one of them.", at)
         elif word == ".end":
-            model = None
+            model.ended = True
         elif word == ".names":
             if not rest:
                 raise FormatError("`.names` needs its inputs and then its output.", at)

@@ -26,6 +26,7 @@ class Model:
     outputs: list[tuple[str, Location]] = field(default_factory=list)
     covers: list[Cover] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
+    ended: bool = False
 
     def signals(self) -> set[str]:
         """Every name that the model drives or reads."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import DataError, listed, quoted, suggestion
+from perceptron_net.files import PathLike
+from perceptron_net.formats.registry import load
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent
@@ -30,7 +32,7 @@ class Solution:
 
 
 def solve(
-    circuit: Circuit,
+    circuit: Circuit | PathLike,
     values: Mapping[str, object],
     *,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -41,6 +43,7 @@ def solve(
     >>> solve(load("adder4"), {"sum": 9, "cout": 0, "a": 4, "cin": 0}).inputs
     {'a': 4, 'b': 5, 'cin': 0}
     """
+    circuit = circuit if isinstance(circuit, Circuit) else load(circuit)
     require_bits(circuit, "solving")
     clock, ins, outs = Clock.start(timeout, progress), input_index(circuit), output_index(circuit)
     for name in values:

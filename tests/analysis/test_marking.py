@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import perceptron_net as pn
+
 PORTS = "inputs: [x1, x2]\noutputs: [y]\n"
 RIGHT = """units:
   both: {weights: {x1: 2, x2: 2}, bias: -3}
@@ -66,3 +68,25 @@ def test_the_marker_is_told_how_a_table_was_read(mark, tmp_path):
     assert result.exit_code == 0
     assert "read as (x1, x2) -> (y)" in result.stderr
     assert "covers 2 of 4 rows" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("answer", "table"),
+    [
+        ("adder4", "a,b,cin,sum,cout\n3,4,0,7,0\n9,9,1,3,1\n"),
+        ("half_adder", "x1,x2,sum,carry\n0,0,0,0\n0,1,1,0\n1,1,0,1\n"),
+    ],
+)
+def test_the_answers_tell_a_tables_buses_and_outputs(pnet, tmp_path, answer, table):
+    (tmp_path / "rows.csv").write_text(table)
+    result = pnet("check", "xor", answer, "--against", "rows.csv", "--json")
+    assert [found["status"] for found in json.loads(result.stdout)["files"]] == [2, 0]
+    assert pn.check(answer, against="rows.csv").equivalent
+
+
+def test_an_answer_cannot_take_an_output_for_an_input(pnet, tmp_path):
+    pnet("convert", "half_adder", "rows.csv")
+    (tmp_path / "lazy.yaml").write_text(
+        "inputs: [x1, x2, sum]\noutputs: [carry]\nunits: {carry: {gate: and, inputs: [x1, x2]}}"
+    )
+    assert pnet("check", "lazy.yaml", "--against", "rows.csv").exit_code == 2

@@ -195,3 +195,10 @@ def test_a_model_that_doubles_itself_is_refused_unopened(file):
 def test_convert_reports_as_json(pnet):
     found = json.loads(pnet("convert", "half_adder", "h.yaml", "--merge-wires", "--json").stdout)
     assert (found["path"], found["wires"], found["dont_cares"]) == ("h.yaml", 9, False)
+
+
+@pytest.mark.parametrize(("ending", "notes"), [("", 1), ("10 1\n.end\n", 0)])
+def test_a_blif_that_may_be_cut_short_is_noted(file, ending, notes):
+    heard = []
+    pn.load(file("blif", HEAD + ".names a b y\n01 1\n" + ending), note=heard.append)
+    assert len(heard) == notes
