@@ -12,7 +12,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.parallel import run_all
 from perceptron_net.synthesis.network import Limits, Network
 from perceptron_net.synthesis.pieces import Piece, cut, join, whole
-from perceptron_net.synthesis.walks import SIGNALS, Task, improve
+from perceptron_net.synthesis.walks import SIGNALS, Task, improve, load_search
 
 _PIECE_SIZES = (300, 700)
 _WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the number of cores.
@@ -51,6 +51,7 @@ class Search:
             for piece in pieces
             for _ in range(walks)
         ]
+        load_search()
         stop = threading.Event()
         results = list(
             run_all(partial(improve, stop=stop), tasks, jobs=self.jobs, abandon=stop.set)

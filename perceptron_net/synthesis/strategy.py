@@ -36,7 +36,7 @@ def best_network(
     field = list(starts)
     for step, (work, tolerance) in enumerate(_HEATS):
         progress(step, steps)
-        if not effort or _is_least(best):
+        if not effort or best.depth <= 1:  # In one layer, every unit is an output.
             return best
         field = [advanced(n, min(effort, 2) * work * len(n.units), 1 + n.depth // 3) for n in field]
         best = min([best, *field], key=rank)
@@ -46,7 +46,7 @@ def best_network(
     network = field[0]
     for step in range(rounds):
         progress(len(_HEATS) + step, steps)
-        if _is_least(best):
+        if best.depth <= 1:
             break
         size = len(network.units)
         total = effort * (_WORK_PER_UNIT * size + min(_EXTRA_WORK, 1_500_000 * size**2))
@@ -64,8 +64,3 @@ def _by_units(network: Network) -> tuple[int, int]:
 
 def _by_depth(network: Network) -> tuple[int, int]:
     return network.depth, len(network.units)
-
-
-def _is_least(network: Network) -> bool:
-    """Whether every unit is an output, in a single layer."""
-    return network.depth <= 1

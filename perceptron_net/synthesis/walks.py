@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -18,33 +19,6 @@ CAPACITY = Limits(kernel.FAN_IN, kernel.WEIGHT)
 SIGNALS = kernel.SLOTS - kernel.PROOF_SLOTS - 200  # The rest is for units that the search proposes.
 
 _WORK_BETWEEN_LOOKS = 50_000_000
-KNOBS = [
-    20,
-    2,
-    30,
-    6,
-    10,
-    300,
-    0.25,
-    0.7,
-    4,
-    14,
-    0.5,
-    1,
-    6,
-    0,
-    0.3,
-    0.03,
-    0.6,
-    8,
-    3,
-    0.0,
-    0.02,
-    0,
-    0,
-    0,
-]
-STATS = np.zeros(24, np.int64)
 
 
 @dataclass(frozen=True)
@@ -60,6 +34,12 @@ class Task:
     care: Array | None = None  # For each output, the words of `every_row` that matter.
 
 
+@cache
+def load_search() -> None:
+    """Compile the search, or load it. On the main thread, Ctrl-C can interrupt that."""
+    walk(np.zeros(1, kernel.STATE)[0], 0)
+
+
 def improve(task: Task, stop: threading.Event) -> Network:
     """The best network that the walk meets before its work is done, or `stop` is set."""
     network = task.network
@@ -70,8 +50,6 @@ def improve(task: Task, stop: threading.Event) -> Network:
         walk(state, min(task.work, state["work"] + _WORK_BETWEEN_LOOKS))
     if not state["work"]:
         return network
-    STATS[:] += state["stat"]
-    STATS[23] += state["work"]
     kept = state["kept"][: state["best_count"]].tolist()
     signal = {
         slot: number for number, slot in enumerate((*range(network.inputs), *kept), FIRST_INPUT)
@@ -98,7 +76,6 @@ def _loaded(task: Task) -> kernel.State:
     state["max_fan_in"] = min(task.limits.fan_in, kernel.FAN_IN)
     state["max_weight"] = min(task.limits.weight, kernel.WEIGHT)
     state["best_lateness"] = 1 << 62
-    state["knob"] = KNOBS
     state["present"][:size] = state["dirty"][inputs:size] = 1
     state["level"][:inputs] = task.arrivals or 0
     state["values"][:inputs] = _samples(inputs, rng).view(np.int64)

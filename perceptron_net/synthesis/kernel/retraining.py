@@ -1,6 +1,7 @@
 """Giving one unit new sources and weights, proved to leave every output as it was."""
 
 from perceptron_net.numeric.compiling import compiled
+from perceptron_net.synthesis.kernel.divisors import choose_divisors
 from perceptron_net.synthesis.kernel.fitting import add_row, round_weights, solve, start_program
 from perceptron_net.synthesis.kernel.graph import (
     add_wire,
@@ -13,7 +14,6 @@ from perceptron_net.synthesis.kernel.graph import (
 )
 from perceptron_net.synthesis.kernel.proof import PROVED, REFUTED, never_both
 from perceptron_net.synthesis.kernel.state import (
-    COLUMNS,
     EXHAUSTIVE_INPUTS,
     PROOF_SLOTS,
     ROWS,
@@ -21,14 +21,17 @@ from perceptron_net.synthesis.kernel.state import (
     WORDS,
     State,
     below,
-    uniform,
 )
 
 # The proof slots hold the candidate, a twin of each unit in the window, and the comparisons.
 _CANDIDATE = SLOTS - PROOF_SLOTS
-_WINDOW = 16
+_WINDOW = 12
 _COMPARISONS = _CANDIDATE + _WINDOW + 1
 _CHANGED, _NOTICED = SLOTS - 2, SLOTS - 1
+
+_ROWS_AT_ONCE = 4
+_REFUTATIONS = 30  # Counterexamples to learn from before giving a unit up.
+_PATIENCE = 1000  # Conflicts in one proof.
 
 
 @compiled
@@ -37,32 +40,28 @@ def retrain(state: State, target: int, banned: int, latest: int) -> bool:
 
     It need only agree with its old self on rows where the outputs would notice a change.
     """
-    state.stat[0] += 1
     _open_window(state, target)
-    _choose_divisors(state, target, banned, latest)
+    choose_divisors(state, target, banned, latest)
     start_program(state)
     candidate = state.units[_CANDIDATE]
-    ceiling = state.knob[0]
+    ceiling = 20.0  # A fit far heavier than the unit is now seldom leads anywhere.
     for wire in range(state.units[target].fan_in):
-        ceiling += state.knob[1] * abs(state.units[target].weight[wire])
+        ceiling += 2 * abs(state.units[target].weight[wire])
     for constant in range(2):  # What the two constants get wrong is a first set of rows.
         candidate.fan_in, candidate.threshold = 0, constant
         _add_wrong_rows(state, target)
-    proofs = 0
-    while state.rows < ROWS - 16 and solve(state, ceiling) and round_weights(state, candidate):
-        state.stat[1] += 1
+    refutations = 0
+    while state.rows < ROWS - _ROWS_AT_ONCE:
+        if not (solve(state, ceiling) and round_weights(state, candidate)):
+            return False
         if _add_wrong_rows(state, target):
             continue
         if _same_wires(state, target) and _same_values(state, target):
-            state.stat[7] += 1
             return False
         if state.inputs > EXHAUSTIVE_INPUTS:
-            before = state.work
             verdict = _prove(state, target)
-            state.stat[2 + verdict] += 1
-            state.stat[12 + verdict] += state.work - before
-            if verdict == REFUTED and proofs < state.knob[2]:
-                proofs += 1
+            if verdict == REFUTED and refutations < _REFUTATIONS:
+                refutations += 1
                 sample = record_sample(state)
                 state.care[sample >> 6] |= 1 << (sample & 63)
                 add_row(state, sample, target)
@@ -76,7 +75,6 @@ def retrain(state: State, target: int, banned: int, latest: int) -> bool:
         state.dirty[target] = 1
         refresh(state)
         resimulate(state)
-        state.stat[5] += 1
         return True
     return False
 
@@ -113,7 +111,7 @@ def _add_wrong_rows(state: State, target: int) -> bool:
                 bit = (bit + 1) & 63
             add_row(state, 64 * word + bit, target)
             added += 1
-            if added >= state.knob[3]:
+            if added == _ROWS_AT_ONCE:
                 break
     return added > 0
 
@@ -125,7 +123,7 @@ def _open_window(state: State, target: int) -> None:
         state.twin[signal] = signal
         state.downstream[signal] = 0
     state.window[0], state.twin[target], state.downstream[target] = target, _CANDIDATE, 1
-    count, index, most = 1, 0, 1 + below(state, int(state.knob[4]))
+    count, index, most = 1, 0, 1 + below(state, _WINDOW)
     while index < count:
         signal = state.window[index]
         index += 1
@@ -192,89 +190,5 @@ def _prove(state: State, target: int) -> int:
             add_wire(state.units[_NOTICED if index else _CHANGED], slot, 1)
             slot += 1
         if exposed and not index:
-            return never_both(state, _CHANGED, _CHANGED, int(state.knob[5]))
-    return never_both(state, _CHANGED, _NOTICED, int(state.knob[5]))
-
-
-@compiled
-def _choose_divisors(state: State, target: int, banned: int, latest: int) -> None:
-    """Pick the signals that the unit may read, mostly near its present sources, and their costs."""
-    score = state.score
-    for signal in range(state.size):
-        score[signal] = 0.0
-    # Closeness flows back from the target through its sources...
-    score[target] = 4.0
-    for position in range(state.count - 1, -1, -1):
-        signal = state.order[position]
-        if score[signal] > 0.3:
-            replaced = signal in (target, banned) or state.level[signal] >= latest
-            passed = (
-                4.0 if replaced and score[signal] >= 4 else min(score[signal] * state.knob[6], 1.0)
-            )
-            unit = state.units[signal]
-            for wire in range(unit.fan_in):
-                score[unit.source[wire]] = max(score[unit.source[wire]], passed)
-    # ...and forward again to units that read mostly close signals.
-    for position in range(state.count):
-        signal = state.order[position]
-        unit, total = state.units[signal], 0.0
-        for wire in range(unit.fan_in):
-            total += min(score[unit.source[wire]], 1.5)
-        score[signal] = max(score[signal], state.knob[7] * total / (unit.fan_in + 0.5))
-        if not fan_out(state, signal) and not state.pinned[signal]:
-            score[signal] = 3.0  # Proposed for this very move.
-
-    wanted = min(
-        COLUMNS - 1,
-        state.units[target].fan_in + int(state.knob[8]) + below(state, int(state.knob[9])),
-    )
-    count = 0
-    for signal in range(state.size):
-        if (
-            state.present[signal]
-            and not state.downstream[signal]
-            and signal != banned
-            and state.level[signal] < latest
-        ):
-            if score[signal] < 3:
-                if score[signal] < 0.7 and state.knob[10] and _implies(state, target, signal):
-                    score[signal] = state.knob[10]
-                score[signal] = (score[signal] + 0.02) * (0.3 + uniform(state))
-            if count == wanted and score[signal] <= score[state.divisor[count - 1]]:
-                continue
-            count = min(count + 1, wanted)
-            place = count - 1
-            while place and score[state.divisor[place - 1]] < score[signal]:
-                state.divisor[place] = state.divisor[place - 1]
-                place -= 1
-            state.divisor[place] = signal
-    for column in range(count):
-        signal = state.divisor[column]
-        # A signal that few others read may yet be removed, unless this unit takes it up.
-        readers = fan_out(state, signal)
-        cost = 1.0
-        if signal >= state.inputs and not state.pinned[signal]:
-            cost += state.knob[11] / readers if readers else state.knob[12]
-        state.cost[column] = cost * (
-            0.2 + uniform(state) * 1.6 if state.knob[13] else 0.9 + 0.2 * uniform(state)
-        )
-    state.cost[count], state.columns = 0.01, count + 1
-    state.work += 2 * state.first_reader[state.size] + 25 * state.size
-
-
-@compiled
-def _implies(state: State, target: int, signal: int) -> bool:
-    """Whether one value of `signal` settles the target, on the sample rows that matter."""
-    both = only_target = only_signal = neither = 0
-    for word in range(WORDS - 1, -1, -1):
-        high, low = (
-            state.values[target, word] & state.care[word],
-            ~state.values[target, word] & state.care[word],
-        )
-        both |= high & state.values[signal, word]
-        only_target |= high & ~state.values[signal, word]
-        only_signal |= low & state.values[signal, word]
-        neither |= low & ~state.values[signal, word]
-        if both and only_target and only_signal and neither:
-            return False
-    return True
+            return never_both(state, _CHANGED, _CHANGED, _PATIENCE)
+    return never_both(state, _CHANGED, _NOTICED, _PATIENCE)

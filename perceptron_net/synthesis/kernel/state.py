@@ -60,9 +60,7 @@ STATE = np.dtype(
     + _fields("i8", (), "inputs size count random work max_fan_in max_weight next_sample")
     + _fields("i8", (), "columns rows windowed journal_size best_count best_lateness")
     + _fields("i8", (), "variables assigned propagated decisions clauses")
-    + _fields("f8", (), "objective")
-    + _fields("f8", (24,), "knob")
-    + _fields("i8", (24,), "stat"),
+    + _fields("f8", (), "objective"),
     align=True,
 )
 
