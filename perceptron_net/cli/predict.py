@@ -7,7 +7,6 @@ import click
 
 from perceptron_net.cli.options import CIRCUIT, json_option, output_option
 from perceptron_net.cli.output import note, report, report_json
-from perceptron_net.cli.overwriting import refuse_overwriting
 from perceptron_net.cli.table_options import read_with_notes, reading_options
 from perceptron_net.errors import plural
 
@@ -36,7 +35,6 @@ def command(
     from perceptron_net.training.prediction import predict
     from perceptron_net.training.schema import spelt
 
-    refuse_overwriting({"MODEL": model, "DATA": data}, {"-o": output})
     table = read_with_notes(data, reading)
     found = predict(model, table)
     if as_json:

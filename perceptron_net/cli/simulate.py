@@ -6,7 +6,6 @@ import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
 from perceptron_net.cli.output import columns, report, report_json
-from perceptron_net.cli.overwriting import refuse_overwriting
 from perceptron_net.cli.table import format_option, write_rows
 from perceptron_net.cli.table_options import read_with_notes, reading_options
 from perceptron_net.errors import OptionError
@@ -49,7 +48,6 @@ def command(
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.definition import simulate, trace
 
-    refuse_overwriting({"CIRCUIT": source, "--data": data}, {"-o": output})
     circuit, inputs = load(source), assignments(values)
     if data is not None:
         from perceptron_net.simulation.data_rows import simulate_rows

@@ -8,7 +8,6 @@ import click
 
 from perceptron_net.cli.options import json_option, seed_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
-from perceptron_net.cli.overwriting import refuse_overwriting
 from perceptron_net.cli.table_options import (
     categorical_option,
     column_options,
@@ -96,10 +95,7 @@ def command(
     from perceptron_net.training.task import prepare
 
     written = {"-o": output, "--model": model, "--plot": plot}
-    for role, path in written.items():
-        if path == "-":
-            raise OptionError(f"{role} needs a file, since the report goes to standard output.")
-    refuse_overwriting({"DATA": data, "--test": test}, written)
+    _check_destinations({"DATA": data, "--test": test}, written)
     if output:
         from perceptron_net.formats.registry import save, writable_suffix
 
@@ -140,6 +136,20 @@ def command(
     if not accepted:
         ran_out = all(gate.ran_out for gate in fit.gates if gate.errors)
         raise click.exceptions.Exit(3 if ran_out else 1)
+
+
+def _check_destinations(read: dict[str, str | None], written: dict[str, str | None]) -> None:
+    roles = {os.path.realpath(path): role for role, path in read.items() if path}
+    for role, path in written.items():
+        if not path:
+            continue
+        if path == "-":
+            raise OptionError(f"{role} needs a file, since the report goes to standard output.")
+        real = os.path.realpath(path)
+        if not os.path.isdir(os.path.dirname(real)):
+            raise OptionError(f"{role} names a folder that does not exist: {quoted(path)}.")
+        if (other := roles.setdefault(real, role)) != role:
+            raise OptionError(f"{role} would overwrite {other}, {quoted(path)}. Name another file.")
 
 
 def _refuse_a_circuit_on_reals(task: "Task", suffix: str) -> None:

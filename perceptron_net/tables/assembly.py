@@ -11,8 +11,12 @@ from perceptron_net.tables import logisim
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.escaping import from_spreadsheet
 from perceptron_net.tables.grid import SPACES, Grid
-from perceptron_net.tables.header import commonest, has_header, names_over_columns
-from perceptron_net.tables.spelling import looks_numeric
+from perceptron_net.tables.header import (
+    commonest,
+    has_header,
+    header_is_doubtful,
+    names_over_columns,
+)
 from perceptron_net.tables.syntax import Source, names_in_comment
 from perceptron_net.tables.table import Column, Table
 
@@ -41,7 +45,7 @@ def assemble(
             found = "logisim-csv"
         if found == "logisim-csv":
             names = logisim.csv_names(names, at)
-        if header is None and looks_numeric(names[0]) and found in ("csv", "xlsx"):
+        if header is None and found in ("csv", "xlsx") and header_is_doubtful(source):
             notes.append(f"took line {at.line} as names. If it is data, give --no-header.")
         while names and not names[-1]:
             names.pop()

@@ -80,6 +80,13 @@ def has_header(source: Source, path: str) -> bool:
     return verdict
 
 
+def header_is_doubtful(source: Source) -> bool:
+    """Whether a first row that passes for names starts with a number, or recurs among text."""
+    first, *below = _sample(source.grid)
+    votes = _votes(first, below)
+    return spelling.looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
+
+
 def names_over_columns(grid: Grid) -> list[str] | None:
     """Names that hold spaces, in an aligned header: the words grouped by the cells under them."""
     words, (word_starts, word_ends) = grid.row(0).texts(), _places(grid.row(0))

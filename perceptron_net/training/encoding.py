@@ -19,7 +19,6 @@ from perceptron_net.errors import (
 )
 from perceptron_net.numeric.exact import parse_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.buses import bit_columns
 from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand, to_cubes
 from perceptron_net.tables.selection import Selection
@@ -34,6 +33,7 @@ from perceptron_net.training.dataset import (
     label_codes,
     label_columns,
 )
+from perceptron_net.training.matching import match_columns
 from perceptron_net.training.matrix import CellError
 from perceptron_net.training.schema import (
     Input,
@@ -98,7 +98,7 @@ def encode(schema: Schema, data: Any, labels: Any = None) -> Dataset:
     """New rows in a model's encoding: a table, its file or an array. Labels are optional."""
     if is_table_source(data):
         table = table_from(data)
-        columns, label_sources = _matched(schema, table)
+        columns, label_sources = match_columns(schema, table)
         codes = []
         for target, column in zip(schema.targets, label_sources, strict=False):
             found = _labels_in(column, categorical=False, known=target.labels)
@@ -248,37 +248,6 @@ def _category_bits(item: Input, column: Column) -> list[Array]:
     positions = np.array([known[text] for text in texts])[codes]
     hot = [1] if len(known) == 2 else range(len(known))
     return [(positions == position).view(np.uint8) for position in hot]
-
-
-def _matched(schema: Schema, table: Table) -> tuple[list[Column], list[Column]]:
-    """The column of each input, and of each target if all of those are there."""
-    inputs, targets = ([item.name for item in side] for side in (schema.inputs, schema.targets))
-    if not table.has_header and table.dialect != "libsvm":
-        unlabelled = [name for name in schema.columns if name not in targets]
-        layouts = (schema.columns, inputs, unlabelled, inputs + targets)
-        names = next((names for names in layouts if len(names) == len(table.columns)), None)
-        if names is None:
-            raise DataError(
-                f"there are {plural(len(table.columns), 'column')} and no header, but the model "
-                f"reads {len(inputs)}: {listed(inputs)}. Add a header, or give just those.",
-                Location(table.path),
-            )
-        renamed = (replace(c, name=name) for c, name in zip(table.columns, names, strict=True))
-        table = replace(table, columns=tuple(renamed))
-    table = _with_bits(table, inputs + targets)
-    labelled = set(targets) <= set(table.names)
-    return list(map(table.column, inputs)), list(map(table.column, targets if labelled else ()))
-
-
-def _with_bits(table: Table, names: Sequence[str]) -> Table:
-    """The table with a bus's column as its bits, where `names` has those, such as `a[0]`."""
-    wanted, present, columns = set(names), set(table.names), []
-    for column in table.columns:
-        width = 0
-        while (bit := f"{column.name}[{width}]") in wanted and bit not in present:
-            width += 1
-        columns += bit_columns(column, width) if width and column.name not in wanted else [column]
-    return replace(table, columns=tuple(columns))
 
 
 def _written_out(table: Table, selection: Selection) -> tuple[Table, Selection, Array]:

@@ -246,3 +246,8 @@ def test_a_row_that_is_taken_for_a_comment_is_reported(read):
 def test_a_row_of_slips_does_not_make_a_title_of_the_header(read):
     table = read("a,b,y\nlow,high,cat\n1,2,cat\n3,4,dog\n5,6,dog\n")
     assert (table.names, len(table)) == (("a", "b", "y"), 4)
+
+
+def test_a_doubtful_header_over_text_is_reported(read):
+    table = read("red,big,a\nblue,small,b\ngreen,big,b\nblue,small,b\n")
+    assert "--no-header" in table.notes[0]

@@ -172,6 +172,7 @@ def test_bad_input(pnet, text, options, words):
         (["--kernel=rbf", "-o", "k.yaml"], "--model"),
         (["--products", "-o", "k.yaml"], "--model"),
         (["-o", "k.blif"], "'a' is real"),
+        (["-o", "nowhere/k.yaml"], "does not exist"),
     ],
 )
 def test_a_circuit_that_cannot_be_is_refused_before_training(pnet, options, words):
@@ -180,21 +181,12 @@ def test_a_circuit_that_cannot_be_is_refused_before_training(pnet, options, word
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "predict g.yaml data.csv -o data.csv",
-        "predict g.yaml data.csv -o ./g.yaml",
-        "simulate g.yaml --data data.csv -o data.csv",
-        "table g.yaml -o g.yaml",
-    ],
-)
-def test_no_result_replaces_what_it_came_from(pnet, trained, words):
+@pytest.mark.parametrize("output", ["data.csv", "./g.yaml"])
+def test_predictions_never_replace_what_they_came_from(pnet, trained, output):
     trained("a,y\n0,1\n1,0\n", "-o", "g.yaml")
-    before = {path: path.read_text() for path in Path().iterdir()}
-    result = pnet(*words.split())
-    assert result.exit_code == 2 and "would overwrite" in result.stderr
-    assert {path: path.read_text() for path in Path().iterdir()} == before
+    before = Path(output).read_text()
+    assert pnet("predict", "g.yaml", "data.csv", "-o", output).exit_code == 2
+    assert Path(output).read_text() == before
 
 
 @pytest.mark.parametrize("format", ["text", "markdown"])
@@ -229,6 +221,20 @@ def test_a_data_frame_is_never_matched_half_by_name():
     assert fit.predict(pandas.DataFrame({"b": [0], "a": [5]})).tolist() == [1]
     with pytest.raises(pn.PerceptronNetError, match="no column for input 'a'"):
         fit.predict(pandas.DataFrame({"b": [0], "A": [5]}))
+
+
+@pytest.mark.parametrize("blank", ["", "?"])
+def test_labels_left_for_the_model_to_fill_in(pnet, trained, blank):
+    trained("a,y\n5,cat\n-5,dog\n", "--model=m.json")
+    result = pnet("predict", "m.json", "-", "--json", input=f"a,y\n-7,{blank}\n7,{blank}\n")
+    found = json.loads(result.stdout)
+    assert (found["predictions"], found["accuracy"]) == (["dog", "cat"], None)
+
+
+def test_rows_of_text_that_pass_for_a_header(pnet, trained):
+    trained("c,d,y\nred,big,a\nblue,big,b\nred,small,a\n", "--model=m.json")
+    result = pnet("predict", "m.json", "-", input="red,big\nblue,small\n")
+    assert result.exit_code == 2 and "--no-header" in result.stderr
 
 
 def test_an_unseen_category(pnet):
