@@ -1,5 +1,6 @@
 """Reading users' files, and writes that are whole or absent."""
 
+import io
 import os
 import stat
 import sys
@@ -15,6 +16,7 @@ PathLike = str | os.PathLike[str]
 
 # Left to choose among all encodings, the detector misreads short files.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+_BYTES_AT_ONCE = 1 << 20
 
 
 def display_name(path: PathLike) -> str:
@@ -22,20 +24,31 @@ def display_name(path: PathLike) -> str:
     return "<stdin>" if path == "-" else os.fspath(path)
 
 
+def from_system(word: str) -> str:
+    """An argument or a file's name as text, with bytes that the locale left undecoded as UTF-8."""
+    return word.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def read_bytes(path: PathLike) -> bytes:
     """The content of a file, or of standard input for `-`."""
     at = Location(display_name(path))
     try:
         if path == "-":
-            data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-        else:
-            limits.require(os.path.getsize(path), limits.FILE_BYTES, "bytes in the file", at)
-            with open(path, "rb") as file:
-                data = file.read(limits.FILE_BYTES + 1)
+            return _read_all(sys.stdin.buffer, at)
+        limits.require(os.path.getsize(path), limits.FILE_BYTES, "bytes in the file", at)
+        with open(path, "rb") as file:
+            return _read_all(file, at)
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}.", at) from error
-    limits.require(len(data), limits.FILE_BYTES, "bytes in the file", at)
-    return data
+
+
+def _read_all(stream: BinaryIO, at: Location) -> bytes:
+    # A pipe may never end, and one read of the whole limit would reserve that much memory.
+    content = io.BytesIO()
+    while piece := stream.read(_BYTES_AT_ONCE):
+        content.write(piece)
+        limits.require(content.tell(), limits.FILE_BYTES, "bytes in the file", at)
+    return content.getvalue()
 
 
 def decode(data: bytes, name: str) -> str:

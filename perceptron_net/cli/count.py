@@ -11,6 +11,7 @@ from perceptron_net.cli.options import (
     seed_option,
 )
 from perceptron_net.cli.output import columns, progress_bar, report, report_json
+from perceptron_net.errors import plural
 
 
 @click.command("count")
@@ -49,5 +50,5 @@ def command(
         report_json(found, output)
         return
     rows = [(name, f"{ones:,}", f"{ones / found.rows:.4%}") for name, ones in found.ones.items()]
-    title = f"All {found.rows:,} rows" if samples is None else f"{found.rows:,} random rows"
+    title = f"All {plural(found.rows, 'row')}" if samples is None else plural(samples, "random row")
     report(f"{title}\n" + columns([("output", "ones", "share"), *rows], "<>>"), output)

@@ -1,11 +1,13 @@
 """Arguments and options that several commands share."""
 
+import os
 from collections.abc import Iterable
 
 import click
 from click.shell_completion import CompletionItem
 
-from perceptron_net.errors import OptionError, quoted
+from perceptron_net.errors import FileError, Location, OptionError, quoted
+from perceptron_net.files import from_system
 from perceptron_net.formats.library import library_files
 
 
@@ -28,11 +30,20 @@ class _CircuitSource(click.types.StringParamType):
 
 CIRCUIT = _CircuitSource()
 
+
+def _in_a_folder(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
+    """Find a mistyped folder now, and not when long work is done."""
+    if path and not ctx.resilient_parsing and not os.path.isdir(os.path.dirname(path) or "."):
+        raise FileError("cannot be written: there is no such folder.", Location(path))
+    return path
+
+
 circuit_argument = click.argument("source", metavar="CIRCUIT", type=CIRCUIT)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 output_option = click.option(
-    "-o", "--output", type=click.Path(), metavar="FILE", help="Write here, not to standard output."
-)
+    "-o", "--output", type=click.Path(), metavar="FILE", callback=_in_a_folder,
+    help="Write here, not to standard output.",
+)  # fmt: skip
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="S",
     help="Seed for everything random.",
@@ -45,7 +56,7 @@ jobs_option = click.option(
 def assignments(words: Iterable[str]) -> dict[str, str]:
     """`NAME=VALUE` words as a dict. A name may itself hold `=`."""
     values: dict[str, str] = {}
-    for word in words:
+    for word in map(from_system, words):
         name, equals, value = word.rpartition("=")
         if not (name and equals and value):
             raise OptionError(

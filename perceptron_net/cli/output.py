@@ -1,5 +1,6 @@
 """Where results, notes and progress go."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from perceptron_net.cli.options import CIRCUIT
+from perceptron_net.errors import FileError, Location
 from perceptron_net.files import writing
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.progress import Progress, silent
@@ -26,8 +29,23 @@ def destination(path: str | None) -> Iterator[BinaryIO]:
         sys.stdout.flush()
         yield sys.stdout.buffer
     else:
+        _refuse_an_input(path)
         with writing(path) as file:
             yield file
+
+
+def _refuse_an_input(path: str) -> None:
+    """A report must not take the place of a file that the command was given to read."""
+    context = click.get_current_context(silent=True)
+    if context is None or not os.path.isfile(path):
+        return
+    for param in context.command.params:
+        if param.name != "output" and (param.type is CIRCUIT or isinstance(param.type, click.Path)):
+            given = context.params.get(str(param.name)) or ()
+            for source in [given] if isinstance(given, str) else given:
+                if os.path.isfile(source) and os.path.samefile(source, path):
+                    message = "this command also uses that file. Give -o another name."
+                    raise FileError(message, Location(path))
 
 
 def report(text: str, path: str | None = None) -> None:
