@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.parallel import ranges, run_all
 from perceptron_net.simulation.sweeps import sweep_rows
 
+WIDEST_SIGMA = 100
 _EVERY_ROW_INPUTS = 16
 _SAMPLES = 4096
 _NOISE_AT_ONCE = 1 << 22
@@ -88,8 +90,12 @@ def tolerance(
     [UnitMargin(name='y', margin=Fraction(1, 7), gap=1, flips=0.0)]
     """
     sigmas = [float(value) for value in (sigma, *curve)]
-    if trials < 1 or seed < 0 or not all(0 <= value <= 100 for value in sigmas):
-        raise OptionError("trials must be 1 or more, the seed 0 or more, and sigma from 0 to 100.")
+    if not all(0 <= value <= WIDEST_SIGMA for value in sigmas):
+        raise OptionError(
+            f"sigma must be from 0 to {WIDEST_SIGMA}. It is a share of each weight: 0.05 is 5%."
+        )
+    if not isinstance(trials, Integral) or trials < 1 or seed < 0:
+        raise OptionError("trials must be a whole number, 1 or more, and the seed 0 or more.")
     if samples is None and len(circuit.input_names) > _EVERY_ROW_INPUTS:
         samples = _SAMPLES
     rows, patterns = sweep_rows(circuit, samples, seed)
@@ -120,15 +126,12 @@ def tolerance(
         )
     ]
     return Tolerance(
-        main.sigma,
-        main.right,
-        main.share,
-        main.interval,
-        trials,
-        rows,
-        samples is None,
-        units,
-        others,
+        **vars(main),
+        trials=trials,
+        rows=rows,
+        exhaustive=samples is None,
+        units=units,
+        curve=others,
     )
 
 

@@ -49,9 +49,8 @@ class Experiment:
                 near = exposure.ratios <= largest
                 sums = exposure.sums[near, None]
                 noisy = sums + exposure.terms[near] @ (sigma * noise[number].T)
-                flipped[number] = (_fires(noisy, unit.tie_high) != _fires(sums, unit.tie_high)).any(
-                    axis=0
-                )
+                wrong = _fires(noisy, unit.tie_high) != _fires(sums, unit.tie_high)
+                flipped[number] = wrong.any(axis=0)
         return flipped
 
     def _survivors(self, noise: Sequence[Array], sigma: float, trials: Array) -> int:

@@ -1,6 +1,6 @@
 """Making circuits in Python. The YAML and netlist readers go through here too."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -286,6 +286,9 @@ def _as_list(sources: Source | None) -> list[Source]:
 
 
 def _weights(weights: object, depth: int = 2) -> Weights:
-    if isinstance(weights, (str, dict)) or not isinstance(weights, Iterable) or not depth:
+    if isinstance(weights, Set):
+        raise CircuitError("a set has no order. Give the weights as a list.")
+    single = isinstance(weights, str | dict) or getattr(weights, "shape", None) == ()
+    if single or not isinstance(weights, Iterable) or not depth:
         return to_number(weights)
     return [w if type(w) is int else _weights(w, depth - 1) for w in weights]

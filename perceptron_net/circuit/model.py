@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from perceptron_net.errors import Location, plural
+from perceptron_net.errors import CircuitError, Location, plural, quoted
 from perceptron_net.numeric.exact import Number
 
 if TYPE_CHECKING:
@@ -196,6 +196,8 @@ def per_circuit(derive: Callable[[Circuit], _Derived]) -> Callable[[Circuit], _D
 
     @wraps(derive)
     def remembered(circuit: Circuit) -> _Derived:
+        if not isinstance(circuit, Circuit):
+            raise CircuitError(f"{quoted(circuit)} is not a circuit. Read one with `load` first.")
         store: dict[str, _Derived] = circuit.__dict__
         if key not in store:
             store[key] = derive(circuit)

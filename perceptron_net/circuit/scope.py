@@ -1,7 +1,7 @@
 """What the names in one circuit stand for while it is being built."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from perceptron_net import limits
 from perceptron_net.circuit.model import HIGH, LOW, bit_names
@@ -52,6 +52,8 @@ class Scope:
             name = str(source)
             return self.signals.get(name) or self._derive(name, reader, at)
         signals: list[int] = []
+        if not isinstance(source, Iterable):
+            raise CircuitError(f"{reader} reads {quoted(source)}, which is not a name.", at)
         for item in source:
             signals += self.resolve(item, reader, at)
             limits.require(len(signals), limits.PORT_BITS, "bits in one list", at)
@@ -82,4 +84,14 @@ class Scope:
             bits = range(first, last + 1)
             if all(f"{bus}[{bit}]" in self.signals for bit in bits):
                 return tuple(self.signals[f"{bus}[{bit}]"][0] for bit in bits)
-        raise refusal(f"which is not an input or a unit.{suggestion(name, self.signals)}")
+        raise refusal(f"which is not an input or a unit.{self._likely_fix(name)}")
+
+    def _likely_fix(self, name: str) -> str:
+        words = name.replace(",", " ").split()
+        if len(words) > 1 and all(word in self.signals for word in words):
+            return f" A list is written [{', '.join(words)}]."
+        if name.startswith(("~", "-", "¬")) and name[1:] in self.signals:
+            return " To invert a signal, use a `not` gate or a negative weight."
+        if name.isdigit():
+            return " The only constants are 0 and 1, and only inputs are given a width."
+        return suggestion(name, self.signals)

@@ -35,10 +35,8 @@ def constants_as_units(circuit: Circuit) -> Circuit:
     flat = flatten(circuit)
     used = {source for unit in flat.units for source in unit.sources}.union(flat.output_signals)
     constants = sorted(used.intersection(range(FIRST_INPUT)))
-    first, taken = (
-        flat.first_unit,
-        {*flat.names, *flat.output_names, *(p.name for p in flat.inputs)},
-    )
+    first = flat.first_unit
+    taken = {*flat.names, *flat.output_names, *(port.name for port in flat.inputs)}
     moved = [s if s < first else s + len(constants) for s in range(len(flat.names))]
     units = []
     for signal, constant in enumerate(constants, first):

@@ -6,7 +6,7 @@ from perceptron_net.circuit.model import Circuit, Port, per_circuit
 from perceptron_net.errors import DataError, PerceptronNetError, listed, quoted, suggestion
 from perceptron_net.numeric.exact import Number, format_number, to_number
 
-_WORDS = {"true": True, "false": False, "high": True, "low": False}
+_WORDS = {"true": True, "false": False, "yes": True, "no": False, "high": True, "low": False}
 
 
 class PortIndex:
@@ -27,6 +27,8 @@ class PortIndex:
     def assign(self, values: Mapping[str, object]) -> dict[int, Number]:
         """The value at each position that `values` sets: 0 or 1, or a real input's number."""
         assigned: dict[int, Number] = {}
+        if type(values) is not dict and not hasattr(values, "items"):
+            raise DataError(f"give the {self.side}s by name, such as {{'a': 1, 'b': 0}}.")
         for name, value in values.items():
             position, width, real = self.field(name)
             number = value if type(value) is int else self.number(name, value)
@@ -84,7 +86,7 @@ class PortIndex:
 
     def number(self, name: str, value: object) -> Number:
         """The exact number that a user's value for `name` stands for."""
-        if (high := _WORDS.get(str(value).strip().lower())) is not None:
+        if type(value) is not int and (high := _WORDS.get(str(value).strip().lower())) is not None:
             _, width, real = self.field(name)
             return 1 if high else self.low if width == 1 and not real else 0
         try:

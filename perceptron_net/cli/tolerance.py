@@ -52,7 +52,7 @@ def command(
     Example:
       pnet tolerance half_adder --sigma 0.1 --trials 5000 --plot yield.png
     """
-    from perceptron_net.analysis.tolerance import tolerance
+    from perceptron_net.analysis.tolerance import WIDEST_SIGMA, tolerance
     from perceptron_net.circuit.transforms import centre_thresholds
     from perceptron_net.formats.registry import load
 
@@ -61,7 +61,7 @@ def command(
         from perceptron_net.drawing.yield_plot import save_yield_plot
 
         plot_format(plot)
-        widest = min(4 * options["sigma"], 100) or 0.2
+        widest = min(4 * options["sigma"], WIDEST_SIGMA) or 0.2
         options["curve"] = [widest * n / _POINTS_PLOTTED for n in range(_POINTS_PLOTTED + 1)]
     circuit = centre_thresholds(load(source)) if centred else load(source)
     with executor_for(scheduler) as executor, progress_bar("Trying") as progress:
@@ -82,7 +82,11 @@ def command(
 
 def _text(result: "Tolerance") -> str:
     low, high = result.interval
-    rows = f"all {result.rows:,} rows" if result.exhaustive else f"{result.rows:,} random rows"
+    rows = (
+        f"all {plural(result.rows, 'row')}"
+        if result.exhaustive
+        else plural(result.rows, "random row")
+    )
     table = [
         (unit.name, f"{float(unit.margin):.2%}", format_number(unit.gap), f"{unit.flips:.1%}")
         for unit in result.weakest[:_UNITS_SHOWN]

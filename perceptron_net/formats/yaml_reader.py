@@ -1,12 +1,14 @@
 """Reading the circuit file described in docs/circuit-format.md."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
 from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import HIGH, Circuit
 from perceptron_net.errors import (
     CircuitError,
     FormatError,
@@ -16,6 +18,8 @@ from perceptron_net.errors import (
     quoted,
     suggestion,
 )
+from perceptron_net.files import from_system
+from perceptron_net.formats.yaml_parts import inside_part, require_room
 from perceptron_net.formats.yaml_tree import Section, line_of, parse
 
 VERSION = 1
@@ -36,8 +40,19 @@ _UNIT_KEYS = sorted(_WEIGHTED_KEYS | _GATE_KEYS | _PART_KEYS)
 def read(text: str, path: str, resolve: Resolve) -> Circuit:
     """The circuit in `text`, which came from `path`."""
     tree = parse(text, path)
+    if not isinstance(tree, Section):
+        found = "is empty" if not tree else "is not a circuit"
+        message = f"the file {found}. It needs the keys `inputs`, `outputs` and `units`."
+        raise FormatError(message, Location(path, 1))
+
+    def outside(name: str, copies: int, at: Location, known: Sequence[str]) -> Circuit:
+        with inside_part(name, (path, name), copies, at):
+            return resolve(name, at, known)
+
     try:
-        return _Reader(path, resolve).file(tree)
+        return _Reader(path, outside).circuit(
+            tree, from_system(PurePath(path).stem), Location(path)
+        )
     except PerceptronNetError as error:
         at = error.location
         if at and at.path == path and at.line and error.culprit:
@@ -46,70 +61,46 @@ def read(text: str, path: str, resolve: Resolve) -> Circuit:
 
 
 class _Reader:
-    def __init__(self, path: str, resolve: Resolve) -> None:
+    """Reads one circuit. `outside` gives the parts that are not under its own `parts:`."""
+
+    def __init__(
+        self, path: str, outside: Callable[[str, int, Location, Sequence[str]], Circuit]
+    ) -> None:
         self.path = path
-        self.resolve = resolve
-        self.parts: dict[str, Section] = {}
+        self.outside = outside
+        self.parts = _empty_section(1)
         self.built: dict[str, Circuit] = {}
-        self.least_units: dict[str, int] = {}
-
-    def file(self, tree: object) -> Circuit:
-        if not isinstance(tree, Section):
-            found = "is empty" if not tree else "is not a circuit"
-            raise FormatError(
-                f"the file {found}. It needs the keys `inputs`, `outputs` and `units`.",
-                Location(self.path, 1),
-            )
-        self.check_keys(tree, _CIRCUIT_KEYS)
-        parts = self.mapping(tree, "parts", "each part's name to its circuit")
-        self.parts = {
-            name: self.mapping(parts, name, "`inputs`, `outputs` and `units`") for name in parts
-        }
-        # Sizes and nesting are checked first, since expanding a part can take seconds.
-        for name in self.parts:
-            self.measure(name, ())
-        total = sum(self.least_units.values())
-        limits.require(
-            total, 3 * limits.UNITS, "units in all parts together", self.at(tree, "parts")
-        )
-        circuit = self.circuit(tree, PurePath(self.path).stem, Location(self.path))
-        for name in self.parts:  # A mistake in a part that nothing uses is still a mistake.
-            self.part(name, Location(self.path))
-        return circuit
-
-    def measure(self, name: str, users: tuple[str, ...]) -> int:
-        """At least how many units a part of this file expands to."""
-        at = Location(self.path, self.parts[name].line)
-        if name in users:
-            chain = " -> ".join((*users[users.index(name) :], name))
-            message = f"part {quoted(name)} uses itself: {chain}. Remove one of these uses."
-            raise CircuitError(message, at)
-        limits.require(len(users) + 1, limits.PART_NESTING, "parts inside one another", at)
-        if name not in self.least_units:
-            total = 0
-            for unit in self.mapping(self.parts[name], "units", "names to units").values():
-                use = unit.get("use") if isinstance(unit, Section) else None
-                inner = isinstance(use, str) and use in self.parts
-                total += self.measure(unit["use"], (*users, name)) if inner else 1
-            limits.require(total, limits.UNITS, "units once parts are expanded", at)
-            self.least_units[name] = total
-        return self.least_units[name]
-
-    def part(self, name: str, at: Location) -> Circuit:
-        if name not in self.built:
-            if (section := self.parts.get(name)) is None:
-                self.built[name] = self.resolve(name, at, list(self.parts))
-            elif "parts" in section:
-                self.built[name] = _Reader(self.path, lambda n, at, _: self.part(n, at)).file(
-                    section
-                )
-            else:
-                self.built[name] = self.circuit(section, name, Location(self.path, section.line))
-        return self.built[name]
+        self.built_units = 0
 
     def circuit(self, section: Section, name: str, at: Location) -> Circuit:
         self.check_keys(section, _CIRCUIT_KEYS)
-        if (version := self.word(section, "version", str(VERSION))) != str(VERSION):
+        self.parts = self.mapping(section, "parts", "each part's name to its circuit")
+        builder = self.builder(section, name, at)
+        units = self.mapping(section, "units", "each unit's name to its weights, gate or part")
+        for port, width, where in self.ports(section, "inputs"):
+            real = str(width).lower() == "real"
+            builder.input(port, 1 if real or width is None else width, real=real, at=where)
+        for port, source, where in self.ports(section, "outputs"):
+            builder.output(port, self.sources(source or port, where), at=where)
+        uses = _copies_of_parts(units)
+        for unit in units:
+            self.add_unit(builder, unit, units[unit], uses, self.at(units, unit))
+        rows = section.get("expect") or []
+        for row in rows if isinstance(rows, list) else [None]:
+            if not isinstance(row, Section):
+                message = "`expect` is a list of rows, such as `- {a: 1, b: 0, y: 1}`."
+                raise FormatError(message, self.at(section, "expect"))
+            builder.expect(row, at=Location(self.path, row.line))
+        circuit = builder.build()
+        self.refuse_output_widths(section, units, circuit)
+        for part in self.parts:  # A mistake in a part that nothing uses is still a mistake.
+            self.part(part, uses[part], self.at(self.parts, part))
+        return circuit
+
+    def builder(self, section: Section, name: str, at: Location) -> Builder:
+        """An empty builder with the settings at the top of a circuit."""
+        version = self.word(section, "version", str(VERSION))
+        if version.removesuffix(".0") != str(VERSION):
             raise FormatError(
                 f"this is format version {quoted(version)}, but this release reads version "
                 f"{VERSION}. Upgrade perceptron-net.",
@@ -121,7 +112,7 @@ class _Reader:
                 self.at(section, "outputs"),
             )
         try:
-            builder = Builder(
+            return Builder(
                 self.word(section, "name", name),
                 signals=section.get("signals", "binary"),
                 on_tie=section.get("on_tie"),
@@ -132,21 +123,37 @@ class _Reader:
             key = "signals" if str(section.get("signals")) == error.culprit else "on_tie"
             raise CircuitError(error.message, self.at(section, key)) from None
 
-        for port, width, where in self.ports(section, "inputs"):
-            real = str(width).lower() == "real"
-            builder.input(port, 1 if real or width is None else width, real=real, at=where)
-        for port, source, where in self.ports(section, "outputs"):
-            builder.output(port, self.sources(source or port, where), at=where)
-        units = self.mapping(section, "units", "each unit's name to its weights, gate or part")
-        for unit in units:
-            self.add_unit(builder, unit, units[unit], self.at(units, unit))
-        rows = section.get("expect") or []
-        for row in rows if isinstance(rows, list) else [None]:
-            if not isinstance(row, Section):
-                message = "`expect` is a list of rows, such as `- {a: 1, b: 0, y: 1}`."
-                raise FormatError(message, self.at(section, "expect"))
-            builder.expect(row, at=Location(self.path, row.line))
-        return builder.build()
+    def part(self, name: str, copies: int, at: Location, known: Sequence[str] = ()) -> Circuit:
+        """The part that `use: name` means. `known` are nearer parts, to suggest for a slip."""
+        if name not in self.built:
+            if name in self.parts:
+                self.built[name] = self.own_part(name, copies)
+            else:
+                self.built[name] = self.outside(name, copies, at, [*known, *self.parts])
+        require_room(self.built[name], copies, at)
+        return self.built[name]
+
+    def own_part(self, name: str, copies: int) -> Circuit:
+        section = self.mapping(self.parts, name, "`inputs`, `outputs` and `units`")
+        at = Location(self.path, section.line)
+        with inside_part(name, id(section), copies, at):
+            part = _Reader(self.path, self.part).circuit(section, name, at)
+        self.built_units += len(part.units)
+        limits.require(self.built_units, 3 * limits.UNITS, "units in all parts together", at)
+        return part
+
+    def refuse_output_widths(self, section: Section, units: Section, circuit: Circuit) -> None:
+        """`outputs: {y: 1}`, written by analogy with `inputs`, would make y a constant."""
+        for (name, source, at), port in zip(
+            self.ports(section, "outputs"), circuit.outputs, strict=True
+        ):
+            if source == "1" and port.signals == (HIGH,) and name in units:
+                raise FormatError(
+                    f"output {quoted(name)} would be the constant 1, and not the unit of that "
+                    f"name. An output takes no width: write {quoted(f'{name}: {name}')} for the "
+                    f"unit, or {quoted(f'{name}: [1]')} for the constant.",
+                    at,
+                )
 
     def ports(self, section: Section, key: str) -> Iterator[tuple[str, Any, Location]]:
         """Each port's name, what follows its colon, and its place. A list may mix both forms."""
@@ -163,7 +170,9 @@ class _Reader:
                 message = f"`{key}` lists names, such as `[a, b]`. A bus is written `name: ...`."
                 raise FormatError(message, self.at(section, key))
 
-    def add_unit(self, builder: Builder, name: str, unit: object, at: Location) -> None:
+    def add_unit(
+        self, builder: Builder, name: str, unit: object, uses: Counter[str], at: Location
+    ) -> None:
         if not isinstance(unit, Section) or not unit:
             raise FormatError(
                 f"unit {quoted(name)} must be a mapping, such as "
@@ -183,7 +192,8 @@ class _Reader:
                 inputs = {port: self.sources(source, at) for port, source in inputs.items()}
             else:
                 inputs = self.sources(inputs or [], at)
-            part = self.part(self.word(unit, "use", ""), self.at(unit, "use"))
+            used = self.word(unit, "use", "")
+            part = self.part(used, uses[used], self.at(unit, "use"))
             builder.part(name, part, inputs, each=each, at=at)
         elif kind == "gate":
             builder.gate(name, unit["gate"], self.sources(inputs or [], at), each=each, at=at)
@@ -219,10 +229,7 @@ class _Reader:
                 )
 
     def mapping(self, section: Section, key: str, content: str) -> Section:
-        value = section.get(key)
-        if not value:
-            value = Section()
-            value.line, value.lines = section.lines.get(key, section.line), {}
+        value = section.get(key) or _empty_section(section.lines.get(key, section.line))
         if not isinstance(value, Section):
             raise FormatError(f"`{key}` must be a mapping: {content}.", self.at(section, key))
         return value
@@ -234,3 +241,20 @@ class _Reader:
 
     def at(self, section: Section, key: str) -> Location:
         return Location(self.path, section.lines.get(key, section.line))
+
+
+def _empty_section(line: int) -> Section:
+    section = Section()
+    section.line, section.lines = line, {}
+    return section
+
+
+def _copies_of_parts(units: Section) -> Counter[str]:
+    """At least how many copies of each part the units make. Mistakes are reported later."""
+    copies: Counter[str] = Counter()
+    for unit in units.values():
+        if isinstance(unit, Section) and isinstance(use := unit.get("use"), str):
+            each = unit.get("each")
+            plain = isinstance(each, str) and re.fullmatch(r"[1-9][0-9]{0,4}", each)
+            copies[use] += int(plain[0]) if plain else 1
+    return copies

@@ -53,12 +53,8 @@ def _build(parser: Any, path: str) -> Any:
             if event.anchor or event.tag:
                 _check_tag(event, path)
                 anchors[event.anchor] = (value, 1)
-            if not value and isinstance(key, str) and ":" in key and not event.style:
-                raise FormatError(
-                    f"{quoted(key)} is read as one word. Put a space after the colon: "
-                    f"{quoted(key.replace(':', ': ', 1))}.",
-                    _at(event, path),
-                )
+            if not value and isinstance(key, str) and not event.style:
+                _check_bare_key(key, _at(event, path))
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             outer.append((inside, key, event.anchor, size))
             if event.tag or len(outer) > limits.YAML_NESTING:
@@ -113,6 +109,17 @@ def _check_tag(event: Any, path: str) -> None:
     if event.tag and not re.fullmatch(r"tag:yaml.org,2002:(str|int|float|map|seq)", event.tag):
         message = f"YAML reads {quoted(event.tag)} as a tag. If it is a name, put it in quotes."
         raise FormatError(message, _at(event, path))
+
+
+def _check_bare_key(key: str, at: Location) -> None:
+    """Explain the two slips that leave a key with no value."""
+    if ":" in key:
+        spaced = quoted(key.replace(":", ": ", 1))
+        message = f"{quoted(key)} is read as one word. Put a space after the colon: {spaced}."
+        raise FormatError(message, at)
+    if key.isdigit():
+        message = f"{quoted(key)} has no value. If it ends a number such as 0,5, write 0.5."
+        raise FormatError(message, at)
 
 
 def _key_error(key: object, section: Section, at: Location) -> FormatError:

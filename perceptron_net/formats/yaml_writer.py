@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from perceptron_net.circuit.gates import ONE_UNIT, gate_weights
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance, Unit
+from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Port, Unit
 from perceptron_net.circuit.names import unused_name
 from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.transforms import constants_as_units
@@ -55,10 +55,14 @@ def _circuit_lines(circuit: Circuit, parts: dict[Circuit, str]) -> Iterator[str]
             return references[signals[0]]
         return buses.get(tuple(signals)) or _list(references[signal] for signal in signals)
 
+    def output(port: Port) -> tuple[str, str]:
+        # Beside a unit of the same name, the reader would take a bare 1 for a mistaken width.
+        return port.name, "[1]" if port.signals == (HIGH,) else bits(port.signals)
+
     if all(bits(port.signals) == _text(port.name) for port in circuit.outputs):
         yield f"outputs: {_list(_text(port.name) for port in circuit.outputs)}"
     else:
-        yield f"outputs: {_mapping((port.name, bits(port.signals)) for port in circuit.outputs)}"
+        yield f"outputs: {_mapping(map(output, circuit.outputs))}"
 
     def part_line(instance: Instance) -> str:
         part = instance.circuit

@@ -95,3 +95,17 @@ def test_a_circuit_that_has_run_can_be_pickled():
     circuit = pn.load("alu")
     pn.count(circuit, samples=100_000)
     assert pickle.loads(pickle.dumps(circuit)) == circuit
+
+
+def test_slips_in_python_are_explained():
+    builder = pn.Builder()
+    builder.output(builder.gate("y", "and", [builder.input("a"), None]))
+    for slip, message in [
+        (builder.build, "reads 'None', which is not a name"),
+        (lambda: builder.unit("z", {1, 2}, inputs=["a", "a"]), "a set has no order"),
+        (lambda: pn.simulate("nand", {"x1": 1, "x2": 1}), "Read one with `load` first"),
+        (lambda: pn.simulate(pn.load("nand"), [1, 1]), "give the inputs by name"),
+        (lambda: pn.tolerance(pn.load("nand"), trials=2.5), "a whole number"),
+    ]:
+        with pytest.raises(pn.PerceptronNetError, match=message):
+            slip()

@@ -150,6 +150,40 @@ units:
     assert oracle_table(circuit) == oracle_table(pn.load("half_adder"))
 
 
+def test_a_width_on_an_output_is_not_taken_for_a_constant(load, reloaded):
+    text = "inputs: {a: 1}\nunits: {y: {gate: not, inputs: a}}\noutputs: "
+    with pytest.raises(pn.PerceptronNetError, match=r"c.yaml:3: output 'y' would be the constant"):
+        load(text + "{y: 1}")
+    assert oracle_table(reloaded(load(text + "{y: [1], one: 1}"))) == [[1, 1], [1, 1]]
+
+
+def test_a_part_with_parts_of_its_own_keeps_its_name_and_scope(load):
+    circuit = load("""
+    inputs: [a]
+    outputs: [y]
+    units: {y: {use: p, inputs: [a]}}
+    parts:
+      p:
+        inputs: [a]
+        outputs: [y]
+        units: {y: {use: p, inputs: [a]}}
+        parts: {p: {inputs: [a], outputs: [y], units: {y: {use: not, inputs: [a]}}}}""")
+    assert (circuit.instances[0].circuit.name, oracle_table(circuit)) == ("p", [[1], [0]])
+
+
+def test_a_spare_part_does_not_count_towards_the_size(load):
+    circuit = load("""
+    inputs: [a]
+    outputs: [y]
+    units: {y: {use: p, inputs: [a], each: 2000}}
+    parts:
+      p:
+        inputs: [a]
+        outputs: [a]
+        parts: {spare: {outputs: [y], units: {y: {bias: 1, each: 2000}}}}""")
+    assert len(circuit.output_names) == 2000
+
+
 HEAD = "inputs: {a: 1, b: 1, v: 4, w: 4, r: real}\noutputs: [y]\nunits:\n"
 
 
@@ -190,6 +224,11 @@ HEAD = "inputs: {a: 1, b: 1, v: 4, w: 4, r: real}\noutputs: [y]\nunits:\n"
          "from 0 to 15, not 16."),
         ("  y: {bias: 1}\nexpect:\n  - {a: 1, v: 1, w: 0, r: 0, y: 1}", 6,
          "no value for input 'b'."),
+        ("  y: {bias: 1}\nparts:\n  p:\n    outputs: [y]\n    units: {y: {use: q}}\n"
+         "    parts: {q: {outputs: [y], units: {y: {use: p}}}}", 7, "uses itself: p -> q -> p."),
+        ("  y: {weights: {a: 0,5, b: 1}}", 4, "If it ends a number such as 0,5, write 0.5."),
+        ("  y: {gate: or, inputs: [a b]}", 4, "A list is written [a, b]."),
+        ("  y: {gate: or, inputs: [a, ~b]}", 4, "use a `not` gate or a negative weight."),
         ("  y: {bias: 1}\nversion: 2", 5, "Upgrade perceptron-net."),
     ],
 )  # fmt: skip
