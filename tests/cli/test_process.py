@@ -1,0 +1,169 @@
+"""What only a real process shows: signals, full disks, pipes, locales and terminals."""
+
+import json
+import os
+import select
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+import perceptron_net as pn
+from perceptron_net.formats.library import library_files
+
+pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
+
+PNET = [sys.executable, "-m", "perceptron_net"]
+PATIENCE = 300  # Seconds, enough for a busy machine to compile the search on its first run.
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*words, prelude="", env=None):
+    """Runs the command in a new process, after the Python statements in `prelude`."""
+    script = f"{prelude}\nfrom perceptron_net.cli.main import main\nmain()"
+    return subprocess.run(
+        [sys.executable, "-c", script, *words],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=PATIENCE,
+    )
+
+
+@contextmanager
+def on_a_terminal(*words):
+    """The running command, and a function that waits for it to show some text."""
+    screen, device = pty.openpty()
+    process = subprocess.Popen(
+        [*PNET, *words],
+        stderr=device,
+        env=os.environ | {"TERM": "xterm", "TTY_COMPATIBLE": "1", "TTY_INTERACTIVE": "1"},
+        # A test run that was started in the background ignores Ctrl-C, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    os.close(device)
+
+    def shows(text, seconds):
+        seen = b""
+        with suppress(OSError):  # The terminal closes when the process ends.
+            while text.encode() not in seen and select.select([screen], [], [], seconds)[0]:
+                seen += (more := os.read(screen, 4096))
+                if not more or len(seen) > 1000 * seconds:  # A bar can go on for ever.
+                    break
+        return text.encode() in seen
+
+    try:
+        yield process, shows
+    finally:
+        process.kill()
+        process.wait()
+        os.close(screen)
+
+
+@pytest.mark.parametrize(
+    ("words", "bar"),
+    [
+        (["count", "c.yaml", "--samples", str(10**15)], "Counting"),
+        (["table", "c.yaml", "--set", "a=1"], "Writing"),
+        (["tolerance", "c.yaml", "--trials", str(10**9)], "Trying"),
+        (["synth", "c.yaml", "--max-fanin", "3", "--effort", "10000"], "Synthesising"),
+    ],
+)
+def test_long_work_shows_a_bar_and_stops_at_ctrl_c(words, bar):
+    pn.save(pn.make("adder", 27), "c.yaml")
+    Path("out.yaml").write_text("old")
+    with on_a_terminal(*words, "-o", "out.yaml") as (process, shows):
+        assert shows(bar, PATIENCE)
+        process.send_signal(signal.SIGINT)
+        assert shows("Interrupted.", 10)
+        assert process.wait(10) == 130
+    assert sorted(os.listdir()) == ["c.yaml", "out.yaml"]
+    assert Path("out.yaml").read_text() == "old"
+
+
+@pytest.mark.parametrize("words", [["table", "alu", "-o"], ["convert", "alu"]])
+def test_a_full_disk_leaves_the_old_file(words):
+    Path("out.yaml").write_text("old")
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))"
+    result = run(*words, "out.yaml", prelude=full, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (result.returncode, result.stderr) == (
+        2,
+        "out.yaml: cannot be written: File too large.\n",
+    )
+    assert (os.listdir(), Path("out.yaml").read_text()) == (["out.yaml"], "old")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="this system has no /dev/full")
+def test_a_full_disk_behind_standard_output_is_an_error():
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run([*PNET, "info", "nand"], stdout=full, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (2, b"output: No space left on device.\n")
+
+
+def test_a_reader_that_has_had_enough_ends_a_table_quietly():
+    pn.save(pn.make("adder", 12), "c.yaml")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*PNET, "table", "c.yaml"], **pipes) as process:
+        assert process.stdout.readline().split() == b"a b cin | sum cout".split()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(PATIENCE)) == (b"", 0)
+
+
+def test_names_and_paths_where_python_is_held_to_ascii():
+    Path("né.yaml").write_text("{inputs: [é], outputs: {进位: é}}", "utf-8")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert run("simulate", "né.yaml", "é=1", env=locale).stdout == "进位 = 1\n"
+    assert run("convert", "né.yaml", "copy.yaml", env=locale).returncode == 0
+    assert pn.load("copy.yaml") == pn.load("né.yaml")
+
+
+def test_names_and_paths_in_the_c_locale():
+    folder = Path("données à moi")
+    folder.mkdir()
+    (folder / "né.yaml").write_text(
+        "{inputs: [é], outputs: [进位], units: {进位: {gate: not, inputs: é}}}", "utf-8"
+    )
+    (folder / "ça.yaml").write_text(
+        "{inputs: [ü], outputs: [进位], units: {进位: {use: né, inputs: ü}}}", "utf-8"
+    )
+    source, locale = str(folder / "ça.yaml"), {"LC_ALL": "C"}
+    assert run("simulate", source, "ü=0", env=locale).stdout == "进位 = 1\n"
+    assert run("table", source, "-o", "表.csv", env=locale).returncode == 0
+    assert Path("表.csv").read_text("utf-8-sig") == "ü,进位\n0,1\n1,0\n"
+    assert "'ü'" in run("simulate", source, env=locale).stderr
+
+
+def test_an_install_that_cannot_be_written(tmp_path):
+    # Permissions do not bind every user, so files stand where the cache folders would be made.
+    package = tmp_path / "site" / "perceptron_net"
+    shutil.copytree(Path(pn.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        library_files()["nand"].parent, package / "formats/circuits", dirs_exist_ok=True
+    )
+    for module in package.rglob("__init__.py"):
+        module.with_name("__pycache__").touch()
+    Path("home").touch()
+    Path("site/loop.py").write_text("def double(n):\n    return 2 * n\n")
+    Path("site/__pycache__").touch()
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(tmp_path / "home"))
+    prelude = (
+        "import loop, perceptron_net.numeric.compiling as compiling\n"
+        f"assert compiling.__file__.startswith({str(package)!r})\n"
+        "assert compiling.entry_point(loop.double)(21) == 42"
+    )
+    before = set(tmp_path.rglob("*"))
+    result = run(
+        "count", "xor", "--samples", str(10**8), "--json",
+        prelude=prelude, env=homes | {"PYTHONPATH": str(package.parent)},
+    )  # fmt: skip
+    assert (result.returncode, result.stderr) == (0, "")
+    assert json.loads(result.stdout)["ones"]["y"] == pytest.approx(10**8 / 2, rel=1e-3)
+    assert set(tmp_path.rglob("*")) == before
