@@ -10,7 +10,7 @@ from perceptron_net.cli.options import (
     output_option,
     seed_option,
 )
-from perceptron_net.cli.output import columns, progress_bar, report, report_json
+from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.errors import plural
 
 
@@ -41,7 +41,7 @@ def command(
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.sweeps import count
 
-    circuit = load(source)
+    circuit = load(source, note=note)
     with executor_for(scheduler) as executor, progress_bar("Counting") as progress:
         found = count(
             circuit, samples=samples, seed=seed, jobs=jobs, executor=executor, progress=progress

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from perceptron_net.cli.options import circuit_argument, json_option, output_option
-from perceptron_net.cli.output import columns, report, report_json
+from perceptron_net.cli.output import columns, note, report, report_json
 from perceptron_net.numeric.exact import format_number
 
 
@@ -24,7 +24,7 @@ def command(source: str, as_json: bool, output: str | None) -> None:
     from perceptron_net.circuit.model import summary
     from perceptron_net.formats.registry import load
 
-    circuit = load(source)
+    circuit = load(source, note=note)
     figures = info(circuit)
     if as_json:
         report_json(figures, output)

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -34,6 +36,9 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        if threading.current_thread() is threading.main_thread():
+            # Being told to stop then unwinds as Ctrl-C does, and removes any half-written file.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> None:

@@ -31,17 +31,17 @@ class _CircuitSource(click.types.StringParamType):
 CIRCUIT = _CircuitSource()
 
 
-def _in_a_folder(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
-    """Find a mistyped folder now, and not when long work is done."""
+def in_a_folder(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
+    """Find a mistyped folder now, and not when long work is done. `-` is standard output."""
     if path and not ctx.resilient_parsing and not os.path.isdir(os.path.dirname(path) or "."):
         raise FileError("cannot be written: there is no such folder.", Location(path))
-    return path
+    return None if path == "-" else path
 
 
 circuit_argument = click.argument("source", metavar="CIRCUIT", type=CIRCUIT)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 output_option = click.option(
-    "-o", "--output", type=click.Path(), metavar="FILE", callback=_in_a_folder,
+    "-o", "--output", type=click.Path(), metavar="FILE", callback=in_a_folder,
     help="Write here, not to standard output.",
 )  # fmt: skip
 seed_option = click.option(

@@ -2,9 +2,9 @@
 
 import os
 import sys
-import time
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -25,7 +25,7 @@ _QUIET_SECONDS = 0.5  # Work that ends sooner shows no bar.
 @contextmanager
 def destination(path: str | None) -> Iterator[BinaryIO]:
     """Standard output, or a file that appears whole or not at all."""
-    if path is None or path == "-":
+    if path is None:
         sys.stdout.flush()
         yield sys.stdout.buffer
     else:
@@ -82,22 +82,27 @@ def progress_bar(label: str) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
-    started = time.monotonic()
-    bar: rich.progress.Progress | None = None
-    with ExitStack() as stack:
+    shown: list[rich.progress.Progress] = []
 
-        def update(done: int, total: int) -> None:
-            nonlocal bar
-            if bar is None and time.monotonic() - started > _QUIET_SECONDS:
-                from rich.console import Console
-                from rich.progress import Progress as Bar
+    def show() -> None:
+        from rich.console import Console
+        from rich.progress import Progress as Bar
 
-                console = Console(stderr=True)
-                bar = stack.enter_context(
-                    Bar(console=console, transient=True, redirect_stdout=False)
-                )
-                bar.add_task(label)
-            if bar is not None:
-                bar.update(bar.task_ids[0], completed=done, total=total)
+        bar = Bar(console=Console(stderr=True), transient=True, redirect_stdout=False)
+        bar.add_task(label, total=None)  # It pulses until the first report.
+        bar.start()
+        shown.append(bar)
 
+    def update(done: int, total: int) -> None:
+        for bar in shown:
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+    timer = threading.Timer(_QUIET_SECONDS, show)
+    timer.start()
+    try:
         yield update
+    finally:
+        timer.cancel()
+        timer.join()
+        for bar in shown:
+            bar.stop()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
-from perceptron_net.cli.output import columns, report, report_json
+from perceptron_net.cli.output import columns, note, report, report_json
 from perceptron_net.cli.table import format_option, write_rows
 from perceptron_net.cli.table_options import read_with_notes, reading_options
 from perceptron_net.errors import OptionError
@@ -48,7 +48,7 @@ def command(
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.definition import simulate, trace
 
-    circuit, inputs = load(source), assignments(values)
+    circuit, inputs = load(source, note=note), assignments(values)
     if data is not None:
         from perceptron_net.simulation.data_rows import simulate_rows
 

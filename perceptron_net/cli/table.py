@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
-from perceptron_net.cli.output import destination, progress_bar
+from perceptron_net.cli.output import destination, note, progress_bar
 from perceptron_net.errors import OptionError
 from perceptron_net.progress import silent
 from perceptron_net.tables.dialects import FORMATS
@@ -52,7 +52,9 @@ def command(
 
     if more_fixed and not fixed:
         raise click.UsageError(f"Unexpected {more_fixed[0]!r}. Inputs are fixed with --set a=1.")
-    table = truth_table(load(source), fixed=assignments(fixed + more_fixed), all_units=all_units)
+    table = truth_table(
+        load(source, note=note), fixed=assignments(fixed + more_fixed), all_units=all_units
+    )
     write_rows(table, format, as_json, output)
 
 

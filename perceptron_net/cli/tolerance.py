@@ -63,7 +63,8 @@ def command(
         plot_format(plot)
         widest = min(4 * options["sigma"], WIDEST_SIGMA) or 0.2
         options["curve"] = [widest * n / _POINTS_PLOTTED for n in range(_POINTS_PLOTTED + 1)]
-    circuit = centre_thresholds(load(source)) if centred else load(source)
+    circuit = load(source, note=note)
+    circuit = centre_thresholds(circuit) if centred else circuit
     with executor_for(scheduler) as executor, progress_bar("Trying") as progress:
         result = tolerance(circuit, **options, executor=executor, progress=progress)
     if plot:

@@ -23,10 +23,8 @@ from perceptron_net.formats.netlist import (
 )
 from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.tabular import specification
-from perceptron_net.tables.cells import Cells
-from perceptron_net.tables.cubes import Cubes, to_cubes
-from perceptron_net.tables.selection import Selection
-from perceptron_net.tables.table import DONT_CARE, Column, Table
+from perceptron_net.tables.cubes import Cubes, without_conflicts
+from perceptron_net.tables.table import DONT_CARE
 
 _SPELL = spelling("%#\\|")
 _DIRECTIVES = (".i", ".o", ".p", ".ilb", ".ob", ".type", ".e", ".end")
@@ -94,7 +92,7 @@ def read(data: bytes, path: str) -> Specification:
         tuple(inputs), tuple(outputs), codes[0, text[:, :width]], codes[1, text[:, width:]],
         ored="r" not in kind, bipolar=False, path=path, lines=np.array(file.lines),
     )  # fmt: skip
-    return specification(cubes if cubes.ored or not file.rows else _without_conflicts(cubes))
+    return specification(without_conflicts(cubes))
 
 
 def _parse(data: bytes, path: str) -> _File:
@@ -134,22 +132,6 @@ def _bad_row(file: _File, sizes: tuple[int, int]) -> FormatError:
         "Give 0, 1 or - for each input, and then 0, 1, - or ~ for each output.",
         Location(file.path, file.lines[-1]),
     )
-
-
-def _without_conflicts(cubes: Cubes) -> Cubes:
-    """With an off-set, a PLA is a truth table, and its rows are checked as one's are."""
-    inputs, outputs = (
-        tuple(
-            Column(
-                name, Cells.of(["-" if bit == DONT_CARE else str(bit) for bit in column]), *where
-            )
-            for name, column in zip(names, bits.T.tolist(), strict=True)
-        )
-        for where in [(cubes.path, cubes.lines)]
-        for names, bits in ((cubes.inputs, cubes.patterns), (cubes.outputs, cubes.values))
-    )
-    table = Table(cubes.path, (*inputs, *outputs), cubes.lines, True, "csv")
-    return to_cubes(table, Selection(inputs, outputs))
 
 
 def write(circuit: Circuit) -> str:

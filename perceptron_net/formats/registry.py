@@ -39,7 +39,7 @@ _WRITERS = {
     ".blif": "blif.write", ".pla": "pla.write", ".th": "th.write", ".v": "verilog.write",
     ".sv": "verilog.write",
 }  # fmt: skip
-_WRITTEN_TABLES = (".csv", ".txt", ".md", ".json", ".tex")
+_WRITTEN_TABLES = (".csv", ".tsv", ".txt", ".md", ".json", ".tex")
 
 
 def load(source: PathLike, *, note: Callable[[str], None] | None = None) -> Circuit:

@@ -82,8 +82,8 @@ def sweep_rows(circuit: Circuit, samples: int | None, seed: int) -> tuple[int, P
             inputs, limits.COUNT_INPUTS, "inputs to try every row", circuit.location, fix
         )
         return 1 << inputs, every_row(inputs)
-    if samples < 1 or seed < 0:
-        raise OptionError("samples must be 1 or more, and the seed 0 or more.")
+    if samples < 1 or samples % 1 or seed < 0:
+        raise OptionError("samples must be a whole number, 1 or more, and the seed 0 or more.")
     limits.require(samples, limits.SAMPLES, "samples")
     return int(samples), random_rows(inputs, seed)
 

@@ -23,7 +23,7 @@ def from_expressions(*equations: str) -> Circuit:
     """
     parsed = [pair for equation in equations for pair in _parsed(equation)]
     builder = Builder("expression", plain_names=True)
-    known = {name for name, _ in parsed}
+    inputs: dict[str, set[str]] = {}  # The names read, with the bits of a bus together.
     inner = (f"#{number}" for number in count(1))  # No name in an equation looks like these.
     for output, root in parsed:
         builder.output(output)
@@ -38,10 +38,12 @@ def from_expressions(*equations: str) -> Circuit:
                 builder.gate(label, kind, sources)
                 pending += reversed(list(zip(sources, operands, strict=True)))
             else:
-                if signal not in known:
-                    known.add(builder.input(signal))
+                inputs.setdefault(signal.partition("[")[0], set()).add(signal)
                 if node is root:
                     builder.gate(output, "buffer", signal)
+    for names in inputs.values():
+        for name in sorted(names.difference(dict(parsed)), key=lambda name: (len(name), name)):
+            builder.input(name)
     return builder.build()
 
 

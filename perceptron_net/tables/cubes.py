@@ -75,14 +75,20 @@ def to_cubes(
     outputs, values = _side(selection.targets, widths or {}, guess)
     bipolar = any(column.bipolar for column in (*selection.inputs, *selection.targets))
     ored = table.dialect == "digital"
-    cubes = Cubes(inputs, outputs, patterns, values, ored, bipolar, table.path, table.lines)
-    if not ored and (conflict := _conflict(cubes)):
+    return without_conflicts(
+        Cubes(inputs, outputs, patterns, values, ored, bipolar, table.path, table.lines)
+    )
+
+
+def without_conflicts(cubes: Cubes) -> Cubes:
+    """The same cubes, or an error if two of them give an output different values on one input."""
+    if len(cubes.lines) and not cubes.ored and (conflict := _conflict(cubes)):
         first, second = sorted(conflict)
-        output = int(np.argmax(values[first] + values[second] == 1))
+        output = cubes.outputs[np.argmax(cubes.values[first] + cubes.values[second] == 1)]
         raise DataError(
-            f"row {second + 1} conflicts with row {first + 1} (line {table.lines[first]}): for the "
-            f"same input they give {quoted(outputs[output])} different values. Correct one.",
-            table.location(second),
+            f"row {second + 1} conflicts with row {first + 1} (line {cubes.lines[first]}): for the "
+            f"same input they give {quoted(output)} different values. Correct one.",
+            Location(cubes.path, int(cubes.lines[second])),
         )
     return cubes
 

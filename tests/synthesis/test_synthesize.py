@@ -133,6 +133,7 @@ def test_the_nand_basis():
 
 
 def test_equations(pnet):
+    assert pn.from_expressions("y = a[1] & b | a[0]").input_names == ("a[0]", "a[1]", "b")
     pnet("synth", "--expr", "y = a & (b | ~c)", "--expr", "z = not y ^ 1 or c", "-o", "e.yaml")
     for row in pn.truth_table(pn.load("e.yaml")):
         y = row["a"] and (row["b"] or not row["c"])
