@@ -62,7 +62,8 @@ def _dense(name: str, matrices, biases, dtype, slower: float, rng) -> Result:
     pn.evaluate(circuit, rows)
     return race(
         f"{DENSE_ROWS:,} rows of {name}", f"NumPy {np.dtype(dtype).name}",
-        lambda: pn.evaluate(circuit, rows), theirs, agree=np.array_equal, target=1 / slower, rounds=7,
+        lambda: pn.evaluate(circuit, rows), theirs, agree=np.array_equal,
+        target=1 / slower, rounds=7,
     )  # fmt: skip
 
 
@@ -88,7 +89,8 @@ def _netlist(path: Path, rng) -> Iterator[Result]:
         pn.evaluate(circuit, rows)
         yield race(
             f"A million rows of multiplier, {call}", "NumPy on packed words",
-            lambda ours=ours: pn.evaluate(ours(), rows), theirs, agree=np.array_equal, target=3, rounds=3,
+            lambda ours=ours: pn.evaluate(ours(), rows), theirs, agree=np.array_equal,
+            target=3, rounds=3,
         )  # fmt: skip
 
 
