@@ -71,16 +71,24 @@ def _netlist(path: Path, rng) -> Iterator[Result]:
     circuit = pn.load(path)
     lowered = lower(circuit)
     rows = rng.integers(0, 2, (1_000_000, len(circuit.input_names)), np.uint8)
+    # Freeing each array after its last use keeps the peer in the cache, which is its best case.
+    alive, last_read_here = {literal >> 1 for literal in lowered.outputs}, []
+    for _, a, b, _ in reversed(lowered.cells.cells):
+        last_read_here.append({a >> 1, b >> 1} - alive)
+        alive |= last_read_here[-1]
+    last_read_here.reverse()
 
     def theirs() -> np.ndarray:
         columns = np.ascontiguousarray(np.packbits(rows, axis=0).T).view(np.uint64)
         values = [np.zeros_like(columns[0]), *columns]
-        for _, a, b, _ in lowered.cells.cells:
+        for (_, a, b, _), dead in zip(lowered.cells.cells, last_read_here, strict=True):
             left, right = values[a >> 1], values[b >> 1]
             if a & b & 1:
                 values.append(~(left | right))
             else:
                 values.append((~left if a & 1 else left) & (~right if b & 1 else right))
+            for node in dead:
+                values[node] = None
         outputs = np.array([~values[o >> 1] if o & 1 else values[o >> 1] for o in lowered.outputs])
         return np.unpackbits(outputs.view(np.uint8), axis=1).T
 

@@ -46,11 +46,18 @@ def _write_table(setting: Setting) -> Result:
         pn.truth_table(circuit).to_array(),
         ",".join(circuit.input_names + circuit.output_names),
     )
+
+    def agree(*_: object) -> bool:
+        same = filecmp.cmp(ours, theirs, shallow=False)
+        ours.unlink()  # Each round writes new files. Replacing one safely also waits for the disk.
+        theirs.unlink()
+        return same
+
     return race(
         "`pnet table --format csv`, 2^22 rows", "`numpy.savetxt` on the finished array",
         lambda: output_of(*PNET, "table", source, "--format", "csv", "-o", ours),
         lambda: np.savetxt(theirs, table, "%d", ",", header=header, comments=""),
-        agree=lambda *_: filecmp.cmp(ours, theirs, shallow=False), target=20, rounds=3,
+        agree=agree, target=20, rounds=3,
     )  # fmt: skip
 
 

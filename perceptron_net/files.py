@@ -37,7 +37,7 @@ def read_bytes(path: PathLike) -> bytes:
             return _read_all(sys.stdin.buffer, at)
         limits.require(os.path.getsize(path), limits.FILE_BYTES, "bytes in the file", at)
         with open(path, "rb") as file:
-            return _read_all(file, at)
+            return file.read() if os.path.isfile(path) else _read_all(file, at)
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}.", at) from error
 

@@ -14,9 +14,9 @@ from perceptron_net.analysis.trials import Experiment
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import OptionError
 from perceptron_net.numeric.exact import Number
+from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.packing import unpack
-from perceptron_net.simulation.parallel import ranges, run_all
 from perceptron_net.simulation.sweeps import sweep_rows
 
 WIDEST_SIGMA = 100

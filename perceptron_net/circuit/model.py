@@ -10,6 +10,7 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from perceptron_net.errors import CircuitError, Location, plural, quoted
+from perceptron_net.memory import collector_paused
 from perceptron_net.numeric.exact import Number
 
 if TYPE_CHECKING:
@@ -142,6 +143,11 @@ class Circuit:
         """The number of wires into units."""
         return sum(len(unit.sources) for unit in self.units)
 
+    @cached_property
+    def reads_signs(self) -> bool:
+        """Whether any unit, in a part or not, is bipolar."""
+        return any(unit.bipolar for unit in self.units)
+
     @property
     def tie_high(self) -> bool:
         """The tie rule of units that state none."""
@@ -200,7 +206,8 @@ def per_circuit(derive: Callable[[Circuit], _Derived]) -> Callable[[Circuit], _D
             raise CircuitError(f"{quoted(circuit)} is not a circuit. Read one with `load` first.")
         store: dict[str, _Derived] = circuit.__dict__
         if key not in store:
-            store[key] = derive(circuit)
+            with collector_paused():
+                store[key] = derive(circuit)
         return store[key]
 
     return remembered

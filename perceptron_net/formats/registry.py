@@ -1,9 +1,7 @@
 """Loading and saving circuits by suffix, and finding the parts that a file uses."""
 
-import gc
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -24,6 +22,7 @@ from perceptron_net.files import PathLike
 from perceptron_net.formats import yaml_reader, yaml_writer
 from perceptron_net.formats.library import library_files
 from perceptron_net.formats.specification import Specification, as_specification
+from perceptron_net.memory import collector_paused
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables.dialects import SUFFIXES as TABLE_SUFFIXES
 
@@ -78,7 +77,7 @@ def load_specification(
             for text in table.notes:
                 note(text)
         return from_table(table, choice or {}, beside)
-    with _collector_paused():
+    with collector_paused():
         specification = _load_file(path, (), {})
     if note:
         for text in specification.notes:
@@ -125,18 +124,6 @@ def writable_suffix(path: PathLike) -> str:
     if _suffix(path) not in known:
         raise _unknown_suffix(os.fspath(path), known, "written")
     return _suffix(path)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    # Loading makes millions of objects and no cycles; looking for them would double its time.
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _suffix(path: PathLike) -> str:

@@ -14,7 +14,7 @@ from perceptron_net.numeric.signs import Array, Planes, signs
 # A block's matrix may hold this many entries for each real wire. Beyond that, the zeros cost
 # more than another product would.
 _SPARSEST = 24
-_VALUES_AT_ONCE = 1 << 21
+_VALUES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from perceptron_net.logic.cells import AND, MAJORITY, XOR
 from perceptron_net.simulation import patterns
 from perceptron_net.simulation.program import TABLE, Program
 
-_STEPS_IN_A_STAGE = 256  # LLVM's time for a function grows faster than its length.
+VECTORS_IN_A_SLOT = 4
+_STEPS_IN_A_STAGE = 96  # In a longer one, LLVM runs out of registers.
 
 _STAGE = "ptr noalias %slots, ptr %steps, i64 %count"
 _DRIVER = (
@@ -132,32 +133,39 @@ def interpreter(words: int) -> str:
 
 
 def unrolled(program: Program, words: int) -> list[str]:
-    """Stages `stage0`, `stage1`... that together run the program, keeping values in registers."""
+    """Stages `stage0`, `stage1`... that together run the program, on vectors of `words`."""
     steps: list[list[int]] = program.steps.tolist()
-    needed = {literal >> 1 for literal in program.outputs.tolist()}  # Slots that are read later.
+    needed = {literal >> 1 for literal in program.outputs.tolist()}
     stages = []
     for start in reversed(range(0, len(steps), _STEPS_IN_A_STAGE)):
-        run = steps[start : start + _STEPS_IN_A_STAGE]
-        last_write = {step[1]: position for position, step in enumerate(run)}
-        kept = {position for slot, position in last_write.items() if slot in needed}
-        needed.difference_update(last_write)
         code = _Function(f"stage{start // _STEPS_IN_A_STAGE}", _STAGE, words)
-        held: dict[int, str] = {}
-        for position, (operation, result, *literals) in enumerate(run):
-            operands = []
-            for literal in literals[: 2 if operation in (AND, XOR) else 3]:
-                if (slot := literal >> 1) not in held:
-                    held[slot] = code.load("%slots", slot)
-                    needed.add(slot)
-                operands.append(code.op("xor", held[slot], -1) if literal & 1 else held[slot])
-            if operation >= TABLE:
-                held[result] = code.table(operation - TABLE, operands)
-            else:
-                held[result] = code.cell(operation, operands)
-            if position in kept:
-                code.store(held[result], "%slots", result)
+        # Going round a short stage once for each vector of a slot keeps it in the decoded cache.
+        with code.loop(str(VECTORS_IN_A_SLOT)) as vector:
+            base = code.emit(f"getelementptr {code.vector}, ptr %slots, i64 {vector}")
+            _write_out(code, base, steps[start : start + _STEPS_IN_A_STAGE], needed)
         stages.append(code.text())
     return stages[::-1]
+
+
+def _write_out(code: _Function, base: str, steps: list[list[int]], needed: set[int]) -> None:
+    """Steps in registers. `needed` holds the slots read after them, and becomes those before."""
+    last_write = {step[1]: position for position, step in enumerate(steps)}
+    kept = {position for slot, position in last_write.items() if slot in needed}
+    needed.difference_update(last_write)
+    held: dict[int, str] = {}
+    for position, (operation, result, *literals) in enumerate(steps):
+        operands = []
+        for literal in literals[: 2 if operation in (AND, XOR) else 3]:
+            if (slot := literal >> 1) not in held:
+                held[slot] = code.load(base, slot * VECTORS_IN_A_SLOT)
+                needed.add(slot)
+            operands.append(code.op("xor", held[slot], -1) if literal & 1 else held[slot])
+        if operation >= TABLE:
+            held[result] = code.table(operation - TABLE, operands)
+        else:
+            held[result] = code.cell(operation, operands)
+        if position in kept:
+            code.store(held[result], base, result * VECTORS_IN_A_SLOT)
 
 
 def transfer(words: int) -> str:

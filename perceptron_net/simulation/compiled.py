@@ -12,9 +12,7 @@ from perceptron_net.simulation import codegen, jit
 from perceptron_net.simulation.patterns import Patterns
 from perceptron_net.simulation.program import Program
 
-# The interpreter pays for each step once a block, so its blocks are several vectors long.
-_INTERPRETED_VECTORS = 4
-_STAGES_IN_A_MODULE = 16
+_STAGES_IN_A_MODULE = 32
 _PROGRAMS_KEPT = 4
 
 # ctypes releases the interpreter lock during the call, so threads run side by side.
@@ -23,12 +21,16 @@ _Driver = ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * 12)
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """A program with the machine code that runs it, `words` words at a time."""
+    """A program with the machine code that runs it."""
 
     program: Program
     stages: jit.MachineCode
-    words: int
     target: jit.Target
+
+    @property
+    def words(self) -> int:
+        """The words in a slot."""
+        return codegen.VECTORS_IN_A_SLOT * self.target.vector_words
 
     def run(self, inputs: Array) -> Array:
         """(outputs, n) words for (inputs, n) words."""
@@ -70,10 +72,8 @@ class Kernel:
 def interpreted(program: Program) -> Kernel:
     """A kernel that is ready at once, for a program of plain cells."""
     target = jit.host()
-    words = _INTERPRETED_VECTORS * target.vector_words
-    return Kernel(
-        program, _compiled(codegen.interpreter, "interpret", target, words), words, target
-    )
+    words = codegen.VECTORS_IN_A_SLOT * target.vector_words
+    return Kernel(program, _compiled(codegen.interpreter, "interpret", target, words), target)
 
 
 _unrolled: dict[tuple[bytes, jit.Target], jit.MachineCode] = {}
@@ -92,7 +92,7 @@ def unrolled(program: Program) -> Kernel:
             _unrolled[key] = jit.compile_modules(modules, names, target)
             if len(_unrolled) > _PROGRAMS_KEPT:
                 del _unrolled[next(iter(_unrolled))]
-        return Kernel(program, _unrolled[key], target.vector_words, target)
+        return Kernel(program, _unrolled[key], target)
 
 
 def _compiled(

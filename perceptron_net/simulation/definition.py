@@ -21,20 +21,21 @@ class Step:
 def run_row(circuit: Circuit, row: Sequence[Number]) -> tuple[list[Number], list[Number]]:
     """The value of every signal, with bits as 0 and 1, and the sum of every unit."""
     plain: list[Number] = [0, 1, *row]
-    signed = [value if s in circuit.reals else 2 * value - 1 for s, value in enumerate(plain)]
+    signed = plain
+    if mixed := circuit.reads_signs:
+        signed = [value if s in circuit.reals else 2 * value - 1 for s, value in enumerate(plain)]
     sums = []
     for unit in circuit.units:
         values = signed if unit.bipolar else plain
-        total = unit.bias
-        for source, weight in zip(unit.sources, unit.weights):  # noqa: B905 (strict is slower)
-            total += weight * values[source]
+        total, weights, wire = unit.bias, unit.weights, 0
+        for source in unit.sources:  # Counting is a third quicker than zip on small units.
+            total += weights[wire] * values[source]
+            wire += 1  # noqa: SIM113
         sums.append(total)
-        if total > 0 or (total == 0 and unit.tie_high):
-            plain.append(1)
-            signed.append(1)
-        else:
-            plain.append(0)
-            signed.append(-1)
+        high = total > 0 or (unit.tie_high and total == 0)
+        plain.append(1 if high else 0)
+        if mixed:
+            signed.append(1 if high else -1)
     return plain, sums
 
 

@@ -9,11 +9,11 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
 from perceptron_net.errors import DataError, PerceptronNetError, listed, plural, quoted
 from perceptron_net.numeric.exact import to_number
 from perceptron_net.numeric.signs import Array
+from perceptron_net.parallel import ranges, run_all
 from perceptron_net.simulation.arrays import run_arrays
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.simulation.engines import Engine, plain_program, quickest
 from perceptron_net.simulation.packing import pack, unpack
-from perceptron_net.simulation.parallel import ranges, run_all
 
 _BYTES_AT_ONCE = 1 << 20  # A piece and its temporaries stay in the cache.
 

@@ -8,12 +8,12 @@ from perceptron_net import limits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import OptionError
 from perceptron_net.logic.lowering import require_bits
+from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.arrays import run_arrays
 from perceptron_net.simulation.engines import costs, plain_program, quickest, ternary_program
 from perceptron_net.simulation.evaluation import piece_rows
 from perceptron_net.simulation.packing import unpack
-from perceptron_net.simulation.parallel import ranges, run_all
 from perceptron_net.simulation.patterns import Patterns, every_row, random_rows
 from perceptron_net.simulation.program import Program
 

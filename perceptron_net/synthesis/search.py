@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from perceptron_net.numeric.signs import Array
-from perceptron_net.simulation.parallel import run_all
+from perceptron_net.parallel import run_all
 from perceptron_net.synthesis.network import Limits, Network
 from perceptron_net.synthesis.pieces import Piece, cut, join, whole
 from perceptron_net.synthesis.walks import SIGNALS, Task, improve, load_search

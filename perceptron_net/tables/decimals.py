@@ -11,9 +11,11 @@ from functools import cache
 import numpy as np
 
 from perceptron_net.numeric.signs import Array
+from perceptron_net.parallel import cores, ranges, run_all
 from perceptron_net.tables.cells import WINDOW, Cells
 
-_CELLS_AT_ONCE = 1 << 14  # The temporaries stay in the cache.
+_CELLS_AT_ONCE = 1 << 16  # The temporaries stay in the cache.
+_THREADS = 4  # More would only queue for the interpreter lock.
 _FARTHEST_POWER = 200  # Of ten. No step below overflows or loses bits to underflow.
 _DOUBT = 1e-6  # Far above the rounding errors of `_nearest_floats`, in units of the last digit.
 
@@ -25,11 +27,15 @@ _POINT, _POWER, _DONE, _WHOLE, _FRACTION = range(7, 12)  # A number may end in a
 def read_floats(cells: Cells, point: str) -> Array:
     """Each cell as a float, or NaN unless it is surely the shortest decimal of that float."""
     floats = np.empty(len(cells))
-    for start in range(0, len(cells), _CELLS_AT_ONCE):
-        piece = cells[start : start + _CELLS_AT_ONCE]
+
+    def fill(span: range) -> None:
+        piece = cells[span.start : span.stop]
         values = _read(np.ascontiguousarray(piece.matrix().T), point)
         values[piece.lengths > WINDOW] = np.nan
-        floats[start : start + len(piece)] = values
+        floats[span.start : span.stop] = values
+
+    threads = min(cores(), _THREADS, len(cells) // _CELLS_AT_ONCE + 1)
+    list(run_all(fill, ranges(len(cells), _CELLS_AT_ONCE), jobs=threads))
     return floats
 
 

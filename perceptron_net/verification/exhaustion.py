@@ -44,8 +44,8 @@ def _seconds(cells: Cells, kernel: tuple[float, float]) -> float:
 
 
 def _first_compiled(cells: Cells, goal: int, clock: Clock) -> int | None:
+    from perceptron_net.parallel import ranges, run_all
     from perceptron_net.simulation import compiled, jit  # LLVM is slow to load.
-    from perceptron_net.simulation.parallel import ranges, run_all
     from perceptron_net.simulation.patterns import every_row
     from perceptron_net.simulation.program import schedule
 
