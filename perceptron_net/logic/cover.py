@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from perceptron_net.logic.cells import Cells
-from perceptron_net.logic.cuts import Cut, cone_table, enumerate_cuts
+from perceptron_net.logic.cuts import Cut, cut_tables, enumerate_cuts
 
 _CUTS_KEPT = 8
 # Counting a cut's exact cost walks the cells that only it needs. A long walk is a tree or a
@@ -29,7 +29,8 @@ def cover(cells: Cells, outputs: Sequence[int]) -> dict[int, tuple[int, Cut]]:
     for _ in range(2):
         for node in nodes:
             _improve(node, cuts[node], best, uses)
-    return {node: (cone_table(cells, node, best[node]), best[node]) for node in nodes if uses[node]}
+    table = cut_tables(cells)
+    return {node: (table(node, best[node]), best[node]) for node in nodes if uses[node]}
 
 
 def _by_shared_cost(

@@ -1,6 +1,7 @@
 """Cuts: a few leaves that settle a node, and the node's truth table over them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from perceptron_net.logic.cells import Cells, apply
 
@@ -22,9 +23,15 @@ def enumerate_cuts(cells: Cells, nodes: Sequence[int], most: int) -> list[list[C
     return cuts
 
 
-def cone_table(cells: Cells, root: int, cut: Cut) -> int:
-    """The eight-row truth table of `root`, when the leaves have the `LEAF_TABLES`."""
-    return cone_values(cells, root, dict(zip(cut, LEAF_TABLES, strict=False))) & 0xFF
+def cut_tables(cells: Cells) -> Callable[[int, Cut], int]:
+    """A function for a node's eight-row truth table, when a cut's leaves have the `LEAF_TABLES`."""
+
+    # Nodes over the same leaves share their work, or a long chain of them would be quadratic.
+    @lru_cache(maxsize=4096)
+    def known(cut: Cut) -> dict[int, int]:
+        return dict(zip(cut, LEAF_TABLES, strict=False))
+
+    return lambda node, cut: cone_values(cells, node, known(cut)) & 0xFF
 
 
 def cone_values(cells: Cells, root: int, leaves: dict[int, int]) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from perceptron_net.logic.cells import AND, MAJORITY, Cells, apply
-from perceptron_net.logic.cuts import LEAF_TABLES, Cut, cone_table, enumerate_cuts
+from perceptron_net.logic.cuts import LEAF_TABLES, Cut, cut_tables, enumerate_cuts
 
 _CUTS_KEPT = 16
 
@@ -37,12 +37,12 @@ _PARITIES = {(2, 0x3C): 0, (2, 0xC3): 1, (3, 0x96): 0, (3, 0x69): 1}  # Whether 
 def find_adders(cells: Cells, outputs: Sequence[int]) -> tuple[list[Adder], list[int]]:
     """Adders, and the nodes of other cells, that together compute the outputs."""
     nodes = cells.cone(outputs)
-    cuts = enumerate_cuts(cells, nodes, _CUTS_KEPT)
+    cuts, table = enumerate_cuts(cells, nodes, _CUTS_KEPT), cut_tables(cells)
     sums: dict[int, list[tuple[Cut, int]]] = defaultdict(list)
     carries: dict[Cut, list[tuple[int, tuple[int, ...]]]] = defaultdict(list)
     for node in nodes:
         for cut in cuts[node]:
-            shape = (len(cut), cone_table(cells, node, cut))
+            shape = (len(cut), table(node, cut))
             if shape in _PARITIES:
                 sums[node].append((cut, _PARITIES[shape]))
             elif shape in _CARRIES:

@@ -15,7 +15,7 @@ from perceptron_net.synthesis.sums import FULL_ADDER, add_up
 
 
 def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool) -> list[Network]:
-    """The source within the limits, and then its rebuilt forms that are not far larger."""
+    """The source within the limits and its rebuilt forms, less those too large to have a hope."""
     plain = within_limits(source, limits)
     rebuilt = [
         within_limits(found, limits)
@@ -23,7 +23,9 @@ def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool)
         if found
     ]
     hopeful = [network for network in rebuilt if len(network.units) <= 2 * len(plain.units)]
-    return list(dict.fromkeys([plain, *hopeful]))
+    field = list(dict.fromkeys([plain, *hopeful]))
+    smallest = min(len(network.units) for network in field)
+    return [network for network in field if len(network.units) <= 8 * smallest + 100]
 
 
 def _rebuilt(

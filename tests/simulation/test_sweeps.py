@@ -50,7 +50,7 @@ def test_a_dask_cluster_survives_losing_a_worker(pnet, monkeypatch):
     monkeypatch.setattr(sweeps, "_REMOTE_RANGE", 0.01)
     circuit, options = pn.load("alu"), {"samples": 5_000_000_000, "seed": 4}
     alone = pn.count(circuit, **options)
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with (
         distributed.LocalCluster(n_workers=2, **settings) as cluster,
         cluster.get_client() as client,
@@ -68,7 +68,7 @@ def test_a_dask_cluster_survives_losing_a_worker(pnet, monkeypatch):
             == alone
         )
         assert stopped == [True]
-        assert len(client.nthreads()) == 1
+        assert [nanny.status.name for nanny in cluster.workers.values()].count("running") == 1
         result = pnet("count", "alu", "--scheduler", cluster.scheduler_address, "--json")
     assert json.loads(result.stdout)["ones"] == pn.count(circuit).ones
 

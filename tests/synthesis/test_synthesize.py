@@ -91,6 +91,19 @@ def test_sums_are_rebuilt_under_any_limit(fan_in, goal):
         assert same_on_samples(source, result)
 
 
+def test_a_chain_100_000_deep():
+    builder = pn.Builder()
+    inputs = [builder.input(name) for name in "abc"]
+    last = "a"
+    for n in range(100_000):
+        last = builder.gate(f"u{n}", ["nand", "nor"][n % 2], [last, inputs[n % 3]])
+    builder.output(last)
+    chain = builder.build()
+    result = pn.synthesize(chain)
+    assert len(result.units) <= 2
+    assert list(pn.truth_table(result)) == list(pn.truth_table(chain))
+
+
 def test_the_depth_goal_looks_ahead():
     assert pn.info(pn.synthesize(pn.make("adder", 64), goal="depth", effort=0)).depth <= 6
 
