@@ -1,15 +1,20 @@
 """Between Boolean cells and threshold units, one for one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
 
 from perceptron_net.circuit.constructions import parity
 from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
 from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.numeric.signs import Planes, signs
 from perceptron_net.synthesis.network import Assembler, Limits, Network
-from perceptron_net.threshold.minimal import minimal_unit
+from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
 
 _LARGEST_SUM_TO_MINIMISE = 1 << 16
+_INPUTS_TO_TABULATE = 16
 
 
 def emit_cell(assembler: Assembler, kind: int, operands: Sequence[int], limits: Limits) -> int:
@@ -56,12 +61,17 @@ def lightest(
     weights: tuple[int, ...], threshold: int, limits: Limits
 ) -> tuple[tuple[int, ...], int]:
     """The least weights for a unit within the limits; the unit as it is if there are none."""
-    if len(weights) > limits.fan_in or sum(map(abs, weights)) > _LARGEST_SUM_TO_MINIMISE:
+    if len(weights) > limits.fan_in:
         return weights, threshold
-    try:
-        return minimal_unit(weights, threshold, limits.weight) or (weights, threshold)
-    except LimitError:
-        return weights, threshold
+    found = None
+    with suppress(LimitError):
+        if sum(map(abs, weights)) <= _LARGEST_SUM_TO_MINIMISE:
+            found = minimal_unit(weights, threshold, limits.weight)
+        elif len(weights) <= _INPUTS_TO_TABULATE:
+            rows = np.arange(1 << len(weights))[:, None] >> np.arange(len(weights)) & 1
+            sums = signs(rows, Planes.of([weights], [-threshold]), bits=True)
+            found = minimal_weights(rows, sums[:, 0] >= 0)
+    return found if found and limits.allow(found[0]) else (weights, threshold)
 
 
 def as_cells(network: Network) -> tuple[Cells, list[int]]:

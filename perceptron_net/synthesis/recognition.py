@@ -16,6 +16,7 @@ from perceptron_net.synthesis.sums import symmetric
 from perceptron_net.threshold.minimal import minimal_weights
 
 _SUPPORT = 18
+_INPUTS = 4096  # Each cell holds a bit for each input.
 _WORK = 4_000_000  # Outputs times cells: each output is scheduled on its own.
 
 
@@ -26,12 +27,9 @@ def with_recognised(
 
     `outputs` and `cares` are literals of `cells`. A wide symmetric function may break the limits.
     """
-    supports = [
-        0,
-        *(1 << position for position in range(cells.inputs if cells.inputs <= 4096 else 0)),
-    ]
-    if len(supports) < cells.first:
+    if cells.inputs > _INPUTS:
         return None
+    supports = [0, *(1 << position for position in range(cells.inputs))]
     for _, a, b, c in cells.cells:
         supports.append(supports[a >> 1] | supports[b >> 1] | supports[c >> 1])
     assembler = Assembler(network.inputs)

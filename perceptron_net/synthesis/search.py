@@ -53,13 +53,11 @@ class Search:
         ]
         load_search()
         stop = threading.Event()
-        results = list(
-            run_all(partial(improve, stop=stop), tasks, jobs=self.jobs, abandon=stop.set)
-        )
+        walk = partial(improve, stop=stop)
+        results = list(run_all(walk, tasks, jobs=self.jobs, abandon=stop.set))
         if len(pieces) == 1:
-            results = [
-                min(results, key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
-            ]
+            results.sort(key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
+            del results[1:]
         return join(network, pieces, results)
 
     def _care(self, network: Network, piece: Piece) -> Array | None:

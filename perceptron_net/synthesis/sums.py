@@ -27,9 +27,11 @@ def in_columns(terms: Terms, offset: int, width: int) -> tuple[list[list[int]], 
     columns: list[list[int]] = [[] for _ in range(width)]
     for literal, weight in terms.items():
         offset += min(weight, 0)  # −w·x is w·(not x) − w.
-        for place in range(min(width, weight.bit_length())):
-            if abs(weight) >> place & 1:
-                columns[place].append(literal ^ (weight < 0))
+        rest = abs(weight) & (1 << width) - 1
+        while rest:
+            place = rest.bit_length() - 1
+            columns[place].append(literal ^ (weight < 0))
+            rest ^= 1 << place
     return columns, offset % (1 << width)
 
 

@@ -48,8 +48,9 @@ def synthesize(
     <Circuit xor_nand: (x1, x2) -> (y), 2 units>
     """
     _check_options(max_fanin, max_weight, goal, basis, effort)
-    given = isinstance(source, Circuit | Specification)
-    wanted = as_specification(source) if given else load_specification(source)  # type: ignore[arg-type]
+    if not isinstance(source, Circuit | Specification):
+        source = load_specification(source)
+    wanted = as_specification(source)
     limits = Limits(2, 1) if basis == "nand" else Limits(max_fanin, max_weight)
     original = tidied(network_of(wanted.circuit))
     search = Search(limits, random.Random(seed), _care_words(wanted.care), jobs)

@@ -78,8 +78,8 @@ def _read(signs: Array, point: str) -> Array:
     in_mantissa = states >= _WHOLE
     mantissas = _horner(digits, in_mantissa, np.uint64)
     valid = state >= _POINT
-    if len(signs) > 18:  # It may have wrapped round.
-        valid &= _horner(digits, in_mantissa, np.float64) < 1e18
+    if len(long := np.flatnonzero(in_mantissa.sum(axis=0, dtype=np.int8) > 18)):  # May wrap round.
+        valid[long] &= _horner(digits[:, long], in_mantissa[:, long], np.float64) < 1e18
     powers = -(states == _FRACTION).sum(axis=0, dtype=np.int8).astype(np.intp)
     if len(scaled := np.flatnonzero((states == _E).any(axis=0))):
         written = _horner(digits[:, scaled], states[:, scaled] == _POWER, np.float64)

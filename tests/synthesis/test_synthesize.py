@@ -134,6 +134,8 @@ def test_dont_cares_are_used(pnet):
 
 def test_weights_end_up_least():
     assert pn.synthesize("marathon_eager").units[0].weights == (1, 2, 1)
+    heavy = pn.from_layers([[[2**70, 2**70 + 1, 2**71]]], [[-(2**71) + 1]])
+    assert pn.synthesize(heavy, max_weight=2**80, effort=0).units[0].weights == (1, 1, 2)
 
 
 def test_the_nand_basis():
