@@ -20,6 +20,14 @@ _COMMANDS = (
 )  # fmt: skip
 
 
+def _repeat_a_lost_interrupt(lost: Any) -> None:
+    """Python drops an exception raised in a callback or a finaliser, and a compiler has many."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -42,10 +50,12 @@ class _Commands(click.Group):
         return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> None:
+        usual_hook, sys.unraisablehook = sys.unraisablehook, _repeat_a_lost_interrupt
         try:
             try:
                 super().invoke(ctx)
             finally:
+                sys.unraisablehook = usual_hook
                 sys.stdout.flush()
         except PerceptronNetError as error:
             click.echo(str(error), err=True)

@@ -167,12 +167,27 @@ def _least(program: highspy.Highs, wrong_rows: _WrongRows) -> Gate | None:
         elif near_whole:
             return tuple(map(int, weights)), int(threshold)
         else:  # The real optimum is nearly always whole; only now is a search needed.
-            whole = program.HandleKeyboardInterrupt = True
+            whole = program.HandleUserInterrupt = True
             program.changeColsIntegrality(columns, np.arange(columns), np.ones(columns, np.uint8))
-        program.solve()
+        if whole:
+            _search(program)
+        else:
+            program.run()
         status = program.getModelStatus()
         if status == highspy.HighsModelStatus.kInfeasible:
             return None
         if status != highspy.HighsModelStatus.kOptimal:
             raise LimitError("the search for the least weights did not finish within its budget.")
         values = np.array(program.getSolution().col_value)
+
+
+def _search(program: highspy.Highs) -> None:
+    """Solve on a thread, so that Ctrl-C gets through. The library's own way would swallow it."""
+    thread = program.startSolve()
+    try:
+        while thread.is_alive():
+            thread.join(0.1)
+    except KeyboardInterrupt:
+        program.cancelSolve()
+        thread.join()
+        raise

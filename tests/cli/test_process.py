@@ -167,3 +167,25 @@ def test_an_install_that_cannot_be_written(tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
     assert json.loads(result.stdout)["ones"]["y"] == pytest.approx(10**8 / 2, rel=1e-3)
     assert set(tmp_path.rglob("*")) == before
+
+
+def test_ctrl_c_inside_a_finaliser_is_not_lost():
+    script = """
+import time
+from perceptron_net.cli.main import main
+from perceptron_net.formats import registry
+
+class Interrupted:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+def slow_library():
+    Interrupted()
+    for _ in range(300):
+        time.sleep(0.1)
+
+registry.library = slow_library
+main(["list"])
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (130, "Interrupted.\n")

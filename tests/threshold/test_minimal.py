@@ -61,3 +61,10 @@ def test_a_unit_shrinks_as_its_table_does():
         assert np.array_equal(rows @ least >= new_threshold, labels)
         assert sum(map(abs, least)) == sum(map(abs, minimal_weights(rows, labels)[0]))
     assert minimal_unit([1, 2, 4, -1, -2, -4], 1, 3) is None
+
+
+def test_a_fractional_optimum_is_searched_for_whole_weights():
+    # Any two inputs must fire. In real numbers, the least weights are three halves.
+    rows = [[1, 1, 0], [1, 0, 1], [0, 1, 1], [0, 0, 0]]
+    weights, threshold = minimal_weights(rows, [True, True, True, False])
+    assert (sorted(weights), threshold) == ([0, 1, 1], 1)
