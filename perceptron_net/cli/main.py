@@ -2,15 +2,14 @@
 
 import io
 import os
-import signal
 import sys
-import threading
 from importlib import import_module
 from typing import Any
 
 import click
 
 from perceptron_net import __version__
+from perceptron_net.cli.interrupts import interruptible
 from perceptron_net.errors import PerceptronNetError, suggestion
 
 # Each is `command` in the module of the same name, in the order that --help lists them.
@@ -18,14 +17,6 @@ _COMMANDS = (
     "list", "table", "simulate", "count", "check", "info", "render", "train", "predict",
     "convert", "equiv", "solve", "synth", "make", "tolerance",
 )  # fmt: skip
-
-
-def _repeat_a_lost_interrupt(lost: Any) -> None:
-    """Python drops an exception raised in a callback or a finaliser, and a compiler has many."""
-    if lost.exc_type is KeyboardInterrupt:
-        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
-    else:
-        sys.__unraisablehook__(lost)
 
 
 class _Commands(click.Group):
@@ -44,18 +35,14 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        if threading.current_thread() is threading.main_thread():
-            # Being told to stop then unwinds as Ctrl-C does, and removes any half-written file.
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
         return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> None:
-        usual_hook, sys.unraisablehook = sys.unraisablehook, _repeat_a_lost_interrupt
         try:
             try:
-                super().invoke(ctx)
+                with interruptible():
+                    super().invoke(ctx)
             finally:
-                sys.unraisablehook = usual_hook
                 sys.stdout.flush()
         except PerceptronNetError as error:
             click.echo(str(error), err=True)
