@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from perceptron_net import limits
-from perceptron_net.circuit.exact_form import exact_form
+from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import Circuit, per_circuit
 from perceptron_net.errors import CircuitError, listed
 from perceptron_net.logic.cells import FALSE, TRUE, Cells
@@ -39,10 +39,16 @@ def lower(circuit: Circuit) -> Lowered:
 def lower_into(cells: Cells, circuit: Circuit, inputs: Sequence[int]) -> Lowered:
     """Add the circuit to `cells`, with a literal for each of its input bits."""
     require_bits(circuit, "Boolean logic")
-    signals = [FALSE, TRUE, *inputs]
-    for sources, weights, threshold, _ in exact_form(circuit):
-        signals.append(lower_unit(cells, [signals[s] for s in sources], weights, threshold))
+    signals = lower_units(cells, exact_form(circuit), inputs)
     return Lowered(cells, signals, [signals[signal] for signal in circuit.output_signals])
+
+
+def lower_units(cells: Cells, units: Sequence[ExactUnit], inputs: Sequence[int]) -> list[int]:
+    """The literal of every signal, numbered as in a circuit with these units and inputs."""
+    signals = [FALSE, TRUE, *inputs]
+    for sources, weights, threshold, _ in units:
+        signals.append(lower_unit(cells, [signals[s] for s in sources], weights, threshold))
+    return signals
 
 
 def require_bits(circuit: Circuit, purpose: str) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation import codegen, jit
+from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import Patterns
 from perceptron_net.simulation.program import Program
 
@@ -46,7 +47,7 @@ class Kernel:
     def count(self, patterns: Patterns, start: int, stop: int) -> list[int]:
         """How often each output is high in rows `start`, a multiple of 64, to `stop`."""
         driver = _compiled(codegen.tally, "drive", self.target, self.words, patterns.random)
-        counts = _aligned(len(self.program.outputs) + 1, self.words)
+        counts = aligned_zeros((len(self.program.outputs) + 1, self.words))
         blocks, rest = divmod(stop - start, 64 * self.words)
         counts[-1] = ~np.uint64(0)
         self._drive(driver, start // 64, blocks, patterns.keys, counts)
@@ -59,7 +60,7 @@ class Kernel:
         self, driver: jit.MachineCode, start: int, blocks: int, source: Array, sink: Array
     ) -> None:
         program = self.program
-        slots = _aligned(program.slots, self.words)
+        slots = aligned_zeros((program.slots, self.words))
         stages = np.array(self.stages.addresses, np.uintp)
         _Driver(driver.addresses[0])(
             slots.ctypes.data, program.steps.ctypes.data, len(program.steps),
@@ -107,10 +108,3 @@ def _compile_once(
     write: Callable[..., str], name: str, target: jit.Target, *options: int
 ) -> jit.MachineCode:
     return jit.compile_modules([write(*options)], [name], target)
-
-
-def _aligned(vectors: int, words: int) -> Array:
-    """Zeroed vectors that start on cache lines."""
-    memory = np.zeros(vectors * words + 8, np.uint64)
-    skip = -memory.ctypes.data % 64 // 8
-    return memory[skip : skip + vectors * words].reshape(vectors, words)

@@ -1,6 +1,9 @@
 """Between a byte for each bit, a row at a time, and 64 rows to a word, a column at a time."""
 
+import math
+
 import numpy as np
+from numpy.typing import DTypeLike
 
 from perceptron_net.numeric.signs import Array
 
@@ -28,3 +31,11 @@ def unpack(words: Array, count: int) -> Array:
     eights = folded.view(np.uint64)[:, None, :] >> np.arange(8, dtype=np.uint64)[:, None]
     eights &= _LOW_BITS
     return eights.view(np.uint8).reshape(length * 64, folded.shape[1])[:count, :columns]
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
+    """A zeroed array that starts on a cache line, where vector instructions are quickest."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    skip = -memory.ctypes.data % 64
+    return memory[skip : skip + size].view(dtype).reshape(shape)

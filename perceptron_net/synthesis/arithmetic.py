@@ -15,7 +15,7 @@ import networkx as nx
 from perceptron_net.circuit.constructions import Terms
 from perceptron_net.logic.cells import FALSE, Cells
 from perceptron_net.numeric.exact import common_denominator
-from perceptron_net.synthesis.adders import Adder, find_adders
+from perceptron_net.synthesis.adders import Adder
 from perceptron_net.synthesis.gates import emit_cell
 from perceptron_net.synthesis.network import Assembler, Limits, Network
 
@@ -34,15 +34,19 @@ class _Sum:
 
 
 def with_counters(
-    cells: Cells, outputs: Sequence[int], limits: Limits, add_up: AddUp, *, unshare: bool
-) -> Network | None:
-    """A network for the outputs with their sums rebuilt; None if there are no sums.
+    cells: Cells,
+    outputs: Sequence[int],
+    adders: Sequence[Adder],
+    plain: Sequence[int],
+    limits: Limits,
+    add_up: AddUp,
+    *,
+    unshare: bool,
+) -> Network:
+    """A network for the outputs with their sums rebuilt, given what `find_adders` found.
 
     With `unshare`, an XOR tree reads past XOR gates that others share, where its counter has room.
     """
-    adders, plain = find_adders(cells, outputs)
-    if not adders:
-        return None
     if unshare:
         adders = _unshared(adders, limits)
     read_by_others = {literal >> 1 for literal in outputs}

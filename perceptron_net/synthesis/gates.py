@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_net.circuit.constructions import parity
 from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
-from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.logic.lowering import lower_unit, lower_units
 from perceptron_net.numeric.signs import Planes, signs
 from perceptron_net.synthesis.network import Assembler, Limits, Network
 from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
@@ -77,7 +77,5 @@ def lightest(
 def as_cells(network: Network) -> tuple[Cells, list[int]]:
     """The network through the one lowering, with the literals of its outputs."""
     cells = Cells(network.inputs)
-    literals = [FALSE, TRUE, *cells.input_literals]
-    for sources, weights, threshold, _ in network.units:
-        literals.append(lower_unit(cells, [literals[s] for s in sources], weights, threshold))
+    literals = lower_units(cells, network.units, cells.input_literals)
     return cells, [literals[signal] for signal in network.outputs]

@@ -1,10 +1,12 @@
 """Several different networks for one function. The search keeps whichever shrinks best."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import lower_into
+from perceptron_net.synthesis.adders import find_adders
 from perceptron_net.synthesis.arithmetic import with_counters
 from perceptron_net.synthesis.decision_diagram import MULTIPLEXER, from_diagram
 from perceptron_net.synthesis.gates import as_cells, within_limits
@@ -36,7 +38,10 @@ def _rebuilt(
     yield with_recognised(plain, cells, outputs, cares, limits)
     if limits.allow(MULTIPLEXER):
         yield from_diagram(cells, outputs, cares)
-    for add, needs in ((add_up, FULL_ADDER), *[(add_up_shallow, LOOKAHEAD)] * shallow):
-        if limits.allow(needs):
-            yield with_counters(cells, outputs, limits, add, unshare=False)
-            yield with_counters(cells, outputs, limits, add, unshare=True)
+    builders = [add_up] if limits.allow(FULL_ADDER) else []
+    if shallow and limits.allow(LOOKAHEAD):
+        builders.append(add_up_shallow)
+    adders, others = find_adders(cells, outputs) if builders else ([], [])
+    if adders:
+        for add, unshare in product(builders, (False, True)):
+            yield with_counters(cells, outputs, adders, others, limits, add, unshare=unshare)

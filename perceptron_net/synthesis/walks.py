@@ -10,6 +10,7 @@ import numpy as np
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.synthesis.kernel import state as kernel
 from perceptron_net.synthesis.kernel.moves import walk
@@ -67,9 +68,7 @@ def improve(task: Task, stop: threading.Event) -> Network:
 
 def _loaded(task: Task) -> kernel.State:
     network, rng = task.network, np.random.default_rng(task.seed)
-    memory = np.zeros(kernel.STATE.itemsize + 64, np.uint8)
-    skip = -memory.ctypes.data % 64  # Vectors are quickest on cache lines.
-    state = memory[skip : skip + kernel.STATE.itemsize].view(kernel.STATE)[0]
+    state = aligned_zeros((1,), kernel.STATE)[0]
     inputs, size = network.inputs, network.inputs + len(network.units)
     state["inputs"], state["size"] = inputs, size
     state["random"] = rng.integers(1, 1 << 62)
