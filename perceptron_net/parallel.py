@@ -13,6 +13,7 @@ _Piece = TypeVar("_Piece")
 _Result = TypeVar("_Result")
 
 _QUEUED_ON_AN_EXECUTOR = 512
+_RETRIES_ON_AN_EXECUTOR = 2
 
 
 def cores() -> int:
@@ -40,19 +41,29 @@ def run_all(
         yield from map(work, pieces)
         return
     most = 4 * threads if executor is None else _QUEUED_ON_AN_EXECUTOR
-    queued: deque[Future[_Result]] = deque()
+    queued: deque[tuple[_Piece, Future[_Result]]] = deque()
     with ExitStack() as stack:
         pool = executor or stack.enter_context(ThreadPoolExecutor(threads))
+
+        def oldest() -> _Result:
+            piece, future = queued.popleft()
+            # Dask's executor can fail a finished piece if its worker stops at the wrong moment.
+            # A fault in the work itself comes back each time, and is then raised.
+            for _ in range(0 if executor is None else _RETRIES_ON_AN_EXECUTOR):
+                if future.exception() is not None:
+                    future = pool.submit(work, piece)
+            return future.result()
+
         try:
             for piece in pieces:
-                queued.append(pool.submit(work, piece))
+                queued.append((piece, pool.submit(work, piece)))
                 if len(queued) >= most:
-                    yield queued.popleft().result()
+                    yield oldest()
             while queued:
-                yield queued.popleft().result()
+                yield oldest()
         finally:
             abandon()
-            for future in queued:
+            for _, future in queued:
                 future.cancel()
 
 
