@@ -10,6 +10,10 @@ from types import FrameType
 from typing import Any
 
 
+class _Interrupted(KeyboardInterrupt):
+    """If a plain KeyboardInterrupt leaves an `exec`, Python exits by the signal, caught or not."""
+
+
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Within this, SIGINT and SIGTERM each raise one `KeyboardInterrupt`, at a safe moment."""
@@ -32,13 +36,13 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     # LLVM calls back into Python for cached code, and crashes if that is cut short.
     callers = (caller.f_code.co_name for caller, _ in traceback.walk_stack(frame))
     if not any(name.startswith("_raw_object_cache") for name in callers):
-        raise KeyboardInterrupt
+        raise _Interrupted
     _again_shortly(number)
 
 
 def _dropped(lost: Any) -> None:
     """Python drops an exception that is raised in a finaliser or a callback."""
-    if lost.exc_type is KeyboardInterrupt:
+    if issubclass(lost.exc_type, KeyboardInterrupt):
         _again_shortly(signal.SIGINT)
     else:
         sys.__unraisablehook__(lost)

@@ -189,3 +189,21 @@ main(["list"])
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (130, "Interrupted.\n")
+
+
+def test_ctrl_c_inside_generated_code_still_exits_130():
+    # Dataclasses are made with exec, so this is where Ctrl-C during an import may land.
+    Path("interrupted.py").write_text("""
+from perceptron_net.cli.main import main
+from perceptron_net.formats import registry
+
+registry.library = lambda: exec("import signal; signal.raise_signal(signal.SIGINT)")
+main(["list"])
+""")
+    result = subprocess.run(
+        [sys.executable, "-m", "interrupted"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (result.returncode, result.stderr) == (130, "Interrupted.\n")
