@@ -1,8 +1,11 @@
 """Every error that bad input can cause, under one root."""
 
 from collections.abc import Iterable
+from contextvars import ContextVar
 from itertools import islice
 from typing import NamedTuple
+
+ON_COMMAND_LINE = ContextVar("on the command line", default=False)
 
 
 class Location(NamedTuple):
@@ -74,6 +77,21 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     names = list(names)
     shown = ", ".join(map(quoted, names[:most]))
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option as the caller writes it: `--max-units 3` to `pnet`, and `max_units=3` in Python.
+
+    True and False stand for a switch, such as `--header` and `--no-header`.
+    """
+    if not ON_COMMAND_LINE.get():
+        return f"{keyword}=" if value is None else f"{keyword}={value!r}"
+    flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return flag
+    # Double quotes are the only kind that cmd.exe shares with other shells.
+    plain = all(letter.isalnum() or letter in "_-+.,=/:" for letter in str(value))
+    return f"{flag} {value}" if plain else f'{flag} "{value}"'
 
 
 def plural(count: int, noun: str) -> str:

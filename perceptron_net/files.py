@@ -6,11 +6,12 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from perceptron_net import limits
-from perceptron_net.errors import FileError, Location
+from perceptron_net.errors import FileError, Location, quoted
 
 PathLike = str | os.PathLike[str]
 
@@ -27,6 +28,44 @@ def display_name(path: PathLike) -> str:
 def from_system(word: str) -> str:
     """An argument or a file's name as text, with bytes that the locale left undecoded as UTF-8."""
     return word.encode(errors="surrogateescape").decode(errors="replace")
+
+
+_PARTS_FOLDERS: ContextVar[tuple[str, ...] | None] = ContextVar("parts folders", default=None)
+
+
+@contextmanager
+def confined(*folders: PathLike) -> Iterator[None]:
+    """Within this, a file reaches no other but those in `folders`. It is for marking."""
+    token = _PARTS_FOLDERS.set(tuple(map(os.path.realpath, folders)))
+    try:
+        yield
+    finally:
+        _PARTS_FOLDERS.reset(token)
+
+
+def is_confined() -> bool:
+    return _PARTS_FOLDERS.get() is not None
+
+
+def find_named(name: str, user: PathLike) -> str | None:
+    """The file that the file `user` refers to as `name`, if there is one that it may read."""
+    beside = os.path.join(os.path.dirname(user), name)
+    if (folders := _PARTS_FOLDERS.get()) is None:
+        return beside if os.path.isfile(beside) else None
+    for folder in folders:
+        for path in (beside, os.path.join(folder, name)):
+            if os.path.isfile(path) and Path(os.path.realpath(path)).is_relative_to(folder):
+                return path
+    return None
+
+
+def named(name: str, user: PathLike, at: Location) -> str:
+    """As `find_named`, with an error if there is none."""
+    if path := find_named(name, user):
+        return path
+    if is_confined():  # The message is the same whether or not there is such a file.
+        raise FileError(f"{quoted(name)} is outside this file, which must stand alone.", at)
+    raise FileError(f"there is no file {quoted(name)} beside this one.", at)
 
 
 def read_bytes(path: PathLike) -> bytes:

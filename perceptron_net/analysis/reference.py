@@ -29,7 +29,7 @@ def load_reference(
         return load_specification(path, note=note)
 
     from perceptron_net.formats.tabular import from_table
-    from perceptron_net.tables.reader import read_table
+    from perceptron_net.tables.reading.reader import read_table
     from perceptron_net.tables.selection import select_columns
 
     table, choice = read_table(path, **reading or {}), choice or {}

@@ -10,7 +10,7 @@ import click
 
 from perceptron_net import __version__
 from perceptron_net.cli.interrupts import interruptible
-from perceptron_net.errors import PerceptronNetError, suggestion
+from perceptron_net.errors import ON_COMMAND_LINE, PerceptronNetError, suggestion
 
 # Each is `command` in the module of the same name, in the order that --help lists them.
 _COMMANDS = (
@@ -35,7 +35,11 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        return super().main(*args, **options)
+        token = ON_COMMAND_LINE.set(True)
+        try:
+            return super().main(*args, **options)
+        finally:
+            ON_COMMAND_LINE.reset(token)
 
     def invoke(self, ctx: click.Context) -> None:
         try:

@@ -14,7 +14,7 @@ from perceptron_net.errors import FileError, Location
 from perceptron_net.files import writing
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.progress import Progress, silent
-from perceptron_net.tables.escaping import display_width, for_terminal, padded
+from perceptron_net.tables.writing.escaping import display_width, for_terminal, padded
 
 if TYPE_CHECKING:
     import rich.progress

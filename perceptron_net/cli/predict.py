@@ -30,10 +30,10 @@ def command(
       pnet train examples/data/xor.csv --rule kernel --model xor.json
       pnet predict xor.json examples/data/xor.csv
     """
-    from perceptron_net.tables.layout import csv_line
-    from perceptron_net.training.model import percent
-    from perceptron_net.training.prediction import predict
-    from perceptron_net.training.schema import spelt
+    from perceptron_net.datasets.schema import spelt
+    from perceptron_net.tables.writing.layout import csv_line
+    from perceptron_net.training.models.model import percent
+    from perceptron_net.training.models.prediction import predict
 
     table = read_with_notes(data, reading)
     found = predict(model, table)

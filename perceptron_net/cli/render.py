@@ -47,7 +47,7 @@ def command(
       pnet render marathon -o marathon.html
       pnet render alu -o zero.pdf --cone zero --depth 2
     """
-    from perceptron_net.drawing.diagram import diagram, format_for
+    from perceptron_net.drawing.diagrams.diagram import diagram, format_for
     from perceptron_net.formats.registry import load
 
     if more_at and not at:

@@ -10,7 +10,7 @@ from perceptron_net.cli.table import format_option, write_rows
 from perceptron_net.cli.table_options import read_with_notes, reading_options
 from perceptron_net.errors import OptionError
 from perceptron_net.numeric.exact import Number, format_number
-from perceptron_net.tables.escaping import for_terminal
+from perceptron_net.tables.writing.escaping import for_terminal
 
 if TYPE_CHECKING:
     from perceptron_net.simulation.definition import Step

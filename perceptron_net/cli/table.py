@@ -60,7 +60,7 @@ def command(
 
 def write_rows(table: "TruthTable", format: str | None, as_json: bool, output: str | None) -> None:
     """Stream a table where and how the options say."""
-    from perceptron_net.tables.writers import format_for
+    from perceptron_net.tables.writing.writers import format_for
 
     if as_json and format not in (None, "json"):
         raise OptionError(f"--json and --format {format} disagree. Give one of them.")

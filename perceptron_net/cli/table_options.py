@@ -75,7 +75,7 @@ categorical_option = _columns("--categorical", "Columns whose numbers are names 
 
 def read_with_notes(path: str, reading: dict[str, Any]) -> "Table":
     """Read a table, and say what was left out of it."""
-    from perceptron_net.tables.reader import read_table
+    from perceptron_net.tables.reading.reader import read_table
 
     table = read_table(path, **reading)
     for text in table.notes:

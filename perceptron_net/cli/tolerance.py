@@ -57,8 +57,8 @@ def command(
     from perceptron_net.formats.registry import load
 
     if plot:
-        from perceptron_net.drawing.axes import plot_format
-        from perceptron_net.drawing.yield_plot import save_yield_plot
+        from perceptron_net.drawing.plots.axes import plot_format
+        from perceptron_net.drawing.plots.yield_plot import save_yield_plot
 
         plot_format(plot)
         widest = min(4 * options["sigma"], WIDEST_SIGMA) or 0.2

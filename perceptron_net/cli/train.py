@@ -91,8 +91,8 @@ def command(
     """
     from perceptron_net.cli.train_json import fit_json
     from perceptron_net.cli.train_report import fit_text
-    from perceptron_net.training.fitting import fit_task
     from perceptron_net.training.task import prepare
+    from perceptron_net.training.train import fit_task
 
     written = {"-o": output, "--model": model, "--plot": plot}
     _check_destinations({"DATA": data, "--test": test}, written)
@@ -101,8 +101,8 @@ def command(
 
         writable_suffix(output)
     if plot:
-        from perceptron_net.drawing.axes import plot_format
-        from perceptron_net.drawing.plots import FORMATS, save_plot
+        from perceptron_net.drawing.plots.axes import plot_format
+        from perceptron_net.drawing.plots.figures import FORMATS, save_plot
 
         plot_format(plot, FORMATS)
     table = read_with_notes(data, reading)
@@ -154,8 +154,8 @@ def _check_destinations(read: dict[str, str | None], written: dict[str, str | No
 
 def _refuse_a_circuit_on_reals(task: "Task", suffix: str) -> None:
     """Say before training, and before any file is written, that -o cannot be met."""
-    from perceptron_net.training.circuits import refuse_reals
-    from perceptron_net.training.schema import kinds_of
+    from perceptron_net.datasets.schema import kinds_of
+    from perceptron_net.training.models.circuits import refuse_reals
 
     schema, kinds = task.data.schema, kinds_of(task.data.points)
     refuse_reals(schema, kinds, kernel=task.settings.kernel is not None)

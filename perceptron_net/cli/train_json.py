@@ -3,8 +3,8 @@
 import numpy as np
 
 from perceptron_net.training import tracing
-from perceptron_net.training.deciders import Linear
 from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.results import Fit
 
 

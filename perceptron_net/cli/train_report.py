@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from perceptron_net.cli.output import columns
 from perceptron_net.cli.train_verdict import short, some, verdict_lines
+from perceptron_net.datasets.schema import Input, Target, spelt
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import format_number, to_number
-from perceptron_net.tables.escaping import for_terminal
+from perceptron_net.tables.writing.escaping import for_terminal
 from perceptron_net.training import tracing
-from perceptron_net.training.deciders import Linear
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.model import percent
+from perceptron_net.training.models.decision_functions import Linear
+from perceptron_net.training.models.model import percent
 from perceptron_net.training.results import Fit
-from perceptron_net.training.schema import Input, Target, spelt
 
 _ON_ONE_LINE = 8
 _KEPT = {

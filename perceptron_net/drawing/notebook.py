@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import PortIndex
-from perceptron_net.drawing.diagram import diagram
+from perceptron_net.drawing.diagrams.diagram import diagram
 from perceptron_net.errors import LimitError, MissingToolError
 from perceptron_net.numeric.exact import format_number
-from perceptron_net.tables.escaping import for_terminal
 from perceptron_net.tables.truth_table import ROWS_IN_A_PREVIEW, TruthTable
+from perceptron_net.tables.writing.escaping import for_terminal
 
 if TYPE_CHECKING:
     from perceptron_net.training.results import Fit
@@ -55,9 +55,9 @@ def table_html(table: TruthTable) -> str:
 
 def fit_html(fit: "Fit") -> str:
     """A line for each gate, and for a small fit its plots."""
-    from perceptron_net.drawing.axes import figure_bytes
-    from perceptron_net.drawing.decision import formula
-    from perceptron_net.drawing.plots import training_figure
+    from perceptron_net.drawing.plots.axes import figure_bytes
+    from perceptron_net.drawing.plots.decision import formula
+    from perceptron_net.drawing.plots.figures import training_figure
 
     rows = [
         (g.name, formula(g, g.decider), f"{g.updates:,}", f"{g.epochs:,}", f"{g.errors:,}")

@@ -70,7 +70,7 @@ def load_specification(
     path = _find(os.fspath(source))
     if is_table(path):
         from perceptron_net.formats.tabular import from_table
-        from perceptron_net.tables.reader import read_table
+        from perceptron_net.tables.reading.reader import read_table
 
         table = read_table(path, **reading or {})
         if note:
@@ -111,7 +111,7 @@ def save(circuit: Circuit, path: PathLike, *, progress: Progress = silent) -> No
         files.write(path, getattr(_module(module), function)(circuit))
     else:
         from perceptron_net.simulation.tabulation import truth_table
-        from perceptron_net.tables.writers import format_for
+        from perceptron_net.tables.writing.writers import format_for
 
         table = truth_table(circuit)
         with files.writing(path) as file:

@@ -15,7 +15,7 @@ from perceptron_net.tables.buses import column_bits
 from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand
 from perceptron_net.tables.dialects import SIMULATORS
-from perceptron_net.tables.reader import read_table
+from perceptron_net.tables.reading.reader import read_table
 from perceptron_net.tables.spelling import DONT_CARES, TRUTH
 from perceptron_net.tables.table import Column, Table
 from perceptron_net.tables.truth_table import Piece, TruthTable

@@ -15,7 +15,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.decimals import read_floats
-from perceptron_net.tables.escaping import from_spreadsheet
+from perceptron_net.tables.writing.escaping import from_spreadsheet
 
 DONT_CARE = 2
 """Stands beside 0 and 1 in arrays of bits."""

@@ -14,7 +14,7 @@ from perceptron_net.files import PathLike, writing
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
-from perceptron_net.tables import writers
+from perceptron_net.tables.writing import writers
 
 Piece = tuple[Array, Array]
 """Consecutive rows: (n, input bits) and (n, output bits), as bytes of 0 and 1.

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from perceptron_net.datasets.dataset import as_array
 from perceptron_net.errors import MissingToolError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.choices import KERNELS
-from perceptron_net.training.dataset import as_array
-from perceptron_net.training.deciders import largest_sum
-from perceptron_net.training.fitting import train
+from perceptron_net.training.models.decision_functions import largest_sum
+from perceptron_net.training.train import train
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from perceptron_net.datasets.dataset import Dataset, as_array
+from perceptron_net.datasets.schema import Label, plain
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import Number, format_number, simplest, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.dataset import Dataset, as_array
-from perceptron_net.training.deciders import Decider, Linear
 from perceptron_net.training.keeping import Kept
-from perceptron_net.training.kernels import Kernel
+from perceptron_net.training.models.decision_functions import Decider, Linear
+from perceptron_net.training.models.kernels import Kernel
 from perceptron_net.training.novikoff import novikoff_bound
 from perceptron_net.training.record import Record
 from perceptron_net.training.running import Run
-from perceptron_net.training.schema import Label, plain
 from perceptron_net.training.verdict import Judge, Verdict
 
 Plain = int | float | Fraction

@@ -6,10 +6,10 @@ from math import inf
 
 import numpy as np
 
+from perceptron_net.datasets.matrix import SUM_LIMIT, Matrix
 from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.kernels import Anchors, Kernel, table
-from perceptron_net.training.matrix import SUM_LIMIT, Matrix
+from perceptron_net.training.models.kernels import Anchors, Kernel, table
 
 
 class GramRows:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_net.datasets.matrix import blocks
 from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.deciders import Decider, Linear
-from perceptron_net.training.matrix import blocks
+from perceptron_net.training.models.decision_functions import Decider, Linear
 from perceptron_net.training.running import Run
 
 # The work spent on counting the errors of past weights: at the least, and with `keep="pocket"`.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_net.datasets.matrix import SUM_LIMIT, checked_floats
 from perceptron_net.numeric.exact import Number, simplest
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training import compiling, loops
 from perceptron_net.training.gram import GramRows
-from perceptron_net.training.kernels import Kernel
-from perceptron_net.training.matrix import SUM_LIMIT, checked_floats
+from perceptron_net.training.models.kernels import Kernel
 from perceptron_net.training.problem import (
     SLICE_WORK,
     VISIT_WORK,

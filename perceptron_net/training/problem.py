@@ -7,12 +7,12 @@ from random import Random
 
 import numpy as np
 
+from perceptron_net.datasets.matrix import SUM_LIMIT, Matrix
 from perceptron_net.errors import OptionError, plural
 from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training import compiling, loops
-from perceptron_net.training.deciders import Decider, KernelSum, Linear
-from perceptron_net.training.matrix import SUM_LIMIT, Matrix
+from perceptron_net.training.models.decision_functions import Decider, KernelSum, Linear
 from perceptron_net.training.settings import Settings
 
 VISIT_WORK = 16  # What a visit costs beyond its multiplications. Work is counted in those.

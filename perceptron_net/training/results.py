@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from perceptron_net.datasets.dataset import Dataset
+from perceptron_net.datasets.schema import kinds_of
 from perceptron_net.errors import DataError, OptionError, listed, plural, quoted
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.dataset import Dataset
 from perceptron_net.training.gate_fit import GateFit, Plain
-from perceptron_net.training.model import Model, accuracy_of
-from perceptron_net.training.schema import kinds_of
+from perceptron_net.training.models.model import Model, accuracy_of
 from perceptron_net.training.settings import Settings
 
 if TYPE_CHECKING:

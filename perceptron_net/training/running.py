@@ -10,8 +10,8 @@ import numpy as np
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress
 from perceptron_net.training import loops
-from perceptron_net.training.deciders import Decider, Linear
 from perceptron_net.training.learners import Dual, Learner, Primal
+from perceptron_net.training.models.decision_functions import Decider, Linear
 from perceptron_net.training.problem import VISIT_WORK, Problem, TooLargeForIntegers, Weights
 from perceptron_net.training.record import Record
 

@@ -9,7 +9,7 @@ from perceptron_net import limits
 from perceptron_net.errors import OptionError, PerceptronNetError, listed, quoted, suggestion
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.choices import CHOICES, KERNELS
-from perceptron_net.training.kernels import Kernel
+from perceptron_net.training.models.kernels import Kernel
 
 CAPPED_EPOCHS = 1000  # For runs that are not expected to end in a clean pass.
 

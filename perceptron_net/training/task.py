@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from perceptron_net.errors import DataError, OptionError, listed
-from perceptron_net.tables.selection import bus_names, select_columns, with_buses_as_bits
-from perceptron_net.training.dataset import Dataset
-from perceptron_net.training.encoding import (
+from perceptron_net.datasets.dataset import Dataset
+from perceptron_net.datasets.encoding import (
     encode,
     from_arrays,
     from_table,
     is_table_source,
     table_from,
 )
-from perceptron_net.training.schema import Label, Schema, kinds_of, product_terms
+from perceptron_net.datasets.schema import Label, Schema, kinds_of, product_terms
+from perceptron_net.errors import DataError, OptionError, listed
+from perceptron_net.tables.selection import bus_names, select_columns, with_buses_as_bits
 from perceptron_net.training.settings import Settings, number_option
 
 _COLUMN_OPTIONS = ("target", "inputs", "ignore", "categorical")

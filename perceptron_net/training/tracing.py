@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from perceptron_net.numeric.exact import Number, simplest
-from perceptron_net.training.deciders import Linear
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.gram import gram_numbers
-from perceptron_net.training.kernels import Kernel
+from perceptron_net.training.models.decision_functions import Linear
+from perceptron_net.training.models.kernels import Kernel
 
 TRACE_STEPS = 10_000
 TRACE_CELLS = 200_000

@@ -12,9 +12,9 @@ import numpy as np
 from perceptron_net.numeric.exact import Number, simplest
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.column import as_objects
-from perceptron_net.training.deciders import Linear
 from perceptron_net.training.gram import gram_matrix
-from perceptron_net.training.kernels import Kernel
+from perceptron_net.training.models.decision_functions import Linear
+from perceptron_net.training.models.kernels import Kernel
 from perceptron_net.training.problem import Problem
 
 VERDICT_GRAM_ROWS = 1000

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.drawing import renderer
+from perceptron_net.drawing.diagrams import renderer
 from perceptron_net.errors import LimitError
 from tests.oracle import random_circuit
 

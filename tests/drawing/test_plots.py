@@ -7,8 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import perceptron_net as pn
-from perceptron_net.drawing import animation, decision
-from perceptron_net.drawing.plots import plot_epochs, plot_fit, save_plot
+from perceptron_net.drawing.plots import animation, decision, plot_epochs, plot_fit, save_plot
 from perceptron_net.errors import OptionError
 
 # Matplotlib reports a degenerate plot as a warning. Not every machine has a Chinese font.

@@ -1,6 +1,6 @@
 import pytest
 
-from perceptron_net.tables.reader import read_table
+from perceptron_net.tables.reading.reader import read_table
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from perceptron_net.circuit.model import Port
 from perceptron_net.errors import FormatError
 from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.dialects import FORMATS, SIMULATORS
-from perceptron_net.tables.escaping import for_spreadsheet, from_spreadsheet
 from perceptron_net.tables.truth_table import TruthTable
-from perceptron_net.tables.writers import LAYOUTS
+from perceptron_net.tables.writing.escaping import for_spreadsheet, from_spreadsheet
+from perceptron_net.tables.writing.writers import LAYOUTS
 
 READABLE = ("text", "csv", "markdown", *SIMULATORS)
 

@@ -1,0 +1,1 @@
+"""Rows as features and labels, for training gates and for learning networks."""

@@ -1,0 +1,1 @@
+"""Diagrams: select a piece, sketch it, style it in DOT, lay it out and render it."""

@@ -1,0 +1,123 @@
+"""Diagrams of circuits, and the files that they can be saved as."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import get_args
+
+from perceptron_net import files
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.values import input_index
+from perceptron_net.drawing.diagrams.buses import bundled
+from perceptron_net.drawing.diagrams.dot import DEFAULT_FONT, Figure, Style
+from perceptron_net.drawing.diagrams.renderer import render
+from perceptron_net.drawing.diagrams.selection import Selection, select
+from perceptron_net.drawing.diagrams.sketch import Parts, Sketch, sketch_units
+from perceptron_net.drawing.diagrams.summary import sketch_layers
+from perceptron_net.errors import OptionError, listed, quoted
+from perceptron_net.simulation.definition import run_row
+
+FORMATS = ("svg", "png", "pdf", "dot", "html")
+_OTHER_SUFFIXES = {"gv": "dot", "htm": "html"}
+
+_MOST_UNITS_OPENED = 24  # Beyond this, opened parts are too small to read on a page.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Diagram:
+    """A circuit's picture, which shows itself in a notebook. Make one with `diagram`."""
+
+    figure: Figure
+    selection: Selection
+    single_wires: Sketch  # Before buses are bundled, since the page lights each bit.
+
+    @cached_property
+    def dot(self) -> str:
+        """The Graphviz source."""
+        return self.figure.source()
+
+    @cached_property
+    def svg(self) -> str:
+        return render(self.figure, "svg").decode()
+
+    def render(self, format: str) -> bytes:
+        """The content of a file: `svg`, `png`, `pdf`, `dot`, or `html` for the interactive page."""
+        if format not in FORMATS:
+            raise OptionError(f"a diagram cannot be {quoted(format)}. Use {listed(FORMATS)}.")
+        if format == "html":
+            from perceptron_net.drawing.page.assembly import page
+
+            return page(self.figure, self.single_wires, self.selection).encode()
+        if format in ("png", "pdf"):
+            return render(self.figure, format)
+        return (self.dot if format == "dot" else self.svg).encode()
+
+    def save(self, path: files.PathLike, format: str | None = None) -> None:
+        """Write a file, by default in the format that its suffix names."""
+        files.write(path, self.render(format or format_for(path)))
+
+    def __repr__(self) -> str:
+        return f"<Diagram of {self.figure.circuit.name}>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+def diagram(
+    circuit: Circuit,
+    *,
+    at: Mapping[str, object] | None = None,
+    shorthand: bool = False,
+    thresholds: bool = False,
+    input_nodes: bool = False,
+    parts: Parts | None = None,
+    font: str | None = None,
+    cone: str | Sequence[str] = (),
+    depth: int | None = None,
+    summary: bool = False,
+) -> Diagram:
+    """Draw a circuit from left to right, with each unit's bias inside it.
+
+    `at` gives every input a value, to light the high wires and show the sums. `shorthand` moves
+    the commonest weight to a caption. `parts` is "boxes", "buses" (boxes, with a bus as one wire),
+    "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
+    `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer.
+
+    >>> "unmarked weights are −2" in diagram(load("half_adder"), shorthand=True).dot
+    True
+    """
+    if not isinstance(circuit, Circuit):
+        raise OptionError("a diagram needs a Circuit, such as `load` returns.")
+    if parts not in (None, *get_args(Parts)):
+        raise OptionError(f"parts cannot be {quoted(parts)}. Use {listed(get_args(Parts))}.")
+    # Graphviz copies a font's name into the SVG without escaping it.
+    if font is not None and not re.fullmatch(r"[\w .,+-]{1,100}", font):
+        raise OptionError(f"{quoted(font)} is not a font's name. Give one such as 'Times'.")
+    if parts == "buses" and at is not None:
+        raise OptionError("a bus drawn as one wire cannot be lit. Use --parts boxes with --at.")
+    row = None if at is None else run_row(circuit, input_index(circuit).row(at))
+    selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
+    if parts is None and (cone or depth or len(selection.units) <= _MOST_UNITS_OPENED):
+        parts = "open"
+    if summary:
+        sketch = plain = sketch_layers(circuit, selection, thresholds, row[0] if row else None)
+    else:
+        sketch = plain = sketch_units(circuit, selection, parts or "boxes")
+        if parts == "buses":
+            sketch = bundled(plain, circuit)
+        elif parts is None and at is None and circuit.instances:
+            shorter = bundled(plain, circuit)
+            sketch = shorter if 2 * len(shorter.wires) <= len(plain.wires) else plain
+    style = Style(shorthand, thresholds, input_nodes, font or DEFAULT_FONT, row)
+    return Diagram(Figure(circuit, sketch, style), selection, plain)
+
+
+def format_for(path: files.PathLike) -> str:
+    """The format that a file's suffix names."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if (format := _OTHER_SUFFIXES.get(suffix, suffix)) not in FORMATS:
+        endings = ", ".join(f".{name}" for name in FORMATS)
+        raise OptionError(f"{quoted(path)} names no kind of diagram. End it in one of {endings}.")
+    return format

@@ -1,0 +1,168 @@
+"""What a diagram holds, before it has a style or a layout: nodes, wires and groups."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from perceptron_net import limits
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance
+from perceptron_net.drawing.diagrams.selection import Selection
+from perceptron_net.numeric.exact import Number
+
+TOO_LARGE = (
+    "Draw a piece with --cone SIGNAL --depth N, each layer as a block with --summary, "
+    "or parts as boxes with --parts boxes."
+)
+
+Parts = Literal["boxes", "buses", "open", "flat"]
+Kind = Literal["input", "constant", "cut", "unit", "box", "block", "output"]
+
+
+@dataclass(frozen=True)
+class Node:
+    """A `cut` stands for a unit beyond the chosen depth, and a `block` for a whole layer."""
+
+    id: str
+    kind: Kind
+    name: str
+    signal: int | None = None
+    notes: tuple[str, ...] = ()
+    part: Circuit | None = None
+    ports: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # Down the two sides of a box.
+
+
+@dataclass(frozen=True)
+class End:
+    """Where a wire meets a node. Only a box has ports."""
+
+    node: str
+    port: str | None = None
+
+
+@dataclass(frozen=True)
+class Wire:
+    """`slot` is the signal of the unit that the wire feeds, and its place among the sources."""
+
+    tail: End
+    head: End
+    signal: int | None = None
+    weight: Number | None = None
+    slot: tuple[int, int] | None = None
+    notes: tuple[str, ...] = ()
+    thick: bool = False  # Whether it stands for many signals.
+
+
+@dataclass(frozen=True)
+class Group:
+    """An opened part: the ids of its own nodes, and the parts within it."""
+
+    title: str
+    nodes: tuple[str, ...]
+    groups: tuple["Group", ...]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Nodes come sources first, with inputs and outputs in their declared order."""
+
+    nodes: tuple[Node, ...]
+    wires: tuple[Wire, ...]
+    groups: tuple[Group, ...] = ()
+
+    def columns(self) -> dict[str, int]:
+        """The layer of each node, with every output in the last."""
+        feeding: dict[str, list[str]] = {node.id: [] for node in self.nodes}
+        for wire in self.wires:
+            feeding[wire.head.node].append(wire.tail.node)
+        column: dict[str, int] = {}
+        for node in self.nodes:
+            before = max((column.get(tail, 0) for tail in feeding[node.id]), default=0)
+            column[node.id] = 0 if node.kind in ("input", "constant", "cut") else before + 1
+        outputs = [node.id for node in self.nodes if node.kind == "output"]
+        return column | dict.fromkeys(outputs, max(column.values()))
+
+
+def require_size(nodes: int, wires: int, circuit: Circuit) -> None:
+    """Refuse a sketch that is too large even to write as DOT."""
+    limits.require(nodes, limits.DIAGRAM_NODES, "nodes to draw", circuit.location, TOO_LARGE)
+    limits.require(wires, limits.DIAGRAM_WIRES, "wires to draw", circuit.location, TOO_LARGE)
+
+
+def sketch_units(circuit: Circuit, selection: Selection, parts: Parts) -> Sketch:
+    """A node for each selected unit, or for each part if those are boxes."""
+    shown = set(selection.units)
+    used = [part for part in circuit.instances if not shown.isdisjoint(part.units)]
+    as_boxes = parts in ("boxes", "buses")
+    boxes = {f"p{n}": part for n, part in enumerate(used)} if as_boxes else {}
+    boxed = {signal: End(id) for id, part in boxes.items() for signal in part.units}
+    units = {s: circuit.units[s - circuit.first_unit] for s in selection.units if s not in boxed}
+    require_size(
+        len(selection.sources) + len(units) + len(boxes) + len(selection.outputs),
+        sum(len(unit.sources) for unit in units.values())
+        + sum(len(part.inputs) for part in boxes.values()),
+        circuit,
+    )
+    for id, part in boxes.items():
+        for port, inner in reversed(list(enumerate(part.circuit.output_signals))):
+            if inner >= part.circuit.first_unit:
+                boxed[part.signals[inner]] = End(id, f"o{port}")
+
+    def tail(signal: int) -> End:
+        return boxed.get(signal, End(f"s{signal}"))
+
+    names = {signal: unit.name for signal, unit in units.items()}
+    groups = [_opened(part, part.signals, names) for part in used] if parts == "open" else []
+    inner_nodes = {s: Node(f"s{s}", "unit", names[s], s) for s in units} | {
+        min(part.units): _box(id, part) for id, part in boxes.items()
+    }
+    sources = [s for s in selection.sources if s not in boxed]
+    nodes = [
+        *(Node(f"s{s}", _source_kind(circuit, s), circuit.names[s], s) for s in sources),
+        *(inner_nodes[signal] for signal in sorted(inner_nodes)),
+        *(Node(f"o{n}", "output", name, s) for n, (name, s) in enumerate(selection.outputs)),
+    ]
+    drawn = shown.union(selection.sources)
+    wires = [
+        Wire(tail(source), End(f"s{signal}"), source, weight, (signal, place))
+        for signal, unit in units.items()
+        for place, (source, weight) in enumerate(zip(unit.sources, unit.weights, strict=True))
+    ]
+    wires += [
+        Wire(tail(source), End(id, f"i{port}"), source)
+        for id, part in boxes.items()
+        for port, source in enumerate(part.inputs)
+        if source in drawn
+    ]
+    wires += [Wire(tail(s), End(f"o{n}"), s) for n, (_, s) in enumerate(selection.outputs)]
+    return Sketch(tuple(nodes), tuple(wires), tuple(groups))
+
+
+def _box(id: str, instance: Instance) -> Node:
+    part = instance.circuit
+    return Node(id, "box", instance.name, part=part, ports=(part.input_names, part.output_names))
+
+
+def _source_kind(circuit: Circuit, signal: int) -> Kind:
+    return "constant" if signal < FIRST_INPUT else "input" if signal < circuit.first_unit else "cut"
+
+
+def _opened(instance: Instance, outer: Sequence[int], names: dict[int, str]) -> Group:
+    """The part as a group, whose units take their short names in `names`.
+
+    `outer[s]` is what the part's signal `s` is in the whole circuit.
+    """
+    part = instance.circuit
+    own: Mapping[int, str] = {
+        outer[signal]: unit.name
+        for signal, unit in enumerate(part.units, part.first_unit)
+        if outer[signal] in names
+    }
+    names.update(own)
+    groups = [
+        _opened(inner, [outer[signal] for signal in inner.signals], names)
+        for inner in part.instances
+        if any(outer[signal] in own for signal in inner.units)
+    ]
+    nested = {outer[signal] for inner in part.instances for signal in inner.units}
+    nodes = tuple(f"s{signal}" for signal in own if signal not in nested)
+    return Group(f"{instance.name}: {part.name}", nodes, tuple(groups))

@@ -1,0 +1,74 @@
+"""A sketch of a dense network, with a block for each layer and a wire for each bundle."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit
+from perceptron_net.circuit.wiring import levels
+from perceptron_net.drawing.diagrams.selection import Selection
+from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size
+from perceptron_net.drawing.labels import short_number
+from perceptron_net.errors import plural
+from perceptron_net.numeric.exact import Number
+
+
+def sketch_layers(
+    circuit: Circuit, selection: Selection, thresholds: bool, values: Sequence[Number] | None
+) -> Sketch:
+    """With the `values` of the signals, each block also says how many of its units are high."""
+    level = levels(circuit)
+    layers: defaultdict[int, list[int]] = defaultdict(list)
+    for signal in selection.units:
+        layers[level[signal]].append(signal)
+    require_size(len(layers), 0, circuit)
+
+    def high(signals: Sequence[int]) -> tuple[str, ...]:
+        if values is None or not circuit.reals.isdisjoint(signals):
+            return ()
+        return (f"{sum(values[signal] for signal in signals):,} high",)
+
+    sources = [signal for signal in selection.sources if signal >= FIRST_INPUT]
+    title = _span([circuit.names[signal] for signal in sources] or ["constants"])
+    nodes = [Node("in", "input", title, notes=(plural(len(sources), "input"), *high(sources)))]
+    home = dict.fromkeys(selection.sources, "in")
+    bundles: defaultdict[tuple[str, str], list[Number]] = defaultdict(list)
+    for number, signals in sorted(layers.items()):
+        id = f"l{number}"
+        home.update(dict.fromkeys(signals, id))
+        units = [circuit.units[signal - circuit.first_unit] for signal in signals]
+        for unit in units:
+            for source, weight in zip(unit.sources, unit.weights, strict=True):
+                bundles[home[source], id].append(weight)
+        offsets = _range({-unit.bias if thresholds else unit.bias for unit in units})
+        notes = [plural(len(units), "unit"), f"{'threshold' if thresholds else 'bias'} {offsets}"]
+        for rule, fires in (("high", True), ("low", False)):
+            if odd := sum(unit.tie_high == fires != unit.bipolar for unit in units):
+                notes.append(f"ties {rule}" + (f" in {odd:,}" if odd < len(units) else ""))
+        title = _span([unit.name for unit in units])
+        nodes.append(Node(id, "block", title, notes=(*notes, *high(signals))))
+
+    require_size(len(nodes), len(bundles), circuit)
+    names, ends = zip(*selection.outputs, strict=True)
+    nodes.append(Node("out", "output", _span(names), notes=(plural(len(ends), "output"),)))
+    wires = [
+        Wire(
+            End(tail),
+            End(head),
+            notes=(*plural(len(w), "weight").split(), _range(set(w))),
+            thick=True,
+        )
+        for (tail, head), w in bundles.items()
+    ]
+    wires += [Wire(End(tail), End("out")) for tail in dict.fromkeys(home[s] for s in ends)]
+    return Sketch(tuple(nodes), tuple(wires))
+
+
+def _span(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} … {names[-1]}"
+
+
+def _range(numbers: Collection[Number]) -> str:
+    least, most = short_number(min(numbers)), short_number(max(numbers))
+    if len(numbers) == 1:
+        return least
+    return f"{least} or {most}" if len(numbers) == 2 else f"{least} to {most}"

@@ -1,0 +1,184 @@
+"""One gate against its training rows, at the end of the run or after any number of updates."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from perceptron_net.datasets.schema import Label, spelt
+from perceptron_net.drawing.labels import INK, LIT, MUTED, short_name, short_number
+from perceptron_net.drawing.plots.axes import label_axes, literally
+from perceptron_net.drawing.plots.boundary import (
+    BOUNDARY,
+    HIGH_REGION,
+    LOW_REGION,
+    MARGIN,
+    View,
+    draw_boundary,
+    in_plane,
+    is_line,
+)
+from perceptron_net.errors import plural
+from perceptron_net.numeric.signs import Array
+from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.models.decision_functions import Decider, Linear
+
+PLOTTED_ROWS = 5_000  # Of more, a seeded sample is drawn, and the plot says so.
+
+_BLUE, _RED, _PURPLE = "#1d5fbf", "#c0142c", "#7a2fa8"
+_MOST_NUMBERED = 8
+
+
+def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
+    """The kept model, with its margin, and the rows that carry weight or prove it cannot fit."""
+    witness = sorted(gate.witness) if gate.separable is False else []
+    margin = max(gate.margin or 0, 0)
+    scene = _Scene(ax, gate, gate.decider, witness, view, margin)
+    if gate.rule in ("dual", "kernel"):
+        scene.ring(np.flatnonzero(gate.kept.counts()), "α > 0", "o", MUTED)
+    scene.ring(witness, "witness", "D", _PURPLE, numbered=True)
+    if witness and gate.points.shape[1] <= 2 and is_line(gate, gate.decider):
+        scene.join(witness)
+    wrong = f", {plural(gate.errors, 'row')} wrong" if gate.errors else ""
+    updates = f" after {plural(gate.updates, 'update')}" if gate.converged and gate.updates else ""
+    scene.finish(f"{gate.status}{updates}{wrong}")
+
+
+def draw_step(
+    ax: Axes, gate: GateFit, updates: int, decider: Decider, view: View | None = None
+) -> None:
+    """The model after some updates, and the row on which it makes its next mistake."""
+    mistaken = gate.record.rows[updates : updates + 1].tolist()
+    scene = _Scene(ax, gate, decider, mistaken, view, 0)
+    scene.ring(mistaken, "mistake", "o", _RED, numbered=True)
+    if mistaken:
+        scene.finish(f"before update {updates + 1:,} of {gate.updates:,}")
+    else:
+        scene.finish(f"after {plural(updates, 'update')}")
+
+
+def formula(gate: GateFit, decider: Decider) -> str:
+    """The model in a line, such as `w = (1, 1), b = −3`."""
+    if not isinstance(decider, Linear):
+        model = f"K = {gate.kernel}"
+    elif len(decider.weights) > 4:
+        model = plural(len(decider.weights), "weight")
+    else:
+        model = f"w = ({', '.join(map(short_number, decider.weights))})"
+    return f"{model}, b = {short_number(decider.bias)}"
+
+
+def _spelt(label: Label) -> str:
+    return short_name(label) if isinstance(label, str) else spelt(label).replace("-", "−")
+
+
+class _Scene:
+    """The rows as + and −: in their plane, or with more features by their distance from it."""
+
+    def __init__(
+        self,
+        ax: Axes,
+        gate: GateFit,
+        decider: Decider,
+        needed: Sequence[int],
+        view: View | None,
+        margin: float,
+    ) -> None:
+        self.ax, self.gate, self.decider = ax, gate, decider
+        count = len(gate.labels)
+        sample = np.random.default_rng(0).choice(count, min(count, PLOTTED_ROWS), replace=False)
+        self.rows = np.union1d(sample, np.array(needed, np.intp))
+        self.size = float(np.clip(700 / np.sqrt(len(self.rows)), 14, 130))
+        self.handles: list[Any] = []
+        if gate.points.shape[1] <= 2:
+            self.places = self._plane(view, margin)
+        else:
+            self.places = self._distances(margin)
+        for sign, marker, colour, label in ((1, "+", LIT, gate.high), (-1, "_", _BLUE, gate.low)):
+            across, up = self.places[gate.labels[self.rows] == sign].T
+            name = "the rest" if label is None else f"{short_name(gate.target)} = {_spelt(label)}"
+            marks = ax.scatter(
+                across, up, self.size, colour, marker=marker, label=name, zorder=3,
+                linewidths=self.size**0.5 / 6,
+            )  # fmt: skip
+            self.handles.append(marks)
+        if margin:
+            self.handles.append(Line2D([], [], label=f"margin {margin:.3g}", **MARGIN))
+
+    def _plane(self, view: View | None, margin: float) -> Array:
+        points = self.gate.points[self.rows]
+        places = in_plane(points)
+        draw_boundary(self.ax, self.gate, self.decider, view or View.around(places), margin)
+        names = [*map(short_name, self.gate.features[: points.shape[1]]), ""]
+        label_axes(self.ax, names[0], names[1])
+        for axis, values in zip((self.ax.xaxis, self.ax.yaxis), places.T, strict=True):
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=not (values % 1).any()))
+        if points.shape[1] == 1:
+            self.ax.set_yticks([])
+            self.ax.spines["left"].set_visible(False)
+        return places
+
+    def _distances(self, margin: float) -> Array:
+        kernel, ax = self.gate.kernel, self.ax
+        length = self.decider.length if kernel is None or kernel.is_inner_product else 0
+        heights = self.decider.sums(self.gate.rows[self.rows]) / (length or 1)
+        reach = 1.15 * np.abs(heights).max() or 1
+        ax.axhspan(0, reach, color=HIGH_REGION, linewidth=0, zorder=0)
+        ax.axhspan(-reach, 0, color=LOW_REGION, linewidth=0, zorder=0)
+        ax.axhline(0, gid="boundary", **BOUNDARY)
+        for side in (-1, 1) if margin else ():
+            ax.axhline(side * margin, gid="margin", **MARGIN)
+        ax.set_ylim(-reach, reach)
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True))
+        label_axes(ax, "row", "signed distance to the plane" if length else "weighted sum")
+        # Rows that a table only implies have no number of their own.
+        numbers = self.gate.row_numbers[self.rows]
+        return np.column_stack([numbers if numbers.all() else self.rows + 1, heights])
+
+    def _at(self, rows: Sequence[int] | Array) -> Array:
+        return self.places[np.isin(self.rows, rows)]
+
+    def ring(
+        self,
+        rows: Sequence[int] | Array,
+        label: str,
+        marker: str,
+        colour: str,
+        *,
+        numbered: bool = False,
+    ) -> None:
+        """Mark some rows. `numbered` ones stand out more, and are named if they are few."""
+        if not len(rows):
+            return
+        numbers = self.gate.row_numbers[rows]
+        if numbered and len(rows) <= _MOST_NUMBERED and numbers.all():
+            label += f": row{'s' * (len(rows) > 1)} {', '.join(map(str, numbers))}"
+        across, up = self._at(rows).T
+        rings = self.ax.scatter(
+            across, up, 3 * self.size, marker=marker, label=label, zorder=4,
+            facecolors="none", edgecolors=colour, linewidths=1.5 if numbered else 0.8,
+        )  # fmt: skip
+        self.handles.append(rings)
+
+    def join(self, witness: Sequence[int]) -> None:
+        """Outline each class's witness rows. The outlines meet, so no line can pass between."""
+        for sign, colour in ((1, LIT), (-1, _BLUE)):
+            corners = self._at([row for row in witness if self.gate.labels[row] == sign])
+            closed = np.vstack([corners, corners[:1]]) if len(corners) > 2 else corners
+            self.ax.plot(*closed.T, ":", color=colour, linewidth=1.3)
+
+    def finish(self, state: str) -> None:
+        gate, ax = self.gate, self.ax
+        title = f"{short_name(gate.name)}: {state}\n{formula(gate, self.decider)}"
+        literally(ax.set_title(title, size=11, color=INK))
+        sampled = f"{len(self.rows):,} of {len(gate.labels):,} rows"
+        legend = ax.legend(
+            self.handles, [handle.get_label() for handle in self.handles], loc="upper center",
+            bbox_to_anchor=(0.5, 0), borderaxespad=4.2, ncols=2, frameon=False, fontsize=9,
+            columnspacing=1.2, handletextpad=0.6, markerscale=min(1, (55 / self.size) ** 0.5),
+            title=sampled if len(self.rows) < len(gate.labels) else None,
+        )  # fmt: skip
+        literally(*legend.get_texts())

@@ -1,0 +1,108 @@
+"""Plots of training: on a matplotlib Axes, or as a whole figure in a file."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from perceptron_net import files
+from perceptron_net.drawing.labels import INK
+from perceptron_net.drawing.plots.animation import animate
+from perceptron_net.drawing.plots.axes import STILL_FORMATS, figure_bytes, label_axes, plot_format
+from perceptron_net.drawing.plots.decision import draw_result, draw_step
+from perceptron_net.errors import OptionError, quoted
+from perceptron_net.progress import Progress, silent
+from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.results import Fit
+
+PLOTTED_GATES = 16  # Of more, the first are drawn, and the figure says so.
+FORMATS = (*STILL_FORMATS, "gif")
+
+_MOST_EPOCHS = 400  # More are drawn in bins, as a mean within a band from least to most.
+
+
+def plot_fit(fit: Fit | GateFit, ax: Axes | None = None, *, updates: int | None = None) -> Axes:
+    """Draw a gate's rows and boundary, by default on pyplot's current Axes.
+
+    With `updates`, draw the model as it was after that many, and ring its next mistake. With more
+    than two features, each row's signed distance to the plane is drawn instead.
+    """
+    gate = _only_gate(fit)
+    if updates is not None and not 0 <= updates <= gate.record.kept:
+        raise OptionError(f"updates must be from 0 to {gate.record.kept:,}, not {updates}.")
+    ax = ax or _current_axes()
+    if updates is None:
+        draw_result(ax, gate)
+    else:
+        draw_step(ax, gate, updates, gate.after([updates])[0])
+    return ax
+
+
+def plot_epochs(
+    fit: Fit | GateFit, ax: Axes | None = None, *, show: Literal["mistakes", "loss"] = "mistakes"
+) -> Axes:
+    """Draw the mistakes, or the loss, in each epoch."""
+    gate = _only_gate(fit)
+    if show not in ("mistakes", "loss"):
+        raise OptionError(f"show cannot be {quoted(show)}. Use 'mistakes' or 'loss'.")
+    ax = ax or _current_axes()
+    values = gate.mistakes_per_epoch if show == "mistakes" else gate.loss_per_epoch
+    if len(values) <= _MOST_EPOCHS:
+        epochs, marker = np.arange(1, len(values) + 1), "o" if len(values) <= 40 else ""
+        ax.plot(epochs, values, marker=marker, color=INK, linewidth=1.2, ms=4, clip_on=False)
+    else:
+        edges = np.linspace(0, len(values), _MOST_EPOCHS + 1).astype(np.int64)
+        least, most, total = (
+            f.reduceat(values, edges[:-1]) for f in (np.minimum, np.maximum, np.add)
+        )
+        ax.fill_between(edges[1:], least, most, color=INK, alpha=0.15, linewidth=0)
+        ax.plot(edges[1:], total / np.diff(edges), color=INK, linewidth=1.2)
+    ax.set_ylim(0, 1.08 * values.max(initial=0) or 1)
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=show == "mistakes"))
+    label_axes(ax, "epoch", show)
+    return ax
+
+
+def save_plot(fit: Fit | GateFit, path: files.PathLike, *, progress: Progress = silent) -> None:
+    """Write every gate's plots as .png, .svg or .pdf, or animate the updates in a .gif."""
+    format = plot_format(path, FORMATS)
+    gates = fit.gates if isinstance(fit, Fit) else (fit,)
+    if format == "gif":
+        files.write(path, animate(gates[:PLOTTED_GATES], progress))
+    else:
+        files.write(path, figure_bytes(training_figure(gates), format))
+
+
+def training_figure(gates: Sequence[GateFit]) -> Figure:
+    """A row for each gate: its boundary, and beside that its mistakes and loss by epoch."""
+    shown = gates[:PLOTTED_GATES]
+    figure = Figure(figsize=(10.2, 5.7 * len(shown)))
+    if len(shown) < len(gates):
+        figure.suptitle(f"the first {len(shown)} of {len(gates):,} gates", y=1)
+    rows = figure.add_gridspec(
+        len(shown), 1, hspace=0.45, bottom=0.16 / len(shown), top=1 - 0.12 / len(shown)
+    )
+    for number, gate in enumerate(shown):
+        cells = rows[number].subgridspec(2, 2, width_ratios=(4, 3), wspace=0.24, hspace=0.15)
+        draw_result(figure.add_subplot(cells[:, 0]), gate)
+        if gate.epochs:  # A linear program has none.
+            upper = plot_epochs(gate, figure.add_subplot(cells[0, 1]))
+            plot_epochs(gate, figure.add_subplot(cells[1, 1], sharex=upper), show="loss")
+            upper.set_xlabel("")
+            upper.tick_params(labelbottom=False)
+    figure.align_ylabels()
+    return figure
+
+
+def _only_gate(fit: Fit | GateFit) -> GateFit:
+    return fit.gate if isinstance(fit, Fit) else fit
+
+
+def _current_axes() -> Axes:
+    from matplotlib import pyplot  # It chooses a backend, which a file has no need of.
+
+    return pyplot.gca()

@@ -1,0 +1,149 @@
+"""Making named columns of a grid, without its divider, index and empty columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.errors import DataError, FormatError, Location, plural
+from perceptron_net.tables.dialects import PRINTED
+from perceptron_net.tables.reading import logisim
+from perceptron_net.tables.reading.grid import SPACES, Grid
+from perceptron_net.tables.reading.header import (
+    commonest,
+    has_header,
+    header_is_doubtful,
+    names_over_columns,
+)
+from perceptron_net.tables.reading.syntax import Source, names_in_comment
+from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.writing.escaping import from_spreadsheet
+
+_DIVIDERS = {
+    "logisim": "a | between its inputs and outputs",
+    "logisim-csv": "a column headed | between its inputs and outputs",
+    "digital": "an empty column between its inputs and outputs",
+}
+
+
+def assemble(
+    source: Source, path: str, *, header: bool | None, decimal: str | None, dialect: str | None
+) -> Table:
+    """The table whose first row is the grid's. `header` and `dialect` are the user's, or None."""
+    grid, notes = source.grid, []
+    at = Location(path, int(grid.lines[0]))
+    found = source.dialect
+    names = None
+    if has_header(source, path) if header is None else header:
+        if len(grid) == 1:
+            raise DataError(
+                "there are no rows under this header. If it is data, give --no-header.", at
+            )
+        names, grid = _header(source), grid.rows(slice(1, None))
+        if not dialect and found in ("csv", "xlsx") and "|" in names:
+            found = "logisim-csv"
+        if found == "logisim-csv":
+            names = logisim.csv_names(names, at)
+        if header is None and found in ("csv", "xlsx") and header_is_doubtful(source):
+            notes.append(f"took line {at.line} as names. If it is data, give --no-header.")
+        while names and not names[-1]:
+            names.pop()
+    width = len(names) if names else int(grid.extents[grid.counts == commonest(grid.counts)].max())
+    _refuse_ragged(grid, width, at, bool(names))
+    if header is None and not names and (names := names_in_comment(source, width)):
+        notes.append("took the comment above the rows as names. If it is not, give --no-header.")
+
+    columns = [
+        Column(name, cells, path, grid.lines, decimal)
+        for name, cells in zip(names or [""] * width, grid.columns(width), strict=True)
+    ]
+    while _is_empty(columns[0]):
+        del columns[0]
+    if names and _is_index(columns):
+        del columns[0]
+        notes.append("left out the first column, which has no name, as an index.")
+    if not dialect and names and found in ("csv", "xlsx") and _is_digital(source, columns):
+        found = "digital"
+    sides = _sides(columns, gap_divides=found == "digital" or source.delimiter == "|")
+    if found in _DIVIDERS and len(sides) != 2:
+        raise FormatError(f"a {found} table needs {_DIVIDERS[found]}, once. See --dialect.", at)
+    if found == "logisim":
+        sides = list(map(logisim.text_columns, sides))
+    elif found == "logisim-csv":
+        sides = list(map(logisim.low_bit_first, sides))
+    columns = _named([column for side in sides for column in side])
+    if not columns:
+        raise DataError("there are no values in the table.", at)
+    divider = len(sides[0]) if len(sides) == 2 else None
+    return Table(path, tuple(columns), grid.lines, bool(names), found, divider, tuple(notes))
+
+
+def _header(source: Source) -> list[str]:
+    grid = source.grid
+    names = grid.row(0).texts()
+    if source.delimiter == SPACES and len(names) > grid.counts[1]:
+        names = names_over_columns(grid) or names
+    # pandas prints, and R writes, no name above the row numbers.
+    numbers = [grid.row(row).text(0) for row in range(1, min(len(grid), 20))]
+    counted = any(numbers == [str(n + start) for n in range(len(numbers))] for start in (0, 1))
+    if counted and len(numbers) > 2 and grid.extents[1] == len(names) + 1:
+        names = ["", *names]
+    return names if source.dialect in PRINTED else list(map(from_spreadsheet, names))
+
+
+def _refuse_ragged(grid: Grid, width: int, header: Location, named: bool) -> None:
+    ragged = (grid.counts < width) | (grid.extents > width)
+    if not ragged[row := int(ragged.argmax())]:
+        return
+    size = int(grid.counts[row] if grid.counts[row] < width else grid.extents[row])
+    others = f"the header on line {header.line} has" if named else "the other rows have"
+    fix = (
+        f"Column {size + 1} is missing." if size < width else f"Column {width + 1} is one too many."
+    )
+    if row == 0:
+        fix += f" If line {header.line} is a title, give --skip {header.line}; or see --delimiter."
+    raise DataError(
+        f"row {row + 1} has {plural(size, 'cell')}, but {others} {width}. {fix}",
+        Location(header.path, int(grid.lines[row])),
+    )
+
+
+def _is_empty(column: Column) -> bool:
+    return not column.name and not column.cells.text(0) and not column.cells.lengths.any()
+
+
+def _is_index(columns: Sequence[Column]) -> bool:
+    return len(columns) > 1 and columns[0].name in ("", "Unnamed: 0")
+
+
+def _is_digital(source: Source, columns: Sequence[Column]) -> bool:
+    others = [column for column in columns if not _is_empty(column)]
+    gaps = len(columns) - len(others)
+    return gaps == 1 and source.delimiter != "|" and all(c.kind == "bit" for c in others)
+
+
+def _sides(columns: Sequence[Column], *, gap_divides: bool) -> list[list[Column]]:
+    """The runs of columns between dividers."""
+    sides: list[list[Column]] = [[]]
+    for column in columns:
+        barred = column.cells.text(0) == "|" and column.cells.distinct()[1] == ["|"]
+        if column.name == "|" and not barred and np.any(column.cells.lengths):
+            codes, texts = column.cells.distinct()
+            if stray := [code for code, text in enumerate(texts) if text not in ("", "|")]:
+                row = int(np.argmax(codes == stray[0]))
+                raise column.error(row, "a value stands where the divider should be.")
+        if barred or column.name == "|" or (gap_divides and _is_empty(column)):
+            sides.append([])
+        elif not _is_empty(column):
+            sides[-1].append(column)
+    return list(filter(None, sides))
+
+
+def _named(columns: Sequence[Column]) -> list[Column]:
+    taken = {column.name for column in columns}
+    defaults = [*(f"x{position}" for position in range(1, len(columns))), "y"]
+    return [
+        column if column.name else replace(column, name=claim_name(default, taken))
+        for column, default in zip(columns, defaults, strict=False)
+    ]

@@ -1,0 +1,179 @@
+"""Finding where a table starts under any title, and whether its first row is names or data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
+
+import numpy as np
+
+from perceptron_net.errors import DataError, Location, quoted
+from perceptron_net.numeric.signs import Array
+from perceptron_net.tables import spelling
+from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.dialects import SIMULATORS
+from perceptron_net.tables.reading.grid import SPACES, Grid
+from perceptron_net.tables.reading.syntax import Source
+from perceptron_net.tables.writing.escaping import display_width
+
+_TITLE_ROWS = 30
+_SAMPLE_CELLS = 20_000
+_SAMPLE_COLUMNS = 2000
+
+_Row = Sequence[str]
+
+
+def first_row(source: Source) -> int:
+    """How many rows of title stand above the table. A row that may be data is never one."""
+    grid, rows = source.grid, _sample(source.grid)
+    extent, count = (commonest(sizes[: len(rows)]) for sizes in (grid.extents, grid.counts))
+    spaced = source.delimiter == SPACES
+
+    def is_full(row: int) -> bool:
+        longer = grid.extents[row] > extent and grid.counts[row] == count
+        return bool(grid.extents[row] == extent or longer or "|" in rows[row])
+
+    def is_header(row: int) -> bool:
+        underlined = grid.lines[row] + 1 in source.rules
+        return underlined or _is_header(rows[row], rows[row + 1 :]) is True
+
+    def stands_apart(row: int) -> bool:
+        return grid.lines[row + 1] > grid.lines[row] + 1 and grid.lines[row] + 1 not in source.rules
+
+    def is_title(row: int) -> bool:
+        filled = list(filter(None, rows[row]))
+        return not any(map(spelling.is_value, filled[:1])) and (
+            len(filled) < 2 or stands_apart(row)
+        )
+
+    last = min(len(rows), _TITLE_ROWS) - 1
+    top = next(filter(is_full, range(last + 1)), 0)
+    # A title can have as many words as the table has columns. Then the header is still to come.
+    for row in range(top + 1, min(top + 4, last)):
+        if spelling.looks_numeric(rows[row - 1][0]):
+            break
+        if is_full(row):
+            votes = _votes(rows[row], rows[row + 1 :])
+            # With no other sign of a title above it, nothing in the row may look like data.
+            hinted = spaced or stands_apart(row - 1) or "" in rows[row - 1][1:]
+            like_data = votes["number"] or (votes["seen"] and not hinted)
+            top = row if 2 * votes["name"] > extent and not like_data else top
+    while top and not is_header(top) and not is_title(top - 1):
+        top -= 1
+    return top
+
+
+def has_header(source: Source, path: str) -> bool:
+    """Whether the first row names the columns. It is an error if that cannot be told."""
+    first, *below = _sample(source.grid)
+    line = int(source.grid.lines[0])
+    if line + 1 in source.rules or source.dialect in SIMULATORS:
+        return True
+    if (verdict := _is_header(first, below)) is None:
+        votes = list(map(_vote, first, zip_longest(*below, fillvalue="")))
+        column = votes.index("name")
+        raise DataError(
+            f"row 1, column {column + 1}: {quoted(first[column])} is not a number, but its row "
+            "looks like data. Correct the cell, or give --header if this row names the columns.",
+            Location(path, line),
+        )
+    return verdict
+
+
+def header_is_doubtful(source: Source) -> bool:
+    """Whether a first row that passes for names starts with a number, or recurs among text."""
+    first, *below = _sample(source.grid)
+    votes = _votes(first, below)
+    return spelling.looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
+
+
+def names_over_columns(grid: Grid) -> list[str] | None:
+    """Names that hold spaces, in an aligned header: the words grouped by the cells under them."""
+    words, (word_starts, word_ends) = grid.row(0).texts(), _places(grid.row(0))
+    starts, ends = _places(grid.row(1))
+    if {*ends} <= {*word_ends} and ends[-1] == word_ends[-1]:
+        cuts = [0, *(np.searchsorted(word_ends, ends) + 1)]
+    elif {*starts} <= {*word_starts} and starts[0] == word_starts[0]:
+        cuts = [*np.searchsorted(word_starts, starts), len(words)]
+    else:
+        return None
+    return [" ".join(words[first:after]) for first, after in pairwise(cuts)]
+
+
+def _places(row: Cells) -> tuple[Array, Array]:
+    """Where each cell of a line starts and ends on the screen."""
+    margin = row.data.rfind(b"\n", 0, row.starts[0]) + 1
+    edges = [margin, *np.column_stack([row.starts, row.ends]).reshape(-1).tolist()]
+    places = np.cumsum([display_width(row.data[a:b].decode()) for a, b in pairwise(edges)])
+    return places[::2], places[1::2]
+
+
+def _sample(grid: Grid) -> list[list[str]]:
+    width = min(int(grid.counts[:200].max()), _SAMPLE_COLUMNS)
+    rows = min(len(grid), 200, max(_SAMPLE_CELLS // width, _TITLE_ROWS + 10))
+    return [grid.row(row)[: min(grid.extents[row], width)].texts() for row in range(rows)]
+
+
+def commonest(sizes: Array) -> int:
+    return int(max(Counter(sizes.tolist()).items(), key=lambda item: item[::-1])[0])
+
+
+def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
+    if not below:
+        return not any(map(spelling.looks_numeric, row))
+    votes = _votes(row, below)
+    if votes["name"] > votes["number"] + votes["seen"] or _numbers_columns(row, below):
+        return True
+    if votes["name"]:
+        return (not votes["number"] and votes["name"] + votes["new"] > votes["seen"]) or None
+    if votes["number"]:
+        return False
+    return votes["new"] > votes["seen"] or (not votes["seen"] and len(set(row)) == len(row))
+
+
+def _votes(row: _Row, below: Sequence[_Row]) -> Counter[str]:
+    return Counter(map(_vote, row, zip_longest(*below, fillvalue="")))
+
+
+def _vote(cell: str, column: Sequence[str]) -> str:
+    """How a cell of the first row compares with the cells below it.
+
+    Above numbers or bits it is a "number" or a "name". Above categories it is "seen" among them or
+    "new". A cell that shows nothing, such as a don't-care, is "".
+    """
+    word = cell.lower()
+    if word in spelling.MISSING or word in spelling.DONT_CARES or word == "|":
+        return ""
+    known = [text.lower() for text in column if text.lower() not in spelling.MISSING]
+    if spelling.looks_numeric(cell):
+        return "number"
+    mostly_values = known and 2 * sum(map(spelling.is_value, known)) >= len(known)
+    if mostly_values and word in spelling.TRUTH:
+        among_letters = not set("tfyn").isdisjoint(text for text in known if text != word)
+        if len(word) > 1 or among_letters or set(known) == {word}:
+            return "seen"
+    # Single letters are categories as often as they are truth values.
+    if mostly_values and (
+        any(map(spelling.looks_numeric, known)) or spelling.are_truth_values(known)
+    ):
+        return "name"
+    if word in known:
+        return "seen"
+    return "new" if len(set(known)) < len(known) else ""
+
+
+def _numbers_columns(row: _Row, below: Sequence[_Row]) -> bool:
+    """Whether whole numbers are names: a netlist's nodes above bits, or pandas's 0, 1, 2..."""
+    pairs = zip(row, zip_longest(*below, fillvalue=""), strict=False)
+    numbered = [(cell, column) for cell, column in pairs if spelling.looks_numeric(cell)]
+    if len(below) < 2 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell, _ in numbered):
+        return False
+    numbers = [int(cell) for cell, _ in numbered]
+    if len(set(numbers)) < max(len(numbers), 2):
+        return False
+    counts_up = len(row) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    cells = {text.lower() for _, column in numbered for text in column}
+    if cells <= {"0", "1", "-1", "+1", "0.0", "1.0", *spelling.DONT_CARES, *spelling.TRUTH}:
+        return sum(number > 1 for number in numbers) >= (1 if counts_up else 2)
+    fractional = [re.search(r"[.,]\d*[1-9]", " ".join(column)) for _, column in numbered[:-1]]
+    return counts_up and numbers[0] == 0 and all(fractional)

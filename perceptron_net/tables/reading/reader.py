@@ -1,0 +1,105 @@
+"""The one table reader.
+
+Every kind of file is first cut into a grid of cells (`syntax`, `workbook`). Then the same steps
+find its title and header (`header`), and make columns of the rest (`assembly`).
+"""
+
+from dataclasses import replace
+
+from perceptron_net.errors import (
+    DataError,
+    FileError,
+    Location,
+    OptionError,
+    listed,
+    plural,
+    quoted,
+)
+from perceptron_net.files import PathLike, decode, display_name, read_bytes
+from perceptron_net.tables.dialects import DIALECTS, SUFFIXES
+from perceptron_net.tables.reading.assembly import assemble
+from perceptron_net.tables.reading.header import first_row
+from perceptron_net.tables.reading.libsvm import is_libsvm, read_libsvm
+from perceptron_net.tables.reading.syntax import (
+    decimal_mark,
+    delimiter_named,
+    read_source,
+    sample_lines,
+)
+from perceptron_net.tables.table import Table
+
+__all__ = ["DIALECTS", "SUFFIXES", "read_table"]
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+
+
+def read_table(
+    path: PathLike,
+    *,
+    header: bool | None = None,
+    dialect: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    skip: int | None = None,
+    sheet: str | int | None = None,
+) -> Table:
+    """Read a table from a file, or from standard input for `-`.
+
+    Each option is told from the content unless it is given. `dialect` is one of `DIALECTS`,
+    `decimal` is "point" or "comma", and `skip` counts the lines above the table.
+    """
+    for option, value, known in (
+        ("dialect", dialect, DIALECTS),
+        ("decimal", decimal, _DECIMAL_MARKS),
+    ):
+        if value is not None and value not in known:
+            raise OptionError(f"{option} is one of {listed(known)}, not {quoted(value)}.")
+    delimiter = None if delimiter is None else delimiter_named(delimiter)
+    data, at = read_bytes(path), Location(display_name(path))
+    if dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
+        from perceptron_net.tables.reading.workbook import read_workbook
+
+        source = read_workbook(data, sheet, skip or 0, at)
+        source = replace(source, dialect=dialect or source.dialect)
+    elif sheet is not None:
+        raise OptionError("--sheet is for workbooks, and this is a text file.", at)
+    else:
+        text = _text(data, skip or 0, at)
+        del data  # It may be a gigabyte.
+        if dialect == "libsvm" or (not dialect and not delimiter and is_libsvm(sample_lines(text))):
+            return read_libsvm(text, at)
+        source = read_source(text, dialect, delimiter, at)
+    if not len(source.grid):
+        raise DataError("there are no rows.", at)
+
+    notes = list(source.notes)
+    if skip is None and (top := first_row(source)):
+        first, last = source.grid.lines[[0, top - 1]]
+        lines = f"line {first}" if top == 1 else f"lines {first} to {last}"
+        notes.append(f"skipped {lines} as a title. --skip says how many lines to skip.")
+        source = replace(source, grid=source.grid.rows(slice(top, None)))
+    start, end = source.grid.lines[[0, -1]]
+    if among_rows := [line for line in source.comments if start < line < end]:
+        notes.append(
+            f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
+            f"{among_rows[0]}. A cell that starts a row with # needs quotes."
+        )
+    mark, doubts = (
+        (_DECIMAL_MARKS[decimal], [])
+        if decimal
+        else decimal_mark(source.grid.cells, source.delimiter)
+    )
+    table = assemble(source, at.path, header=header, decimal=mark, dialect=dialect)
+    return replace(table, notes=tuple(f"{at}: {note}" for note in (*notes, *doubts, *table.notes)))
+
+
+def _text(data: bytes, skip: int, at: Location) -> str:
+    text = decode(data, at.path)
+    if "\0" in text:
+        raise FileError("is not a text file. Save it as CSV.", at)
+    text = text.replace("\xa0", " ").replace("\u202f", " ").lstrip("\ufeff")
+    if skip > 0:  # They are left blank, so that the others keep their numbers.
+        lines = text.split("\n", min(skip, len(text)))
+        text = "\n" * (len(lines) - 1) + (lines[-1] if len(lines) > skip else "")
+    return text

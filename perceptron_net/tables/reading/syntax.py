@@ -1,0 +1,217 @@
+"""Telling how a text file writes its table: the delimiter, comments, rules and decimal mark."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+import numpy as np
+
+from perceptron_net.errors import Location, OptionError, plural, quoted
+from perceptron_net.tables import spelling
+from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.reading.grid import SPACES, Grid, from_rows, split
+
+_SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
+_WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold single ones.
+_DELIMITERS = ("\t", ";", ",", "|", SPACES, _WIDE_GAPS)  # The first wins a tie.
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+
+_SEP_LINE = re.compile(r'\n*"?sep=([^\w\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*(?:#(?:[ \t#].*)?|```\w*)$", re.MULTILINE)
+_RULE = re.compile(r"^(?=[-=~_+|: \t]++$).*(?:--|==|~~|__|-:|:-).*", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-+:| \t]+")
+_MARKDOWN_CELL = re.compile(r"((?:[^\\|]|\\.?)*+)\|")
+_LOGISIM_SIGN = re.compile(r"^\s*~~~|\w\[\d+\.\.0\]")
+_BADLY_CUT = re.compile(r"[,;\t]|.\||\|.|\d +[-+]?\d")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file cut into rows, with what stood between them."""
+
+    grid: Grid
+    dialect: str
+    delimiter: str | None = None
+    rules: frozenset[int] = frozenset()  # The lines that are rules, such as `---+---`.
+    comments: dict[int, str] = field(default_factory=dict)  # By line.
+    notes: tuple[str, ...] = ()
+
+
+def sample_lines(text: str) -> list[str]:
+    """The first lines that hold anything but a comment."""
+    lines: list[str] = []
+    size = 0
+    for found in re.finditer(r"(?m)^.*\S.*", text):
+        if not _COMMENT.match(found[0]):
+            lines.append(found[0][:_SAMPLE_SIZE])
+            size += len(found[0])
+        if len(lines) == 200 or size > _SAMPLE_SIZE:
+            break
+    return lines
+
+
+def delimiter_named(word: str) -> str:
+    delimiter = _DELIMITER_NAMES.get(word.lower(), word)
+    if not re.fullmatch(r"[\t !#-/:-@\\^-`|~]", delimiter):
+        raise OptionError(
+            f"{quoted(word)} cannot be a delimiter. Give one punctuation mark, tab or space."
+        )
+    return delimiter
+
+
+def read_source(text: str, dialect: str | None, delimiter: str | None, at: Location) -> Source:
+    """Cut a text file into rows, by what it shows unless `dialect` or `delimiter` says."""
+    if stated := _SEP_LINE.match(text):
+        delimiter = delimiter or (stated[1] if stated[1] in _DELIMITERS else None)
+        text = "\n" * stated[0].count("\n") + text[stated.end() :]
+    sample = sample_lines(text)
+    if dialect == "markdown" or (not dialect and not delimiter and _is_markdown(sample)):
+        return _markdown(text, at)
+
+    comments: dict[int, str] = {}
+    if "#" in text or "`" in text:
+        text, comments = _removed(_COMMENT, text)
+    like_logisim = any(map(_LOGISIM_SIGN.search, sample[:20])) and "|" in "".join(sample)
+    if like_logisim:
+        sample = [line.partition("#")[0] for line in sample]
+    sample = [line for line in sample if line.strip() and not _RULE.match(line)]
+    delimiter = delimiter or _likeliest_delimiter(sample, dialect)
+    aligned = delimiter in (SPACES, _WIDE_GAPS)
+    dialect = dialect or ("csv" if not aligned else "logisim" if like_logisim else "text")
+
+    rules: dict[int, str] = {}
+    if aligned and "#" in text:
+        text = re.sub("#.*" if dialect == "logisim" else r"[ \t]#[ \t].*", "", text)
+    if aligned or delimiter == "|":
+        text, rules = _removed(_RULE, text)
+    if aligned and sample and re.search(r"\S\||\|\S", sample[-1]):
+        text = text.replace("|", " | ")
+    if delimiter == _WIDE_GAPS:
+        rows = (_cells(line, delimiter) for line in text.split("\n"))
+        grid = from_rows(enumerate(rows, 1), at)
+    else:
+        grid = split(text, delimiter, at)
+    return Source(grid, dialect, delimiter, frozenset(rules), comments)
+
+
+def names_in_comment(source: Source, width: int) -> list[str] | None:
+    """The names in a comment just above the first row, where NumPy and gnuplot put them."""
+    comment = source.comments.get(int(source.grid.lines[0]) - 1)
+    if comment and "#" in comment and source.delimiter:
+        for line in (comment.lstrip("# \t"), comment):
+            if len(set(names := _cells(line, source.delimiter))) == len(names) == width:
+                return names
+    return None
+
+
+def decimal_mark(cells: Cells, delimiter: str | None) -> tuple[str | None, list[str]]:
+    """The mark that the numbers show, or None if `1,234` might be either; and any note on it."""
+    with_comma, with_point = _cells_holding(cells, b","), _cells_holding(cells, b".")
+    readings = {
+        text: {mark for mark in ".," if spelling.is_plain_number(text, mark)}
+        for text in (*with_comma, *with_point)
+    }
+    votes = Counter(mark for marks in readings.values() if len(marks) == 1 for mark in marks)
+    if votes:
+        return ("," if votes[","] > votes["."] else "."), []
+    doubtful = next((text for text, marks in readings.items() if marks), "")
+    mark = "," if "," in doubtful else "."
+    if delimiter == ";" and doubtful:
+        other = "point" if mark == "," else "comma"
+        return mark, [f"took {doubtful} to have decimals. If not, give --decimal {other}."]
+    return (None if mark == "," else "."), []
+
+
+def _cells_holding(cells: Cells, sign: bytes) -> list[str]:
+    places = [found.start() for found in islice(re.finditer(re.escape(sign), cells.data), 1000)]
+    spots = np.array(places, np.int32)
+    holders = np.maximum(np.searchsorted(cells.starts, spots, "right") - 1, 0)
+    return cells[np.unique(holders[spots < cells.ends[holders]])].texts()
+
+
+def _removed(pattern: re.Pattern[str], text: str) -> tuple[str, dict[int, str]]:
+    """The text with some lines left blank, and those lines by number."""
+    found, line, counted = {}, 1, 0
+
+    def blank(match: re.Match[str]) -> str:
+        nonlocal line, counted
+        line += text.count("\n", counted, match.start())
+        counted = match.start()
+        found[line] = match[0]
+        return ""
+
+    return pattern.sub(blank, text), found
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == _WIDE_GAPS:
+        return re.split(r"\s{2,}|\t", line.strip())
+    if delimiter == SPACES:
+        line = line.replace("|", " | ").replace("\t", " ").strip()
+    row = next(csv.reader([line[:_SAMPLE_SIZE]], delimiter=delimiter, skipinitialspace=True), [])
+    return [cell.strip() for cell in row]
+
+
+def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
+    """The one that cuts most lines into equally many cells, and leaves no other inside them."""
+
+    def score(delimiter: str) -> float:
+        rows = [_cells(line, delimiter) for line in lines]
+        width, regular = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])
+        if width < (3 if delimiter == "|" else 2):  # One bar is a divider between spaced cells.
+            return 0
+        cells = [cell for row in rows[-20:] for cell in row[:50]]
+        well_cut = sum(
+            not _BADLY_CUT.search(cell) or any(spelling.is_plain_number(cell, m) for m in ".,")
+            for cell in cells
+        )
+        return regular / len(rows) + well_cut / len(cells)
+
+    if dialect == "logisim" or not lines:
+        return SPACES
+    candidates = {None: _DELIMITERS, "text": _DELIMITERS[-2:]}.get(dialect, _DELIMITERS[:-2])
+    scores = {delimiter: score(delimiter) for delimiter in candidates}
+    best = max(scores, key=scores.__getitem__)
+    # In a single column, no delimiter is wanted, and a tab is least likely to be met.
+    return best if scores[best] else "\t"
+
+
+def _is_markdown(lines: Sequence[str]) -> bool:
+    """Whether most lines are framed in bars, or a rule with bars stands under a row of as many."""
+    if 2 * sum(line.lstrip()[:1] == line.rstrip()[-1:] == "|" for line in lines) > len(lines):
+        return True
+    return any(
+        _MARKDOWN_RULE.fullmatch(line)
+        and _RULE.match(line)
+        and line.count("|") == above.count("|") > 1
+        for above, line in pairwise(lines)
+    )
+
+
+def _markdown(text: str, at: Location) -> Source:
+    rules: set[int] = set()
+    prose: list[int] = []
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+            if _RULE.match(line) or (not rules and _MARKDOWN_RULE.fullmatch(line)):
+                if "|" in line:
+                    rules.add(number)
+            elif "|" in line:
+                cells = _MARKDOWN_CELL.findall(line.removeprefix("|") + " |")
+                yield number, [_without_markup(cell.strip()) for cell in cells]
+            elif line:
+                prose.append(number)
+
+    grid = from_rows(rows(), at)
+    notes = [f"skipped {plural(len(prose), 'line')} of text, from line {n}." for n in prose[:1]]
+    return Source(grid, "markdown", "|", frozenset(rules), notes=tuple(notes))
+
+
+def _without_markup(cell: str) -> str:
+    if marked := re.fullmatch(r"(\*\*?|`|\$)(.*[^\\*])\1", cell):
+        cell = marked[2]
+    return re.sub(r"\\([^\w\s]|_)", r"\1", cell)

@@ -1,0 +1,1 @@
+"""Writing tables, in each of their layouts."""

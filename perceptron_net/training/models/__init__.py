@@ -1,0 +1,1 @@
+"""What training makes: models, their kernels, files and circuits, and prediction."""

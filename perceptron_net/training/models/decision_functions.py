@@ -1,0 +1,168 @@
+"""What training makes: a sum over a row, which is high when it is 0 or more."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from operator import mul, sub
+
+import numpy as np
+
+from perceptron_net.datasets.matrix import Signals, are_bits, blocks, checked_floats
+from perceptron_net.numeric.exact import Number, to_number
+from perceptron_net.numeric.signs import Array, Planes, signs
+from perceptron_net.training.models.kernels import Anchors, Kernel, table
+
+_EPSILON = float(np.finfo(np.float64).eps)
+_TINY = 1e-37  # Below this a float32 loses digits, so relative error bounds need a floor.
+
+
+@dataclass(frozen=True)
+class Linear:
+    """The sum w·x + b."""
+
+    weights: tuple[Number, ...]
+    bias: Number
+
+    @cached_property
+    def _floats(self) -> Array:
+        return np.array([*self.weights, self.bias], np.float64)
+
+    @cached_property
+    def _planes(self) -> Planes:
+        return Planes.of([self.weights], [self.bias])
+
+    @property
+    def length(self) -> float:
+        """‖w‖, by which a sum is divided to give a distance."""
+        return float(np.hypot.reduce(self._floats[:-1], initial=0))
+
+    def sums(self, rows: Array) -> Array:
+        """Each row's sum, as a float."""
+        return np.asarray(checked_floats(rows)[0] @ self._floats[:-1] + self._floats[-1])
+
+    def signs(self, rows: Array) -> Array:
+        """The exact sign of each row's sum, in one pass that also refuses what is not finite.
+
+        `numeric.signs` bounds each sum's error, which costs a second product. So it is left only
+        the rows that one rough bound for their whole block does not settle.
+        """
+        weights, bias = self._floats[:-1], self._floats[-1]
+        rounding = float(np.finfo(rows.dtype).eps) if rows.dtype.kind == "f" else 0
+        error, reach = (len(weights) + 4) * _EPSILON + rounding, np.abs(weights).sum() + _TINY
+        result = np.empty(len(rows), np.int8)
+        for part in blocks(*rows.shape):
+            floats, largest = checked_floats(rows[part], part.start)
+            sums = floats @ weights
+            bound = error * ((largest + _TINY) * reach + abs(bias))
+            found = result[part]
+            np.subtract(sums > bound - bias, sums < -bound - bias, out=found, dtype=np.int8)
+            if not found.all():
+                doubtful = np.flatnonzero(found == 0)
+                found[doubtful] = np.sign(signs(rows[part][doubtful], self._planes)[:, 0])
+        return result
+
+    def minus(self, other: "Decider") -> "Linear":
+        assert isinstance(other, Linear)
+        return Linear(tuple(map(sub, self.weights, other.weights)), self.bias - other.bias)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSum:
+    """The sum Σ cᵢ K(x, zᵢ) + b over the `support` rows zᵢ, where cᵢ = αᵢyᵢ.
+
+    `signals` is set if it was trained on bits, where an irrational kernel is its `table`.
+    """
+
+    kernel: Kernel
+    support: Array
+    coefficients: tuple[Number, ...]
+    bias: Number
+    signals: Signals | None
+
+    @cached_property
+    def _floats(self) -> Array:
+        return checked_floats(self.support)[0]
+
+    @cached_property
+    def _anchors(self) -> Anchors:
+        return Anchors(self.kernel, self._floats)
+
+    @cached_property
+    def _outer(self) -> Linear:
+        """The sum as a function of the kernel's values."""
+        return Linear(self.coefficients, self.bias)
+
+    @cached_property
+    def _reach(self) -> float:
+        return float(np.linalg.norm(self._floats, axis=1).max(initial=0))
+
+    @cached_property
+    def _exact_support(self) -> list[list[Number]]:
+        return [list(map(to_number, row)) for row in self.support]
+
+    @property
+    def length(self) -> float:
+        """‖w‖ in the kernel's space of features."""
+        own = self.sums(self.support) - float(self.bias)
+        return float(np.sqrt(max(float(own @ self._outer._floats[:-1]), 0)))
+
+    def sums(self, rows: Array) -> Array:
+        """Each row's sum, as a float."""
+        sums, outer = np.empty(len(rows)), self._outer._floats
+        for part, values in self._values(rows):
+            sums[part] = values @ outer[:-1] + outer[-1]
+        return sums
+
+    def signs(self, rows: Array) -> Array:
+        """The exact sign of each row's sum; off bits, of an irrational kernel's float values."""
+        result = np.empty(len(rows), np.int8)
+        if not self.kernel.rational:
+            for part, values in self._values(rows):
+                result[part] = self._outer.signs(values)
+            return result
+        sums, sizes = self.sums(rows), np.abs(self._outer._floats)
+        rounding = sum(np.finfo(a.dtype).eps for a in (rows, self.support) if a.dtype.kind == "f")
+        error = self.kernel.degree * ((rows.shape[1] + 6) * _EPSILON + float(rounding))
+        ceilings = self.kernel.ceilings(checked_floats(rows)[0], self._reach)
+        bounds = (error + len(sizes) * _EPSILON) * (ceilings * sizes[:-1].sum() + sizes[-1])
+        result[:] = np.sign(sums)
+        for row in np.flatnonzero(~(np.abs(sums) > bounds + _TINY)):
+            point = list(map(to_number, rows[row]))
+            exact = (self.kernel.exact(sum(map(mul, point, z))) for z in self._exact_support)
+            total = sum(map(mul, self.coefficients, exact), self.bias)
+            result[row] = (total > 0) - (total < 0)
+        return result
+
+    def _values(self, rows: Array) -> Iterator[tuple[slice, Array]]:
+        """Blocks of the (rows, support) array of kernel values."""
+        floats, width = checked_floats(rows)[0], rows.shape[1]
+        self.kernel.refuse_overflow(floats, self._reach)
+        tabled = None if self.kernel.rational else self.signals
+        # Each of these floats has the table's value as its shortest decimal.
+        listed = np.array(table(self.kernel, width, tabled) if tabled else (), np.float64)
+        for part in blocks(len(rows), len(self.support)):
+            arguments = self._anchors.arguments(floats[part])
+            values = self.kernel.floats(arguments)
+            if tabled:
+                bits = are_bits(floats[part], tabled).all(axis=1)
+                values[bits] = listed[self.kernel.levels(arguments[bits], width, tabled)]
+            yield part, values
+
+    def minus(self, other: "Decider") -> "KernelSum":
+        assert isinstance(other, KernelSum)
+        support = np.vstack([self.support, other.support])
+        coefficients = (*self.coefficients, *(-c for c in other.coefficients))
+        return KernelSum(self.kernel, support, coefficients, self.bias - other.bias, self.signals)
+
+
+Decider = Linear | KernelSum
+
+
+def largest_sum(deciders: tuple[Decider, ...], rows: Array) -> Array:
+    """For each row, which decider has the largest sum; the first of those that tie."""
+    leaders = np.zeros(len(rows), np.intp)
+    for number, challenger in enumerate(deciders[1:], 1):
+        for leader in np.unique(leaders):
+            led = np.flatnonzero(leaders == leader)
+            leaders[led[challenger.minus(deciders[leader]).signs(rows[led]) > 0]] = number
+    return leaders
