@@ -15,7 +15,7 @@ class Location(NamedTuple):
     line: int | None = None
 
     def __str__(self) -> str:
-        return self.path if self.line is None else f"{self.path}:{self.line}"
+        return for_terminal(self.path if self.line is None else f"{self.path}:{self.line}")
 
 
 class PerceptronNetError(ValueError):
@@ -40,6 +40,10 @@ class FileError(PerceptronNetError):
     """A file cannot be read or written."""
 
 
+class OverwriteError(FileError):
+    """A command would replace a file that it reads."""
+
+
 class FormatError(PerceptronNetError):
     """A file breaks the rules of its format, or a format cannot hold a circuit."""
 
@@ -62,6 +66,13 @@ class LimitError(PerceptronNetError):
 
 class MissingToolError(PerceptronNetError):
     """An optional library or program is needed; the message says how to install it."""
+
+
+def for_terminal(text: str) -> str:
+    """The text on one line, with control characters spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
 
 
 def quoted(text: object) -> str:
@@ -91,7 +102,7 @@ def option(keyword: str, value: object = None) -> str:
         return flag
     # Double quotes are the only kind that cmd.exe shares with other shells.
     plain = all(letter.isalnum() or letter in "_-+.,=/:" for letter in str(value))
-    return f"{flag} {value}" if plain else f'{flag} "{value}"'
+    return f"{flag} {value}" if plain else f'{flag} "{for_terminal(str(value))}"'
 
 
 def plural(count: int, noun: str) -> str:

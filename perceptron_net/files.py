@@ -2,15 +2,16 @@
 
 import io
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any, BinaryIO
 
-from perceptron_net import limits
+from perceptron_net import limits, overwrites
 from perceptron_net.errors import FileError, Location, quoted
 
 PathLike = str | os.PathLike[str]
@@ -72,13 +73,22 @@ def read_bytes(path: PathLike) -> bytes:
     """The content of a file, or of standard input for `-`."""
     at = Location(display_name(path))
     try:
-        if path == "-":
-            return _read_all(sys.stdin.buffer, at)
-        limits.require(os.path.getsize(path), limits.FILE_BYTES, "bytes in the file", at)
-        with open(path, "rb") as file:
-            return file.read() if os.path.isfile(path) else _read_all(file, at)
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            status = _status(file)
+            if status is None or not stat.S_ISREG(status.st_mode):
+                return _read_all(file, at)
+            overwrites.reading(status)
+            limits.require(status.st_size, limits.FILE_BYTES, "bytes in the file", at)
+            return file.read()
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}.", at) from error
+
+
+def _status(stream: IO[Any] | None) -> os.stat_result | None:
+    """What the system knows of the file behind a stream, if there is one."""
+    with suppress(OSError, ValueError):
+        return os.fstat(stream.fileno()) if stream else None
+    return None
 
 
 def _read_all(stream: BinaryIO, at: Location) -> bytes:
@@ -115,11 +125,14 @@ def read_text(path: PathLike) -> str:
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block ends without an error."""
+    if path == "-":
+        raise FileError("this output needs a file's name, not `-`.")
+    overwrites.writing(path)
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            # A device or a pipe has no old content to protect, and must not be replaced.
-            with open(path, "wb") as device:
-                yield device
+        if (device := _device(path)) is not None:
+            # A reader such as `head` may have had enough, which is no fault of the writer's.
+            with suppress(BrokenPipeError), open(device, "wb") as file:
+                yield file
             return
         target = Path(os.path.realpath(path))
         draft = target.with_name(f".pnet-{os.urandom(6).hex()}.tmp")
@@ -133,11 +146,22 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             os.replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
     except OSError as error:
         at = Location(os.fspath(path))
         raise FileError(f"cannot be written: {error.strerror or error}.", at) from error
+
+
+def _device(path: PathLike) -> PathLike | int | None:
+    """What to open in place, if `path` is a device, a pipe or a stream that is open already."""
+    if not os.path.exists(path):
+        return None
+    # Opening /dev/stdout afresh would empty a log that the shell is appending to.
+    if numbered := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", os.fspath(path)):
+        return os.dup(int(numbered[1]))
+    for stream in (sys.__stdout__, sys.__stderr__):
+        if stream and (status := _status(stream)) and os.path.samestat(status, os.stat(path)):
+            return os.dup(stream.fileno())
+    return None if os.path.isfile(path) else path
 
 
 def write(path: PathLike, content: str | bytes) -> None:

@@ -10,7 +10,7 @@ from perceptron_net.analysis.marking import too_many_units, unwritten_weights
 from perceptron_net.analysis.reference import load_reference
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index, spelt
-from perceptron_net.errors import Location, PerceptronNetError
+from perceptron_net.errors import Location, OverwriteError, PerceptronNetError
 from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import load
 from perceptron_net.numeric.exact import Number
@@ -57,6 +57,8 @@ def check(
     try:
         circuit = source if isinstance(source, Circuit) else load(source)
         notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
+    except OverwriteError:
+        raise
     except PerceptronNetError as error:
         return Check(path, False, 2, [str(error)])
     circuits = _with_own_parts(circuit)

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+_STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
 
 class _Interrupted(KeyboardInterrupt):
     """If a plain KeyboardInterrupt leaves an `exec`, Python exits by the signal, caught or not."""
@@ -16,11 +18,11 @@ class _Interrupted(KeyboardInterrupt):
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Within this, SIGINT and SIGTERM each raise one `KeyboardInterrupt`, at a safe moment."""
+    """Within this, each signal to stop raises one `KeyboardInterrupt`, at a safe moment."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     usual = {
         number: signal.signal(number, _interrupt)
-        for number in (signal.SIGINT, signal.SIGTERM)
+        for number in _STOPS
         if on_main_thread and signal.getsignal(number) is not signal.SIG_IGN
     }
     usual_hook, sys.unraisablehook = sys.unraisablehook, _dropped

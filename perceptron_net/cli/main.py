@@ -1,16 +1,16 @@
 """The `pnet` group: finds each command when it is wanted, and turns errors into exit statuses."""
 
-import io
-import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from perceptron_net import __version__
+from perceptron_net.cli import streams
 from perceptron_net.cli.interrupts import interruptible
 from perceptron_net.errors import ON_COMMAND_LINE, PerceptronNetError, suggestion
+from perceptron_net.overwrites import guarded
 
 # Each is `command` in the module of the same name, in the order that --help lists them.
 _COMMANDS = (
@@ -32,38 +32,41 @@ class _Commands(click.Group):
         return command
 
     def main(self, *args: Any, **options: Any) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        streams.prepare()
         token = ON_COMMAND_LINE.set(True)
         try:
             return super().main(*args, **options)
+        except OSError:  # Click could not print its help, or a mistake in usage.
+            streams.discard(sys.stdout)
+            streams.discard(sys.stderr)
+            sys.exit(2)
         finally:
             ON_COMMAND_LINE.reset(token)
 
     def invoke(self, ctx: click.Context) -> None:
+        status: Any = 0
         try:
-            try:
-                with interruptible():
-                    super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except PerceptronNetError as error:
-            click.echo(str(error), err=True)
-            ctx.exit(2)
+            with interruptible(), guarded():
+                super().invoke(ctx)
+        except click.exceptions.Exit as end:
+            status = end.exit_code
+        except SystemExit as end:
+            status = end.code
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            ctx.exit(130)
+            _fail(ctx, "Interrupted.", 130)
+        except PerceptronNetError as error:
+            _fail(ctx, str(error))
         except MemoryError:
-            click.echo("There is not enough memory for this input.", err=True)
-            ctx.exit(2)
+            _fail(ctx, "There is not enough memory for this input.")
         except OSError as error:
-            # Python flushes standard output once more as it exits; let that succeed.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has had enough.
-                ctx.exit(0)
-            click.echo(f"{error.filename or 'output'}: {error.strerror or error}.", err=True)
-            ctx.exit(2)
+            streams.discard(sys.stdout)
+            _fail(ctx, f"{error.filename or 'output'}: {error.strerror or error}.")
+        ctx.exit(2 if streams.output_was_lost(ctx) else status)
+
+
+def _fail(ctx: click.Context, message: str, status: int = 2) -> NoReturn:
+    streams.note(message)
+    ctx.exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

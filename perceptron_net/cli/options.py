@@ -1,14 +1,15 @@
 """Arguments and options that several commands share."""
 
-import os
 from collections.abc import Iterable
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from perceptron_net.errors import FileError, Location, OptionError, quoted
+from perceptron_net.errors import OptionError, quoted
 from perceptron_net.files import from_system
 from perceptron_net.formats.library import library_files
+from perceptron_net.overwrites import reserve
 
 
 class _CircuitSource(click.types.StringParamType):
@@ -31,19 +32,29 @@ class _CircuitSource(click.types.StringParamType):
 CIRCUIT = _CircuitSource()
 
 
+class _Output(click.Path):
+    """A file to write, checked before the work starts. `-` is standard output."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value != "-" and param and not (ctx and ctx.resilient_parsing):
+            reserve(
+                value, param.opts[0] if isinstance(param, click.Option) else param.metavar or ""
+            )
+        return value
+
+
+OUTPUT = _Output()
+
+
 def in_a_folder(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
-    """Find a mistyped folder now, and not when long work is done. `-` is standard output."""
-    if path and not ctx.resilient_parsing and not os.path.isdir(os.path.dirname(path) or "."):
-        raise FileError("cannot be written: there is no such folder.", Location(path))
-    return None if path == "-" else path
+    return None if path in (None, "-") else str(OUTPUT.convert(path, param, ctx))
 
 
 circuit_argument = click.argument("source", metavar="CIRCUIT", type=CIRCUIT)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 output_option = click.option(
-    "-o", "--output", type=click.Path(), metavar="FILE", callback=in_a_folder,
-    help="Write here, not to standard output.",
-)  # fmt: skip
+    "-o", "--output", type=OUTPUT, metavar="FILE", help="Write here, not to standard output."
+)
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="S",
     help="Seed for everything random.",

@@ -1,20 +1,18 @@
 """Where results, notes and progress go."""
 
-import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
-import click
-
-from perceptron_net.cli.options import CIRCUIT
-from perceptron_net.errors import FileError, Location
+from perceptron_net.cli import streams
+from perceptron_net.cli.streams import note as note
+from perceptron_net.errors import for_terminal
 from perceptron_net.files import writing
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.progress import Progress, silent
-from perceptron_net.tables.writing.escaping import display_width, for_terminal, padded
+from perceptron_net.tables.writing.escaping import display_width, padded
 
 if TYPE_CHECKING:
     import rich.progress
@@ -25,42 +23,18 @@ _QUIET_SECONDS = 0.5  # Work that ends sooner shows no bar.
 @contextmanager
 def destination(path: str | None) -> Iterator[BinaryIO]:
     """Standard output, or a file that appears whole or not at all."""
-    if path is None:
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-    else:
-        _refuse_an_input(path)
-        with writing(path) as file:
-            yield file
-
-
-def _refuse_an_input(path: str) -> None:
-    """A report must not take the place of a file that the command was given to read."""
-    context = click.get_current_context(silent=True)
-    if context is None or not os.path.isfile(path):
-        return
-    for param in context.command.params:
-        if param.name != "output" and (param.type is CIRCUIT or isinstance(param.type, click.Path)):
-            given = context.params.get(str(param.name)) or ()
-            for source in [given] if isinstance(given, str) else given:
-                if os.path.isfile(source) and os.path.samefile(source, path):
-                    message = "this command also uses that file. Give -o another name."
-                    raise FileError(message, Location(path))
+    with streams.standard_output() if path in (None, "-") else writing(str(path)) as stream:
+        yield cast(BinaryIO, streams.Escaping(stream)) if stream.isatty() else stream
 
 
 def report(text: str, path: str | None = None) -> None:
     """Give a command's result."""
     with destination(path) as stream:
-        stream.write(f"{text}\n".encode(errors="backslashreplace"))
+        stream.write(streams.escaped(f"{text}\n".encode(errors="backslashreplace")))
 
 
 def report_json(value: object, path: str | None = None) -> None:
     report(to_json(value), path)
-
-
-def note(text: str) -> None:
-    """Say something that is not the result."""
-    click.echo(text, err=True)
 
 
 def columns(rows: Sequence[Sequence[str]], align: str) -> str:

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_net.cli.cluster import executor_for, scheduler_option
-from perceptron_net.cli.options import circuit_argument, json_option, output_option, seed_option
+from perceptron_net.cli.options import (
+    OUTPUT,
+    circuit_argument,
+    json_option,
+    output_option,
+    seed_option,
+)
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import format_number
@@ -31,7 +37,7 @@ _POINTS_PLOTTED = 20
 @click.option(
     "--centre", "--center", "centred", is_flag=True, help="Centre every threshold in its gap first."
 )
-@click.option("--plot", type=click.Path(), metavar="FILE", help="Plot the yield against sigma.")
+@click.option("--plot", type=OUTPUT, metavar="FILE", help="Plot the yield against sigma.")
 @seed_option
 @click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="J", help="Threads.")
 @scheduler_option
