@@ -22,6 +22,7 @@ from perceptron_net.errors import (
     Location,
     PerceptronNetError,
     listed,
+    plural,
     quoted,
     suggestion,
 )
@@ -41,7 +42,8 @@ class Builder:
 
     Methods return the name they declare, and take `at`, the place that errors should cite.
     With `plain_names`, as in netlists, a source is never a constant or a slice, and ports
-    `a[0]`, `a[1]`... are gathered into buses.
+    `a[0]`, `a[1]`... are gathered into buses. `ranges` numbers the bits of ports as Verilog does:
+    `{"a": (4, 1)}` makes `a[4]` the most significant bit of `a`, and `a[1]` the least.
     """
 
     def __init__(
@@ -51,11 +53,27 @@ class Builder:
         signals: Signals = "binary",
         on_tie: Tie | None = None,
         description: str = "",
+        encoding: Mapping[str, Any] | None = None,
+        ranges: Mapping[str, tuple[int, int]] | None = None,
         plain_names: bool = False,
         at: Location | None = None,
     ) -> None:
         bipolar = _choice("signals", signals, ("binary", "bipolar"), at) == "bipolar"
-        self._shell = Circuit(name, (), (), (), bipolar, _tie(on_tie, at), description, location=at)
+        self._shell = Circuit(
+            name,
+            (),
+            (),
+            (),
+            bipolar,
+            _tie(on_tie, at),
+            description,
+            location=at,
+            encoding=_plain_data(encoding),
+        )
+        self._indices = {
+            port: range(low, high + 1) if high >= low else range(low, high - 1, -1)
+            for port, (high, low) in (ranges or {}).items()
+        }
         self._plain_names = plain_names
         self._inputs: list[tuple[Port, Location | None]] = []
         self._input_bits = 0
@@ -178,21 +196,42 @@ class Builder:
                 "the circuit has no outputs. Name at least one.", self._shell.location
             )
         scope = Scope(self._plain_names)
-        for port, at in self._inputs:
-            scope.declare(port.name, port.signals, "input", port.name, at)
-        shell = replace(self._shell, inputs=tuple(port for port, _ in self._inputs))
+        inputs = tuple(self._numbered(port) for port, _ in self._inputs)
+        for port, (_, at) in zip(inputs, self._inputs, strict=True):
+            scope.declare(port.name, port.signals, "input", port.name, at, port.indices)
+        shell = replace(self._shell, inputs=inputs)
         circuit = elaborate(shell, scope, self._declarations, self._outputs)
+        circuit = replace(circuit, outputs=tuple(map(self._numbered, circuit.outputs)))
         _check_outputs(circuit, self._outputs)
         if self._plain_names:
-            circuit = with_buses(circuit)
+            circuit = with_buses(circuit, {n: i for n, i in self._indices.items() if i[0]})
+        ports = {port.name for port in (*circuit.inputs, *circuit.outputs)}
+        for name in self._indices.keys() - ports:
+            message = f"{quoted(name)} has a range, but is not a port.{suggestion(name, ports)}"
+            raise CircuitError(message, self._shell.location)
         return replace(circuit, expect=tuple(_expectation(circuit, *row) for row in self._expect))
 
+    def _numbered(self, port: Port) -> Port:
+        if (indices := self._indices.get(port.name)) is None:
+            return port
+        if abs(indices[-1] - indices[0]) + 1 != port.width:
+            raise CircuitError(
+                f"{quoted(port.name)} has {plural(port.width, 'bit')}, so its range cannot be "
+                f"{indices[-1]}:{indices[0]}.",
+                self._shell.location,
+            )
+        return replace(port, indices=indices) if indices[0] and port.width > 1 else port
 
-def with_buses(circuit: Circuit) -> Circuit:
+
+def with_buses(circuit: Circuit, indices: Mapping[str, range]) -> Circuit:
     """The circuit with its one-bit ports `a[0]`, `a[1]`... gathered into buses."""
     taken = (*circuit.names[FIRST_INPUT:], *circuit.output_names)
-    inputs = group_buses(circuit.input_names, range(FIRST_INPUT, circuit.first_unit), taken)
-    outputs = group_buses(circuit.output_names, circuit.output_signals, circuit.input_names)
+    inputs = group_buses(
+        circuit.input_names, range(FIRST_INPUT, circuit.first_unit), taken, indices
+    )
+    outputs = group_buses(
+        circuit.output_names, circuit.output_signals, circuit.input_names, indices
+    )
     return replace(circuit, inputs=inputs, outputs=outputs)
 
 
@@ -209,7 +248,7 @@ def _check_outputs(circuit: Circuit, declared: Sequence[OutputDeclaration]) -> N
                 "Compare it first, in a unit with a weight and a threshold.",
                 at,
             )
-        names.declare(port.name, port.signals, "output", port.name, at)
+        names.declare(port.name, port.signals, "output", port.name, at, port.indices)
     for name in names.signals.keys() & inputs.keys():
         position, width, _ = inputs[name]
         if names.signals[name] != tuple(
@@ -237,6 +276,17 @@ def _expectation(circuit: Circuit, row: Mapping[str, object], at: Location | Non
     except PerceptronNetError as error:
         raise type(error)(f"in this `expect` row, {error}", at, error.culprit) from None
     return Expectation(given, wanted, at)
+
+
+def _plain_data(value: Any) -> Any:
+    """A copy in the types that a file gives back: dicts, lists, text, bools and exact numbers."""
+    if isinstance(value, Mapping):
+        return {key: _plain_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain_data, value))
+    if isinstance(value, str):
+        return str(value)
+    return value if value is None or isinstance(value, bool) else to_number(value)
 
 
 def _name(name: object, at: Location | None) -> str:

@@ -109,13 +109,15 @@ class _Draft:
         self, item: PartDeclaration, name: str, ports: Sequence[tuple[int, ...]]
     ) -> None:
         names = [f"{name}.{port.name}" for port in item.circuit.outputs]
-        for output, signals in zip(names, ports, strict=True):
-            self.scope.declare(output, signals, "an output of part", item.name, item.at)
+        for output, signals, port in zip(names, ports, item.circuit.outputs, strict=True):
+            # The bus across several copies counts up from 0.
+            indices = port.indices if len(signals) == port.width else None
+            self.scope.declare(output, signals, "an output of part", item.name, item.at, indices)
         if len(ports) > 1:
             self.scope.reserve(name, "part", item.name, item.at)
             self.scope.part_outputs[name] = names
         elif name == item.name:  # A part with one output stands for that output.
-            self.scope.declare(name, ports[0], "part", item.name, item.at)
+            self.scope.declare(name, ports[0], "part", item.name, item.at, indices)
 
     def _allocate(self, signals: int, units: int, at: Location | None) -> None:
         self.next_signal += signals

@@ -50,11 +50,15 @@ class Unit:
 
 @dataclass(frozen=True, slots=True)
 class Port:
-    """An input or output: one bit, a bus with bit 0 first, or one real number."""
+    """An input or output: one bit, one real number, or a bus with its least significant bit first.
+
+    `indices` numbers the bits, unless they count up from 0. Verilog's `[0:3]` has 3, 2, 1, 0.
+    """
 
     name: str
     signals: tuple[int, ...]
     real: bool = False
+    indices: range | None = None
 
     @property
     def width(self) -> int:
@@ -62,7 +66,13 @@ class Port:
 
     @property
     def bit_names(self) -> list[str]:
-        return bit_names(self.name, len(self.signals))
+        return bit_names(self.name, len(self.signals), self.indices)
+
+    @property
+    def bounds(self) -> str:
+        """The indices of the most and least significant bits, as Verilog declares them: `3:0`."""
+        indices = self.indices or range(self.width)
+        return f"{indices[-1]}:{indices[0]}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +105,10 @@ class Expectation:
 
 @dataclass(frozen=True, repr=False)
 class Circuit:
-    """A network of units without cycles, with its parts expanded. Make one with `Builder`."""
+    """A network of units without cycles, with its parts expanded. Make one with `Builder`.
+
+    A trained circuit's `encoding` has the `columns`, `inputs` and `targets` of its data.
+    """
 
     name: str
     inputs: tuple[Port, ...]
@@ -107,6 +120,7 @@ class Circuit:
     instances: tuple[Instance, ...] = ()
     expect: tuple[Expectation, ...] = ()
     location: Location | None = field(default=None, compare=False)
+    encoding: Mapping[str, Any] | None = None
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -179,7 +193,10 @@ class Circuit:
 
 def summary(ports: Iterable[Port]) -> str:
     """The first few ports, such as `a[0..3], cin`."""
-    shown = [p.name if p.width == 1 else f"{p.name}[0..{p.width - 1}]" for p in ports]
+    shown = [
+        p.name if p.width == 1 else f"{p.name}[{p.bounds if p.indices else f'0..{p.width - 1}'}]"
+        for p in ports
+    ]
     return ", ".join(shown if len(shown) <= 8 else [*shown[:7], "..."])
 
 
@@ -188,9 +205,9 @@ def ties_high(on_tie: Tie | None, bipolar: bool) -> bool:
     return bipolar if on_tie is None else on_tie == "high"
 
 
-def bit_names(name: str, width: int) -> list[str]:
+def bit_names(name: str, width: int, indices: range | None = None) -> list[str]:
     """`a[0]`, `a[1]` and so on, or the plain name for one bit."""
-    return [name] if width == 1 else [f"{name}[{bit}]" for bit in range(width)]
+    return [name] if width == 1 else [f"{name}[{bit}]" for bit in indices or range(width)]
 
 
 _Derived = TypeVar("_Derived")

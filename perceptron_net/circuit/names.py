@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from perceptron_net.circuit.model import Port, bit_names
 
-_BIT = re.compile(r"(.+)\[(\d+)\]", re.DOTALL)
+_BIT = re.compile(r"(.+)\[(-?\d+)\]", re.DOTALL)
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -26,10 +26,11 @@ def claim_name(name: str, taken: set[str]) -> str:
 
 
 def group_buses(
-    names: Sequence[str], signals: Sequence[int], taken: Iterable[str] = ()
+    names: Sequence[str], signals: Sequence[int], taken: Iterable[str], indices: Mapping[str, range]
 ) -> tuple[Port, ...]:
     """Ports for named bits, in which a run `a[0]`, `a[1]`... is the bus `a`.
 
+    `indices` has the numbering of any bus that does not count up from 0.
     The order of the bits never changes, so bits that are shuffled, or whose bus name is `taken`,
     stay ports of their own.
     """
@@ -39,10 +40,15 @@ def group_buses(
     position = 0
     while position < len(names):
         name, width = names[position], 1
-        if name.endswith("[0]") and (bus := name[:-3]) not in reserved and widths[bus] > 1:
-            run = list(names[position : position + widths[bus]])
-            if run == bit_names(bus, widths[bus]):
-                name, width = bus, widths[bus]
-        ports.append(Port(name, tuple(signals[position : position + width])))
+        if widths and (bus := name.rpartition("[")[0]) not in reserved and widths[bus] > 1:
+            bits = indices.get(bus) or range(widths[bus])
+            starts = name == f"{bus}[{bits[0]}]"
+            if starts and [*names[position : position + len(bits)]] == bit_names(
+                bus, len(bits), bits
+            ):
+                name, width = bus, len(bits)
+        ports.append(
+            Port(name, tuple(signals[position : position + width]), False, indices.get(name))
+        )
         position += width
     return tuple(ports)

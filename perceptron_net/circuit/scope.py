@@ -19,6 +19,7 @@ class Scope:
     def __init__(self, plain_names: bool) -> None:
         self.plain_names = plain_names
         self.signals: dict[str, tuple[int, ...]] = {}
+        self.indices: dict[str, range] = {}  # Of buses that do not count up from 0.
         self.part_outputs: dict[str, list[str]] = {}
         self.owners: dict[str, tuple[str, str, Location | None]] = {}
 
@@ -36,13 +37,21 @@ class Scope:
         self.owners[name] = (kind, owner, at)
 
     def declare(
-        self, name: str, signals: tuple[int, ...], kind: str, owner: str, at: Location | None
+        self,
+        name: str,
+        signals: tuple[int, ...],
+        kind: str,
+        owner: str,
+        at: Location | None,
+        indices: range | None = None,
     ) -> None:
         """Name a signal, or a bus and each of its bits."""
         self.reserve(name, kind, owner, at)
         self.signals[name] = signals
         if len(signals) > 1:
-            for bit, signal in zip(bit_names(name, len(signals)), signals, strict=True):
+            if indices:
+                self.indices[name] = indices
+            for bit, signal in zip(bit_names(name, len(signals), indices), signals, strict=True):
                 self.reserve(bit, f"a bit of {kind}", owner, at)
                 self.signals[bit] = (signal,)
 
@@ -77,10 +86,12 @@ class Scope:
                     f"but a slice runs upward and includes both ends: {bus}[{low}..{high}]."
                 )
             if signals := self.signals.get(bus):
-                if last >= len(signals):
-                    width = plural(len(signals), "bit")
-                    raise refusal(f"but {quoted(bus)} has {width}, numbered from 0.")
-                return signals[first : last + 1]
+                indices = self.indices.get(bus, range(len(signals)))
+                if first not in indices or last not in indices:
+                    width, lowest = plural(len(signals), "bit"), min(indices)
+                    raise refusal(f"but {quoted(bus)} has {width}, numbered from {lowest}.")
+                low, high = sorted((indices.index(first), indices.index(last)))
+                return signals[low : high + 1]
             bits = range(first, last + 1)
             if all(f"{bus}[{bit}]" in self.signals for bit in bits):
                 return tuple(self.signals[f"{bus}[{bit}]"][0] for bit in bits)

@@ -1,12 +1,32 @@
 """Values by port name, as users give and read them, against bits by position."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from perceptron_net.circuit.model import Circuit, Port, per_circuit
-from perceptron_net.errors import DataError, PerceptronNetError, listed, quoted, suggestion
-from perceptron_net.numeric.exact import Number, format_number, to_number
+from perceptron_net.errors import DataError, PerceptronNetError, listed, plural, quoted, suggestion
+from perceptron_net.numeric.exact import Number, format_number, parse_number, to_number
 
 _WORDS = {"true": True, "false": False, "yes": True, "no": False, "high": True, "low": False}
+_LEADING_ZERO = re.compile(r"\+?0[0-9]+")
+
+
+def bus_number(text: str, width: int) -> Number:
+    """The number that text stands for on a bus: binary if it has a 0 or 1 for each bit.
+
+    >>> bus_number("0011", 4), bus_number("11", 4)
+    (3, 11)
+    """
+    digits = text.strip()
+    if len(digits) == width and not digits.strip("01"):
+        return int(digits, 2)
+    if _LEADING_ZERO.fullmatch(digits):
+        raise DataError(
+            f"{quoted(digits)} has a leading zero, but is not {plural(width, 'binary digit')}. "
+            "Give a 0 or 1 for each bit, or a number with no leading zero.",
+            culprit=text,
+        )
+    return parse_number(text)
 
 
 class PortIndex:
@@ -86,10 +106,12 @@ class PortIndex:
 
     def number(self, name: str, value: object) -> Number:
         """The exact number that a user's value for `name` stands for."""
+        _, width, real = self.field(name)
         if type(value) is not int and (high := _WORDS.get(str(value).strip().lower())) is not None:
-            _, width, real = self.field(name)
             return 1 if high else self.low if width == 1 and not real else 0
         try:
+            if isinstance(value, str) and not real:
+                return bus_number(value, width)
             return to_number(value)
         except PerceptronNetError as error:
             raise type(error)(f"{self.side} {quoted(name)}: {error}", culprit=name) from None

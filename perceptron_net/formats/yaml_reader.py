@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -11,6 +12,7 @@ from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import HIGH, Circuit
 from perceptron_net.errors import (
     CircuitError,
+    DataError,
     FormatError,
     Location,
     PerceptronNetError,
@@ -19,22 +21,23 @@ from perceptron_net.errors import (
     suggestion,
 )
 from perceptron_net.files import from_system
+from perceptron_net.formats.yaml_migration import migrate
 from perceptron_net.formats.yaml_parts import inside_part, require_room
 from perceptron_net.formats.yaml_tree import Section, line_of, parse
-
-VERSION = 1
+from perceptron_net.numeric.exact import parse_number
 
 Resolve = Callable[[str, Location, Sequence[str]], Circuit]
 """Finds a part outside the file, given its name, where it is used, and the file's own parts."""
 
 _CIRCUIT_KEYS = (
     "name", "description", "version", "signals", "on_tie",
-    "inputs", "outputs", "units", "parts", "expect",
+    "inputs", "outputs", "units", "parts", "expect", "ranges", "encoding",
 )  # fmt: skip
 _WEIGHTED_KEYS = frozenset(("weights", "inputs", "bias", "threshold", "on_tie", "each"))
 _GATE_KEYS = frozenset(("gate", "inputs", "each", "on_tie"))
 _PART_KEYS = frozenset(("use", "inputs", "each"))
 _UNIT_KEYS = sorted(_WEIGHTED_KEYS | _GATE_KEYS | _PART_KEYS)
+_RANGE = re.compile(r"\[?(-?[0-9]{1,9}) *: *(-?[0-9]{1,9})\]?")
 
 
 def read(text: str, path: str, resolve: Resolve) -> Circuit:
@@ -44,6 +47,8 @@ def read(text: str, path: str, resolve: Resolve) -> Circuit:
         found = "is empty" if not tree else "is not a circuit"
         message = f"the file {found}. It needs the keys `inputs`, `outputs` and `units`."
         raise FormatError(message, Location(path, 1))
+
+    migrate(tree, path)
 
     def outside(name: str, copies: int, at: Location, known: Sequence[str]) -> Circuit:
         with inside_part(name, (path, name), copies, at):
@@ -99,29 +104,34 @@ class _Reader:
 
     def builder(self, section: Section, name: str, at: Location) -> Builder:
         """An empty builder with the settings at the top of a circuit."""
-        version = self.word(section, "version", str(VERSION))
-        if version.removesuffix(".0") != str(VERSION):
-            raise FormatError(
-                f"this is format version {quoted(version)}, but this release reads version "
-                f"{VERSION}. Upgrade perceptron-net.",
-                self.at(section, "version"),
-            )
         if not section.get("outputs"):
             raise FormatError(
                 "the circuit has no outputs. Add a line such as `outputs: [y]`.",
                 self.at(section, "outputs"),
             )
+        self.mapping(section, "encoding", "`columns`, `inputs` and `targets`")
         try:
             return Builder(
                 self.word(section, "name", name),
                 signals=section.get("signals", "binary"),
                 on_tie=section.get("on_tie"),
                 description=self.word(section, "description", ""),
+                encoding=_with_typed_labels(section.get("encoding")) or None,
+                ranges=self.ranges(self.mapping(section, "ranges", "each port to its range")),
                 at=at,
             )
         except CircuitError as error:
             key = "signals" if str(section.get("signals")) == error.culprit else "on_tie"
             raise CircuitError(error.message, self.at(section, key)) from None
+
+    def ranges(self, section: Section) -> dict[str, tuple[int, int]]:
+        ranges = {}
+        for port, text in section.items():
+            if not (match := _RANGE.fullmatch(str(text))):
+                message = 'a range is written in quotes, most significant bit first: "4:1".'
+                raise FormatError(message, self.at(section, port))
+            ranges[port] = int(match[1]), int(match[2])
+        return ranges
 
     def part(self, name: str, copies: int, at: Location, known: Sequence[str] = ()) -> Circuit:
         """The part that `use: name` means. `known` are nearer parts, to suggest for a slip."""
@@ -241,6 +251,20 @@ class _Reader:
 
     def at(self, section: Section, key: str) -> Location:
         return Location(self.path, section.lines.get(key, section.line))
+
+
+def _with_typed_labels(value: Any, key: str = "") -> Any:
+    """In an encoding, a label without quotes may be a number or a bool. All else is text."""
+    if isinstance(value, dict):
+        return {name: _with_typed_labels(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_typed_labels(item, key) for item in value]
+    if type(value) is str and key in ("labels", "rest"):
+        if value in ("true", "false"):
+            return value == "true"
+        with suppress(DataError):
+            return parse_number(value)
+    return value
 
 
 def _empty_section(line: int) -> Section:

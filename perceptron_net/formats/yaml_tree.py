@@ -23,6 +23,10 @@ class Section(dict[str, Any]):
     lines: dict[str, int]
 
 
+class Quoted(str):
+    """A label in quotes: the one place where `"1"` and `1` differ."""
+
+
 def parse(text: str, path: str) -> Any:
     """The file's one document, or None if there is none."""
     # Text pasted from a web page brings these, and they would quietly become part of a name.
@@ -55,6 +59,8 @@ def _build(parser: Any, path: str) -> Any:
                 anchors[event.anchor] = (value, 1)
             if not value and isinstance(key, str) and not event.style:
                 _check_bare_key(key, _at(event, path))
+            elif type(inside) is list and event.style and outer and outer[-1][1] == "labels":
+                value = Quoted(value)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             outer.append((inside, key, event.anchor, size))
             if event.tag or len(outer) > limits.YAML_NESTING:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from perceptron_net.circuit.gates import ONE_UNIT, gate_weights
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Port, Unit
 from perceptron_net.circuit.names import unused_name
 from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.transforms import constants_as_units
-from perceptron_net.formats.yaml_reader import VERSION
-from perceptron_net.numeric.exact import format_number
+from perceptron_net.formats.yaml_migration import VERSION
+from perceptron_net.numeric.exact import format_for_saving
 
 _PLAIN = re.compile(r"[^\W\d][\w.]*")
 # We read these as names, but other YAML tools would not.
@@ -64,6 +65,12 @@ def _circuit_lines(circuit: Circuit, parts: dict[Circuit, str]) -> Iterator[str]
     else:
         yield f"outputs: {_mapping(map(output, circuit.outputs))}"
 
+    if ranges := {p.name: _quoted(p.bounds) for p in circuit.inputs + circuit.outputs if p.indices}:
+        yield f"ranges: {_mapping(ranges.items())}"
+    if circuit.encoding:
+        yield "encoding:"
+        yield from (f"  {_text(key)}: {_data(value)}" for key, value in circuit.encoding.items())
+
     def part_line(instance: Instance) -> str:
         part = instance.circuit
         if part not in parts:
@@ -86,7 +93,7 @@ def _circuit_lines(circuit: Circuit, parts: dict[Circuit, str]) -> Iterator[str]
         yield "expect:"
     for row in circuit.expect:
         values = {**row.inputs, **row.outputs}
-        yield f"  - {_mapping((name, format_number(value)) for name, value in values.items())}"
+        yield f"  - {_mapping((name, format_for_saving(value)) for name, value in values.items())}"
 
 
 def _hides_a_constant(circuit: Circuit) -> bool:
@@ -119,20 +126,30 @@ def _unit(unit: Unit, circuit: Circuit, references: Sequence[str]) -> str:
         shape = gate_weights(unit.gate, len(sources), circuit.bipolar)
         if shape == (unit.weights, unit.bias):
             return f"{{gate: {unit.gate}, inputs: {_list(sources)}}}"
-    weights = map(format_number, unit.weights)
+    weights = map(format_for_saving, unit.weights)
     if len(set(sources)) == len(sources):
         pairs = ", ".join(f"{_flow_key(s)} {w}" for s, w in zip(sources, weights, strict=True))
         text = f"weights: {{{pairs}}}"
     else:
         text = f"inputs: {_list(sources)}, weights: {_list(weights)}"
     if unit.as_threshold:
-        text += f", threshold: {format_number(-unit.bias)}"
+        text += f", threshold: {format_for_saving(-unit.bias)}"
     else:
-        text += f", bias: {format_number(unit.bias)}"
+        text += f", bias: {format_for_saving(unit.bias)}"
     on_bits = circuit.reals.isdisjoint(unit.sources)
     if not usual_tie or (unit.as_threshold and not circuit.on_tie and on_bits and can_tie(unit)):
         text += f", on_tie: {'high' if unit.tie_high else 'low'}"
     return f"{{{text}}}"
+
+
+def _data(value: Any) -> str:
+    if isinstance(value, dict):
+        return _mapping((key, _data(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return _list(map(_data, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return _text(value) if isinstance(value, str) else format_for_saving(value)
 
 
 def _text(text: str) -> str:

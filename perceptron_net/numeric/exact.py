@@ -28,7 +28,7 @@ def simplest(number: Number) -> Number:
 def parse_number(text: str) -> Number:
     """Read an integer (`12`, `0xff`, `0b11`), a decimal (`-.5`, `1e-3`) or a fraction (`1/3`)."""
     limits.require(len(text), limits.DIGITS, "digits in a number")
-    plain = text.strip().replace("−", "-")
+    plain = text.strip().replace("−", "-").replace("–", "-")  # A minus sign, and an en dash.
     if _RADIX.fullmatch(plain):
         return int(plain, 0)
     top, slash, bottom = plain.partition("/")
@@ -83,6 +83,19 @@ def format_number(number: Number) -> str:
         return f"{format_number(top)}/{format_number(bottom)}"
     digits = format_number(scaled).rjust(places + 1, "0")
     return f"{'-' if top < 0 else ''}{digits[:-places]}.{digits[-places:].rstrip('0')}"
+
+
+def format_for_saving(number: Number) -> str:
+    """As `format_number`, but always within the length that `parse_number` reads back."""
+    if len(text := format_number(number)) <= limits.DIGITS:
+        return text
+    halves = []
+    for digits in map(format_number, number.as_integer_ratio()):
+        zeros = min(len(digits) - len(digits.rstrip("0")), limits.EXPONENT)
+        halves.append(f"{digits[:-zeros]}e{zeros}" if zeros else digits)
+    text = "/".join(halves).removesuffix("/1")
+    limits.require(len(text), limits.DIGITS, "digits in a number")
+    return text
 
 
 def common_denominator(values: Iterable[Number]) -> int:

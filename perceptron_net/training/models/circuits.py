@@ -16,7 +16,7 @@ from perceptron_net.numeric.exact import Number
 from perceptron_net.training.models.decision_functions import Decider, KernelSum
 from perceptron_net.training.models.kernels import table
 from perceptron_net.training.models.model import Model
-from perceptron_net.training.models.model_file import describe
+from perceptron_net.training.models.model_file import encoding_of
 
 _Sum = tuple[Mapping[str, Number], Number]
 """The weight on each signal, and the bias."""
@@ -61,7 +61,7 @@ class _Network:
             name,
             signals=self.signals,
             on_tie="high",
-            description=describe(schema, self.bipolar),
+            encoding=encoding_of(schema, self.bipolar),
             plain_names="real" not in model.kinds,
         )
         self.inputs = schema.input_features

@@ -23,7 +23,6 @@ from perceptron_net.training.settings import Settings
 FORMAT, VERSION = "perceptron-net model", 1
 
 _LARGEST_NUMBER = 10**160
-_ENCODING = "Trained by pnet. `pnet predict` reads columns and labels as follows: "
 
 _Value = TypeVar("_Value")
 
@@ -62,21 +61,21 @@ def load_model(path: PathLike) -> Model:
         raise type(error)(error.message, Location(at.path, line)) from None
 
 
-def describe(schema: Schema, bipolar: bool) -> str:
-    """A circuit's description: the encoding, unless the circuit's own ports say it all."""
+def encoding_of(schema: Schema, bipolar: bool) -> dict[str, object] | None:
+    """A circuit's encoding, unless the circuit's own ports say it all."""
     outputs = tuple(Target(name, (-1 if bipolar else 0, 1)) for name in schema.gate_names)
     bare = _bare_schema(schema.input_features, outputs)
     fields = _schema_fields(schema)
-    return "" if fields == _schema_fields(bare) else _ENCODING + to_json(fields, None)
+    return None if fields == _schema_fields(bare) else fields
 
 
 def schema_of(circuit: Circuit) -> Schema:
-    """The encoding in a circuit's description, if it still fits the ports; else the ports."""
-    if circuit.description.startswith(_ENCODING):
+    """A circuit's encoding, if it still fits the ports; else the ports."""
+    if circuit.encoding:
         try:
-            schema = _schema(_parse(circuit.description.removeprefix(_ENCODING)))
+            schema = _schema(circuit.encoding)
         except PerceptronNetError as error:
-            message = f"in the description, {error.message}"
+            message = f"in `encoding`, {error.message}"
             raise FormatError(message, circuit.location) from None
         outputs = len(schema.gate_names) == len(circuit.output_names)
         if outputs and schema.input_features == circuit.input_names:
