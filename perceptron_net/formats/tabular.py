@@ -20,7 +20,7 @@ from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cubes import Cubes, to_cubes
+from perceptron_net.tables.cubes import Cubes, as_texts, to_cubes
 from perceptron_net.tables.selection import choose, select_columns
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
@@ -60,29 +60,41 @@ def specification(cubes: Cubes) -> Specification:
     at, taken = Location(cubes.path), {*cubes.inputs, *cubes.outputs}
     outputs = range(len(cubes.outputs))
     limits.require(len(cubes.inputs) * len(outputs), limits.WIRES, "inputs times outputs", at)
+
+    def cover(name: str, patterns: Array, value: bool = True) -> Cover:
+        return Cover(name, cubes.inputs, _texts(patterns, at), value, at)
+
+    high = 1 in cubes.sets  # Else an output is 1 wherever no row says otherwise.
     covers = [
-        Cover(name, cubes.inputs, _texts(cubes.cover(output, 1), at), at=at)
+        cover(name, cubes.cover(output, 1) if high else cubes.cover(output, 0, DONT_CARE), high)
         for output, name in enumerate(cubes.outputs)
         if not _repeats_an_input(cubes, output)
     ]
     circuit = _circuit(cubes, covers, cubes.outputs)
     complete, rows = _coverage(cubes)
     if complete:
-        return Specification(circuit, None, rows)
+        return Specification(circuit, None, rows, cubes.notes)
 
     names = [claim_name(f"care{output}", taken) for output in outputs]
     covers = []
     for output, name in enumerate(names):
-        stated = cubes.values[:, output] != DONT_CARE
-        if cubes.ored:  # An output matters unless a row frees it and none sets it.
-            free, high = (claim_name(f"{name}.{word}", taken) for word in ("free", "high"))
-            covers.append(Cover(free, cubes.inputs, _texts(cubes.patterns[~stated], at), at=at))
-            covers.append(Cover(high, cubes.inputs, _texts(cubes.cover(output, 1), at), at=at))
-            covers.append(Cover(name, (free, high), ("10",), False, at))
+        rule, exceptions = _care_patterns(cubes, output)
+        if len(exceptions):
+            parts = [claim_name(f"{name}.{word}", taken) for word in ("rule", "exception")]
+            covers += map(cover, parts, (rule, exceptions))
+            covers.append(Cover(name, parts, ("10",), not cubes.total, at))
         else:
-            covers.append(Cover(name, cubes.inputs, _texts(cubes.patterns[stated], at), at=at))
+            covers.append(cover(name, rule, not cubes.total))
     care = replace(_circuit(cubes, covers, names), inputs=circuit.inputs)
-    return Specification(circuit, care, rows)
+    return Specification(circuit, care, rows, cubes.notes, cubes)
+
+
+def _care_patterns(cubes: Cubes, output: int) -> tuple[Array, Array]:
+    """Where an output matters, or in a `total` table where it does not; and the exceptions."""
+    free = cubes.cover(output, DONT_CARE)
+    if not cubes.total:
+        return cubes.cover(output, 0, 1), free
+    return free, cubes.cover(output, 1) if cubes.sets[-1] == 1 and len(free) else free[:0]
 
 
 def _repeats_an_input(cubes: Cubes, output: int) -> bool:
@@ -106,12 +118,13 @@ def _texts(patterns: Array, at: Location) -> list[str]:
     if patterns.size > _WIRES_AS_LISTED and width <= limits.TWO_LEVEL_INPUTS:
         return irredundant_cubes(_truth(patterns), width, at)
     limits.require(int((patterns != DONT_CARE).sum()), limits.WIRES, "wires", at)
-    text = np.where(patterns == DONT_CARE, ord("-"), patterns + ord("0")).astype(np.uint8)
-    return [row.tobytes().decode() for row in text]
+    return as_texts(patterns)
 
 
 def _truth(patterns: Array) -> int:
     """The truth table of the rows that any pattern matches."""
+    if not len(patterns):
+        return 0
     table = np.zeros((2,) * patterns.shape[1], bool)
     loose = (patterns == DONT_CARE).any(axis=1)
     table[tuple(patterns[~loose].T)] = True
@@ -122,18 +135,16 @@ def _truth(patterns: Array) -> int:
 
 def _coverage(cubes: Cubes) -> tuple[bool, int | None]:
     """Whether every output surely matters on every row, and on how many rows any does."""
-    rows, stated = 1 << len(cubes.inputs), cubes.values != DONT_CARE
-    if cubes.ored and stated.all():
+    rows = 1 << len(cubes.inputs)
+    freed = (cubes.values == DONT_CARE).any(axis=0) & (DONT_CARE in cubes.sets)
+    if cubes.total and not freed.any():
         return True, rows
     if len(cubes.inputs) <= limits.TWO_LEVEL_INPUTS:
-        cares = [
-            _truth(cubes.cover(output, 1)) | _truth(cubes.patterns[~column]) ^ (1 << rows) - 1
-            if cubes.ored
-            else _truth(cubes.patterns[column])
-            for output, column in enumerate(stated.T)
-        ]
+        inverse = (1 << rows) - 1 if cubes.total else 0
+        pairs = (_care_patterns(cubes, output) for output in range(len(cubes.outputs)))
+        cares = [_truth(rule) & ~_truth(exceptions) ^ inverse for rule, exceptions in pairs]
         return all(care.bit_count() == rows for care in cares), reduce(or_, cares).bit_count()
-    if cubes.ored and stated.all(axis=0).any():
+    if cubes.total and not freed.all():
         return False, rows
     try:
         return False, int((cubes.plain_rows()[1] != DONT_CARE).any(axis=1).sum())

@@ -10,55 +10,93 @@ from perceptron_net.circuit.model import bit_names
 from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.buses import bus_width, column_bits
+from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.selection import Selection, select_columns
 from perceptron_net.tables.table import DONT_CARE, Column, Table
+
+_SIGNS = b"01-~"  # For 0, 1, `DONT_CARE`, and a PLA's output that says nothing.
 
 
 @dataclass(frozen=True, eq=False)
 class Cubes:
     """Row r says that wherever the inputs match `patterns[r]`, the outputs are `values[r]`.
 
-    Both hold bytes of 0, 1 and `DONT_CARE`, with a column for each named bit. No two rows conflict,
-    and an output that no row sets is a don't-care. But if the table is `ored`, as Digital's are, an
-    output is 1 where any row says so, else a don't-care where any row says so, and else 0.
+    Both hold bytes of 0, 1 and `DONT_CARE`, with a column for each named bit. `sets` are the output
+    values that say something, and where rows overlap the later of them wins. A plain table gives
+    (0, 1), in rows that do not conflict, and Digital's gives (`DONT_CARE`, 1).
     """
 
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     patterns: Array
     values: Array
-    ored: bool
+    sets: tuple[int, ...]
     bipolar: bool  # Whether low was written −1.
     path: str
     lines: Array
+    notes: tuple[str, ...] = ()
 
-    def cover(self, output: int, value: int) -> Array:
-        """The patterns of the rows in which this output is 0, 1 or `DONT_CARE`."""
-        return np.asarray(self.patterns[self.values[:, output] == value])
+    @property
+    def unlisted(self) -> int:
+        """An output's value where no row gives one: the bit that is never listed, if any."""
+        return min({0, 1} - set(self.sets), default=DONT_CARE)
+
+    @property
+    def total(self) -> bool:
+        """Whether the inputs that no row covers have values too."""
+        return self.unlisted != DONT_CARE
+
+    def cover(self, output: int, *values: int) -> Array:
+        """The patterns of the rows that put this output in the set of any of these values."""
+        said = np.array([value in values and value in self.sets for value in range(len(_SIGNS))])
+        return np.asarray(self.patterns[said[self.values[:, output]]])
 
     def plain_rows(self) -> tuple[Array, Array, Array]:
         """Each input that the table covers, once; its outputs; and the first row that covers it.
 
-        Only the outputs hold don't-cares. An `ored` table covers every input: those that it does
+        Only the outputs hold don't-cares. A `total` table covers every input: those that it does
         not list come last, as row −1. Raises `LimitError` if there are too many.
         """
         at = Location(self.path)
         patterns, values = self.patterns, self.values
-        if self.ored:
+        if self.total or not len(patterns):
             patterns = np.vstack([patterns, np.full((1, len(self.inputs)), DONT_CARE, np.uint8)])
-            values = np.vstack([values, np.zeros((1, len(self.outputs)), np.uint8)])
+            values = np.vstack([values, as_matrix(["~" * len(self.outputs)], len(self.outputs))])
         rows, origins = expand(patterns, at)
+        limits.require(len(rows) * len(self.outputs), limits.TABLE_CELLS, "cells in a table", at)
         order, starts = _groups(rows)
         said = values[origins[order]]
-        merged = np.full((len(starts), len(self.outputs)), 0 if self.ored else DONT_CARE, np.uint8)
-        for value in (DONT_CARE if self.ored else 0, 1):
+        merged = np.full((len(starts), len(self.outputs)), self.unlisted, np.uint8)
+        for value in self.sets:
             merged[np.logical_or.reduceat(said == value, starts)] = value
         firsts = order[starts]
         as_listed = np.argsort(firsts)
         firsts = firsts[as_listed]
         origins = np.where(origins[firsts] < len(self.patterns), origins[firsts], -1)
         return rows[firsts], merged[as_listed], origins
+
+    def to_table(self, dialect: str, *, has_header: bool) -> Table:
+        """The `plain_rows` as a table. A row that no line lists is placed on line 1."""
+        rows, values, origins = self.plain_rows()
+        lines = np.append(self.lines, 1)[origins]
+        starts = (bits.astype(np.int32) for bits in (*rows.T, *values.T))
+        columns = tuple(
+            Column(name, Cells(_SIGNS, bits, bits + 1), self.path, lines)
+            for name, bits in zip(self.inputs + self.outputs, starts, strict=True)
+        )
+        return Table(self.path, columns, lines, has_header, dialect, len(self.inputs), self.notes)
+
+
+def as_matrix(cubes: Sequence[str], width: int) -> Array:
+    """Cubes such as `01-` as the rows of a matrix of 0, 1 and `DONT_CARE`."""
+    codes = "".join(cubes).encode().translate(bytes.maketrans(_SIGNS, bytes(range(len(_SIGNS)))))
+    return np.frombuffer(codes, np.uint8).reshape(len(cubes), width)
+
+
+def as_texts(matrix: Array) -> list[str]:
+    """The inverse of `as_matrix`."""
+    return [row.tobytes().decode() for row in np.frombuffer(_SIGNS, np.uint8)[matrix]]
 
 
 def to_cubes(
@@ -74,15 +112,15 @@ def to_cubes(
     inputs, patterns = _side(selection.inputs, widths or {}, guess)
     outputs, values = _side(selection.targets, widths or {}, guess)
     bipolar = any(column.bipolar for column in (*selection.inputs, *selection.targets))
-    ored = table.dialect == "digital"
+    sets = (DONT_CARE, 1) if table.dialect == "digital" else (0, 1)
     return without_conflicts(
-        Cubes(inputs, outputs, patterns, values, ored, bipolar, table.path, table.lines)
+        Cubes(inputs, outputs, patterns, values, sets, bipolar, table.path, table.lines)
     )
 
 
 def without_conflicts(cubes: Cubes) -> Cubes:
     """The same cubes, or an error if two of them give an output different values on one input."""
-    if len(cubes.lines) and not cubes.ored and (conflict := _conflict(cubes)):
+    if len(cubes.lines) and not cubes.total and (conflict := _conflict(cubes)):
         first, second = sorted(conflict)
         output = cubes.outputs[np.argmax(cubes.values[first] + cubes.values[second] == 1)]
         raise DataError(
