@@ -9,6 +9,7 @@ from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder, Signals
 from perceptron_net.circuit.model import Circuit, Tie, bit_names
 from perceptron_net.errors import CircuitError, plural
+from perceptron_net.numeric.arrays import exact_array
 
 
 def from_layers(
@@ -65,9 +66,6 @@ def from_layers(
 
 
 def _as_array(values: ArrayLike) -> np.ndarray:
-    # In a nested list, one float would otherwise round every large integer.
-    array = (
-        np.array(values, dtype=object) if isinstance(values, list | tuple) else np.asarray(values)
-    )
+    array = exact_array(values)
     whole = array.dtype.kind == "f" and (np.abs(array) <= 2048).all() and not (array % 1).any()
     return array.astype(np.int64) if whole else array

@@ -62,9 +62,17 @@ def bit_columns(column: Column, width: int) -> list[Column]:
 def columns_of_bits(bus: Column, bits: Array) -> list[Column]:
     """The columns `name[0]`, `name[1]`... that hold these (rows, width) bits."""
     return [
-        replace(bus, name=f"{bus.name}[{bit}]", cells=Cells(b"01x", values, values + 1))
-        for bit, values in enumerate(bits.T.astype(np.int32))
+        replace(bus, name=f"{bus.name}[{bit}]", cells=bit_cells(values))
+        for bit, values in enumerate(bits.T)
     ]
+
+
+def bit_cells(bits: Array, bipolar: bool = False) -> Cells:
+    """Cells that spell these values of 0, 1 and `DONT_CARE`. If `bipolar`, low is −1."""
+    ends = bits.astype(np.int32) + 2
+    if bipolar:
+        return Cells(b"-11x", ends - 1 - (ends == 2), ends)
+    return Cells(b" 01x", ends - 1, ends)
 
 
 def spelt_bits(column: Column, width: int) -> Array:
