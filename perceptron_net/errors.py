@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 ON_COMMAND_LINE = ContextVar("on the command line", default=False)
+_FLAGS = {"mapping": "map", "fixed": "set", "all_units": "all"}  # Those not named as keywords are.
 
 
 class Location(NamedTuple):
@@ -97,7 +98,9 @@ def option(keyword: str, value: object = None) -> str:
     """
     if not ON_COMMAND_LINE.get():
         return f"{keyword}=" if value is None else f"{keyword}={value!r}"
-    flag = ("--no-" if value is False else "--") + keyword.replace("_", "-")
+    flag = ("--no-" if value is False else "--") + _FLAGS.get(keyword, keyword).replace("_", "-")
+    if isinstance(value, dict):
+        value = ",".join(f"{name}={each}" for name, each in value.items())
     if value is None or isinstance(value, bool):
         return flag
     # Double quotes are the only kind that cmd.exe shares with other shells.

@@ -17,7 +17,7 @@ from perceptron_net.errors import FileError, Location, quoted
 PathLike = str | os.PathLike[str]
 
 # Left to choose among all encodings, the detector misreads short files.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030"]
 _BYTES_AT_ONCE = 1 << 20
 
 
@@ -102,18 +102,20 @@ def _read_all(stream: BinaryIO, at: Location) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """The text of the file called `name`, with every line ending in a bare newline."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    if not readings:
-        raise FileError("is not a text file. Save it as UTF-8.", Location(name))
-    # Another encoding is hardly ever valid UTF-8 by chance. The rest go by which reads cleanest.
-    text = str(
-        min(
-            readings,
-            key=lambda r: ("utf_8" not in r.could_be_from_charset, r.chaos, r.multi_byte_usage),
-        )
+    found = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
     )
+    if found["encoding"] is None:
+        raise FileError("is not a text file. Save it as UTF-8.", Location(name))
+    try:
+        text = data.decode(found["encoding"])
+    except UnicodeDecodeError as error:
+        at = Location(name, data.count(b"\n", 0, error.start) + 1)
+        raise FileError(
+            f"the text is not {found['encoding']} here. Save it as UTF-8.", at
+        ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

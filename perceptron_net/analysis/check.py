@@ -1,20 +1,27 @@
 """Judging a circuit file: whether it loads, gives its `expect` rows, and meets a marker's terms."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from perceptron_net.analysis.lint import remarks
-from perceptron_net.analysis.marking import too_many_units, unwritten_weights
+from perceptron_net.analysis.marking import load_answer, too_many_units, unwritten_weights
 from perceptron_net.analysis.reference import load_reference
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index, output_index, spelt
-from perceptron_net.errors import Location, OverwriteError, PerceptronNetError
+from perceptron_net.errors import (
+    Location,
+    OptionError,
+    OverwriteError,
+    PerceptronNetError,
+    for_terminal,
+    option,
+)
 from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import load
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
+from perceptron_net.verification.clock import DEFAULT_TIMEOUT
 from perceptron_net.verification.sources import Source, to_specification
 
 _Values = Mapping[str, Number]
@@ -35,27 +42,35 @@ class Check:
 
 
 def check(
-    source: Circuit | PathLike,
+    source: CircuitLike,
     *,
     against: "Source | None" = None,
     max_units: int | None = None,
     explicit: bool = False,
-    **comparison: Any,
+    parts: PathLike | None = None,
+    by_position: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    fixed: Mapping[str, object] | None = None,
+    outputs: str | Iterable[str] = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Check:
     """Validate a circuit, run its `expect` rows, and point out unused and constant units.
 
     For marking, it must also equal `against`, have at most `max_units` units, and if `explicit`,
-    have every weight written in its own file. Other options go to `equivalent`.
+    have every weight written in its own file. It may then use no other file but the library's and
+    those in the folder `parts`. The other options are those of `equivalent`.
 
     >>> check("half_adder", against="half_adder_merged", max_units=5).ok
     True
     """
-    path = source.name if isinstance(source, Circuit) else os.fspath(source)
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else as_circuit(source).name
+    if parts is not None and (against is None or not os.path.isdir(parts)):
+        raise OptionError(f"{option('parts')} names a folder, and goes with {option('against')}.")
     if isinstance(against, str | os.PathLike):
-        against = load_reference(against, [source])
+        against = load_reference(against, [source], parts=parts)
     reference = None if against is None else to_specification(against)
     try:
-        circuit = source if isinstance(source, Circuit) else load(source)
+        circuit = load_answer(source, parts) if reference else as_circuit(source)
         notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
     except OverwriteError:
         raise
@@ -72,7 +87,10 @@ def check(
         from perceptron_net.verification.equivalence import equivalent
 
         try:
-            result = equivalent(circuit, reference, **comparison)
+            result = equivalent(
+                circuit, reference, by_position=by_position, mapping=mapping, fixed=fixed,
+                outputs=outputs, timeout=timeout,
+            )  # fmt: skip
         except PerceptronNetError as error:
             status = 2
             faults.append(str(error))
@@ -80,7 +98,9 @@ def check(
             equal, counterexample = result.equivalent, result.counterexample
             if equal is None:
                 status = status or 3
-                faults.append("the comparison ran out of time. Allow more with --timeout.")
+                faults.append(
+                    f"the comparison ran out of time. Allow more with {option('timeout')}."
+                )
             elif result.outputs:
                 status, (got, expected) = 1, result.outputs
                 faults.append(_wrong(counterexample or {}, expected, got))
@@ -111,7 +131,8 @@ def _failed_rows(circuit: Circuit) -> Iterator[str]:
 
 
 def _wrong(inputs: _Values, expected: _Values, got: _Values) -> str:
-    return f"with {spelt(inputs) or 'no inputs'}, expected {spelt(expected)} but got {spelt(got)}."
+    given = spelt(inputs) or "no inputs"
+    return for_terminal(f"with {given}, expected {spelt(expected)} but got {spelt(got)}.")
 
 
 def _placed(message: str, at: Location | None) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.wiring import depth
 from perceptron_net.numeric.exact import Number
 
@@ -21,12 +21,13 @@ class Info:
     max_weight: Number
 
 
-def info(circuit: Circuit) -> Info:
+def info(circuit: CircuitLike) -> Info:
     """Measure a circuit.
 
-    >>> info(load("half_adder")).depth
+    >>> info("half_adder").depth
     3
     """
+    circuit = as_circuit(circuit)
     weights: list[Number] = [0, *(weight for unit in circuit.units for weight in unit.weights)]
     return Info(
         name=circuit.name,

@@ -4,11 +4,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import Location, plural, quoted
+from perceptron_net.files import PathLike, confined
 
 Fault = tuple[str, Location | None]
 
 _WITH_WEIGHTS = ("", ".yaml", ".yml", ".th")
+
+
+def load_answer(source: CircuitLike, parts: PathLike | None) -> Circuit:
+    """A submission, which may use no other file but the library's and those in `parts`."""
+    with confined(*[] if parts is None else [parts]):
+        return as_circuit(source)
 
 
 def too_many_units(circuit: Circuit, most: int) -> Iterator[Fault]:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from perceptron_net.analysis.marking import load_answer
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import output_index
 from perceptron_net.errors import DataError, PerceptronNetError
 from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import is_table, load, load_specification
+from perceptron_net.formats.registry import is_table, load_specification
 from perceptron_net.formats.specification import Specification
 
 
@@ -17,6 +18,7 @@ def load_reference(
     path: PathLike,
     answers: Iterable[Circuit | PathLike],
     *,
+    parts: PathLike | None = None,
     reading: Mapping[str, Any] | None = None,
     choice: Mapping[str, Any] | None = None,
     note: Callable[[str], None] | None = None,
@@ -38,17 +40,19 @@ def load_reference(
             note(text)
     targets = [column.name for column in select_columns(table, **choice).targets]
     with suppress(DataError):  # Then the answers' ports are wrong, which each is told in its turn.
-        return from_table(table, choice, _typical(answers, targets))
+        return from_table(table, choice, _typical(answers, parts, targets))
     return from_table(table, choice, None)
 
 
-def _typical(answers: Iterable[Circuit | PathLike], outputs: Sequence[str]) -> Circuit | None:
+def _typical(
+    answers: Iterable[Circuit | PathLike], parts: PathLike | None, outputs: Sequence[str]
+) -> Circuit | None:
     """A circuit with the commonest ports, among those that load and have these outputs."""
     votes: Counter[object] = Counter()
     example = {}
     for answer in answers:
         with suppress(PerceptronNetError):
-            circuit = answer if isinstance(answer, Circuit) else load(answer)
+            circuit = load_answer(answer, parts)
             if output_index(circuit).fields.keys() >= set(outputs):
                 ports = frozenset(circuit.input_names), frozenset(circuit.output_names)
                 votes[ports] += 1

@@ -11,8 +11,8 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.analysis.margins import exposures, signal_values
 from perceptron_net.analysis.trials import Experiment
-from perceptron_net.circuit.model import Circuit
-from perceptron_net.errors import OptionError
+from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.errors import OptionError, option
 from perceptron_net.numeric.exact import Number
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
@@ -70,7 +70,7 @@ class Tolerance(Yield):
 
 
 def tolerance(
-    circuit: Circuit,
+    circuit: CircuitLike,
     *,
     sigma: float = 0.05,
     trials: int = 1000,
@@ -86,9 +86,10 @@ def tolerance(
     `curve` lists further sigmas to try. Circuits of up to 16 inputs are tried on every row, and
     others on `samples` random ones. The result does not depend on `jobs` or `executor`.
 
-    >>> tolerance(load("nand"), sigma=0.01).units
+    >>> tolerance("nand", sigma=0.01).units
     [UnitMargin(name='y', margin=Fraction(1, 7), gap=1, flips=0.0)]
     """
+    circuit = as_circuit(circuit)
     sigmas = [float(value) for value in (sigma, *curve)]
     if not all(0 <= value <= WIDEST_SIGMA for value in sigmas):
         raise OptionError(
@@ -99,7 +100,7 @@ def tolerance(
     if samples is None and len(circuit.input_names) > _EVERY_ROW_INPUTS:
         samples = _SAMPLES
     rows, patterns = sweep_rows(circuit, samples, seed)
-    fix = "Try fewer rows with --samples N."
+    fix = f"Try fewer rows with {option('samples')}."
     limits.require(
         rows * len(circuit.names), limits.TOLERANCE_VALUES, "signals times rows", None, fix
     )

@@ -10,7 +10,7 @@ from perceptron_net.cli.options import CIRCUIT, json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import comparison_options, coverage
 from perceptron_net.cli.table_options import column_options, reading_options
-from perceptron_net.errors import OptionError, plural
+from perceptron_net.errors import OptionError, for_terminal, plural
 
 if TYPE_CHECKING:
     from perceptron_net.analysis.check import Check
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 @click.option("--against", type=CIRCUIT, metavar="REF", help="A circuit or table to equal.")
 @click.option("--max-units", type=click.IntRange(min=0), metavar="N", help="The most units.")
 @click.option("--explicit", is_flag=True, help="Refuse `gate:`, and `use:` from outside the file.")
+@click.option(
+    "--parts", type=click.Path(exists=True, file_okay=False), metavar="DIR",
+    help="A folder of parts that marked files may use.",
+)  # fmt: skip
 @comparison_options
 @column_options
 @reading_options
@@ -32,6 +36,7 @@ def command(
     against: str | None,
     max_units: int | None,
     explicit: bool,
+    parts: str | None,
     comparison: dict[str, Any],
     choice: dict[str, Any],
     reading: dict[str, Any],
@@ -55,7 +60,9 @@ def command(
 
     reference = None
     if against is not None:
-        reference = load_reference(against, sources, reading=reading, choice=choice, note=note)
+        reference = load_reference(
+            against, sources, parts=parts, reading=reading, choice=choice, note=note
+        )
         require_bits(reference.circuit, "a proof")
         if is_table(against) or reference.care:
             note(_as_read(against, reference, table=is_table(against)))
@@ -66,7 +73,12 @@ def command(
         for source in sources:
             checks.append(
                 check(
-                    source, against=reference, max_units=max_units, explicit=explicit, **comparison
+                    source,
+                    against=reference,
+                    max_units=max_units,
+                    explicit=explicit,
+                    parts=parts,
+                    **comparison,
                 )
             )
             progress(len(checks), len(sources))
@@ -92,4 +104,6 @@ def _text(verdict: "Check", against: str | None) -> str:
     if verdict.ok:
         word = f"ok, {plural(verdict.rows_checked, 'expect row')}"
         word += f", equal to {against}" if verdict.equivalent else ""
-    return "\n".join([f"{verdict.path}: {word}", *verdict.problems]).replace("\n", "\n  ")
+    return "\n".join([for_terminal(f"{verdict.path}: {word}"), *verdict.problems]).replace(
+        "\n", "\n  "
+    )

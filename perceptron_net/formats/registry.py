@@ -20,7 +20,7 @@ from perceptron_net.errors import (
 )
 from perceptron_net.files import PathLike
 from perceptron_net.formats import yaml_reader, yaml_writer
-from perceptron_net.formats.library import library_files
+from perceptron_net.formats.library import library_files, library_folder
 from perceptron_net.formats.specification import Specification, as_specification
 from perceptron_net.memory import collector_paused
 from perceptron_net.progress import Progress, silent
@@ -159,7 +159,7 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
         raise _unknown_suffix(path, [*_YAML, *_READERS, *TABLE_SUFFIXES], "read")
 
     def resolve(name: str, at: Location, own_parts: Sequence[str]) -> Circuit:
-        found = _find_part(name, os.path.dirname(path), at, own_parts)
+        found = _find_part(name, path, at, own_parts)
         chain, real = (*users, path), os.path.realpath(found)
         if real in map(os.path.realpath, chain):
             hops = " -> ".join(os.path.basename(hop) for hop in (*chain, found))
@@ -169,19 +169,29 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
             loaded[real] = _load_file(found, chain, loaded).circuit
         return loaded[real]
 
-    return Specification(yaml_reader.read(files.read_text(path), files.display_name(path), resolve))
+    return Specification(yaml_reader.read(_yaml_text(path), files.display_name(path), resolve))
 
 
-def _find_part(name: str, folder: str, at: Location, own_parts: Sequence[str]) -> str:
+def _yaml_text(path: str) -> str:
+    # The library is ours, so its encoding is known, and the detector is slow to load.
+    own = Path(path).parent == library_folder()
+    return files.read_bytes(path).decode() if own else files.read_text(path)
+
+
+def _find_part(name: str, user: str, at: Location, own_parts: Sequence[str]) -> str:
     for suffix in ("", *_YAML):
-        if os.path.isfile(path := os.path.join(folder, name + suffix)):
+        if path := files.find_named(name + suffix, user):
             return path
     known = library_files()
     if name.lower() in known:
         return str(known[name.lower()])
-    nearby = [path.name for path in Path(folder).glob("*.y*ml")]
+    if files.is_confined():
+        places, nearby = "or in the library. A file that is marked must stand alone.", []
+    else:
+        places = "beside this file or in the library."
+        nearby = [path.name for path in Path(user).parent.glob("*.y*ml")]
     raise CircuitError(
-        f"there is no part {quoted(name)} under `parts:`, beside this file or in the library."
+        f"there is no part {quoted(name)} under `parts:`, {places}"
         + suggestion(name, [*own_parts, *known, *nearby]),
         at,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import PortIndex, input_index, output_index
-from perceptron_net.errors import DataError, OptionError, listed, plural, quoted, suggestion
+from perceptron_net.errors import DataError, OptionError, listed, option, plural, quoted, suggestion
 
 _Sides = tuple[PortIndex, PortIndex]
 _Pairs = dict[int, int]
@@ -41,7 +41,7 @@ def match_ports(
         if (value := held[0].get(left, held[1].get(right))) is None:
             continue
         if held[1].setdefault(right, value) != held[0].setdefault(left, value):
-            raise OptionError("--set gives two values to inputs that are paired. Drop one.")
+            raise OptionError(f"{option('fixed')} gives two values to paired inputs. Drop one.")
     _pair_the_rest(outs, output_pairs, by_position, ((), ()))
 
     wanted = _wanted(outs, outputs)
@@ -70,15 +70,15 @@ def _positions(side: PortIndex, name: str) -> Sequence[int]:
     return found
 
 
-def _unknown(option: str, kind: str, name: str, sides: Iterable[PortIndex]) -> OptionError:
+def _unknown(given: str, kind: str, name: str, sides: Iterable[PortIndex]) -> OptionError:
     hint = suggestion(name, (known for side in sides for known in side.fields))
-    return OptionError(f"{option}: neither circuit has an {kind} {quoted(name)}.{hint}")
+    return OptionError(f"{given}: neither circuit has an {kind} {quoted(name)}.{hint}")
 
 
 def _mapped(ins: _Sides, outs: _Sides, mapping: Mapping[str, str]) -> tuple[_Pairs, _Pairs]:
     pairs: tuple[_Pairs, _Pairs] = ({}, {})
     for first, second in mapping.items():
-        option = f"--map {first}={second}"
+        given = option("mapping", {first: second})
         for left, right in ((first, second), (second, first)):  # Either may be written first.
             found = [(_positions(x, left), _positions(y, right)) for x, y in (ins, outs)]
             if any(map(all, found)):
@@ -86,18 +86,18 @@ def _mapped(ins: _Sides, outs: _Sides, mapping: Mapping[str, str]) -> tuple[_Pai
         else:
             for name in (first, second):
                 if not any(_positions(side, name) for side in (*ins, *outs)):
-                    raise _unknown(option, "input or output", name, (*ins, *outs))
-            raise OptionError(f"{option}: name an input of each circuit, or an output of each.")
+                    raise _unknown(given, "input or output", name, (*ins, *outs))
+            raise OptionError(f"{given}: name an input of each circuit, or an output of each.")
         for paired, (xs, ys) in zip(pairs, found, strict=True):
             if not (xs and ys):
                 continue
             if len(xs) != len(ys):
                 raise OptionError(
-                    f"{option}: {quoted(left)} has {plural(len(xs), 'bit')} and {quoted(right)} "
-                    f"has {len(ys)}. Map single bits, as in 's[0]=y'."
+                    f"{given}: {quoted(left)} has {plural(len(xs), 'bit')} and {quoted(right)} "
+                    f"has {len(ys)}. Map single bits, as in {option('mapping', {'s[0]': 'y'})}."
                 )
             if paired.keys() & set(xs) or set(paired.values()) & set(ys):
-                raise OptionError(f"{option}: one of these ports is already mapped.")
+                raise OptionError(f"{given}: one of these ports is already mapped.")
             paired.update(zip(xs, ys, strict=True))
     return pairs
 
@@ -109,7 +109,7 @@ def _held(
     for name, value in fixed.items():
         owners = [own for own, side in zip(values, ins, strict=True) if name in side.fields]
         if not owners:
-            raise _unknown(f"--set {name}={value}", "input", name, ins)
+            raise _unknown(option("fixed", {name: value}), "input", name, ins)
         for own in owners[:1] if once else owners:
             own[name] = value
     first, second = (
@@ -143,7 +143,7 @@ def _wanted(outs: _Sides, names: Collection[str]) -> list[set[int]]:
     for name in names:
         owner = 0 if _positions(outs[0], name) else 1
         if not (positions := _positions(outs[owner], name)):
-            raise _unknown("--outputs", "output", name, outs)
+            raise _unknown(option("outputs"), "output", name, outs)
         wanted[owner].update(positions)
     return wanted
 
@@ -165,21 +165,21 @@ def _mismatch(
         for n, c in zip(("first", "second"), circuits, strict=True)
     ]
     lines, fixes = [], []
-    for sides, odd, spare in (
-        (ins, odd_inputs, "hold an input still with --set {}=0"),
-        (outs, odd_outputs, "choose the outputs to compare with --outputs"),
-    ):
+    for sides, odd in ((ins, odd_inputs), (outs, odd_outputs)):
         left, right = map(_port_names, sides, odd)
         for label, names in zip(labels, (left, right), strict=True):
             if names:
                 kind = sides[0].side + "s" * (len(names) > 1)
                 lines.append(f"  Only {label} has the {kind} {listed(names)}.")
         if left and right:
-            fixes.append(f"pair two ports with --map {left[0]}={right[0]}")
-        if len(odd[0]) != len(odd[1]):
-            fixes.append(spare.format(max(left, right, key=len)[-1]))
+            fixes.append(f"pair two ports with {option('mapping', {left[0]: right[0]})}")
+        if len(odd[0]) != len(odd[1]) and sides is ins:
+            spare = max(left, right, key=len)[-1]
+            fixes.append(f"hold an input still with {option('fixed', {spare: 0})}")
+        elif len(odd[0]) != len(odd[1]):
+            fixes.append(f"choose the outputs to compare with {option('outputs')}")
     if not by_position and all(x.width == y.width for x, y in (ins, outs)):
-        fixes.append("pair them all in order with --by-position")
+        fixes.append(f"pair them all in order with {option('by_position', True)}")
     advice = f"  You can {'; '.join(fixes)}."
     return DataError("\n".join(["the ports do not match.", *lines, advice]))
 

@@ -23,7 +23,7 @@ ANSWERS = {
     "gate.yaml": (PORTS + "units: {y: {gate: xor, inputs: [x1, x2]}}", 1, "'y' is `gate: xor`"),
     "hidden_gate.yaml": (OWN % "units: {y: {gate: xor, inputs: [x1, x2]}}", 1, "`gate: xor`"),
     "library.yaml": (PORTS + USING % "xor", 1, "outside this file"),
-    "neighbour.yaml": (PORTS + USING % "right", 1, "outside this file"),
+    "neighbour.yaml": (PORTS + USING % "right", 2, "must stand alone"),
     "covers.blif": (".inputs x1 x2\n.outputs y\n.names x1 x2 y\n01 1\n10 1\n", 1, "no weights"),
     "ports.yaml": ((PORTS + RIGHT).replace("x2", "b"), 2, "ports do not match"),
     "broken.yaml": ("inputs: [", 2, "broken.yaml:"),
@@ -90,3 +90,42 @@ def test_an_answer_cannot_take_an_output_for_an_input(pnet, tmp_path):
         "inputs: [x1, x2, sum]\noutputs: [carry]\nunits: {carry: {gate: and, inputs: [x1, x2]}}"
     )
     assert pnet("check", "lazy.yaml", "--against", "rows.csv").exit_code == 2
+
+
+@pytest.mark.parametrize("reference", ["xor", "xor.csv"])
+@pytest.mark.parametrize("used", ["right", "../right.yaml", "../marks.csv", "link", "{}/right"])
+def test_a_marked_file_reaches_no_other(mark, pnet, tmp_path, reference, used):
+    (tmp_path / "marks.csv").write_text("student,mark\nfirst,71\nsecond,48\n")
+    (folder := tmp_path / "answers").mkdir()
+    (tmp_path / "given").mkdir()
+    (tmp_path / "given/link.yaml").symlink_to(tmp_path / "right.yaml")
+    (folder / "right.yaml").write_text(PORTS + RIGHT)
+    (folder / "mine.yaml").write_text(PORTS + USING % used.format(tmp_path))
+    result = pnet("check", "answers/mine.yaml", "--against", reference, "--parts", "given")
+    assert result.exit_code == 2
+    assert "must stand alone" in result.stdout
+    assert "first" not in result.output and "Did you mean 'right" not in result.output
+
+
+def test_a_marked_file_may_use_the_library_and_the_markers_parts(pnet, tmp_path):
+    (tmp_path / "given").mkdir()
+    (tmp_path / "given/inner.yaml").write_text(PORTS + RIGHT)
+    (tmp_path / "given/outer.yaml").write_text(PORTS + USING % "inner")
+    (tmp_path / "xor.yaml").write_text("a classmate's, and broken: [")
+    for name in ("outer", "given/outer.yaml", "xor"):
+        (tmp_path / "mine.yaml").write_text(PORTS + USING % name)
+        assert (
+            pnet("check", "mine.yaml", "--against", "xor_nand", "--parts", "given").exit_code == 0
+        )
+
+
+def test_names_cannot_forge_a_line_or_clear_the_screen(pnet, tmp_path):
+    names = ["\x1b[31mX", "b\nme.yaml: ok"]
+    unit = {"\x9b2Jy": {"weights": {names[0]: 1}, "bias": -0.5}}
+    path = tmp_path / "\x1b[2J\nyou.yaml: ok.yaml"
+    path.write_text(json.dumps({"inputs": names, "outputs": list(unit), "units": unit}))
+    words = ("check", path.name, "--against", "xor", "--by-position")
+    text = pnet(*words).output
+    assert all(line.isprintable() for line in text.split("\n"))
+    assert not any(line.lstrip().startswith(("me.", "you.")) for line in text.split("\n"))
+    assert list(json.loads(pnet(*words, "--json").stdout)["files"][0]["counterexample"]) == names

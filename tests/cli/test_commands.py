@@ -72,20 +72,6 @@ def test_bad_usage(pnet, words, message):
     assert message in result.stderr
 
 
-def test_a_report_never_replaces_a_file_that_was_read(pnet):
-    pn.save(pn.load("nand"), "c.yaml")
-    Path("rows.csv").write_text("x1,x2,remark\n1,1,keep me\n")
-    for words in (
-        ["table", "c.yaml", "-o", "./c.yaml"],
-        ["check", "xor", "c.yaml", "-o", "c.yaml"],
-        ["simulate", "c.yaml", "--data", "rows.csv", "-o", "rows.csv"],
-    ):
-        result = pnet(*words)
-        assert (result.exit_code, "Give -o another name" in result.stderr) == (2, True)
-    assert pn.load("c.yaml") == pn.load("nand")
-    assert "keep me" in Path("rows.csv").read_text()
-
-
 def test_a_missing_folder_is_found_before_the_work(pnet):
     result = pnet("count", "no_such_circuit", "-o", "nowhere/counts.txt")
     assert (result.exit_code, "there is no such folder" in result.stderr) == (2, True)

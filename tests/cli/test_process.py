@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import shlex
 import shutil
 import signal
 import subprocess
@@ -47,7 +48,9 @@ def on_a_terminal(*words):
         stderr=device,
         env=os.environ | {"TERM": "xterm", "TTY_COMPATIBLE": "1", "TTY_INTERACTIVE": "1"},
         # A test run that was started in the background ignores Ctrl-C, and children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)
+        ],
     )
     os.close(device)
 
@@ -69,20 +72,20 @@ def on_a_terminal(*words):
 
 
 @pytest.mark.parametrize(
-    ("words", "bar"),
+    ("words", "bar", "stop"),
     [
-        (["count", "c.yaml", "--samples", str(10**15)], "Counting"),
-        (["table", "c.yaml", "--set", "a=1"], "Writing"),
-        (["tolerance", "c.yaml", "--trials", str(10**9)], "Trying"),
-        (["synth", "c.yaml", "--max-fanin", "3", "--effort", "10000"], "Synthesising"),
+        (["count", "c.yaml", "--samples", str(10**15)], "Counting", "SIGTERM"),
+        (["table", "c.yaml", "--set", "a=1"], "Writing", "SIGHUP"),
+        (["tolerance", "c.yaml", "--trials", str(10**9)], "Trying", "SIGINT"),
+        (["synth", "c.yaml", "--max-fanin", "3", "--effort", "10000"], "Synthesising", "SIGINT"),
     ],
 )
-def test_long_work_shows_a_bar_and_stops_at_ctrl_c(words, bar):
+def test_long_work_shows_a_bar_and_stops_at_ctrl_c(words, bar, stop):
     pn.save(pn.make("adder", 27), "c.yaml")
     Path("out.yaml").write_text("old")
     with on_a_terminal(*words, "-o", "out.yaml") as (process, shows):
         assert shows(bar, PATIENCE)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.Signals[stop])
         assert shows("Interrupted.", 10)
         assert process.wait(10) == 130
     assert sorted(os.listdir()) == ["c.yaml", "out.yaml"]
@@ -115,6 +118,61 @@ def test_a_reader_that_has_had_enough_ends_a_table_quietly():
         assert process.stdout.readline().split() == b"a b cin | sum cout".split()
         process.stdout.close()
         assert (process.stderr.read(), process.wait(PATIENCE)) == (b"", 0)
+
+
+def shell(line, **env):
+    """Runs a line of bash, in which `pnet` is the command."""
+    script = f'pnet() {{ {shlex.join(PNET)} "$@"; }}; set -o pipefail; {line}'
+    return subprocess.run(
+        ["bash", "-c", script], env=os.environ | env, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [
+        ("pnet equiv xor or | true", 1, ""),
+        ("pnet equiv xor or -o /dev/stdout | true", 1, ""),
+        ("pnet equiv xor missing 2>&1 | true", 2, ""),
+        ("pnet equiv xor 2>&1 | true", 2, ""),
+        ("pnet equiv xor or 2>&-", 1, ""),
+        ("pnet table xor >&-", 2, "output: Bad file descriptor.\n"),
+        ("pnet table xor -o t.csv >&- <&- 2>&- && test -s t.csv", 0, ""),
+        ("ulimit -f 10; pnet make adder 200 > f.yaml", 2, "output: File too large.\n"),
+    ],
+)
+def test_a_failed_stream_never_passes_for_success(line, status, said):
+    result = shell(line, PYTHONUNBUFFERED="1", PYTHONDONTWRITEBYTECODE="1")
+    assert result.returncode == status
+    assert result.stderr.startswith(said)
+    assert "Traceback" not in result.stderr
+
+
+def test_a_closed_pipe_skips_no_file():
+    Path("rows.csv").write_text("x,y\n40,0\n41,1\n")
+    assert shell("pnet train rows.csv --trace -o gate.yaml 2>&1 | true").returncode == 0
+    assert pn.simulate("gate.yaml", {"x": 41}) == {"y": 1}
+
+
+@pytest.mark.parametrize("words", ["-o /dev/stdout >> log", "-o /dev/fd/3 3>> log"])
+def test_a_stream_that_is_open_already_is_appended_to(words):
+    Path("log").write_text("before\n")
+    shell(f"pnet table not --format csv {words}")
+    assert Path("log").read_text().startswith("before\nx")
+
+
+def test_a_table_on_standard_input_is_not_replaced():
+    Path("t.csv").write_text("x1,x2\n1,1\n")
+    assert shell("pnet simulate and --data - -o t.csv < t.csv").returncode == 2
+    assert Path("t.csv").read_text() == "x1,x2\n1,1\n"
+
+
+def test_a_terminal_gets_names_as_text_even_in_csv():
+    Path("c.yaml").write_text('{inputs: ["\\e[2Ja"], outputs: {y: "\\e[2Ja"}}')
+    screen, device = pty.openpty()
+    subprocess.run([*PNET, "table", "c.yaml", "--format", "csv"], stdout=device, check=True)
+    shown = os.read(screen, 4096)
+    assert rb"\u001b[2Ja" in shown and b"\x1b" not in shown
 
 
 def test_names_and_paths_where_python_is_held_to_ascii():

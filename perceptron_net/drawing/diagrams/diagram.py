@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import get_args
 
 from perceptron_net import files
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index
 from perceptron_net.drawing.diagrams.buses import bundled
 from perceptron_net.drawing.diagrams.dot import DEFAULT_FONT, Figure, Style
 from perceptron_net.drawing.diagrams.renderer import render
-from perceptron_net.drawing.diagrams.selection import Selection, select
+from perceptron_net.drawing.diagrams.selection import Extract, select
 from perceptron_net.drawing.diagrams.sketch import Parts, Sketch, sketch_units
 from perceptron_net.drawing.diagrams.summary import sketch_layers
-from perceptron_net.errors import OptionError, listed, quoted
+from perceptron_net.errors import OptionError, listed, option, quoted
 from perceptron_net.simulation.definition import run_row
 
 FORMATS = ("svg", "png", "pdf", "dot", "html")
@@ -30,7 +30,7 @@ class Diagram:
     """A circuit's picture, which shows itself in a notebook. Make one with `diagram`."""
 
     figure: Figure
-    selection: Selection
+    selection: Extract
     single_wires: Sketch  # Before buses are bundled, since the page lights each bit.
 
     @cached_property
@@ -66,7 +66,7 @@ class Diagram:
 
 
 def diagram(
-    circuit: Circuit,
+    circuit: CircuitLike,
     *,
     at: Mapping[str, object] | None = None,
     shorthand: bool = False,
@@ -85,18 +85,17 @@ def diagram(
     "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
     `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer.
 
-    >>> "unmarked weights are −2" in diagram(load("half_adder"), shorthand=True).dot
+    >>> "unmarked weights are −2" in diagram("half_adder", shorthand=True).dot
     True
     """
-    if not isinstance(circuit, Circuit):
-        raise OptionError("a diagram needs a Circuit, such as `load` returns.")
+    circuit = as_circuit(circuit)
     if parts not in (None, *get_args(Parts)):
         raise OptionError(f"parts cannot be {quoted(parts)}. Use {listed(get_args(Parts))}.")
     # Graphviz copies a font's name into the SVG without escaping it.
     if font is not None and not re.fullmatch(r"[\w .,+-]{1,100}", font):
         raise OptionError(f"{quoted(font)} is not a font's name. Give one such as 'Times'.")
     if parts == "buses" and at is not None:
-        raise OptionError("a bus drawn as one wire cannot be lit. Use --parts boxes with --at.")
+        raise OptionError(f"a bus drawn as one wire cannot be lit. Use {option('parts', 'boxes')}.")
     row = None if at is None else run_row(circuit, input_index(circuit).row(at))
     selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
     if parts is None and (cone or depth or len(selection.units) <= _MOST_UNITS_OPENED):

@@ -14,8 +14,8 @@ from perceptron_net import limits
 from perceptron_net.drawing.diagrams.bundled_dot import CANNOT_LOAD
 from perceptron_net.drawing.diagrams.dot import Figure
 from perceptron_net.drawing.diagrams.layout import finish
-from perceptron_net.drawing.diagrams.sketch import TOO_LARGE
-from perceptron_net.errors import LimitError, MissingToolError
+from perceptron_net.drawing.diagrams.sketch import how_to_draw_less
+from perceptron_net.errors import LimitError, MissingToolError, option
 
 # A PNG is fine enough to print, but shrinks so as to stay within 8,000 pixels a side.
 _PNG_OPTIONS = ["-Gdpi=200", "-Gsize=40,40"]
@@ -33,7 +33,9 @@ def render(figure: Figure, format: str) -> bytes:
             "layer-to-layer wires",
         ),
     ):
-        limits.require(amount, limit, f"{what} to lay out", figure.circuit.location, TOO_LARGE)
+        limits.require(
+            amount, limit, f"{what} to lay out", figure.circuit.location, how_to_draw_less()
+        )
     laid_out = json.loads(_graphviz(figure.source(weights=False), "dot", "json0"))
     placed = finish(figure, laid_out)
     picture = _graphviz(figure.source(placed=placed), "nop2", format)
@@ -52,7 +54,7 @@ def _graphviz(source: str, engine: str, format: str) -> bytes:
                 input=source.encode(), capture_output=True, timeout=limits.LAYOUT_SECONDS,
             )  # fmt: skip
         except subprocess.TimeoutExpired:
-            message = f"the layout did not finish in {limits.LAYOUT_SECONDS} seconds. {TOO_LARGE}"
+            message = f"the layout did not finish in {limits.LAYOUT_SECONDS} seconds. {how_to_draw_less()}"
             raise LimitError(message) from None
         if done.returncode == 0:
             return done.stdout
@@ -64,7 +66,7 @@ def _graphviz(source: str, engine: str, format: str) -> bytes:
         )
     raise MissingToolError(
         f"Graphviz could not draw this diagram ({reason or f'status {done.returncode}'}). "
-        "Try --parts flat, or write a .dot file."
+        f"Try {option('parts', 'flat')}, or write a .dot file."
     )
 
 

@@ -11,7 +11,7 @@ from perceptron_net.errors import OptionError
 
 
 @dataclass(frozen=True)
-class Selection:
+class Extract:
     """The signals of the units to draw, of what else they read, and of the named outputs."""
 
     units: Sequence[int]
@@ -19,7 +19,7 @@ class Selection:
     outputs: Sequence[tuple[str, int]]
 
 
-def select(circuit: Circuit, names: Sequence[str], depth: int | None) -> Selection:
+def select(circuit: Circuit, names: Sequence[str], depth: int | None) -> Extract:
     """The named signals (by default the outputs) and what feeds them, `depth` units deep."""
     if depth is not None and depth < 1:
         raise OptionError(f"the depth is a number of units, 1 or more, not {depth}.")
@@ -39,7 +39,7 @@ def select(circuit: Circuit, names: Sequence[str], depth: int | None) -> Selecti
         read.update(circuit.units[signal - first].sources)
     # Constants go after the inputs, which then start at the top.
     sources = sorted(read.difference(units), key=lambda signal: (signal < FIRST_INPUT, signal))
-    return Selection(units, sources, outputs)
+    return Extract(units, sources, outputs)
 
 
 def _named(circuit: Circuit, names: Sequence[str]) -> list[tuple[str, int]]:

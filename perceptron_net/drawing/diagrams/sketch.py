@@ -6,16 +6,12 @@ from typing import Literal
 
 from perceptron_net import limits
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance
-from perceptron_net.drawing.diagrams.selection import Selection
+from perceptron_net.drawing.diagrams.selection import Extract
+from perceptron_net.errors import option
 from perceptron_net.numeric.exact import Number
 
-TOO_LARGE = (
-    "Draw a piece with --cone SIGNAL --depth N, each layer as a block with --summary, "
-    "or parts as boxes with --parts boxes."
-)
-
 Parts = Literal["boxes", "buses", "open", "flat"]
-Kind = Literal["input", "constant", "cut", "unit", "box", "block", "output"]
+Role = Literal["input", "constant", "cut", "unit", "box", "block", "output"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +19,7 @@ class Node:
     """A `cut` stands for a unit beyond the chosen depth, and a `block` for a whole layer."""
 
     id: str
-    kind: Kind
+    kind: Role
     name: str
     signal: int | None = None
     notes: tuple[str, ...] = ()
@@ -84,11 +80,15 @@ class Sketch:
 
 def require_size(nodes: int, wires: int, circuit: Circuit) -> None:
     """Refuse a sketch that is too large even to write as DOT."""
-    limits.require(nodes, limits.DIAGRAM_NODES, "nodes to draw", circuit.location, TOO_LARGE)
-    limits.require(wires, limits.DIAGRAM_WIRES, "wires to draw", circuit.location, TOO_LARGE)
+    limits.require(
+        nodes, limits.DIAGRAM_NODES, "nodes to draw", circuit.location, how_to_draw_less()
+    )
+    limits.require(
+        wires, limits.DIAGRAM_WIRES, "wires to draw", circuit.location, how_to_draw_less()
+    )
 
 
-def sketch_units(circuit: Circuit, selection: Selection, parts: Parts) -> Sketch:
+def sketch_units(circuit: Circuit, selection: Extract, parts: Parts) -> Sketch:
     """A node for each selected unit, or for each part if those are boxes."""
     shown = set(selection.units)
     used = [part for part in circuit.instances if not shown.isdisjoint(part.units)]
@@ -142,7 +142,7 @@ def _box(id: str, instance: Instance) -> Node:
     return Node(id, "box", instance.name, part=part, ports=(part.input_names, part.output_names))
 
 
-def _source_kind(circuit: Circuit, signal: int) -> Kind:
+def _source_kind(circuit: Circuit, signal: int) -> Role:
     return "constant" if signal < FIRST_INPUT else "input" if signal < circuit.first_unit else "cut"
 
 
@@ -166,3 +166,10 @@ def _opened(instance: Instance, outer: Sequence[int], names: dict[int, str]) -> 
     nested = {outer[signal] for inner in part.instances for signal in inner.units}
     nodes = tuple(f"s{signal}" for signal in own if signal not in nested)
     return Group(f"{instance.name}: {part.name}", nodes, tuple(groups))
+
+
+def how_to_draw_less() -> str:
+    return (
+        f"Draw a piece with {option('cone', 'SIGNAL')} {option('depth', 2)}, each layer as a block "
+        f"with {option('summary', True)}, or parts as boxes with {option('parts', 'boxes')}."
+    )

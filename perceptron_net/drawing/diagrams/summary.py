@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.wiring import levels
-from perceptron_net.drawing.diagrams.selection import Selection
+from perceptron_net.drawing.diagrams.selection import Extract
 from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size
 from perceptron_net.drawing.labels import short_number
 from perceptron_net.errors import plural
@@ -13,7 +13,7 @@ from perceptron_net.numeric.exact import Number
 
 
 def sketch_layers(
-    circuit: Circuit, selection: Selection, thresholds: bool, values: Sequence[Number] | None
+    circuit: Circuit, selection: Extract, thresholds: bool, values: Sequence[Number] | None
 ) -> Sketch:
     """With the `values` of the signals, each block also says how many of its units are high."""
     level = levels(circuit)

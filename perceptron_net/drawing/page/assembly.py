@@ -10,26 +10,26 @@ from perceptron_net import limits
 from perceptron_net.circuit.model import FIRST_INPUT, Port
 from perceptron_net.drawing.diagrams.dot import Figure, unusual
 from perceptron_net.drawing.diagrams.renderer import render
-from perceptron_net.drawing.diagrams.selection import Selection
-from perceptron_net.drawing.diagrams.sketch import Sketch
+from perceptron_net.drawing.diagrams.selection import Extract
+from perceptron_net.drawing.diagrams.sketch import Sketch, how_to_draw_less
 from perceptron_net.drawing.labels import short_name
-from perceptron_net.errors import OptionError
+from perceptron_net.errors import OptionError, option
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.simulation.definition import run_row
 
 _SCRIPTS = ("exact.js", "circuit.js", "picture.js", "page.js")
 
 
-def page(figure: Figure, sketch: Sketch, selection: Selection) -> str:
+def page(figure: Figure, sketch: Sketch, selection: Extract) -> str:
     """A page that runs the whole circuit, and shows and edits the selected units."""
     circuit, style = figure.circuit, figure.style
     if any(node.notes for node in sketch.nodes):
         raise OptionError(
             "a page lights single wires, which a summary has none of. "
-            "Write the summary as .svg, or choose units with --cone SIGNAL --depth N."
+            f"Write the summary as .svg, or choose units with {option('cone', 'SIGNAL')}."
         )
     size = max(circuit.wires, len(circuit.names))
-    fix = "Write a picture, such as .svg, with --cone SIGNAL --depth N or --summary."
+    fix = f"Write a picture, such as .svg. {how_to_draw_less()}"
     limits.require(size, limits.PAGE_WIRES, "wires for a page", circuit.location, fix)
     row = style.row or run_row(circuit, [0] * len(circuit.input_names))
     thresholds = style.thresholds or {unit.as_threshold for unit in circuit.units} == {True}
@@ -50,7 +50,7 @@ def page(figure: Figure, sketch: Sketch, selection: Selection) -> str:
     )
 
 
-def _data(figure: Figure, selection: Selection) -> dict[str, object]:
+def _data(figure: Figure, selection: Extract) -> dict[str, object]:
     """What the script needs. Numbers are text, which JSON cannot round."""
     circuit, style = figure.circuit, figure.style
     assert style.row is not None
