@@ -20,6 +20,7 @@ FILES = {
     [
         "synth rows.csv -o rows.csv",
         "convert rows.csv ./rows.csv",
+        "table top.yaml -o ./top.yaml",
         "convert rows.csv link.csv",
         "convert link.csv rows.csv",
         "convert rows.csv hard.csv",

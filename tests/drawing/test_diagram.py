@@ -172,7 +172,7 @@ def test_a_cone_takes_bits_slices_and_parts(name, units):
 def test_a_deep_chain_is_refused_or_drawn_as_a_cone():
     circuit = chain(100_000)
     for options in ({}, {"summary": True}):
-        with pytest.raises(LimitError, match=r"--cone SIGNAL --depth N.*--summary"):
+        with pytest.raises(LimitError, match=r"cone='SIGNAL' depth=2.*summary=True"):
             pn.diagram(circuit, **options)
     assert pn.diagram(circuit, depth=3).svg.count("<ellipse") == 3
 
@@ -181,7 +181,7 @@ def test_a_slow_layout_is_refused_before_graphviz_starts(monkeypatch):
     monkeypatch.delattr(renderer, "subprocess")
     picture = pn.diagram(chain(2000))
     assert picture.dot.count("shape=ellipse") == 2000
-    with pytest.raises(LimitError, match=r"too many nodes to lay out.*--cone"):
+    with pytest.raises(LimitError, match=r"too many nodes to lay out.*cone="):
         picture.render("svg")
 
 

@@ -54,7 +54,7 @@ def _graphviz(source: str, engine: str, format: str) -> bytes:
                 input=source.encode(), capture_output=True, timeout=limits.LAYOUT_SECONDS,
             )  # fmt: skip
         except subprocess.TimeoutExpired:
-            message = f"the layout did not finish in {limits.LAYOUT_SECONDS} seconds. {how_to_draw_less()}"
+            message = f"the layout took over {limits.LAYOUT_SECONDS} seconds. {how_to_draw_less()}"
             raise LimitError(message) from None
         if done.returncode == 0:
             return done.stdout
