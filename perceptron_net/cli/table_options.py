@@ -58,6 +58,10 @@ reading_options = _gathered(
         "--skip", type=click.IntRange(min=0), metavar="N", help="The lines above the table."
     ),
     sheet=click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    missing=click.option(
+        "--missing", type=click.Choice(["error", "skip"], case_sensitive=False),
+        help="What to do with a row that lacks a value.  [default: error]",
+    ),
 )  # fmt: skip
 """Gives a command `reading`: keywords for `read_table`, or the argument of `read_with_notes`."""
 

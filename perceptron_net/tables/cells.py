@@ -44,6 +44,10 @@ class Cells:
     def texts(self) -> list[str]:
         return [cell.decode() for cell in self._sliced()]
 
+    def known_floats(self) -> Array | None:
+        """The cells as floats, if they were numbers before they were text."""
+        return None
+
     def matrix(self) -> Array:
         """(cells, width) bytes, padded with zeros and cut at `WINDOW`."""
         lengths = self.lengths

@@ -1,5 +1,6 @@
 """One column of a table, read as numbers, bits or categories when it is first asked for."""
 
+import re
 import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
@@ -9,8 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from perceptron_net.errors import DataError, LimitError, Location, quoted
-from perceptron_net.numeric.exact import Number, format_number, to_number
+from perceptron_net.errors import DataError, LimitError, Location, option, quoted
+from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import Cells
@@ -49,6 +50,8 @@ class Column:
     path: str
     lines: Array
     decimal: str | None = "."  # None if the file does not show what a comma in a number means.
+    row_numbers: Array | None = None  # The file's own, from 1, if some rows were left out.
+    nominal: bool = False  # Whether the file declares that the cells are categories.
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -71,6 +74,8 @@ class Column:
             plain = np.count_nonzero((floats == low) | (floats == 1)) == len(self) - len(odd)
             if plain and not (low and (words or 0 in numbers)):
                 return "bit"
+        if self.nominal:
+            return "text"
         counts = np.bincount(codes, minlength=len(texts))
         meant = (
             counts[[spelling.looks_numeric(text) for text in texts]].sum() + len(self) - len(odd)
@@ -104,7 +109,7 @@ class Column:
             exact = [truth.get(t.lower(), n) for t, n in zip(texts, numbers, strict=True)]
             if None in exact:
                 row = int(odd[np.argmax(codes == exact.index(None))])
-                raise self.error(row, self._why_no_number(self.cells.text(row)))
+                raise self._no_number(row)
             floats = floats.copy()
             floats[odd] = np.array([_lossless_float(number) for number in exact])[codes]
             if np.isnan(floats[odd]).any():
@@ -128,16 +133,17 @@ class Column:
         keys = [t.lower() if n is None else n for t, n in zip(texts, numbers, strict=True)]
         bits[odd] = np.array([meaning.get(key, bad) for key in keys], np.uint8)[codes]
         if bits[row := int(bits.argmax())] == bad:
-            text = self.cells.text(row)
-            cause = f"{quoted(text)} is not a bit" if text else "the cell is empty"
-            raise self.error(row, f"{cause}. Write {low} or 1.")
+            if (text := self.cells.text(row)).lower() in spelling.GAPS:
+                raise self.missing_error(row)
+            raise self.error(row, f"{quoted(text)} is not a bit. Write {low} or 1.")
         return np.asarray(bits)
 
     def categories(self) -> Categories:
         """The cells as text, whatever the kind. An empty cell is the value "".
 
-        Equal numbers are one value, spelt plainly: `+1` and `1.0` are "1". In a column of bits, so
-        are `TRUE` and `true`, spelt as they first appear.
+        A value keeps its spelling, so `007` and `7` differ, and so do `1.1` and `1.10`. Only marks
+        that programs add are made plain: a sign, a decimal comma, and `.0` if all the numbers are
+        whole. In a column of bits, `TRUE` and `true` are one value, spelt as it first appears.
         """
         _, odd, codes, texts, _ = self._reading
         if len(odd) < len(self):
@@ -145,10 +151,13 @@ class Column:
         code_of: dict[str, int] = {}
         values: list[str] = []
         merged = []
-        for text in texts:
-            number = self._number_in(text)
-            text = unicodedata.normalize("NFC", from_spreadsheet(text))
-            key = value = text if number is None else format_number(number)
+        numbers = list(map(self._number_in, texts))
+        whole = all(number is None or isinstance(number, int) for number in numbers)
+        for text, number in zip(texts, numbers, strict=True):
+            key = value = unicodedata.normalize("NFC", from_spreadsheet(text))
+            if number is not None:
+                value = spelling.without_marks(text, self.decimal)
+                key = value = re.sub(r"\.0*(?:[eE]\+?0+)?$", "", value) or "0" if whole else value
             if self.kind == "bit":
                 key = str(spelling.TRUTH.get(value.lower(), value.lower()))
             if key not in code_of:
@@ -162,10 +171,28 @@ class Column:
         _, odd, codes, texts, _ = self._reading
         return np.asarray(odd[np.array([text.lower() in words for text in texts], bool)[codes]])
 
+    def missing_rows(self) -> Array:
+        """The rows whose cell is empty, or holds a mark for no value, such as `?` or `NaN`."""
+        return self.rows_holding(spelling.GAPS if self.kind == "text" else spelling.MISSING)
+
+    def missing_error(self, row: int) -> DataError:
+        """The error for one of the `missing_rows`."""
+        text = self.cells.text(row)
+        causes = {
+            "": "the cell is empty. Fill it in",
+            spelling.MERGED: "the cell is merged with another. Unmerge it and fill it in",
+            spelling.NO_SAVED_VALUE: "the cell is a formula with no saved value. Open the "
+            "workbook in a spreadsheet program and save it",
+        } | dict.fromkeys(spelling.SHEET_ERRORS, f"the cell holds the error {text}. Correct it")
+        fault = "marks a missing value" if self.kind == "text" else "is not a number"
+        cause = causes.get(text.lower(), f"{quoted(text)} {fault}. Fill it in")
+        return self.error(row, f"{cause}, or leave out such rows with {option('missing', 'skip')}.")
+
     def error(self, row: int, reason: str) -> DataError:
         """An error that names the file, line, row and column of a cell."""
         at = Location(self.path, int(self.lines[row]))
-        return DataError(f"row {row + 1}, column {quoted(self.name)}: {reason}", at, self.name)
+        number = row + 1 if self.row_numbers is None else self.row_numbers[row]
+        return DataError(f"row {number}, column {quoted(self.name)}: {reason}", at, self.name)
 
     @cached_property
     def _reading(self) -> _Reading:
@@ -186,15 +213,18 @@ class Column:
             placed = self.error(int(np.argmax(codes == texts.index(text))), error.message)
             raise LimitError(placed.message, placed.location) from None
 
-    def _why_no_number(self, text: str) -> str:
-        if not text:
-            return "the cell is empty. Fill it in, or remove the row."
+    def _no_number(self, row: int) -> DataError:
+        text = self.cells.text(row)
+        if text.lower() in spelling.GAPS:
+            return self.missing_error(row)
+        reason = f"{quoted(text)} is not a number. Write one such as 2, -0.5 or 1/3."
         if any(spelling.number_in(text, point) is not None for point in ".,"):
-            return (
+            reason = (
                 f"the decimal mark in {quoted(text)} is unclear, or differs from the other "
-                "numbers'. Write them all one way, or give --decimal point or --decimal comma."
+                f"numbers'. Write them all one way, or give {option('decimal', 'point')} or "
+                f"{option('decimal', 'comma')}."
             )
-        return f"{quoted(text)} is not a number. Write one such as 2, -0.5 or 1/3."
+        return self.error(row, reason)
 
 
 def as_objects(numbers: Array) -> Array:

@@ -26,6 +26,8 @@ _POINT, _POWER, _DONE, _WHOLE, _FRACTION = range(7, 12)  # A number may end in a
 
 def read_floats(cells: Cells, point: str) -> Array:
     """Each cell as a float, or NaN unless it is surely the shortest decimal of that float."""
+    if (known := cells.known_floats()) is not None:
+        return known
     floats = np.empty(len(cells))
 
     def fill(span: range) -> None:

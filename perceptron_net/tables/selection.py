@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
-import numpy as np
-
-from perceptron_net.errors import DataError, Location, OptionError, plural, quoted
-from perceptron_net.tables.buses import bit_columns, bus_width, column_bits
-from perceptron_net.tables.table import DONT_CARE, Column, Table
+from perceptron_net.errors import DataError, Location, OptionError, listed, option, plural, quoted
+from perceptron_net.tables import bit_strings, guesses
+from perceptron_net.tables.buses import bit_columns, bus_width
+from perceptron_net.tables.dialects import LABEL_LAST
+from perceptron_net.tables.table import Column, Table
 
 Choice = str | int | Iterable[str | int]
 """Columns by name, else by position from 1. `a,b` is two, `2-5` a range, and a bus all its bits."""
@@ -22,8 +23,18 @@ class Selection:
 
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
+    table: Table = None  # type: ignore[assignment]
     categorical: frozenset[str] = frozenset()  # The names of the columns to take as categories.
     names: tuple[str, ...] = ()  # Of all the table's columns, with those that were left out.
+    notes: tuple[str, ...] = ()  # What was left out or guessed, for the user to read.
+
+    @property
+    def summary(self) -> str:
+        """Such as `2 inputs ('a', 'b') and 1 output ('y')`."""
+        return " and ".join(
+            f"{plural(len(columns), role)} ({listed(column.name for column in columns)})"
+            for role, columns in (("input", self.inputs), ("output", self.targets))
+        )
 
 
 def select_columns(
@@ -33,46 +44,101 @@ def select_columns(
     inputs: Choice = (),
     ignore: Choice = (),
     categorical: Choice = (),
+    unpack: bool = True,
 ) -> Selection:
     """The inputs and targets that the options name, and the defaults for those that they do not.
 
-    The default targets stand right of the divider. With no divider and no choice made, 2^k rows
-    of bits that enumerate the first k columns make all the others targets. Else it is the last
-    column. The default inputs stand left of the divider, or are all the other columns.
+    The default targets stand right of the divider. With no divider and no choice made, bits that
+    count in the first columns make all the others targets. Else it is the last column, unless that
+    looks like no label. The default inputs are the others, but for a column that numbers the rows.
 
-    Without a header the targets are named `y`, or `y1`, `y2`..., and the others `x1`, `x2`...
+    With `unpack`, a column of strings such as `011` becomes a column for each bit. Without a header
+    the targets are named `y`, or `y1`, `y2`..., and the others `x1`, `x2`...
     """
-    options = {"--target": target, "--inputs": inputs, "--ignore": ignore}
-    chosen = {option: choose(table, choice) for option, choice in options.items()}
+    whole, options = table, {"target": target, "inputs": inputs, "ignore": ignore}
+    while True:  # Without its incomplete rows, a table may show other roles for its columns.
+        chosen = _chosen(table, options)
+        categories = {*choose(table, categorical)}
+        categories |= {c for c in table.columns if c.nominal and c.kind == "text"}
+        roles = _roles(table, chosen, categories)
+        if (complete := table.complete_rows([*roles.inputs, *roles.targets])) is table:
+            break
+        table = complete
+    _check(table, roles.inputs, "an input")
+    _check(table, roles.targets, "a target")
+    if roles.rivals and roles.targets[0] not in categories:
+        guesses.check_label(table, roles.rivals, roles.inputs)
+    for column in roles.targets:
+        if column.nominal and len(unknown := column.rows_holding({"?"})):
+            raise column.missing_error(int(unknown[0]))
+
+    plain = [[c for c in side if c not in categories] for side in (roles.inputs, roles.targets)]
+    bits = bit_strings.among(*plain, named=table.has_header) if unpack else {}
+    named = _named_by_role(table, roles.targets, bits)
+    selection = Selection(
+        tuple(part for column in roles.inputs for part in named[column]),
+        tuple(part for column in roles.targets for part in named[column]),
+        table,
+        frozenset(named[column][0].name for column in categories),
+        tuple(part.name for parts in named.values() for part in parts),
+    )
+    notes = [
+        f"passed over {quoted(column.name)}, which only numbers the rows. To keep it, name it in "
+        f"{option('inputs')}."
+        for column in roles.identifiers
+    ]
+    notes += (f"read cells such as {quoted(c.cells.text(0))} as bits." for c in list(bits)[:1])
+    if table.divider is None and not (chosen["target"] and chosen["inputs"]):
+        fix = f"{option('inputs')} and {option('target')} choose others"
+        notes.append(f"took {selection.summary}. {fix}.")
+    placed = (f"{table.path}: {note}" for note in notes)
+    return replace(selection, notes=(*table.notes[len(whole.notes) :], *placed))
+
+
+class _Roles(NamedTuple):
+    inputs: Sequence[Column]
+    targets: Sequence[Column]
+    identifiers: Sequence[Column] = ()  # The columns that were passed over.
+    rivals: Sequence[Column] = ()  # If the target is only the last of several columns, those.
+
+
+def _chosen(table: Table, options: Mapping[str, Choice]) -> dict[str, list[Column]]:
+    """The columns that each option names. None may be named by two."""
+    chosen = {keyword: choose(table, choice) for keyword, choice in options.items()}
     role: dict[Column, str] = {}
-    for option, columns in chosen.items():
+    for keyword, columns in chosen.items():
         for column in columns:
-            if role.setdefault(column, option) != option:
+            if role.setdefault(column, keyword) != keyword:
                 raise OptionError(
-                    f"column {quoted(column.name)} is in both {role[column]} and {option}. "
-                    "Leave it out of one."
+                    f"column {quoted(column.name)} is in both {option(role[column])} and "
+                    f"{option(keyword)}. Leave it out of one."
                 )
-    targets, sources = chosen["--target"], chosen["--inputs"]
-    free = [column for column in table.columns if column not in role]
+    return chosen
+
+
+def _roles(table: Table, chosen: Mapping[str, list[Column]], categories: set[Column]) -> _Roles:
+    inputs, targets = chosen["inputs"], chosen["target"]
+    taken = set(chain.from_iterable(chosen.values()))
+    free = [column for column in table.columns if column not in taken]
+    identifiers = [c for c in free if c not in categories and guesses.is_identifier(table, c)]
+    others = [column for column in free if column not in identifiers]
     if table.divider is not None:
         left = set(table.columns[: table.divider])
         targets = targets or [column for column in free if column not in left]
-        sources = sources or [column for column in free if column in left]
-    elif not targets and not sources and (count := _truth_table_inputs(free, table.dialect)):
-        sources, targets = free[:count], free[count:]
-    else:
-        if not targets:
-            free, targets = free[:-1], free[-1:]
-        sources = sources or free
-    _check(table, sources, "an input")
-    _check(table, targets, "a target")
-    named = _named_by_role(table, targets)
-    return Selection(
-        tuple(named[column] for column in sources),
-        tuple(named[column] for column in targets),
-        frozenset(named[column].name for column in choose(table, categorical)),
-        tuple(column.name for column in named.values()),
-    )
+        if inputs or not (rest := [column for column in others if column in left]):
+            return _Roles(inputs or [column for column in free if column in left], targets)
+        return _Roles(rest, targets, [column for column in identifiers if column in left])
+    if not inputs and not targets and table.dialect not in LABEL_LAST:
+        # Our Markdown has no divider, and its only input may be a bus called `index`.
+        for columns in (others, free) if table.dialect == "markdown" else (others,):
+            if count := guesses.counting_columns(columns, buses=table.dialect == "markdown"):
+                passed = identifiers if columns is others else ()
+                return _Roles(columns[:count], columns[count:], passed)
+    if len(others) < (not inputs) + (not targets):
+        others, identifiers = free, []
+    if targets:
+        return _Roles(inputs or others, targets, () if inputs else identifiers)
+    return _Roles(inputs or others[:-1], others[-1:], identifiers, others if others[1:] else ())
 
 
 def bus_names(table: Table, selection: Selection) -> list[str]:
@@ -82,13 +148,13 @@ def bus_names(table: Table, selection: Selection) -> list[str]:
         printed = any(column.kind == "number" for column in inputs)
     else:
         printed = table.dialect == "text" and table.divider is not None
-    if not printed or _enumerated(inputs, buses=True) < len(inputs):
+    if not printed or guesses.enumerated(inputs, buses=True) < len(inputs):
         return []
     numbers = (column for column in (*inputs, *selection.targets) if column.kind == "number")
     return [
         column.name
         for column in numbers
-        if column.name not in selection.categorical and _holds_bits([column], buses=True)
+        if column.name not in selection.categorical and guesses.hold_bits([column], buses=True)
     ]
 
 
@@ -136,65 +202,35 @@ def _at(table: Table, word: str) -> Sequence[Column]:
     return table.columns[first - 1 : last]
 
 
-def _named_by_role(table: Table, targets: Sequence[Column]) -> dict[Column, Column]:
-    """Each column, in order, and the same under the name that its role gives it."""
-    named = {column: column for column in table.columns}
-    if table.has_header or table.dialect == "libsvm":
-        return named
-    wanted = set(targets)
-    others = [column for column in table.columns if column not in wanted]
-    names = {column: f"x{number}" for number, column in enumerate(others, 1)}
-    for number, column in enumerate(targets, 1):
-        names[column] = f"y{number}" if len(targets) > 1 else "y"
+def _named_by_role(
+    table: Table, targets: Sequence[Column], bits: Mapping[Column, list[Column]]
+) -> dict[Column, list[Column]]:
+    """For each column in order, itself or its `bits`, under the names that their role gives."""
+    parts = {column: bits.get(column, [column]) for column in table.columns}
+    if table.has_header or table.dialect in ("libsvm", "pla"):
+        return parts
+    outputs = [part for column in targets for part in parts[column]]
+    names = {c: f"y{n}" if len(outputs) > 1 else "y" for n, c in enumerate(outputs, 1)}
+    others = [part for part in chain.from_iterable(parts.values()) if part not in names]
+    names |= {column: f"x{number}" for number, column in enumerate(others, 1)}
     # A column that keeps its name also keeps what has been read of it.
-    return named | {c: replace(c, name=name) for c, name in names.items() if name != c.name}
-
-
-def _truth_table_inputs(columns: Sequence[Column], dialect: str) -> int:
-    """How many columns are the inputs of a whole truth table; 0 if this is none."""
-    buses = dialect == "markdown"  # Ours have buses as numbers, and no divider.
-    count = _enumerated(columns[:-1], buses=buses)
-    return count if count and _holds_bits(columns[count:], buses=buses) else 0
-
-
-def _holds_bits(columns: Sequence[Column], *, buses: bool) -> bool:
-    try:
-        for column in columns:
-            column_bits(column, bus_width(column) if buses else 1)
-    except DataError:
-        return False
-    return True
-
-
-def _enumerated(columns: Sequence[Column], *, buses: bool) -> int:
-    """k, if the rows list each pattern of the first k columns once; else 0."""
-    rows = len(columns[0]) if columns else 0
-    patterns, size = np.zeros(rows, np.intp), 1
-    for count, column in enumerate(columns if rows.bit_count() == 1 else (), 1):
-        try:
-            width = bus_width(column) if buses else 1
-            bits = column_bits(column, width)
-        except DataError:
-            break
-        size <<= width
-        if size > rows or bits.max() == DONT_CARE:
-            break
-        for bit in bits.T:
-            patterns += patterns + bit
-        if size == rows and np.bincount(patterns).max() == 1:
-            return count
-    return 0
+    return {
+        column: [c if c.name == names[c] else replace(c, name=names[c]) for c in run]
+        for column, run in parts.items()
+    }
 
 
 def _check(table: Table, columns: Sequence[Column], role: str) -> None:
     at = Location(table.path)
     if not columns:
-        fix = "--delimiter" if len(table.columns) == 1 else "--target, --inputs and --ignore"
+        suspects = ["delimiter"] if len(table.columns) == 1 else ["target", "inputs", "ignore"]
+        fix = ", ".join(map(option, suspects))
         size = plural(len(table.columns), "column")
         raise DataError(f"no column is left to be {role}: the table has {size}. Check {fix}.", at)
     name, count = Counter(column.name for column in columns).most_common(1)[0]
     if count > 1:
         raise DataError(
-            f"{count} columns are called {quoted(name)}. Rename them, or --ignore one by position.",
+            f"{count} columns are called {quoted(name)}. Rename them, or give the position of "
+            f"one to {option('ignore')}.",
             at,
         )

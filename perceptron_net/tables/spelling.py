@@ -8,8 +8,11 @@ from perceptron_net.numeric.exact import Number, parse_number
 
 TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 0}
 DONT_CARES = frozenset({"-", "x", "−", "–"})
-MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", "inf", "-inf"})
-"""All three hold lower case."""
+NO_SAVED_VALUE, MERGED = "#formula!", "#merged!"  # What the workbook reader puts in such cells.
+SHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
+GAPS = SHEET_ERRORS | {"", "?", "na", "n/a", "nan", "null", "<na>", NO_SAVED_VALUE, MERGED}
+MISSING = GAPS | {"none", "inf", "-inf"}
+"""A gap is a missing value in any column, and the others only among numbers. All are lower case."""
 
 _SIGN = "[-+−–]?"
 _PLAIN = {
@@ -35,14 +38,18 @@ def number_in(text: str, point: str | None) -> Number | None:
     """The number that a cell spells with this decimal mark, which is None if it is in doubt."""
     if point is None and "," in text:
         return None
-    if is_plain_number(text, point or "."):
-        text = re.sub("[.'’ ]" if point == "," else "[,'’ ]", "", text).replace(",", ".")
-    elif not _RADIX_OR_FRACTION.fullmatch(text):
+    if not is_plain_number(text, point or ".") and not _RADIX_OR_FRACTION.fullmatch(text):
         return None
     try:
-        return parse_number(text.replace("–", "-"))
+        return parse_number(without_marks(text, point))
     except DataError:
         return None
+
+
+def without_marks(number: str, point: str | None) -> str:
+    """A number's text with no plus sign or thousands marks, and with ASCII's minus and point."""
+    number = re.sub("[.'’ ]" if point == "," else "[,'’ ]", "", number.removeprefix("+"))
+    return number.replace(",", ".").replace("−", "-").replace("–", "-")
 
 
 def looks_numeric(text: str) -> bool:

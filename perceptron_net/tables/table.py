@@ -1,12 +1,22 @@
 """A table of data, as the reader found it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from perceptron_net.errors import DataError, Location, listed, plural, quoted, suggestion
+from perceptron_net.errors import (
+    DataError,
+    Location,
+    OptionError,
+    listed,
+    option,
+    plural,
+    quoted,
+    suggestion,
+)
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.column import DONT_CARE, Categories, Column
@@ -29,6 +39,7 @@ class Table:
     dialect: str
     divider: int | None = None  # How many columns stand left of the divider, if there is one.
     notes: tuple[str, ...] = ()  # What was left out, such as a title or an index column.
+    skips_missing: bool = False  # Whether `complete_rows` leaves out the incomplete ones.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -39,6 +50,42 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @property
+    def row_numbers(self) -> Array:
+        """The number of each row in the file, from 1. Rows that were left out leave gaps."""
+        numbers = self.columns[0].row_numbers
+        return np.arange(1, len(self) + 1) if numbers is None else numbers
+
+    def with_missing(self, missing: str | None) -> "Table":
+        """The table with the caller's choice for incomplete rows: "skip", "error", or None."""
+        if missing not in (None, "skip", "error"):
+            raise OptionError(f"{option('missing')} is 'skip' or 'error', not {quoted(missing)}.")
+        return self if missing is None else replace(self, skips_missing=missing == "skip")
+
+    def complete_rows(self, used: Iterable[Column]) -> "Table":
+        """If `skips_missing`, the rows that have a value in all these columns, and a note."""
+        kept = np.ones(len(self), bool)
+        for column in used if self.skips_missing else ():
+            kept[column.missing_rows()] = False
+        if kept.all():
+            return self
+        if not kept.any():
+            raise DataError(
+                "every row has a missing value, so none is left. Leave out the columns that have "
+                f"the most, with {option('ignore')}.",
+                Location(self.path),
+            )
+        lines, numbers = self.lines[kept], self.row_numbers[kept]
+        columns = tuple(
+            replace(column, cells=column.cells[kept], lines=lines, row_numbers=numbers)
+            for column in self.columns
+        )
+        note = (
+            f"{self.path}: skipped {plural(len(self) - len(lines), 'row')} of {len(self):,} for "
+            f"missing values, from line {self.lines[kept.argmin()]}."
+        )
+        return replace(self, columns=columns, lines=lines, notes=(*self.notes, note))
 
     def location(self, row: int) -> Location:
         """Where a row, counted from 0, stands in the file."""

@@ -125,8 +125,11 @@ def test_thousands_follow_the_decimal_mark_of_the_other_cells(read):
         ("a,y\n0,1\na,y\n1,0\n", "t.csv:3: row 2, column 'a': 'a' is not a number"),
         ("a,y\n1,1\n,0\n", "t.csv:3: row 2, column 'a': the cell is empty"),
         ("a,y\n1,1\n2,\n3,\n", "t.csv:3: row 2, column 'y': the cell is empty"),
-        ("a,y\n1,1\nNaN,0\n", "t.csv:3: row 2, column 'a': 'NaN' is not a number"),
-        ("a\ty\n1,234\t1\n", "row 1, column 'a': the decimal mark in '1,234' .* --decimal"),
+        (
+            "a,y\n1,1\nNaN,0\n",
+            "t.csv:3: row 2, column 'a': 'NaN' is not a number.* missing='skip'",
+        ),
+        ("a\ty\n1,234\t1\n", "row 1, column 'a': the decimal mark in '1,234' .* decimal="),
         ("a,y\n1e999999999,1\n", "t.csv:2: row 1, column 'a': too many powers of ten"),
         ('a,y\n1,"no\n2,yes\n', "t.csv:2: a quoted cell is not closed"),
         ("a,y\n1,\0\0\0\n", "not a text file"),

@@ -43,7 +43,7 @@ def test_selection(read, text, options, wanted):
         ("left,label\n0,1\n", {"target": "lable"}, "no column 'lable'. Did you mean 'label'"),
         (ADDER, {"ignore": "5"}, "positions run from 1 to 4"),
         (ADDER, {"categorical": "0"}, "positions run from 1 to 4"),
-        (ADDER, {"target": "a", "ignore": "1"}, "'a' is in both --target and --ignore"),
+        (ADDER, {"target": "a", "ignore": "1"}, "'a' is in both target= and ignore="),
         (ADDER, {"inputs": "1-4"}, "no column is left to be a target"),
         ("a\n0\n", {}, "no column is left to be an input"),
         ("a,a,y\n0,1,1\n", {}, "2 columns are called 'a'"),

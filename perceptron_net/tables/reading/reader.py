@@ -43,6 +43,7 @@ def read_table(
     decimal: str | None = None,
     skip: int | None = None,
     sheet: str | int | None = None,
+    missing: str | None = None,
 ) -> Table:
     """Read a table from a file, or from standard input for `-`.
 
@@ -68,7 +69,7 @@ def read_table(
         text = _text(data, skip or 0, at)
         del data  # It may be a gigabyte.
         if dialect == "libsvm" or (not dialect and not delimiter and is_libsvm(sample_lines(text))):
-            return read_libsvm(text, at)
+            return read_libsvm(text, at).with_missing(missing)
         source = read_source(text, dialect, delimiter, at)
     if not len(source.grid):
         raise DataError("there are no rows.", at)
@@ -91,6 +92,7 @@ def read_table(
         else decimal_mark(source.grid.cells, source.delimiter)
     )
     table = assemble(source, at.path, header=header, decimal=mark, dialect=dialect)
+    table = table.with_missing(missing)
     return replace(table, notes=tuple(f"{at}: {note}" for note in (*notes, *doubts, *table.notes)))
 
 
