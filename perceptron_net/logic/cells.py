@@ -91,6 +91,9 @@ class Cells:
                 found.append(node)
         return found[::-1]
 
+    def checkpoint(self) -> None:
+        """Called often while a wide unit is lowered, so that a subclass can stop the work."""
+
     def _cell(self, cell: Cell) -> int:
         literal = self._known.get(cell)
         if literal is None:

@@ -129,6 +129,7 @@ def _add_up(cells: Cells, inputs: Sequence[int], sizes: Sequence[int]) -> list[i
     limits.require(cells.nodes + growth, limits.CELLS, "Boolean cells")
     columns: dict[int, list[int]] = defaultdict(list)
     for literal, size in zip(inputs, sizes, strict=True):
+        cells.checkpoint()
         for place, digit in enumerate(reversed(f"{size:b}")):
             if digit == "1":
                 columns[place].append(literal)
@@ -137,6 +138,8 @@ def _add_up(cells: Cells, inputs: Sequence[int], sizes: Sequence[int]) -> list[i
         column = columns[place] or [FALSE]
         position = 0
         while position + 1 < len(column):
+            if not position % 3000:
+                cells.checkpoint()
             a, b, c, *_ = *column[position : position + 3], FALSE
             position = min(position + 3, len(column))
             column.append(cells.xor(cells.xor(a, b), c))

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.logic.cells import FALSE, Cells
+from perceptron_net.logic.cells import FALSE, Cell, Cells
 from perceptron_net.logic.small_cones import support_of
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
@@ -18,6 +19,8 @@ Method = Literal["structure", "exhaustion", "simulation", "sat", "timeout"]
 
 _QUICK_SECONDS = 0.1
 _DIRECT_CONFLICTS = 20_000
+# Past this, one step of the search, such as a call of CaDiCaL, can outlast a timeout by seconds.
+_CELLS_IN_THIS_PROCESS = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,19 @@ def find_row(cells: Cells, goals: Sequence[int], clock: Clock, *, likely: bool =
     goals = [goal for goal in dict.fromkeys(goals) if goal != FALSE]
     if not goals:
         return Finding(None, "structure")
+    if len(cells.cells) <= _CELLS_IN_THIS_PROCESS:
+        return _find_row(cells.inputs, cells.cells, goals, likely, clock)
+    from perceptron_net.verification.worker import run_in_worker
+
+    return run_in_worker(partial(_find_row, cells.inputs, cells.cells, goals, likely), clock)
+
+
+def _find_row(
+    inputs: int, listed: list[Cell], goals: Sequence[int], likely: bool, clock: Clock
+) -> Finding:
+    """Takes the cells as a bare list, which is quick to send to a worker."""
+    cells = Cells(inputs)
+    cells.cells = listed
     support, cone = support_of(cells, goals)
     needed = Cells(len(support))
     made = dict(zip((0, *support), (FALSE, *needed.input_literals), strict=True))
