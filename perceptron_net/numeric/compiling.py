@@ -1,9 +1,14 @@
 """Compiling inner loops with numba. Importing this takes a while, so small jobs do without it."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -19,7 +24,45 @@ def compiled(function: _Function, **options: object) -> _Function:
 
 def entry_point(function: _Function, **options: object) -> _Function:
     """The function as machine code, kept on disk, that runs without the interpreter lock."""
-    try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))
-    except RuntimeError:  # Neither the package nor the user's cache folder can be written.
-        return cast(_Function, numba.njit(nogil=True, **_OPTIONS, **options)(function))
+    dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # Neither the package nor the user's cache folder can be written.
+        dispatcher._cache = _DiskCache(function)
+    return cast(_Function, dispatcher)
+
+
+class _DiskCache(FunctionCache):  # type: ignore[misc]
+    """numba's own cache watches only the entry point's file, and lets a bad file fail the run."""
+
+    def _index_key(self, signature: object, codegen: object) -> object:
+        return super()._index_key(signature, codegen), _fingerprint(self._py_func)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, code: object) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, code)
+
+
+def _fingerprint(entry: FunctionType) -> str:
+    """A hash of the file of each function that `entry` reaches, and of the constants they read."""
+    functions, constants = [entry], [repr(_OPTIONS)]
+    for function in functions:
+        names, scopes = function.__code__.co_names, [function.__globals__]
+        for scope in scopes:
+            for value in (scope[name] for name in names if name in scope):
+                value = getattr(value, "py_func", value)
+                if isinstance(value, int | float | str | tuple):
+                    constants.append(repr(value))
+                elif isinstance(value, FunctionType) and value not in functions:
+                    functions.append(value)
+                elif isinstance(value, ModuleType) and value.__name__.startswith("perceptron_net"):
+                    scopes += [] if vars(value) in scopes else [vars(value)]
+    files = dict.fromkeys(Path(function.__code__.co_filename) for function in functions)
+    sources = [file.read_bytes() for file in files if file.is_file()]
+    return hashlib.sha256(b"".join(sources) + repr(constants).encode()).hexdigest()
