@@ -137,7 +137,10 @@ def test_a_chain_100_000_deep(tmp_path):
     chain = pn.load(tmp_path / "c.aag")
     shorter = replace(chain, outputs=(replace(chain.outputs[0], signals=(100_065 - 126,)),))
     assert pn.equivalent(chain, chain)
-    assert pn.equivalent(chain, shorter).equivalent is not None
+    # Two rounds of the 63 inputs fix the output, unless all are high, when each gate inverts.
+    assert pn.equivalent(chain, shorter).equivalent is True
+    odd = replace(chain, outputs=(replace(chain.outputs[0], signals=(100_065 - 63,)),))
+    assert pn.equivalent(chain, odd).equivalent is False
     assert pn.solve(chain, {"o0": 1})
 
 
