@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT, in_a_folder, jobs_option, json_option, seed_option
+from perceptron_net.cli.options import CIRCUIT, OUTPUT, jobs_option, json_option, seed_option
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.numeric.exact import format_number
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from perceptron_net.circuit.model import Circuit
 
 circuit_output_option = click.option(
-    "-o", "--output", type=click.Path(), metavar="FILE", callback=in_a_folder,
+    "-o", "--output", type=OUTPUT, metavar="FILE",
+    callback=lambda context, option, path: None if path == "-" else path,
     help="Write the circuit here, in the format of its suffix.  [default: print it as YAML]",
 )  # fmt: skip
 

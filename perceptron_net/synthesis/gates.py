@@ -10,7 +10,7 @@ from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
 from perceptron_net.logic.lowering import lower_unit, lower_units
 from perceptron_net.numeric.signs import Planes, signs
-from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.network import Assembler, Limits, Network, merged
 from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
 
 _LARGEST_SUM_TO_MINIMISE = 1 << 16
@@ -27,6 +27,8 @@ def emit_cell(assembler: Assembler, kind: int, operands: Sequence[int], limits: 
     if kind == AND:
         return both(a, b)
     if kind == MAJORITY:
+        if a in (b, c) or b == c:
+            return b if b == c else a
         if limits.allow((1, 1, 1)):
             return assembler.unit(operands, (1, 1, 1), 2)
         return both(both(a, b) ^ 1, both(c, both(a ^ 1, b ^ 1) ^ 1) ^ 1) ^ 1
@@ -37,10 +39,14 @@ def emit_cell(assembler: Assembler, kind: int, operands: Sequence[int], limits: 
 
 def within_limits(network: Network, limits: Limits) -> Network:
     """The network as it stands, but with units that are past the limits broken into cells."""
+    if network.obeys(limits):
+        return network
     assembler = Assembler(network.inputs)
     literals = [FALSE, TRUE, *assembler.input_literals]
     for sources, weights, threshold, _ in network.units:
-        inputs = [literals[source] for source in sources]
+        # Two sources may have become one unit, so the limits are judged after their weights add.
+        nodes, weights, threshold = merged([literals[s] for s in sources], weights, threshold)
+        inputs = [2 * node for node in nodes]
         if not limits.allow(weights):
             weights, threshold = lightest(weights, threshold, limits)
         if limits.allow([weight for weight in weights if weight]):

@@ -44,6 +44,23 @@ class Network:
     def depth(self) -> int:
         return max(self.levels[signal] for signal in self.outputs)
 
+    def obeys(self, limits: Limits) -> bool:
+        return all(limits.allow(unit.weights) for unit in self.units)
+
+
+def merged(
+    literals: Iterable[int], weights: Iterable[int], threshold: int
+) -> tuple[tuple[int, ...], tuple[int, ...], int]:
+    """The same unit over distinct nodes. The weights of wires from one node add up."""
+    totals: dict[int, int] = {}
+    for literal, weight in zip(literals, weights, strict=True):
+        if literal & 1:
+            threshold, weight = threshold - weight, -weight
+        if literal > TRUE:
+            totals[literal >> 1] = totals.get(literal >> 1, 0) + weight
+    nodes = tuple(sorted(node for node, weight in totals.items() if weight))
+    return nodes, tuple([totals[node] for node in nodes]), threshold
+
 
 class Assembler:
     """Collects units over literals, numbered as in `Cells`: inverting a signal is free.
@@ -62,14 +79,7 @@ class Assembler:
         return self.unit(terms.keys(), terms.values(), threshold)
 
     def unit(self, literals: Iterable[int], weights: Iterable[int], threshold: int) -> int:
-        merged: dict[int, int] = {}
-        for literal, weight in zip(literals, weights, strict=True):
-            if literal & 1:
-                threshold, weight = threshold - weight, -weight
-            if literal > TRUE:
-                merged[literal >> 1] = merged.get(literal >> 1, 0) + weight
-        nodes = tuple(sorted(node for node, weight in merged.items() if weight))
-        sizes = tuple([merged[node] for node in nodes])
+        nodes, sizes, threshold = merged(literals, weights, threshold)
         least = sum(weight for weight in sizes if weight < 0)
         if not least < threshold <= sum(sizes) - least:
             return TRUE if threshold <= least else FALSE

@@ -12,7 +12,7 @@ from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.program import schedule
 from perceptron_net.synthesis.network import Assembler, Limits, Network
-from perceptron_net.synthesis.sums import symmetric
+from perceptron_net.synthesis.sums import in_two_layers, symmetric
 from perceptron_net.threshold.minimal import minimal_weights
 
 _SUPPORT = 18
@@ -21,7 +21,12 @@ _WORK = 4_000_000  # Outputs times cells: each output is scheduled on its own.
 
 
 def with_recognised(
-    network: Network, cells: Cells, outputs: Sequence[int], cares: Sequence[int], limits: Limits
+    network: Network,
+    cells: Cells,
+    outputs: Sequence[int],
+    cares: Sequence[int],
+    limits: Limits,
+    shallow: bool,
 ) -> Network | None:
     """The network with those outputs built afresh; None if there are none.
 
@@ -41,7 +46,8 @@ def with_recognised(
             used = [position for position in range(cells.inputs) if support >> position & 1]
             rows, labels = _table(cells, output, care, used)
             literals = [assembler.input_literals[position] for position in used]
-            if (found := _recognised(assembler, literals, rows, labels, limits)) is not None:
+            found = _recognised(assembler, literals, rows, labels, limits, shallow)
+            if found is not None:
                 new[number] = found
     return None if new == old else assembler.finish(new)
 
@@ -56,7 +62,12 @@ def _table(cells: Cells, output: int, care: int, used: Sequence[int]) -> tuple[A
 
 
 def _recognised(
-    assembler: Assembler, literals: Sequence[int], rows: Array, labels: Array, limits: Limits
+    assembler: Assembler,
+    literals: Sequence[int],
+    rows: Array,
+    labels: Array,
+    limits: Limits,
+    shallow: bool,
 ) -> int | None:
     counts = rows.sum(axis=1, dtype=np.intp)
     highs, lows = (
@@ -73,4 +84,6 @@ def _recognised(
     wanted = [bool(highs[np.argmax(highs | lows)])]
     for high, low in zip(highs, lows, strict=True):  # A count that never matters extends a run.
         wanted.append(bool(high) if high or low else wanted[-1])
+    if shallow:
+        return in_two_layers(assembler, literals, wanted[1:], limits)
     return symmetric(assembler, literals, wanted[1:])

@@ -10,6 +10,7 @@ import numpy as np
 
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
+from perceptron_net.synthesis.gates import within_limits
 from perceptron_net.synthesis.network import Limits, Network
 from perceptron_net.synthesis.pieces import Piece, cut, join, whole
 from perceptron_net.synthesis.walks import SIGNALS, Task, improve, load_search
@@ -58,7 +59,7 @@ class Search:
         if len(pieces) == 1:
             results.sort(key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
             del results[1:]
-        return join(network, pieces, results)
+        return within_limits(join(network, pieces, results), self.limits)
 
     def _care(self, network: Network, piece: Piece) -> Array | None:
         if self.care is None or len(piece.inputs) < network.inputs:

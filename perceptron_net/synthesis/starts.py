@@ -24,7 +24,8 @@ def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool)
         for found in _rebuilt(source, plain, care, limits, shallow)
         if found
     ]
-    hopeful = [network for network in rebuilt if len(network.units) <= 2 * len(plain.units)]
+    most = 2 * len(plain.units) + shallow * limits.fan_in  # Depth may cost a layer of units.
+    hopeful = [network for network in rebuilt if len(network.units) <= most]
     field = list(dict.fromkeys([plain, *hopeful]))
     smallest = min(len(network.units) for network in field)
     return [network for network in field if len(network.units) <= 8 * smallest + 100]
@@ -35,7 +36,8 @@ def _rebuilt(
 ) -> Iterator[Network | None]:
     cells, outputs = as_cells(source)
     cares = lower_into(cells, care, cells.input_literals).outputs if care else [TRUE] * len(outputs)
-    yield with_recognised(plain, cells, outputs, cares, limits)
+    for two_layers in (False, True)[: 1 + shallow]:
+        yield with_recognised(plain, cells, outputs, cares, limits, two_layers)
     if limits.allow(MULTIPLEXER):
         yield from_diagram(cells, outputs, cares)
     builders = [add_up] if limits.allow(FULL_ADDER) else []

@@ -112,6 +112,19 @@ def by_runs(assembler: Assembler, terms: Terms, wanted: Sequence[bool]) -> int:
     return assembler.emit(shifted, runs[0][0])
 
 
+def in_two_layers(
+    assembler: Assembler, literals: Sequence[int], wanted: Sequence[bool], limits: Limits
+) -> int:
+    """As `symmetric`, but two deep, in the form that suits the limits."""
+    terms, inverted = Counter(literals), wanted[0]
+    runs = _runs(wanted, inverted)
+    shifts = [following - start for (start, _), (following, _) in pairwise(runs)]
+    shifts += [len(wanted) - start for start, end in runs[-1:] if end < len(wanted)]
+    if limits.allow([*terms.values(), *shifts]):
+        return by_runs(assembler, terms, [value != inverted for value in wanted]) ^ inverted
+    return _by_groups(assembler, terms, runs, len(runs)) ^ inverted
+
+
 def _runs(wanted: Sequence[bool], inverted: bool) -> list[tuple[int, int]]:
     """The start and the end of each run of sums that give a high output."""
     padded = [False, *(value != inverted for value in wanted), False]

@@ -16,7 +16,7 @@ from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.synthesis.circuits import circuit_of, network_of
-from perceptron_net.synthesis.gates import as_cells, lightest
+from perceptron_net.synthesis.gates import as_cells, lightest, within_limits
 from perceptron_net.synthesis.kernel.state import EXHAUSTIVE_INPUTS, WORDS
 from perceptron_net.synthesis.nand import from_nands
 from perceptron_net.synthesis.network import Limits, Network, tidied
@@ -52,7 +52,8 @@ def synthesize(
         source = load_specification(source)
     wanted = as_specification(source)
     limits = Limits(2, 1) if basis == "nand" else Limits(max_fanin, max_weight)
-    original = tidied(network_of(wanted.circuit))
+    written = network_of(wanted.circuit)
+    original = tidied(written)
     search = Search(limits, random.Random(seed), _care_words(wanted.care), jobs)
     field = starts(original, wanted.care, limits, shallow=goal == "depth")
     network = best_network(field, search, goal, effort, progress)
@@ -63,7 +64,13 @@ def synthesize(
             options, key=lambda c: network_of(c).depth if goal == "depth" else len(c.units)
         )
     else:
-        result = circuit_of(_with_least_weights(network, limits), wanted.circuit)
+        network = within_limits(_with_least_weights(network, limits), limits)
+        if goal == "units" and written.obeys(limits):
+            # Merging the source's equal units can make a weight too heavy, and so cost units.
+            network = min(network, written, key=lambda n: len(n.units))
+        result = circuit_of(network, wanted.circuit)
+    if not all(Limits(max_fanin, max_weight).allow(unit.weights) for unit in result.units):
+        raise AssertionError("a bug in synthesis gave a circuit that breaks its limits")
 
     # Every step was proved as it was taken. This is a second opinion, from other code.
     verdict = equivalent(wanted, result, timeout=_SECONDS_TO_CONFIRM)

@@ -44,7 +44,7 @@ def load_search() -> None:
 def improve(task: Task, stop: threading.Event) -> Network:
     """The best network that the walk meets before its work is done, or `stop` is set."""
     network = task.network
-    if not all(CAPACITY.allow(unit.weights) for unit in network.units):
+    if not network.obeys(CAPACITY):
         return network
     state = _loaded(task)
     while not stop.is_set() and state["work"] < task.work:

@@ -60,6 +60,37 @@ def test_results_are_equal_and_within_their_limits(seed):
     assert pn.info(result).max_fanin <= fan_in and pn.info(result).max_weight <= weight
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_arithmetic_keeps_its_limits(seed):
+    """Two sources of a unit often turn out equal here, and their weights then add up."""
+    rng = random.Random(seed)
+    kind = rng.choice(["majority", "popcount", "parity", "compact-adder", "comparator"])
+    known = [("majority", 17, 16, 1), ("popcount", 9, 16, 3)]
+    drawn = (kind, rng.randint(5, 22), rng.choice([2, 3, 5, 16]), rng.choice([1, 1, 2, 3]))
+    kind, size, fan_in, weight = known[seed] if seed < len(known) else drawn
+    source, goal = pn.make(kind, size), "units" if seed < 15 else "depth"
+    result = pn.synthesize(source, max_fanin=fan_in, max_weight=weight, goal=goal, effort=0.003)
+    assert pn.info(result).max_fanin <= fan_in and pn.info(result).max_weight <= weight
+    assert same_on_samples(source, result)
+
+
+def test_a_repeated_unit_that_stands_for_a_heavier_weight_costs_nothing_more():
+    wires = [[1, 1, 0, 1, 0, 0], [1, 1, 0, 1, 0, 0], [0, 1, 1, 0, 1, 0], [1, 0, 0, 0, 1, 1]]
+    layers = [np.array([*wires, [0, 0, 1, 1, 0, 1]]), np.ones((1, 5), int)]
+    source = pn.from_layers(layers, [[-1] * 5, [-2]])
+    result = pn.synthesize(source, max_weight=1, effort=0)
+    assert len(result.units) <= 6 and pn.info(result).max_weight == 1
+    assert oracle_table(result) == oracle_table(source)
+
+
+@pytest.mark.parametrize(("size", "weight"), [(3, 255), (8, 255), (8, 1), (11, 2), (13, 255)])
+def test_parity_is_two_deep(size, weight):
+    source = pn.make("parity", size)
+    result = pn.synthesize(source, goal="depth", max_weight=weight, effort=0)
+    assert pn.info(result).depth == 2
+    assert same_on_samples(source, result)
+
+
 def random_netlist(rng, inputs, gates):
     builder = pn.Builder()
     signals = [builder.input(f"x{n}") for n in range(inputs)]
