@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import json_option, seed_option
+from perceptron_net.cli.options import OUTPUT, json_option, seed_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import (
     categorical_option,
@@ -29,22 +29,22 @@ def _choice(name: str, help: str) -> _Decorator:
     )
 
 
-def _file(*names: str, help: str) -> _Decorator:
-    return click.option(*names, type=click.Path(), metavar="FILE", help=help)
+def _output(*names: str, help: str) -> _Decorator:
+    return click.option(*names, type=OUTPUT, metavar="FILE", help=help)
 
 
 @click.command("train")
 @click.argument("data", type=click.Path())
-@_file("-o", "--output", help="Write the circuit here.")
-@_file("--model", help="Write the model here, with its labels and encoding.")
-@_file("--plot", help="Draw the data, the boundary and the course of training.")
+@_output("-o", "--output", help="Write the circuit here.")
+@_output("--model", help="Write the model here, with its labels and encoding.")
+@_output("--plot", help="Draw the data, the boundary and the course of training.")
 @_choice("rule", "How to learn.  [default: primal, or dual if features outnumber rows]")
 @_choice("kernel", "The kernel.  [default with --rule kernel: poly, (x·z + 1)²]")
 @click.option("--degree", metavar="D", help="Of the poly kernel, or of --products.  [default: 2]")
 @click.option("--gamma", metavar="G", help="The kernel's factor γ.  [default: 1]")
 @click.option("--coef0", metavar="C", help="The kernel's constant.  [default: 1]")
 @click.option("--products", is_flag=True, help="Add products of the inputs as features.")
-@click.option("--minimal", is_flag=True, help="Give a gate on bits its least integer weights.")
+@click.option("--minimal", is_flag=True, help="Least integer weights for a gate on bits.")
 @click.option("--rate", metavar="R", help="The learning rate η.  [default: 1]")
 @click.option("--start", metavar="zero|random|W1,...,B", help="The first weights.  [default: zero]")
 @_choice("order", "How rows are visited.  [default: cyclic]")
@@ -58,7 +58,9 @@ def _file(*names: str, help: str) -> _Decorator:
 @click.option("--l1-ratio", metavar="R", help="L1's share of elasticnet.  [default: 0.15]")
 @_choice("keep", "Which weights to return.  [default: the last if right, else the best]")
 @click.option("--allow-errors", is_flag=True, help="Accept wrong rows after --epochs (1000).")
-@_file("--test", help="Also report the accuracy on these rows.")
+@click.option(
+    "--test", type=click.Path(), metavar="FILE", help="Also report the accuracy on these rows."
+)
 @click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
 @click.option("--trace", is_flag=True, help="Show every update, and a small Gram matrix.")
 @column_options
@@ -94,8 +96,8 @@ def command(
     from perceptron_net.training.task import prepare
     from perceptron_net.training.train import fit_task
 
-    written = {"-o": output, "--model": model, "--plot": plot}
-    _check_destinations({"DATA": data, "--test": test}, written)
+    if "-" in (output, model, plot):
+        raise OptionError("-o, --model and --plot need files: the report goes to standard output.")
     if output:
         from perceptron_net.formats.registry import save, writable_suffix
 
@@ -115,41 +117,25 @@ def command(
         _refuse_a_circuit_on_reals(task, writable_suffix(output))
     with progress_bar("Training") as progress:
         fit = fit_task(task, progress)
+    accepted = not fit.errors or fit.settings.allow_errors
+    if model and accepted:
+        fit.save(model)
+    if output and accepted:
+        save(fit.to_circuit(os.path.splitext(os.path.basename(output))[0]), output)
+    if plot:
+        with progress_bar("Drawing") as progress:
+            save_plot(fit, plot, progress=progress)
     if as_json:
         report_json(fit_json(fit, trace))
     else:
         report(fit_text(fit, trace))
-
-    accepted = not fit.errors or fit.settings.allow_errors
     if (output or model) and not accepted:
         note("No circuit or model was written, because rows are wrong. See --allow-errors.")
-    if model and accepted:
-        fit.save(model)
-        note(f"Wrote {model}.")
-    if output and accepted:
-        save(fit.to_circuit(os.path.splitext(os.path.basename(output))[0]), output)
-        note(f"Wrote {output}.")
-    if plot:
-        with progress_bar("Drawing") as progress:
-            save_plot(fit, plot, progress=progress)
-        note(f"Wrote {plot}.")
+    for path in filter(None, (model, output, plot) if accepted else (plot,)):
+        note(f"Wrote {path}.")
     if not accepted:
         ran_out = all(gate.ran_out for gate in fit.gates if gate.errors)
         raise click.exceptions.Exit(3 if ran_out else 1)
-
-
-def _check_destinations(read: dict[str, str | None], written: dict[str, str | None]) -> None:
-    roles = {os.path.realpath(path): role for role, path in read.items() if path}
-    for role, path in written.items():
-        if not path:
-            continue
-        if path == "-":
-            raise OptionError(f"{role} needs a file, since the report goes to standard output.")
-        real = os.path.realpath(path)
-        if not os.path.isdir(os.path.dirname(real)):
-            raise OptionError(f"{role} names a folder that does not exist: {quoted(path)}.")
-        if (other := roles.setdefault(real, role)) != role:
-            raise OptionError(f"{role} would overwrite {other}, {quoted(path)}. Name another file.")
 
 
 def _refuse_a_circuit_on_reals(task: "Task", suffix: str) -> None:

@@ -19,6 +19,7 @@ _KEPT = {
     "best": "the best weights seen",
     "averaged": "the average of the weights over the run",
     "minimal": "the integer weights with the least Σ|w|",
+    "smallest": "the smallest integer weights found; the budget ran out before a proof",
     "lp": "the weights of the linear program",
 }
 
@@ -100,7 +101,9 @@ def _figures(gate: GateFit) -> list[tuple[str, str]]:
     if gate.skipped:
         rows.append(("Skipped", plural(gate.skipped, "don't-care row")))
     if gate.margin is not None:
-        rows.append(("Margin", f"{gate.margin:.6g}"))
+        rows.append(
+            ("Margin", "under 1e-300" if 0 < gate.margin < 1e-300 else f"{gate.margin:.6g}")
+        )
     if not gate.exact:
         rows.append(("Arithmetic", f"float64, since {_why_floats(gate)}"))
     return rows

@@ -5,24 +5,29 @@ on until none is left. The last check is in whole numbers, so the result is exac
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from threading import Event
+from typing import Any
 
-import highspy
 import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_net.errors import LimitError
 from perceptron_net.numeric.signs import Array
+from perceptron_net.progress import Progress, silent
+from perceptron_net.threshold.highs import add_rows, with_program
 from perceptron_net.threshold.separability import separate
 
 Gate = tuple[tuple[int, ...], int]
 """Weights, and the threshold that their sum must reach."""
 
-_WrongRows = Callable[[Array, float], tuple[Array, Array]]
-"""Given weights and a threshold, some rows that they get wrong, with the right labels."""
+_RowFinder = Callable[[Array, float], tuple[Array, Array]]
+"""Given weights and a threshold, some rows of bits and their right labels."""
+
+SEARCH_WORK = 1 << 26  # Steps of the branch and bound, times the rows and inputs in its program.
 
 _SLACK = 1e-6
-_SEARCH_NODES = 20_000
 _ROWS_IN_A_ROUND = 64
 
 
@@ -34,11 +39,34 @@ def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
     >>> minimal_weights([[0, 0], [0, 1], [1, 0], [1, 1]], [True, True, True, False])
     ((-1, -1), -1)
     """
-    bits, high = np.asarray(rows, np.float64), np.asarray(labels, bool)
+    return _least_for_rows(np.asarray(rows, np.float64), np.asarray(labels, bool), [], silent)
+
+
+def smallest_found(bits: Array, high: Array, progress: Progress) -> tuple[Gate | None, bool]:
+    """The least gate and True, or if the budget runs out, the smallest gate found and False."""
+    bits = bits.astype(np.float64)
+    seen: list[Array] = []
+    with suppress(LimitError):
+        return _least_for_rows(bits, high, seen, progress), True
+    if not seen and any(weights := separate(bits, high).weights):
+        seen.append(np.array(weights, np.float64) / float(max(map(abs, weights))))
+    gates = filter(None, (_rounded(bits, high, weights) for weights in seen))
+    return min(gates, key=lambda gate: sum(map(abs, gate[0])), default=None), False
+
+
+def _rounded(bits: Array, high: Array, weights: Array) -> Gate | None:
+    """A small multiple of the weights that still fits once it is rounded to whole numbers."""
+    for factor in 1.05 ** np.arange(400):
+        sums = bits @ (whole := np.rint(weights * factor))
+        if sums[high].min() > sums[~high].max() and np.abs(whole).sum() < 2**53:
+            return tuple(map(int, whole)), int(sums[high].min())
+    return None
+
+
+def _least_for_rows(bits: Array, high: Array, seen: list[Array], progress: Progress) -> Gate | None:
     if high.all() or not high.any():
         return (0,) * bits.shape[1], int(not high.all())
-
-    if _has_no_sign(bits, high):
+    if _is_binate(bits, high):
         return None
 
     def wrong_rows(weights: Array, threshold: float) -> tuple[Array, Array]:
@@ -50,14 +78,22 @@ def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
         wrong = wrong[:: max(1, len(wrong) // _ROWS_IN_A_ROUND)]
         return bits[wrong], high[wrong]
 
-    gate = _least(_program(bits.shape[1], np.inf), wrong_rows)
+    def near_rows(weights: Array, threshold: float) -> tuple[Array, Array]:
+        near = np.argsort(np.abs(bits @ weights - threshold + 0.5), kind="stable")
+        return bits[near[: 12 * len(weights)]], high[near[: 12 * len(weights)]]
+
+    def search(program: Any, interrupted: Event) -> Gate | None:
+        _add_variables(program, bits.shape[1], np.inf)
+        return _least(program, interrupted, wrong_rows, near_rows, seen, progress)
+
+    gate = with_program(search, mip_rel_gap=0.0)
     # The solver works in floats, so its "no" counts only with an exact witness.
     if gate is None and separate(bits, high).separable is not False:
         raise LimitError("these rows need weights too large for the search to settle.")
     return gate
 
 
-def _has_no_sign(bits: Array, high: Array) -> bool:
+def _is_binate(bits: Array, high: Array) -> bool:
     """Whether, in a complete table, raising some input turns the output on here and off there."""
     count, inputs = bits.shape
     if count != 1 << inputs:
@@ -108,11 +144,15 @@ def _least_positive(sizes: tuple[int, ...], needed: int, max_weight: int) -> Gat
         rows = np.vstack([light_rows(low), 1 - light_rows(total - high)])
         return rows, np.arange(len(rows)) < len(low)
 
-    program = _program(count, min(max_weight, total))
-    program.changeColsBounds(count, np.arange(count, 2 * count), np.zeros(count), np.zeros(count))
-    for position in range(count - 1):  # The least weights can keep the order of the old ones.
-        program.addRow(0, np.inf, 2, np.array([position, position + 1]), np.array([1.0, -1.0]))
-    return _least(program, wrong_rows)
+    def search(program: Any, interrupted: Event) -> Gate | None:
+        _add_variables(program, count, min(max_weight, total))
+        zeros = np.zeros(count)
+        program.changeColsBounds(count, np.arange(count, 2 * count), zeros, zeros)
+        for position in range(count - 1):  # The least weights can keep the order of the old ones.
+            program.addRow(0, np.inf, 2, np.array([position, position + 1]), np.array([1.0, -1.0]))
+        return _least(program, interrupted, wrong_rows, wrong_rows, [], silent)
+
+    return with_program(search, mip_rel_gap=0.0)
 
 
 def _lightest_rows(sizes: Sequence[int], weights: Array) -> tuple[Array, Callable[[Array], Array]]:
@@ -135,59 +175,60 @@ def _lightest_rows(sizes: Sequence[int], weights: Array) -> tuple[Array, Callabl
     return lightest, rows
 
 
-def _program(inputs: int, max_weight: float) -> highspy.Highs:
-    """Columns: each weight's positive part, each one's negative part, then the threshold."""
-    program = highspy.Highs()
-    for option, value in (("output_flag", False), ("mip_rel_gap", 0.0), ("threads", 1)):
-        program.setOptionValue(option, value)
-    program.setOptionValue("mip_max_nodes", _SEARCH_NODES)
+def _add_variables(program: Any, inputs: int, max_weight: float) -> None:
+    """Each weight's positive part, each one's negative part, then the threshold."""
     parts = 2 * inputs
     program.addVars(parts, np.zeros(parts), np.full(parts, float(max_weight)))
     program.changeColsCost(parts, np.arange(parts), np.ones(parts))
     program.addVar(-np.inf, np.inf)
-    return program
 
 
-def _least(program: highspy.Highs, wrong_rows: _WrongRows) -> Gate | None:
+def _least(
+    program: Any, interrupted: Event, wrong_rows: _RowFinder, near_rows: _RowFinder,
+    seen: list[Array], progress: Progress,
+) -> Gate | None:  # fmt: skip
+    """`seen` gathers weights that fit every row: the best real ones, then better whole ones."""
     columns = program.getNumCol()
-    inputs = columns // 2
+    inputs, work, size = columns // 2, 0, 0
+
+    def gate(values: Array) -> tuple[Array, float]:
+        return values[:inputs] - values[inputs:-1], values[-1]
+
+    def out_of_work(steps: float) -> bool:
+        nonlocal work
+        work += int(steps * size)
+        progress(min(work, SEARCH_WORK), SEARCH_WORK)
+        return work > SEARCH_WORK or interrupted.is_set()
+
+    def offer(event: Any) -> None:
+        weights, threshold = gate(np.round(event.data_out.mip_solution[:columns]))
+        if not len(wrong_rows(weights, threshold)[0]):
+            seen.append(weights)
+
     values, whole = np.zeros(columns), False
     while True:
         if near_whole := whole or np.abs(values - values.round()).max() < _SLACK:
             values = values.round()
-        weights, threshold = values[:inputs] - values[inputs:-1], values[-1]
+        weights, threshold = gate(values)
         rows, labels = wrong_rows(weights, threshold)
-        if len(rows):
-            matrix = np.hstack([rows, -rows, -np.ones((len(rows), 1))])
-            starts = np.arange(len(rows)) * columns
-            program.addRows(
-                len(rows), np.where(labels, 0, -np.inf), np.where(labels, np.inf, -1),
-                matrix.size, starts, np.tile(np.arange(columns), len(rows)), matrix.ravel(),
-            )  # fmt: skip
-        elif near_whole:
-            return tuple(map(int, weights)), int(threshold)
-        else:  # The real optimum is nearly always whole; only now is a search needed.
-            whole = program.HandleUserInterrupt = True
+        if not len(rows):
+            if near_whole:
+                return tuple(map(int, weights)), int(threshold)
+            # The real optimum is nearly always whole; only now is a branch and bound needed.
+            whole = True
+            seen.append(weights)
+            rows, labels = near_rows(weights, threshold)
             program.changeColsIntegrality(columns, np.arange(columns), np.ones(columns, np.uint8))
-        if whole:
-            _search(program)
-        else:
-            program.run()
-        status = program.getModelStatus()
-        if status == highspy.HighsModelStatus.kInfeasible:
+            program.cbMipInterrupt.subscribe(lambda event: event.interrupt(out_of_work(1)))
+            program.cbMipImprovingSolution.subscribe(offer)
+        terms = np.hstack([rows, -rows, -np.ones((len(rows), 1))])
+        add_rows(program, terms, np.where(labels, 0, -np.inf), np.where(labels, np.inf, -1))
+        size = max(program.getNumRow() * inputs, 1000)
+        program.run()
+        if (status := program.getModelStatus().name) == "kInfeasible":
             return None
-        if status != highspy.HighsModelStatus.kOptimal:
+        # A step of the branch and bound costs about as much as 300 of the simplex method.
+        pivots = 0 if whole else program.getInfo().simplex_iteration_count
+        if status != "kOptimal" or out_of_work(pivots / 300):
             raise LimitError("the search for the least weights did not finish within its budget.")
         values = np.array(program.getSolution().col_value)
-
-
-def _search(program: highspy.Highs) -> None:
-    """Solve on a thread, so that Ctrl-C gets through. The library's own way would swallow it."""
-    thread = program.startSolve()
-    try:
-        while thread.is_alive():
-            thread.join(0.1)
-    except KeyboardInterrupt:
-        program.cancelSolve()
-        thread.join()
-        raise

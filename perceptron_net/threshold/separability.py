@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import floor, log10
+from operator import mul
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def separate(rows: Array, high: Array, *, through_origin: bool = False) -> Separ
     found = pivot_to_answer(system.width, system.column, system.worst_row, rows.size)
     if found is None:
         return Separation(None)
-    return system.refuted(found) if isinstance(found, dict) else system.proved(found)
+    return system.refuted(found) if isinstance(found, dict) else _centred(system, found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,16 +124,28 @@ def _rounded_plane(
         if not system.through_origin:
             if not below < above:
                 continue
-            rounded.append(-_short_decimal_between(float(below), float(above)))
+            rounded.append(-_short_decimal_between(Fraction(below), Fraction(above)))
         if system.worst_row(rounded) is None:
             return system.proved(rounded)
     return None
 
 
-def _short_decimal_between(below: float, above: float) -> Number:
+def _centred(system: _System, vector: Sequence[int]) -> Separation:
+    """An exact answer with weights that floats can hold, and its bias in the middle."""
+    weights: Sequence[Number] = vector[: system.rows.shape[1]]
+    shrink = 10 ** floor(log10(max(map(abs, weights))))
+    weights = [simplest(Fraction(weight, shrink)) for weight in weights]
+    if system.through_origin:
+        return system.proved(weights)
+    sums = np.array([sum(map(mul, weights, map(to_number, row))) for row in system.rows], object)
+    below, above = sums[system.labels < 0].max(), sums[system.labels > 0].min()
+    return system.proved([*weights, -_short_decimal_between(below, above)])
+
+
+def _short_decimal_between(below: Number, above: Number) -> Number:
     """A number with few digits in the middle half of an interval."""
-    middle, width = (Fraction(below) + Fraction(above)) / 2, above - below
-    places = -floor(log10(width)) - 1
+    middle, width = Fraction(below + above, 2), Fraction(above - below)
+    places = floor(log10(width.denominator) - log10(width.numerator)) - 1
     while abs(round(middle, places) - middle) > width / 4:
         places += 1
     return simplest(round(middle, places))

@@ -1,10 +1,13 @@
 """The linear program behind a verdict, in floats: maximise t where z·v ≥ t and −1 ≤ v ≤ 1."""
 
+from functools import partial
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_net.numeric.signs import Array
+from perceptron_net.threshold.highs import add_rows, with_program
 
 LP_WORK = 1 << 35  # Simplex steps times the numbers in the program.
 _SLICE_WORK = 1 << 27  # Ctrl-C is seen between slices.
@@ -24,20 +27,14 @@ def widest_gap(cone: Array) -> Proposal | None:
 
     Few rows bind, so the program starts with a sample and takes in those that it gets wrong.
     """
-    import highspy
+    return with_program(
+        partial(_solve, cone), presolve="off", solver="simplex",
+        primal_feasibility_tolerance=_TOLERANCE, dual_feasibility_tolerance=_TOLERANCE,
+    )  # fmt: skip
 
+
+def _solve(cone: Array, solver: Any, interrupted: Event) -> Proposal | None:
     count, width = cone.shape
-    solver = highspy.Highs()
-    options = {
-        "output_flag": False,
-        "presolve": "off",
-        "threads": 1,
-        "solver": "simplex",
-        "primal_feasibility_tolerance": _TOLERANCE,
-        "dual_feasibility_tolerance": _TOLERANCE,
-    }
-    for name, value in options.items():
-        solver.setOptionValue(name, value)
     bounds = np.append(np.ones(width), width + 1)
     solver.addVars(width + 1, -bounds, bounds)
     solver.changeColCost(width, -1.0)
@@ -46,16 +43,17 @@ def widest_gap(cone: Array) -> Proposal | None:
     active = np.empty(0, np.intp)
     fresh = np.arange(0, count, max(count // batch, 1))
     while True:
-        _add_rows(solver, cone[fresh])
+        terms = np.column_stack([cone[fresh], np.full(len(fresh), -1.0)])
+        add_rows(solver, terms, np.zeros(len(fresh)), np.full(len(fresh), np.inf))
         active = np.concatenate([active, fresh])
         size = len(active) * (width + 1)
         solver.setOptionValue("simplex_iteration_limit", max(_SLICE_WORK // size, 20))
         while True:
             solver.run()
             work += max(solver.getInfo().simplex_iteration_count, 1) * size
-            if solver.getModelStatus() != highspy.HighsModelStatus.kIterationLimit:
+            if solver.getModelStatus().name != "kIterationLimit":
                 break
-            if work > LP_WORK:
+            if work > LP_WORK or interrupted.is_set():
                 return None
         solution = solver.getSolution()
         if not solution.value_valid:
@@ -67,16 +65,6 @@ def widest_gap(cone: Array) -> Proposal | None:
         fresh = np.flatnonzero(margins < gap / 2)
         if gap < _TOLERANCE / 100 or not len(fresh):
             return Proposal(direction, gap, active[np.flatnonzero(solution.row_dual)].tolist())
-        if (work := work + cone.size) > LP_WORK:
+        if (work := work + cone.size) > LP_WORK or interrupted.is_set():
             return None
         fresh = fresh[np.argsort(margins[fresh])[:batch]]
-
-
-def _add_rows(solver: Any, rows: Array) -> None:
-    terms = np.column_stack([rows, np.full(len(rows), -1.0)])
-    which, columns = np.nonzero(terms)
-    starts = np.searchsorted(which, np.arange(len(rows)))
-    solver.addRows(
-        len(rows), np.zeros(len(rows)), np.full(len(rows), np.inf), len(which),
-        starts.astype(np.int32), columns.astype(np.int32), terms[which, columns],
-    )  # fmt: skip

@@ -68,10 +68,10 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return sums[:, 0] if len(self._deciders) == 1 else sums
 
     def predict(self, X: Any) -> Array:
-        """The classes, with exact signs. A sum of exactly 0 is the high class."""
+        """The classes, with exact signs. As scikit-learn has it, a sum of 0 is the low class."""
         rows = self._features(X)
         if len(self._deciders) == 1:
-            return np.asarray(self.classes_[(self._deciders[0].signs(rows) >= 0).astype(np.intp)])
+            return np.asarray(self.classes_[(self._deciders[0].signs(rows) > 0).astype(np.intp)])
         return np.asarray(self.classes_[largest_sum(self._deciders, rows)])
 
 

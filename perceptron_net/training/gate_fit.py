@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from math import ulp
 from operator import mul
 from typing import Any
 
 import numpy as np
 
 from perceptron_net.datasets.dataset import Dataset, as_array
+from perceptron_net.datasets.matrix import checked_floats
 from perceptron_net.datasets.schema import Label, plain
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import Number, format_number, simplest, to_number
@@ -205,8 +207,20 @@ class GateFit:
             return None
         if not (length := self.decider.length):
             return None
-        least = float((self.decider.sums(self.rows) * self.labels).min() / length)
-        return (min if self.errors else max)(0.0, least)
+        decider, rows = self.decider, self.rows
+        sums = decider.sums(rows) * self.labels
+        least = float(sums.min())
+        if isinstance(decider, Linear):
+            # Where large terms cancel, the sums of the nearest rows are worked out exactly.
+            size = checked_floats(rows)[1] * length * rows.shape[1] + abs(float(decider.bias))
+            if abs(least) <= 1e-8 * size:
+                exact = min(
+                    int(self.labels[row])
+                    * sum(map(mul, decider.weights, map(to_number, rows[row])), decider.bias)
+                    for row in np.argsort(sums)[:1000]
+                )
+                return max(float(exact) / length, ulp(0)) if exact > 0 else float(exact) / length
+        return (min if self.errors else max)(0.0, least / length)
 
     @cached_property
     def novikoff_bound(self) -> int | float | None:

@@ -63,6 +63,8 @@ class Settings:
             given["rule"] = "dual"
         elif name:
             given |= {"rule": "kernel", "kernel": Kernel(name, **parameters)}
+        if "epochs" in given and "allow_errors" not in given:
+            given.setdefault("keep", "last")
         if given.keys() & {"allow_errors", "penalty"} and given.get("rule") != "lp":
             given.setdefault("epochs", CAPPED_EPOCHS)
         return Settings(**{key: given[key] for key in given.keys() - {"gamma", "coef0"}})

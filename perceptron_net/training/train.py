@@ -90,19 +90,20 @@ def _learn(judge: Judge, rule: str, progress: Progress) -> tuple[Run, Kept]:
         short = replace(problem, settings=replace(settings, epochs=PATIENT_EPOCHS))
         run = run_rule(short, "primal", judge.hopeless, progress)
         kept = kept_model(run)
-    if settings.minimal and (least := _minimal(problem)):
-        return run, kept._replace(how="minimal", decider=least)
+    if settings.minimal and (least := _minimal(problem, progress)):
+        return run, kept._replace(how=least[0], decider=least[1])
     return run, kept
 
 
-def _minimal(problem: Problem) -> Linear | None:
+def _minimal(problem: Problem, progress: Progress) -> tuple[str, Linear] | None:
     """The least integer weights, with the bias halfway between the sums on either side."""
-    from perceptron_net.threshold.minimal import minimal_weights
+    from perceptron_net.threshold.minimal import smallest_found
 
-    found = minimal_weights(problem.matrix.values == 1, problem.labels > 0)
+    found, proved = smallest_found(problem.matrix.values == 1, problem.labels > 0, progress)
     if found is None:
         return None
-    weights, threshold = tuple(map(int, found[0])), int(found[1])
+    weights, threshold = found
+    how = "minimal" if proved else "smallest"
     if problem.matrix.signals == "bipolar":
-        return Linear(weights, sum(weights) + 1 - 2 * threshold)
-    return Linear(weights, Fraction(1, 2) - threshold)
+        return how, Linear(weights, sum(weights) + 1 - 2 * threshold)
+    return how, Linear(weights, Fraction(1, 2) - threshold)

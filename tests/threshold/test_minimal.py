@@ -1,10 +1,14 @@
 import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
 
+import highspy
 import numpy as np
 import pytest
 
-from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
+from perceptron_net.errors import LimitError
+from perceptron_net.threshold import minimal
+from perceptron_net.threshold.minimal import minimal_unit, minimal_weights, smallest_found
 
 
 def rows_of(inputs):
@@ -68,3 +72,36 @@ def test_a_fractional_optimum_is_searched_for_whole_weights():
     rows = [[1, 1, 0], [1, 0, 1], [0, 1, 1], [0, 0, 0]]
     weights, threshold = minimal_weights(rows, [True, True, True, False])
     assert (sorted(weights), threshold) == ([0, 1, 1], 1)
+
+
+def hard_rows(inputs):
+    rng = np.random.default_rng(1)
+    rows = rng.integers(0, 2, (10 * inputs, inputs))
+    sums = rows @ rng.normal(size=inputs)
+    return rows, sums > np.median(sums)
+
+
+@pytest.mark.parametrize("budget", [0, 1 << 19])
+def test_past_the_budget_the_smallest_gate_found_is_given(budget, monkeypatch):
+    monkeypatch.setattr(minimal, "SEARCH_WORK", budget)
+    (rows, high), reports = hard_rows(30), []
+    (weights, threshold), proved = smallest_found(rows, high, lambda *both: reports.append(both))
+    assert not proved and np.array_equal(rows @ weights >= threshold, high)
+    assert reports == sorted(reports) and reports[-1] == (budget, budget)
+    with pytest.raises(LimitError, match="budget"):
+        minimal_weights(rows, high)
+
+
+def test_from_threads_and_beside_another_user_of_highs():
+    rows, high = hard_rows(9)
+
+    def beside_another_user(_):
+        other = highspy.Highs()
+        other.silent()
+        other.setOptionValue("threads", 2)
+        other.addVar(0, 1)
+        return other.run().name, minimal_weights(rows, high), other.run().name
+
+    with ThreadPoolExecutor(2) as pool:
+        found = set(pool.map(beside_another_user, range(4)))
+    assert found == {("kOk", minimal_weights(rows, high), "kOk")}

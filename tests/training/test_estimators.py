@@ -31,3 +31,8 @@ def test_the_last_class_is_high_and_wrong_rows_warn():
     assert np.sign(model.decision_function(BITS)).tolist() == [-1, 1, 1, -1]
     with pytest.warns(ConvergenceWarning):
         PerceptronClassifier().fit(BITS, [1, 2, 2, 1])
+
+
+def test_a_sum_of_zero_is_the_low_class():
+    model = PerceptronClassifier(fixed_bias=True).fit([[-1], [1]], [0, 1])
+    assert (model.decision_function([[0]]).tolist(), model.predict([[0]]).tolist()) == ([0], [0])

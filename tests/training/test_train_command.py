@@ -157,7 +157,7 @@ def test_new_rows_without_a_header(pnet, trained, model):
         ("id,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore 'id'"),
         ("a,y\n2,0\n3,1\n", ["--positive", "7"], "not a label"),
         ("a,y\n2,0\n3,1\n", ["--minimal"], "all bits"),
-        ("a,y\n2,0\n3,1\n", ["-o", "data.csv"], "would overwrite"),
+        ("a,y\n2,0\n3,1\n", ["-o", "data.csv"], "data.csv"),
     ],
 )
 def test_bad_input(pnet, text, options, words):
@@ -172,7 +172,7 @@ def test_bad_input(pnet, text, options, words):
         (["--kernel=rbf", "-o", "k.yaml"], "--model"),
         (["--products", "-o", "k.yaml"], "--model"),
         (["-o", "k.blif"], "'a' is real"),
-        (["-o", "nowhere/k.yaml"], "does not exist"),
+        (["-o", "nowhere/k.yaml"], "no such folder"),
     ],
 )
 def test_a_circuit_that_cannot_be_is_refused_before_training(pnet, options, words):
@@ -278,3 +278,33 @@ def test_sonar(corpus):
 def test_public_data(corpus, name, options, verdicts):
     gates = pn.train(corpus / name, **options).gates
     assert [gate.separable for gate in gates] == [gate.converged for gate in gates] == verdicts
+
+
+def test_a_given_number_of_epochs_ends_where_the_run_did(trained):
+    text = "x1,x2,y\n1,3,1\n1,2,-1\n3,3,1\n3,2,-1\n"
+    (gate,) = trained(text, "--epochs=1", status=3)["gates"]
+    assert (gate["weights"], gate["bias"], gate["kept"]) == ([-3, -1], -1, "last")
+    assert trained(text, "--epochs=1", "--allow-errors")["gates"][0]["kept"] == "best"
+
+
+@pytest.mark.parametrize(
+    ("high", "low", "margin"),
+    [("9007199254740993", "9007199254740992", "0.5"), ("1e-400", "0", "under 1e-300")],
+)
+def test_the_lp_parts_rows_that_floats_cannot_tell_apart(pnet, high, low, margin):
+    result = pnet("train", "-", "--rule=lp", input=f"a,y\n{high},1\n{low},0\n")
+    assert result.exit_code == 0 and f"Margin {margin} " in " ".join([*result.stdout.split(), ""])
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "a,y\n"])
+def test_an_empty_file(pnet, text):
+    Path("data.csv").write_text(text)
+    result = pnet("train", "data.csv")
+    assert result.exit_code == 2 and "data.csv" in result.stderr
+
+
+def test_names_and_labels_reach_the_terminal_as_text(pnet):
+    text = "a\x1b[2J,y\x1b[1m\n0,u\x1b[0m\n1,v\x07\n2,u\x1b[0m\n"
+    result = pnet("train", "-", "--trace", input=text)
+    assert "not separable" in result.stdout and "\\x1b[2J" in result.stdout
+    assert not {"\x1b", "\x07"} & set(result.output)
