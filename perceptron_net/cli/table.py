@@ -2,12 +2,13 @@
 
 import sys
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
 from perceptron_net.cli.output import destination, note, progress_bar
+from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import OptionError
 from perceptron_net.progress import silent
 from perceptron_net.tables.dialects import FORMATS
@@ -28,6 +29,8 @@ format_option = click.option(
 @click.option("--all", "all_units", is_flag=True, help="Add a column for each inner unit.")
 @click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
 @click.argument("more_fixed", nargs=-1, metavar="")
+@column_options
+@reading_options
 @json_option
 @output_option
 def command(
@@ -36,10 +39,12 @@ def command(
     all_units: bool,
     fixed: tuple[str, ...],
     more_fixed: tuple[str, ...],
+    choice: dict[str, Any],
+    reading: dict[str, Any],
     as_json: bool,
     output: str | None,
 ) -> None:
-    """Print a circuit's truth table.
+    """Print a circuit's truth table, with - where an output is a don't-care.
 
     \b
     Examples:
@@ -47,20 +52,19 @@ def command(
       pnet table adder4 --set a=5 cin=0 --format csv
       pnet table full_adder --format logisim -o full_adder.txt
     """
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.registry import load_specification
     from perceptron_net.simulation.tabulation import truth_table
 
     if more_fixed and not fixed:
         raise click.UsageError(f"Unexpected {more_fixed[0]!r}. Inputs are fixed with --set a=1.")
-    table = truth_table(
-        load(source, note=note), fixed=assignments(fixed + more_fixed), all_units=all_units
-    )
+    wanted = load_specification(source, reading=reading, choice=choice, note=note)
+    table = truth_table(wanted, fixed=assignments(fixed + more_fixed), all_units=all_units)
     write_rows(table, format, as_json, output)
 
 
 def write_rows(table: "TruthTable", format: str | None, as_json: bool, output: str | None) -> None:
     """Stream a table where and how the options say."""
-    from perceptron_net.tables.writing.writers import format_for
+    from perceptron_net.tables.writing.layout import format_for
 
     if as_json and format not in (None, "json"):
         raise OptionError(f"--json and --format {format} disagree. Give one of them.")

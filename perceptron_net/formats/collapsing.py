@@ -14,11 +14,12 @@ _Product = dict[int, str]
 """The bit that each of some input nodes must have."""
 
 
-def output_cubes(circuit: Circuit) -> Iterator[list[str]]:
-    """For each output, cubes over all of the circuit's inputs."""
+def output_cubes(circuit: Circuit, *, inverted: bool = False) -> Iterator[list[str]]:
+    """For each output, or its inverse, cubes over all of the circuit's inputs."""
     lowered = lower(circuit)
     cells, size = lowered.cells, 0
-    for name, literal in zip(circuit.output_names, lowered.outputs, strict=True):
+    for name, output in zip(circuit.output_names, lowered.outputs, strict=True):
+        literal = output ^ inverted
         products = _as_written(cells, literal)
         if products is None:
             support, cone = support_of(cells, [literal])

@@ -1,9 +1,11 @@
 """What a circuit should compute, and on which rows that matters."""
 
+import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 
 if TYPE_CHECKING:
     from perceptron_net.tables.cubes import Cubes
@@ -26,5 +28,10 @@ class Specification:
     cubes: "Cubes | None" = field(default=None, repr=False, compare=False)
 
 
-def as_specification(source: Circuit | Specification) -> Specification:
-    return source if isinstance(source, Specification) else Specification(source)
+def as_specification(source: CircuitLike | Specification) -> Specification:
+    """As `as_circuit`, but a file keeps its don't-cares."""
+    if isinstance(source, str | os.PathLike):
+        from perceptron_net.formats.registry import load_specification
+
+        return load_specification(source)
+    return source if isinstance(source, Specification) else Specification(as_circuit(source))

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import BinaryIO
 
@@ -15,47 +15,70 @@ from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables.writing import writers
+from perceptron_net.tables.writing.layout import format_for
 
-Piece = tuple[Array, Array]
-"""Consecutive rows: (n, input bits) and (n, output bits), as bytes of 0 and 1.
+RowBlock = tuple[Array, Array]
+"""Consecutive rows: (n, input bits) and (n, output bits), as bytes of 0, 1 and `DONT_CARE`.
 
 Where an input is real, the first holds exact numbers: objects, or floats that stand for their
 shortest decimals.
 """
+
+Piece = RowBlock
 
 ROWS_IN_A_PREVIEW = 64
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TruthTable:
-    """Iterating gives a dict for each row, with buses as numbers. No row is kept in memory."""
+    """Iterating gives a dict for each row, with buses as numbers. No row is kept in memory.
+
+    In a table with `dont_cares`, each output bit stands alone, and is None where it is open.
+    """
 
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     rows: int
-    pieces: Callable[[], Iterator[Piece]]
+    pieces: Callable[[], Iterator[RowBlock]]
     bipolar: bool = False
+    dont_cares: bool = False
+
+    @property
+    def output_columns(self) -> tuple[Port, ...]:
+        """The outputs, bit by bit if there are don't-cares, since a number cannot be half open."""
+        return writers.single_bits(self.outputs) if self.dont_cares else self.outputs
 
     def __len__(self) -> int:
         return self.rows
 
-    def __iter__(self) -> Iterator[dict[str, Number]]:
+    def __iter__(self) -> Iterator[dict[str, Number | None]]:
         inputs = PortIndex(self.inputs, "input", self.bipolar)
-        outputs = PortIndex(self.outputs, "output", self.bipolar)
+        outputs = PortIndex(self.output_columns, "output", self.bipolar)
         for left, right in self._exact_pieces():
             for given, result in zip(left, right, strict=True):
-                yield inputs.values(given.tolist()) | outputs.values(result.tolist())
+                row: dict[str, Number | None] = {**inputs.values(given.tolist())}
+                row |= outputs.values(result.tolist())
+                if self.dont_cares:
+                    row |= {outputs.ports[bit].name: None for bit in np.flatnonzero(result > 1)}
+                yield row
 
     def to_array(self) -> Array:
-        """The whole table with a column for each bit, inputs then outputs, as in its CSV."""
+        """The whole table with a column for each bit, inputs then outputs, as in its CSV.
+
+        A don't-care is NaN.
+        """
         table = np.vstack([np.hstack(piece) for piece in self._exact_pieces()])
         table = table if table.dtype == object else table.astype(np.int8)
+        if self.dont_cares:
+            table = table if table.dtype == object else table.astype(np.float64)
+            outputs = table[:, -len(self.output_columns) :]
+            outputs[outputs > 1] = np.nan
         if self.bipolar:
             bits = [not p.real for p in (*self.inputs, *self.outputs) for _ in p.signals]
             table[:, bits] = 2 * table[:, bits] - 1
         return table
 
-    def _exact_pieces(self) -> Iterator[Piece]:
+    def _exact_pieces(self) -> Iterator[RowBlock]:
         for inputs, outputs in self.pieces():
             if inputs.dtype == np.float64:
                 inputs = np.vectorize(to_number, otypes=[object])(inputs)
@@ -64,14 +87,14 @@ class TruthTable:
     def head(self, rows: int) -> "TruthTable":
         """The first rows."""
 
-        def pieces() -> Iterator[Piece]:
+        def pieces() -> Iterator[RowBlock]:
             left = rows
             for inputs, outputs in islice(self.pieces(), rows):
                 yield inputs[:left], outputs[:left]
                 if (left := left - len(inputs)) <= 0:
                     return
 
-        return TruthTable(self.inputs, self.outputs, min(rows, self.rows), pieces, self.bipolar)
+        return replace(self, rows=min(rows, self.rows), pieces=pieces)
 
     def write(self, stream: BinaryIO, format: str = "text", *, progress: Progress = silent) -> None:
         """Stream the table as UTF-8, in one of the formats of `pnet table`."""
@@ -86,7 +109,7 @@ class TruthTable:
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, by default in the format that its suffix names."""
         with writing(path) as file:
-            self.write(file, format or writers.format_for(path))
+            self.write(file, format or format_for(path))
 
     def __str__(self) -> str:
         return self.format().rstrip("\n")

@@ -1,18 +1,23 @@
 import csv
 import json
+import re
+import subprocess
+from dataclasses import replace
+from fractions import Fraction
 from itertools import product
 
 import numpy as np
 import pytest
 
-from perceptron_net import load, truth_table
+from perceptron_net import load, load_specification, truth_table
 from perceptron_net.circuit.model import Port
 from perceptron_net.errors import FormatError
 from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.dialects import FORMATS, SIMULATORS
 from perceptron_net.tables.truth_table import TruthTable
+from perceptron_net.tables.writing import latex
 from perceptron_net.tables.writing.escaping import for_spreadsheet, from_spreadsheet
-from perceptron_net.tables.writing.writers import LAYOUTS
+from perceptron_net.tables.writing.plain import format_rows
 
 READABLE = ("text", "csv", "markdown", *SIMULATORS)
 
@@ -25,8 +30,9 @@ def parity(*names, bipolar=False):
     return TruthTable(tuple(inputs), (output,), len(rows), lambda: iter([piece]), bipolar)
 
 
-def test_every_format_is_offered():
-    assert tuple(LAYOUTS) == FORMATS
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_that_is_offered_is_written(format):
+    assert "carry" in truth_table("half_adder").format(format)
 
 
 @pytest.mark.parametrize("format", READABLE)
@@ -102,3 +108,86 @@ def test_a_file_is_what_its_suffix_says(pnet, tmp_path):
         assert list(csv.reader(file, "excel-tab"))[1:] == [["0", "1"], ["1", "0"]]
     result = pnet("table", "not", "-o", "t.xlsx")
     assert result.exit_code == 2 and not (tmp_path / "t.xlsx").exists()
+
+
+def test_logisim_gets_no_keyword_and_no_stray_underscore():
+    names = ("Select", "wire", "a__b", "_c_", "select_1", "进", "OUT")
+    header = parity(*names).format("logisim").splitlines()[0]
+    assert header == "Select_1_2 wire_1 a_b c select_1 s | OUT_1"
+
+
+@pytest.mark.parametrize("format", [*READABLE, "tsv"])
+@pytest.mark.parametrize("low", ["0", "-1"])
+def test_dont_cares_read_back(read, tmp_path, format, low):
+    text = "a,b,q[0],q[1]\nL,L,1,-\nL,1,L,1\n1,1,-,L\n".replace("L", low)
+    (tmp_path / "open.csv").write_text(text)
+    wanted = load_specification(tmp_path / "open.csv", choice={"target": "q"})
+    cubes = to_cubes(read(truth_table(wanted).format(format)))
+    assert cubes.inputs + cubes.outputs == ("a", "b", "q[0]", "q[1]")
+    assert cubes.values.tolist() == [[1, 2], [0, 1], [2, 2], [2, 0]]
+
+
+def test_dont_cares_in_python_and_beside_inner_units(tmp_path):
+    (tmp_path / "t.pla").write_text(".i 2\n.o 1\n01 1\n10 1\n11 -\n")
+    table = truth_table(tmp_path / "t.pla", all_units=True)
+    assert [row["z0"] for row in table] == [0, 1, 1, None]
+    assert json.loads(table.format("json"))["rows"] == list(table)
+    assert np.argwhere(np.isnan(table.to_array())).tolist() == [[3, len(table.outputs) + 1]]
+    assert repr(table).endswith(" -")
+
+
+def test_table_takes_the_options_for_tables(pnet, tmp_path):
+    (tmp_path / "t.csv").write_text("title\ny;a\n1;0\n")
+    result = pnet("table", "t.csv", "--skip", "1", "--target", "y", "--format", "csv")
+    assert result.stdout == "a,y\n0,1\n1,-\n"
+
+
+def test_pdflatex_compiles_any_names_and_breaks_pages(program, tmp_path):
+    names = [
+        "αβ_1",
+        "Ωά",
+        "Größe ñ Č ą",
+        "进位",
+        "да",
+        "x₁²¬∧",
+        "x̄",
+        "#$%&{}~^\\",
+        "[*]",
+        "a\n\u0301",
+    ]
+    small = parity(*names[:3]).format("latex") + "\n"
+    signs = format_rows(["name"], [[name] for name in (*names, *latex._SIGNS)], "latex") + "\n"
+    body = small + signs + truth_table("adder4", fixed={"cin": 0}).format("latex")
+    document = f"\\documentclass[12pt]{{article}}\\begin{{document}}\n{body}\\end{{document}}"
+    (tmp_path / "t.tex").write_text(document, encoding="utf-8")
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "t.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout and int(re.search(r"(\d+) pages", done.stdout)[1]) >= 8
+    assert r"$\alpha$$\beta$\_1" in small
+
+
+def test_pages_do_not_depend_on_the_pieces():
+    table = parity(*"abcdefgy")
+    ((inputs, outputs),) = table.pieces()
+    cuts = [5, 32, 32, 100]
+    pieces = list(zip(np.split(inputs, cuts), np.split(outputs, cuts), strict=True))
+    text = replace(table, pieces=lambda: iter(pieces)).format("latex")
+    assert text == table.format("latex")
+    assert [page.count("\\\\") for page in text.split("\n\n")] == [33] * 4
+
+
+def test_a_plain_table():
+    header, rows = ["file", "mark"], [["=a,|b", Fraction(1, 4)], ["进", None], ["c\x1b", -2.5]]
+    assert format_rows(header, rows).splitlines() == [
+        "file   mark", "-----------", "=a,|b  0.25", "进         ", "c\\x1b  -2.5",
+    ]  # fmt: skip
+    assert format_rows(header, rows[:1], "markdown").splitlines() == [
+        "| file   | mark |", "| ------ | ---: |", "| =a,\\|b | 0.25 |",
+    ]  # fmt: skip
+    for format, dialect in (("csv", "excel"), ("tsv", "excel-tab")):
+        back = list(csv.reader(format_rows(header, rows, format).splitlines(), dialect))
+        assert back == [header, ["'=a,|b", "0.25"], ["进", ""], ["c\x1b", "-2.5"]]
+    back = json.loads(format_rows(header, rows, "json"))
+    assert back == {"columns": header, "rows": [dict(zip(header, r, strict=True)) for r in rows]}
+    assert json.loads(format_rows(header, [], "json"))["rows"] == []

@@ -3,14 +3,10 @@
 import re
 import unicodedata
 
+from perceptron_net.errors import for_terminal as for_terminal
+
 _NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+|/\d+)?", re.ASCII)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-_LATEX = str.maketrans(
-    {sign: "\\" + sign for sign in "#$%&_{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # After \\, a bare [ or * would be an argument.
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 def for_spreadsheet(text: str) -> str:
@@ -18,26 +14,21 @@ def for_spreadsheet(text: str) -> str:
     return "'" + text if text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text) else text
 
 
+def for_csv(text: str, delimiter: str = ",") -> str:
+    text = for_spreadsheet(text)
+    plain = not any(sign in text for sign in (delimiter, '"', "\n", "\r"))
+    return text if plain else '"' + text.replace('"', '""') + '"'
+
+
 def from_spreadsheet(text: str) -> str:
     """The inverse of `for_spreadsheet`."""
     return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_STARTS) else text
-
-
-def for_terminal(text: str) -> str:
-    """The text on one line, with control characters spelt out."""
-    if text.isprintable():
-        return text
-    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in text)
 
 
 def for_markdown(text: str) -> str:
     # An underscore inside a word is no emphasis, and brackets are no link without a target.
     special = r"[\\`*<>&|$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])"
     return re.sub(special, r"\\\g<0>", for_terminal(text))
-
-
-def for_latex(text: str) -> str:
-    return for_terminal(text).translate(_LATEX)
 
 
 def display_width(text: str) -> int:

@@ -1,55 +1,120 @@
-"""A table format as data: a heading, then the fixed text around the fields of a row."""
+"""The layouts of any table: a heading, then the fixed text around the cells of each row."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from pathlib import Path
 
-from perceptron_net.numeric.exact import Number, format_number
-from perceptron_net.tables.writing import escaping
+from perceptron_net.errors import Location, OptionError, for_terminal, listed, quoted, suggestion
+from perceptron_net.files import PathLike
+from perceptron_net.numeric.json_text import to_json
+from perceptron_net.tables.dialects import WORKBOOK_SUFFIXES
+from perceptron_net.tables.writing.escaping import display_width, for_csv, for_markdown, padded
+from perceptron_net.tables.writing.latex import for_latex
 
-if TYPE_CHECKING:
-    from perceptron_net.tables.truth_table import TruthTable
+ESCAPES: dict[str, Callable[[str], str]] = {
+    "text": for_terminal, "csv": for_csv, "tsv": partial(for_csv, delimiter="\t"),
+    "json": to_json, "markdown": for_markdown, "latex": for_latex,
+}  # fmt: skip
+"""How text is kept as text, in each format that `layout_for` knows."""
 
+ROWS_ON_A_PAGE = 32
 
-@dataclass(frozen=True)
-class Field:
-    """A printed column: `width` bits from column `start` of the inputs and outputs together."""
-
-    name: str
-    start: int
-    width: int = 1
-    real: bool = False
+_FORMAT_OF_SUFFIX = {
+    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".md": "markdown", ".tex": "latex",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Layout:
     heading: str
-    fields: Sequence[Field]
-    around: Sequence[str]  # Before each field, and after the last.
+    around: Sequence[str]  # Before each cell, and after the last.
     ending: str = ""
-    widths: Sequence[int] | None = None  # To align the fields.
+    widths: Sequence[int] | None = None  # To align the cells.
     between_rows: str = ""
-    spell_real: Callable[[Number], str] = format_number
-    signed: bool = True  # Whether a ±1 circuit's low is written −1.
+    between_pages: str = ""
 
 
-def port_fields(table: "TruthTable") -> list[Field]:
-    """A field for each port, so that a bus is one number."""
-    fields, start = [], 0
-    for port in (*table.inputs, *table.outputs):
-        fields.append(Field(port.name, start, port.width, port.real))
-        start += port.width
-    return fields
+def layout_for(
+    format: str,
+    names: Sequence[str],
+    widest: Callable[[], Sequence[int]],
+    *,
+    inputs: int | None = None,
+    sides: str = "",
+) -> Layout:
+    """`widest` measures each column's cells, and is called only for a format that aligns them.
+
+    A truth table has a divider after its `inputs`. `sides` has `l` or `r` for each column.
+    """
+    cells, sides = list(map(ESCAPES[format], names)), sides or "r" * len(names)
+    if format in ("csv", "tsv"):
+        around = separated("," if format == "csv" else "\t", len(names))
+        return Layout(line_of(cells, around), around)
+    if format == "json":
+        return _json(names, inputs)
+    least = 2 if format == "markdown" else 1
+    widths = [max(least, display_width(c), w) for c, w in zip(cells, widest(), strict=True)]
+    cells = aligned(cells, widths, sides)
+    if format == "latex":
+        around = separated(" & ", len(names), "", " \\\\\n")
+        sides = sides if inputs is None else f"{sides[:inputs]}|{sides[inputs:]}"
+        heading = f"\\begin{{tabular}}{{{sides}}}\n{line_of(cells, around)}\\hline\n"
+        # A tabular cannot break across pages, and a longtable would need its package.
+        ending = "\\end{tabular}\n"
+        return Layout(heading, around, ending, widths, between_pages=f"{ending}\n{heading}")
+    rules = ["-" * width for width in widths]
+    if format == "markdown":
+        around = separated(" | ", len(names), "| ", " |\n")
+        rules = [r[1:] + ":" if side == "r" else r for r, side in zip(rules, sides, strict=True)]
+        return Layout(line_of(cells, around) + line_of(rules, around), around, widths=widths)
+    around = separated("  " if inputs is None else " ", len(names))
+    if inputs:
+        around[inputs] = " | "
+    rule = line_of(rules, around).replace(" ", "-").replace("|", "+")
+    return Layout(line_of(cells, around) + rule, around, widths=widths)
+
+
+def _json(names: Sequence[str], inputs: int | None) -> Layout:
+    lists = {"columns": names} if inputs is None else {
+        "inputs": names[:inputs], "outputs": names[inputs:]
+    }  # fmt: skip
+    heading = "".join(f'  "{key}": {to_json(list(side))},\n' for key, side in lists.items())
+    first, *keys = (f"{to_json(name)}: " for name in dict.fromkeys(names))
+    around = ["\n    {" + first, *(", " + key for key in keys), "}"]
+    return Layout(f'{{\n{heading}  "rows": [', around, "\n  ]\n}\n", between_rows=",")
+
+
+def format_for(path: PathLike) -> str:
+    """The format that a file's suffix names; aligned text for any other."""
+    suffix = Path(path).suffix.lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        raise OptionError(
+            "workbooks are read, but not written. Write a .csv file, which a spreadsheet opens.",
+            Location(str(path)),
+        )
+    return _FORMAT_OF_SUFFIX.get(suffix, "text")
+
+
+def require_format(format: str, known: Sequence[str]) -> None:
+    if format not in known:
+        raise OptionError(
+            f"there is no table format {quoted(format)}.{suggestion(str(format), known)} "
+            f"The formats are {listed(known, 12)}."
+        )
+
+
+def separated(gap: str, cells: int, start: str = "", end: str = "\n") -> list[str]:
+    return [start, *[gap] * (cells - 1), end]
+
+
+def aligned(cells: Sequence[str], widths: Sequence[int], sides: str) -> list[str]:
+    return [padded(c, w, right=s == "r") for c, w, s in zip(cells, widths, sides, strict=True)]
 
 
 def line_of(cells: Sequence[str], around: Sequence[str]) -> str:
     return "".join(text + cell for text, cell in zip(around, [*cells, ""], strict=True))
 
 
-def csv_line(cells: Sequence[str], delimiter: str = ",") -> str:
-    """One line of CSV, in which no cell is a spreadsheet formula."""
-    line = io.StringIO()
-    csv.writer(line, delimiter=delimiter).writerow(map(escaping.for_spreadsheet, cells))
-    return line.getvalue()[:-2] + "\n"
+def csv_line(cells: Sequence[str]) -> str:
+    return ",".join(map(for_csv, cells)) + "\n"

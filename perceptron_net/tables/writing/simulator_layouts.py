@@ -1,80 +1,75 @@
 """Truth tables as the logic simulators Logisim and Digital import them."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
+from perceptron_net.circuit.model import Port
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.errors import FormatError, listed
-from perceptron_net.tables.writing.layout import Field, Layout, csv_line, line_of, port_fields
-
-if TYPE_CHECKING:
-    from perceptron_net.tables.truth_table import TruthTable
+from perceptron_net.errors import FormatError, listed, option
+from perceptron_net.tables.writing.keywords import VERILOG, VHDL
+from perceptron_net.tables.writing.layout import Layout, csv_line, line_of, separated
 
 
-def logisim(table: "TruthTable") -> Layout:
-    ports = _simulator_ports(table, "Logisim")
-    headings = _logisim_headings(ports)
-    sizes = [max(len(heading), port.width) for heading, port in zip(headings, ports, strict=True)]
-    gaps = ["", *[" "] * (len(ports) - 1), "\n"]
-    gaps[len(table.inputs)] = " | "
+def simulator_layout(
+    format: str, inputs: Sequence[Port], outputs: Sequence[Port]
+) -> tuple[Layout, list[int]]:
+    """The layout, and the bits in the order of its cells."""
+    program, fix = format.partition("-")[0].title(), f"Use {option('format', 'csv')}."
+    if reals := [port.name for port in inputs if port.real]:
+        raise FormatError(f"{program} has no real inputs, such as {listed(reals)}. {fix}")
+    if not inputs:
+        raise FormatError(f"{program} has no tables without inputs. {fix}")
+    ports, divider = (*inputs, *outputs), sum(port.width for port in inputs)
+    if format == "digital":
+        names = _renamed([name for port in ports for name in port.bit_names], _for_digital)
+        return _divided_csv(names, divider, ""), list(range(len(names)))
+
+    order: list[int] = []
+    headings = []
+    for port, name in zip(ports, _renamed([p.name for p in ports], _for_logisim), strict=True):
+        order += reversed(range(len(order), len(order) + port.width))
+        headings.append(name if port.width == 1 else f"{name}[{port.width - 1}..0]")
+    widths = [port.width for port in ports]
+    if format == "logisim":
+        return _logisim_text(headings, widths, len(inputs)), order
+    cells = [c for h, width in zip(headings, widths, strict=True) for c in (h, *[""] * (width - 1))]
+    return _divided_csv(cells, divider, "|"), order
+
+
+def _logisim_text(headings: Sequence[str], widths: Sequence[int], inputs: int) -> Layout:
+    sizes = list(map(max, map(len, headings), widths))
+    gaps = separated(" ", len(headings))
+    gaps[inputs] = " | "
     around = []
-    for gap, size, port in zip(gaps, sizes, ports, strict=False):
-        around += [gap + " " * (size - port.width), *[""] * (port.width - 1)]
+    for gap, size, width in zip(gaps, sizes, widths, strict=False):
+        around += [gap + " " * (size - width), *[""] * (width - 1)]
     heading = line_of(list(map(str.rjust, headings, sizes)), gaps)
-    heading += "~" * (len(heading) - 1) + "\n"
-    return Layout(heading, _high_bit_first(ports), [*around, "\n"], signed=False)
+    return Layout(heading + "~" * (len(heading) - 1) + "\n", [*around, "\n"])
 
 
-def logisim_csv(table: "TruthTable") -> Layout:
-    ports = _simulator_ports(table, "Logisim")
-    headings = zip(_logisim_headings(ports), ports, strict=True)
-    cells = [cell for heading, port in headings for cell in (heading, *[""] * (port.width - 1))]
-    return _divided_csv(table, cells, _high_bit_first(ports), "|")
-
-
-def digital(table: "TruthTable") -> Layout:
-    _simulator_ports(table, "Digital")
-    # Digital cuts a line at every comma, whatever the quotes.
-    bits = [name for port in (*table.inputs, *table.outputs) for name in port.bit_names]
-    names = _renamed(bits, r'[,"|\x00-\x1f]|^ | $')
-    return _divided_csv(table, names, [Field(name, start) for start, name in enumerate(names)], "")
-
-
-def _divided_csv(table: "TruthTable", names: list[str], fields: list[Field], bar: str) -> Layout:
-    inputs = sum(port.width for port in table.inputs)
-    around = ["", *[","] * (len(fields) - 1), "\n"]
+def _divided_csv(names: Sequence[str], inputs: int, bar: str) -> Layout:
+    around = separated(",", len(names))
     around[inputs] = f",{bar},"
-    return Layout(csv_line([*names[:inputs], bar, *names[inputs:]]), fields, around, signed=False)
+    return Layout(csv_line([*names[:inputs], bar, *names[inputs:]]), around)
 
 
-def _simulator_ports(table: "TruthTable", program: str) -> list[Field]:
-    if reals := [port.name for port in table.inputs if port.real]:
-        raise FormatError(
-            f"{program} has no real inputs, such as {listed(reals)}. Use --format csv."
-        )
-    if not table.inputs:
-        raise FormatError(f"{program} has no tables without inputs. Use --format csv.")
-    return port_fields(table)
+def _for_digital(name: str) -> str:
+    return re.sub(r'[,"|\x00-\x1f]|^ | $', "_", name)  # It cuts at every comma, even in quotes.
 
 
-def _logisim_headings(ports: Sequence[Field]) -> list[str]:
-    names = _renamed([port.name for port in ports], r"[^A-Za-z0-9_]", letter_first=True)
-    return [
-        n if p.width == 1 else f"{n}[{p.width - 1}..0]" for n, p in zip(names, ports, strict=True)
-    ]
+def _for_logisim(name: str) -> str:
+    """Logisim-evolution takes only what is a name in both VHDL and Verilog."""
+    name = "_".join(re.findall("[A-Za-z0-9]+", name))
+    if name.lower() in VHDL or name.lower() in VERILOG:
+        return f"{name}_1"
+    return name if name[:1].isalpha() else f"s{name}"
 
 
-def _renamed(names: Sequence[str], forbidden: str, *, letter_first: bool = False) -> list[str]:
-    """Distinct names in which nothing matches `forbidden`. A name that is fit is kept."""
-    fit = [re.sub(forbidden, "_", name) for name in names]
-    fit = [f"s{name}" if letter_first and not name[:1].isalpha() else name for name in fit]
+def _renamed(names: Sequence[str], spell: Callable[[str], str]) -> list[str]:
+    """Distinct names, as `spell` gives them. A name that needs no change is kept."""
+    fit = list(map(spell, names))
     taken: set[str] = set()
     for position in sorted(range(len(fit)), key=lambda place: fit[place] != names[place]):
         folded = fit[position].lower()  # Logisim tells no letter case apart.
         fit[position] += claim_name(folded, taken).removeprefix(folded)
     return fit
-
-
-def _high_bit_first(ports: Sequence[Field]) -> list[Field]:
-    return [Field(p.name, p.start + bit) for p in ports for bit in reversed(range(p.width))]

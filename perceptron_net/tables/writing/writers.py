@@ -1,73 +1,120 @@
 """Writing truth tables in each of their formats, a piece at a time.
 
-A format is a `Layout`. The rows of a piece are assembled together in a byte matrix, in which zero
-bytes are padding to be dropped.
+The rows of a piece are assembled together in a byte matrix, in which zero bytes are padding to be
+dropped.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
 
-from perceptron_net.errors import Location, OptionError, listed, quoted, suggestion
-from perceptron_net.files import PathLike
+from perceptron_net.circuit.model import Port
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress
-from perceptron_net.tables.dialects import WORKBOOK_SUFFIXES
-from perceptron_net.tables.writing import escaping, simulator_layouts
-from perceptron_net.tables.writing.layout import Field, Layout, csv_line, line_of, port_fields
+from perceptron_net.tables.dialects import FORMATS, SIMULATORS
+from perceptron_net.tables.writing.layout import (
+    ROWS_ON_A_PAGE,
+    Layout,
+    layout_for,
+    require_format,
+    separated,
+)
+from perceptron_net.tables.writing.layout import format_for as format_for
+from perceptron_net.tables.writing.simulator_layouts import simulator_layout
 
 if TYPE_CHECKING:
     from perceptron_net.tables.truth_table import TruthTable
 
-_FORMAT_OF_SUFFIX = {
-    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".md": "markdown", ".tex": "latex",
-}  # fmt: skip
+_DONT_CARE_MARKS = {"json": "null", "digital": "X"}
+
+
+class _Field(NamedTuple):
+    """A printed column: `width` bits from column `start` of the inputs and outputs together."""
+
+    start: int
+    width: int
+    real: bool
+    marks: list[str]  # For a single bit that is low, high or a don't-care.
 
 
 def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress) -> None:
-    if format not in LAYOUTS:
-        raise OptionError(
-            f"there is no table format {quoted(format)}.{suggestion(format, LAYOUTS)} "
-            f"The formats are {listed(LAYOUTS, 12)}."
-        )
-    layout = LAYOUTS[format](table)
+    require_format(format, FORMATS)
+    layout, fields = _plan(table, format)
+    spell_real = to_json if format == "json" else format_number
     stream.write(layout.heading.encode())
     done = 0
     for piece in table.pieces():
-        rows = _rows(np.hstack(piece), layout, table.bipolar and layout.signed)
-        stream.write(rows[0 if done else len(layout.between_rows) :].data)
-        done += len(piece[0])
+        rows, count = _rows(np.hstack(piece), layout, fields, spell_real), len(piece[0])
+        if layout.between_pages and count:
+            starts = np.arange(
+                -done % ROWS_ON_A_PAGE if done else ROWS_ON_A_PAGE, count, ROWS_ON_A_PAGE
+            )
+            pages = np.split(rows, starts * (len(rows) // count))
+            stream.write(layout.between_pages.encode().join(page.data for page in pages))
+        else:
+            stream.write(rows[0 if done else len(layout.between_rows) :].data)
+        done += count
         progress(done, table.rows)
     stream.write(layout.ending.encode())
 
 
-def format_for(path: PathLike) -> str:
-    """The format that a file's suffix names; aligned text for any other."""
-    suffix = Path(path).suffix.lower()
-    if suffix in WORKBOOK_SUFFIXES:
-        raise OptionError(
-            "workbooks are read, but not written. Write a .csv file, which a spreadsheet opens.",
-            Location(str(path)),
+def _plan(table: "TruthTable", format: str) -> tuple[Layout, list[_Field]]:
+    inputs, outputs = table.inputs, table.output_columns
+    if format in ("csv", "tsv", *SIMULATORS):
+        inputs, outputs = single_bits(inputs), single_bits(outputs)
+    marks = ["-1" if table.bipolar and format not in SIMULATORS else "0", "1"]
+    open_marks = marks + [_DONT_CARE_MARKS.get(format, "-")] * table.dont_cares
+    fields, start = [], 0
+    for position, port in enumerate((*inputs, *outputs)):
+        fields.append(
+            _Field(start, port.width, port.real, marks if position < len(inputs) else open_marks)
         )
-    return _FORMAT_OF_SUFFIX.get(suffix, "text")
+        start += port.width
+    if format in SIMULATORS:
+        layout, order = simulator_layout(format, table.inputs, table.outputs)
+        return layout, [fields[position] for position in order]
+
+    def widest() -> list[int]:
+        widths = list(map(_widest, fields))
+        if reals := [(position, field) for position, field in enumerate(fields) if field.real]:
+            for rows, _ in table.pieces():
+                for position, field in reals:
+                    lengths = map(len, _spelt_reals(rows[:, field.start], format_number))
+                    widths[position] = max([widths[position], *lengths])
+        return widths
+
+    names = [port.name for port in (*inputs, *outputs)]
+    layout = layout_for(format, names, widest, inputs=len(inputs))
+    if format == "json":  # An output with an input's name is that input, and a key appears once.
+        fields = list(dict(zip(names, fields, strict=True)).values())
+    return layout, fields
 
 
-def _rows(values: Array, layout: Layout, bipolar: bool) -> Array:
-    bare = layout.around == ["", *"," * (values.shape[1] - 1), "\n"]
-    if bare and values.dtype == np.uint8 and not bipolar:
+def single_bits(ports: Sequence[Port]) -> tuple[Port, ...]:
+    """A port for each bit."""
+    return tuple(
+        Port(name, (signal,), port.real)
+        for port in ports
+        for name, signal in zip(port.bit_names, port.signals, strict=True)
+    )
+
+
+def _rows(
+    values: Array, layout: Layout, fields: Sequence[_Field], spell_real: Callable[[Number], str]
+) -> Array:
+    bare = layout.around == separated(",", values.shape[1])
+    if bare and values.dtype == np.uint8 and fields[-1].marks == ["0", "1"]:
         # A digit and a comma for each bit are one 16-bit addition.
         pairs = values.astype("<u2", order="C")
         pairs += np.frombuffer(b"0," * (values.shape[1] - 1) + b"0\n", "<u2")
         return pairs.view(np.uint8).reshape(-1)
     template = bytearray(layout.between_rows.encode())
     placed = []
-    for position, field in enumerate(layout.fields):
-        digits = _digits(values[:, field.start : field.start + field.width], field, layout, bipolar)
+    for position, field in enumerate(fields):
+        digits = _digits(values[:, field.start : field.start + field.width], field, spell_real)
         template += layout.around[position].encode()
         if layout.widths:
             template += b" " * (layout.widths[position] - digits.shape[1])
@@ -81,18 +128,19 @@ def _rows(values: Array, layout: Layout, bipolar: bool) -> Array:
     return matrix.reshape(-1) if layout.widths else np.asarray(matrix[matrix != 0])
 
 
-def _digits(values: Array, field: Field, layout: Layout, bipolar: bool) -> Array:
+def _digits(values: Array, field: _Field, spell_real: Callable[[Number], str]) -> Array:
     """A field's characters in each row, against the right edge."""
     if field.real:
-        return _byte_matrix(_spelt_reals(values[:, 0], layout.spell_real))
+        return _byte_matrix(_spelt_reals(values[:, 0], spell_real))
     bits = values.astype(np.uint8, copy=False)
     if field.width == 1:
-        return np.asarray(_byte_matrix(["-1", "1"])[bits[:, 0]] if bipolar else bits + ord("0"))
+        plain = field.marks == ["0", "1"]
+        return np.asarray(bits + ord("0") if plain else _byte_matrix(field.marks)[bits[:, 0]])
     packed = np.packbits(bits, axis=1, bitorder="little")
     if field.width > 64:
         return _byte_matrix([format_number(int.from_bytes(row, "little")) for row in packed])
     numbers = np.pad(packed, ((0, 0), (0, 8 - packed.shape[1]))).copy().view("<u8")[:, 0]
-    digits = np.empty((_widest(field, bipolar), len(numbers)), np.uint8)
+    digits = np.empty((_widest(field), len(numbers)), np.uint8)
     for place in range(len(digits)):
         higher = numbers // 10
         digit = (numbers - 10 * higher).astype(np.uint8) + ord("0")
@@ -114,77 +162,5 @@ def _byte_matrix(texts: Sequence[str]) -> Array:
     return np.frombuffer(joined, np.uint8).reshape(len(texts), width)
 
 
-def _widest(field: Field, bipolar: bool) -> int:
-    return len(format_number((1 << field.width) - 1)) + (bipolar and field.width == 1)
-
-
-def _aligned(
-    table: "TruthTable", escape: Callable[[str], str]
-) -> tuple[list[Field], list[str], list[int]]:
-    """The fields, their padded headings and their widths."""
-    fields = port_fields(table)
-    names = [escape(field.name) for field in fields]
-    widths = [
-        max(escaping.display_width(name), _widest(field, table.bipolar))
-        for name, field in zip(names, fields, strict=True)
-    ]
-    if reals := [(position, field) for position, field in enumerate(fields) if field.real]:
-        for inputs, _ in table.pieces():
-            for position, field in reals:
-                lengths = map(len, _spelt_reals(inputs[:, field.start], format_number))
-                widths[position] = max([widths[position], *lengths])
-    return fields, list(map(escaping.padded, names, widths)), widths
-
-
-def _text(table: "TruthTable") -> Layout:
-    fields, names, widths = _aligned(table, escaping.for_terminal)
-    around = ["", *[" "] * (len(fields) - 1), "\n"]
-    if table.inputs:
-        around[len(table.inputs)] = " | "
-    rule = line_of(["-" * width for width in widths], around).replace(" ", "-").replace("|", "+")
-    return Layout(line_of(names, around) + rule, fields, around, widths=widths)
-
-
-def _markdown(table: "TruthTable") -> Layout:
-    fields, names, widths = _aligned(table, lambda name: escaping.for_markdown(name).rjust(2))
-    around = ["| ", *[" | "] * (len(fields) - 1), " |\n"]
-    rule = line_of(["-" * (width - 1) + ":" for width in widths], around)
-    return Layout(line_of(names, around) + rule, fields, around, widths=widths)
-
-
-def _latex(table: "TruthTable") -> Layout:
-    fields, names, widths = _aligned(table, escaping.for_latex)
-    around = ["", *[" & "] * (len(fields) - 1), " \\\\\n"]
-    columns = "r" * len(table.inputs) + "|" + "r" * len(table.outputs)
-    heading = f"\\begin{{tabular}}{{{columns}}}\n{line_of(names, around)}\\hline\n"
-    return Layout(heading, fields, around, "\\end{tabular}\n", widths)
-
-
-def _csv(table: "TruthTable", delimiter: str = ",") -> Layout:
-    bits = [(name, p.real) for p in (*table.inputs, *table.outputs) for name in p.bit_names]
-    fields = [Field(name, start, real=real) for start, (name, real) in enumerate(bits)]
-    around = ["", *[delimiter] * (len(fields) - 1), "\n"]
-    return Layout(csv_line([field.name for field in fields], delimiter), fields, around)
-
-
-def _json(table: "TruthTable") -> Layout:
-    # An output with an input's name is that input, and a key may appear only once.
-    fields = list({field.name: field for field in port_fields(table)}.values())
-    keys = [f"{to_json(field.name)}: " for field in fields]
-    around = ["\n    {" + keys[0], *(", " + key for key in keys[1:]), "}"]
-    inputs, outputs = (to_json([p.name for p in side]) for side in (table.inputs, table.outputs))
-    heading = f'{{\n  "inputs": {inputs},\n  "outputs": {outputs},\n  "rows": ['
-    return Layout(heading, fields, around, "\n  ]\n}\n", between_rows=",", spell_real=to_json)
-
-
-LAYOUTS: dict[str, Callable[["TruthTable"], Layout]] = {
-    "text": _text,
-    "csv": _csv,
-    "tsv": partial(_csv, delimiter="\t"),
-    "json": _json,
-    "markdown": _markdown,
-    "latex": _latex,
-    "logisim": simulator_layouts.logisim,
-    "logisim-csv": simulator_layouts.logisim_csv,
-    "digital": simulator_layouts.digital,
-}
+def _widest(field: _Field) -> int:
+    return len(field.marks[0] if field.width == 1 else format_number((1 << field.width) - 1))
