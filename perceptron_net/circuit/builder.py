@@ -223,7 +223,7 @@ class Builder:
         return replace(port, indices=indices) if indices[0] and port.width > 1 else port
 
 
-def with_buses(circuit: Circuit, indices: Mapping[str, range]) -> Circuit:
+def with_buses(circuit: Circuit, indices: Mapping[str, range] | None = None) -> Circuit:
     """The circuit with its one-bit ports `a[0]`, `a[1]`... gathered into buses."""
     taken = (*circuit.names[FIRST_INPUT:], *circuit.output_names)
     inputs = group_buses(

@@ -26,7 +26,10 @@ def claim_name(name: str, taken: set[str]) -> str:
 
 
 def group_buses(
-    names: Sequence[str], signals: Sequence[int], taken: Iterable[str], indices: Mapping[str, range]
+    names: Sequence[str],
+    signals: Sequence[int],
+    taken: Iterable[str] = (),
+    indices: Mapping[str, range] | None = None,
 ) -> tuple[Port, ...]:
     """Ports for named bits, in which a run `a[0]`, `a[1]`... is the bus `a`.
 
@@ -36,7 +39,7 @@ def group_buses(
     """
     widths = Counter(match[1] for match in map(_BIT.fullmatch, names) if match)
     reserved = {*taken, *names} if widths else set()
-    ports = []
+    ports, indices = [], indices or {}
     position = 0
     while position < len(names):
         name, width = names[position], 1

@@ -221,6 +221,5 @@ def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[s
             ),
             tuple(units),
             location=Location(graph.path),
-        ),
-        {},
+        )
     )

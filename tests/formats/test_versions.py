@@ -42,7 +42,7 @@ def test_a_trained_circuit_of_version_1_predicts_as_it_did(saved, tmp_path):
     rows.write_text('size,colour\n1.5,red\n0.5,blue\n3,"it is ""green"""\n')
     edited = saved(pn.flatten(pn.centre_thresholds(replace(circuit, description="Mine."))))
     for version in (circuit, edited):
-        assert list(map(str, pn.predict(version, rows))) == ["cat", "true", "émeu"]
+        assert pn.predict(version, rows).predictions.tolist() == ["cat", "true", "émeu"]
 
 
 def test_a_damaged_encoding_of_version_1_stays_in_the_description(load):
