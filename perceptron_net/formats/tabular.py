@@ -14,15 +14,15 @@ from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.transforms import flatten
-from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import LimitError, Location
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cubes import Cubes, as_texts, to_cubes
-from perceptron_net.tables.selection import choose, select_columns
-from perceptron_net.tables.table import DONT_CARE, Column, Table
+from perceptron_net.tables.matching import select_for
+from perceptron_net.tables.selection import select_columns
+from perceptron_net.tables.table import DONT_CARE, Table
 
 # A unit for each row of a longer cover would be slow to build, so its rows are merged first.
 _WIRES_AS_LISTED = 50_000
@@ -30,29 +30,8 @@ _WIRES_AS_LISTED = 50_000
 
 def from_table(table: Table, choice: Mapping[str, Any], beside: Circuit | None) -> Specification:
     """`beside` is a circuit whose ports settle what the table and `choice` leave open."""
-    widths = {}
-    if beside:
-        widths = {port.name: port.width for port in (*beside.inputs, *beside.outputs)}
-        if table.divider is None and choice.keys().isdisjoint(("target", "inputs")):
-            ignored = choose(table, choice.get("ignore", ()))
-            choice = {**choice, "target": _likely_targets(table, beside, ignored)}
-    return specification(to_cubes(table, select_columns(table, **choice), widths=widths))
-
-
-def _likely_targets(table: Table, circuit: Circuit, ignored: Sequence[Column]) -> list[int]:
-    """Positions, from 1, of the columns that stand for the circuit's outputs."""
-    columns = [(n, c.name) for n, c in enumerate(table.columns, 1) if c not in ignored]
-    inputs = input_index(circuit).fields
-    seen: dict[str, int] = {}  # An output that is also an input is the second of its name.
-    others = [n for n, name in columns if name not in inputs or seen.setdefault(name, n) != n]
-    if table.has_header:
-        if all(p.name in seen or seen.keys() >= set(p.bit_names) for p in circuit.inputs):
-            return others
-        outputs = output_index(circuit).fields
-        if named := [n for n, name in columns if n in others and name in outputs]:
-            return named
-    fits = len(columns) == len(circuit.input_names) + len(circuit.output_names)
-    return [n for n, _ in columns[len(circuit.input_names) :]] if fits else []
+    selection = select_for(beside, table, choice) if beside else select_columns(table, **choice)
+    return specification(to_cubes(table, selection))
 
 
 def specification(cubes: Cubes) -> Specification:

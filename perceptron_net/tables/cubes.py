@@ -1,6 +1,6 @@
 """A table of bits as a Boolean function, with don't-cares on either side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,7 @@ from perceptron_net import limits
 from perceptron_net.circuit.model import bit_names
 from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.buses import bus_width, column_bits
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.buses import bit_cells, bus_width, column_bits
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.selection import Selection, select_columns
 from perceptron_net.tables.table import DONT_CARE, Column, Table
@@ -80,10 +79,9 @@ class Cubes:
         """The `plain_rows` as a table. A row that no line lists is placed on line 1."""
         rows, values, origins = self.plain_rows()
         lines = np.append(self.lines, 1)[origins]
-        starts = (bits.astype(np.int32) for bits in (*rows.T, *values.T))
         columns = tuple(
-            Column(name, Cells(_SIGNS, bits, bits + 1), self.path, lines)
-            for name, bits in zip(self.inputs + self.outputs, starts, strict=True)
+            Column(name, bit_cells(bits), self.path, lines)
+            for name, bits in zip(self.inputs + self.outputs, (*rows.T, *values.T), strict=True)
         )
         return Table(self.path, columns, lines, has_header, dialect, len(self.inputs), self.notes)
 
@@ -99,33 +97,32 @@ def as_texts(matrix: Array) -> list[str]:
     return [row.tobytes().decode() for row in np.frombuffer(_SIGNS, np.uint8)[matrix]]
 
 
-def to_cubes(
-    table: Table, selection: Selection | None = None, *, widths: Mapping[str, int] | None = None
-) -> Cubes:
+def to_cubes(table: Table, selection: Selection | None = None) -> Cubes:
     """The function that a table of bits describes. Rows that conflict are an error.
 
-    A column of whole numbers is a bus if `widths` has its name. In aligned text and Markdown it is
-    one anyway, as wide as its largest number needs.
+    In aligned text and Markdown, a column of whole numbers is a bus as wide as its largest needs.
     """
     selection = selection or select_columns(table)
-    guess = table.dialect in PRINTED
-    inputs, patterns = _side(selection.inputs, widths or {}, guess)
-    outputs, values = _side(selection.targets, widths or {}, guess)
+    table = selection.table
+    inputs, patterns = _side(selection.inputs, table.dialect in PRINTED)
+    outputs, values = _side(selection.targets, table.dialect in PRINTED)
     bipolar = any(column.bipolar for column in (*selection.inputs, *selection.targets))
     sets = (DONT_CARE, 1) if table.dialect == "digital" else (0, 1)
-    return without_conflicts(
-        Cubes(inputs, outputs, patterns, values, sets, bipolar, table.path, table.lines)
+    cubes = Cubes(
+        inputs, outputs, patterns, values, sets, bipolar, table.path, table.lines, selection.notes
     )
+    return without_conflicts(cubes, table.row_numbers)
 
 
-def without_conflicts(cubes: Cubes) -> Cubes:
+def without_conflicts(cubes: Cubes, row_numbers: Array | range) -> Cubes:
     """The same cubes, or an error if two of them give an output different values on one input."""
     if len(cubes.lines) and not cubes.total and (conflict := _conflict(cubes)):
         first, second = sorted(conflict)
         output = cubes.outputs[np.argmax(cubes.values[first] + cubes.values[second] == 1)]
         raise DataError(
-            f"row {second + 1} conflicts with row {first + 1} (line {cubes.lines[first]}): for the "
-            f"same input they give {quoted(output)} different values. Correct one.",
+            f"row {row_numbers[second]} conflicts with row {row_numbers[first]} (line "
+            f"{cubes.lines[first]}): for the same input they give {quoted(output)} different "
+            "values. Correct one.",
             Location(cubes.path, int(cubes.lines[second])),
         )
     return cubes
@@ -156,12 +153,10 @@ def _expanded_bits(patterns: Array) -> int:
     return int(patterns.shape[1] * sum(count << free for free, count in enumerate(counts)))
 
 
-def _side(
-    columns: Sequence[Column], widths: Mapping[str, int], guess: bool
-) -> tuple[tuple[str, ...], Array]:
+def _side(columns: Sequence[Column], buses: bool) -> tuple[tuple[str, ...], Array]:
     names, blocks = [], []
     for column in columns:
-        width = widths.get(column.name) or (bus_width(column) if guess else 1)
+        width = bus_width(column) if buses else 1
         names += bit_names(column.name, width)
         blocks.append(column_bits(column, width))
     return tuple(names), np.hstack(blocks)

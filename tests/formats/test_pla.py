@@ -57,7 +57,10 @@ def test_random_files_mean_what_espresso_says(kind, tmp_path):
         assert found.rows == sum(values != "--" for values in right.values())
 
         columns = [column.cells.texts() for column in read_pla(text, Location("t.pla")).columns]
-        listed = {"".join(row[:3]): "".join(row[3:]) for row in zip(*columns, strict=True)}
+        listed = {
+            "".join(row[:3]): "".join(row[3:]).replace("x", "-")
+            for row in zip(*columns, strict=True)
+        }
         assert dict.fromkeys(right, "--") | listed == right, text
 
         for written in (found, type(found)(found.circuit, found.care)):

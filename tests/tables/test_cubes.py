@@ -73,8 +73,9 @@ def test_buses_come_out_from_bit_0_up(read, text, dialect):
     assert meaning(cubes) == {"101011": "01", "001100": "xx", "011100": "xx"}
 
 
-def test_a_known_width_makes_a_bus_of_any_column(read):
-    assert meaning(to_cubes(read("d,y\n1,1\n2,0\n"), widths={"d": 3})) == {"100": "1", "010": "0"}
+def test_a_conflict_counts_the_rows_that_were_skipped(read):
+    with pytest.raises(DataError, match=r"t\.csv:4: row 3 conflicts with row 2 \(line 3\)"):
+        to_cubes(read("a,y\n0,\n1,1\n1,0\n").with_missing("skip"))
 
 
 def test_the_dialect_decides_what_an_empty_column_means(read):

@@ -97,7 +97,7 @@ def _cubes(file: _File) -> Cubes:
         tuple(inputs), tuple(outputs), rows[:, :width], rows[:, width:], TYPES[kind],
         bipolar=False, path=file.path, lines=np.array(file.lines, int), notes=tuple(notes),
     )  # fmt: skip
-    return without_conflicts(cubes)
+    return without_conflicts(cubes, range(1, len(rows) + 1))
 
 
 def _parse(text: str, path: str) -> _File:
