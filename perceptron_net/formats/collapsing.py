@@ -10,9 +10,6 @@ from perceptron_net.logic.cells import AND, FALSE, TRUE, Cells
 from perceptron_net.logic.lowering import lower
 from perceptron_net.logic.small_cones import support_of, truth_tables
 
-_Product = dict[int, str]
-"""The bit that each of some input nodes must have."""
-
 
 def output_cubes(circuit: Circuit, *, inverted: bool = False) -> Iterator[list[str]]:
     """For each output, or its inverse, cubes over all of the circuit's inputs."""
@@ -29,22 +26,29 @@ def output_cubes(circuit: Circuit, *, inverted: bool = False) -> Iterator[list[s
             )
             (table,) = truth_tables(cells, support[::-1], cone, [literal])
             cubes = irredundant_cubes(table, len(support), circuit.location)
-            products = [dict(zip(support, cube, strict=True)) for cube in cubes]
+            products = [(support, cube) for cube in cubes]
         size += len(products) * (cells.inputs + len(lowered.outputs))
         limits.require(size, limits.PLA_BYTES, "bytes in a PLA", circuit.location, "Use .blif.")
-        yield ["".join(p.get(node, "-") for node in range(1, cells.first)) for p in products]
+        yield [_widened(cube, nodes, cells.inputs) for nodes, cube in products]
 
 
-def _as_written(cells: Cells, literal: int) -> list[_Product] | None:
-    """The products of a literal that is already an OR of ANDs of inputs, at any width."""
+def _widened(cube: str, nodes: Sequence[int], inputs: int) -> str:
+    signs = ["-"] * inputs
+    for node, sign in zip(nodes, cube, strict=True):
+        signs[node - 1] = sign
+    return "".join(signs)
+
+
+def _as_written(cells: Cells, literal: int) -> list[tuple[list[int], str]] | None:
+    """If a literal is already an OR of ANDs of inputs, the inputs and the cube of each AND."""
     products = []
     for inverse in _factors(cells, literal ^ 1):
         factors = _factors(cells, inverse ^ 1)
-        if any(factor >> 1 >= cells.first for factor in factors):
+        nodes = [factor >> 1 for factor in factors]
+        if max(nodes, default=0) >= cells.first:
             return None
-        product = {factor >> 1: "10"[factor & 1] for factor in factors}
-        if FALSE not in factors and len(product) == len(factors):
-            products.append(product)
+        if FALSE not in factors and len(set(nodes)) == len(nodes):
+            products.append((nodes, "".join("10"[factor & 1] for factor in factors)))
     return products
 
 

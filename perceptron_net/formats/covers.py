@@ -51,7 +51,7 @@ def add_covers(builder: Builder, covers: Sequence[Cover], others: Iterable[str])
                 products[literals] = claim_name(f"{name}.{number}", taken)
                 _add_unit(builder, products[literals], sources, _all_of(cube), True, at)
             terms[(products[literals], "1") if len(literals) > 1 else literals[0]] = None
-        either = _any_of(dict(enumerate(bit for _, bit in terms)))
+        either = _any_of("".join(bit for _, bit in terms))
         _add_unit(builder, name, [source for source, _ in terms], either, value, at)
 
 
@@ -75,9 +75,8 @@ def _all_of(cube: str) -> _Shape:
     return terms, cube.count("1")
 
 
-def _any_of(literals: Mapping[int, str]) -> _Shape:
-    terms = {position: 1 if bit == "1" else -1 for position, bit in sorted(literals.items())}
-    return terms, 1 - list(literals.values()).count("0")
+def _any_of(cube: str) -> _Shape:
+    return _all_of(cube)[0], 1 - cube.count("0")
 
 
 @lru_cache(maxsize=4096)
@@ -90,7 +89,9 @@ def _one_unit(cubes: tuple[str, ...]) -> _Shape | None:
         return _all_of(cubes[0])
     if all(len(cube.strip("-")) == 1 for cube in cubes):
         literals = {(len(cube.rstrip("-")) - 1, cube.strip("-")) for cube in cubes}
-        return _any_of(dict(literals)) if len(dict(literals)) == len(literals) else ({}, 0)
+        if len(signs := dict(literals)) < len(literals):  # A source or its inverse: always true.
+            return {}, 0
+        return _any_of("".join(signs.get(position, "-") for position in range(len(cubes[0]))))
     support = [p for p, column in enumerate(zip(*cubes, strict=True)) if set(column) != {"-"}]
     return _by_training(cubes, support) if len(support) <= SMALL else None
 
@@ -98,17 +99,11 @@ def _one_unit(cubes: tuple[str, ...]) -> _Shape | None:
 def _by_training(cubes: Sequence[str], support: Sequence[int]) -> _Shape | None:
     import numpy as np  # Most netlists are plain gates, and never need it.
 
+    from perceptron_net.tables.cubes import as_matrix, covered
     from perceptron_net.threshold.minimal import minimal_weights
 
     rows = np.arange(1 << len(support))[:, None] >> np.arange(len(support)) & 1
-    labels = np.zeros(len(rows), bool)
-    for cube in set(cubes):
-        fixed = [column for column, position in enumerate(support) if cube[position] != "-"]
-        labels |= (rows[:, fixed] == [int(cube[support[column]]) for column in fixed]).all(axis=1)
-    for column in rows.T:  # A threshold function only rises, or only falls, with each input.
-        low, high = labels[column == 0], labels[column == 1]
-        if (low > high).any() and (low < high).any():
-            return None
+    labels = covered(as_matrix(cubes, len(cubes[0]))[:, support[::-1]])
     if (found := minimal_weights(rows, labels)) is None:
         return None
     weights, threshold = found

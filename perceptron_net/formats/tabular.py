@@ -19,7 +19,7 @@ from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cubes import Cubes, as_texts, to_cubes
+from perceptron_net.tables.cubes import Cubes, as_texts, covered, to_cubes
 from perceptron_net.tables.matching import select_for
 from perceptron_net.tables.selection import select_columns
 from perceptron_net.tables.table import DONT_CARE, Table
@@ -104,12 +104,7 @@ def _truth(patterns: Array) -> int:
     """The truth table of the rows that any pattern matches."""
     if not len(patterns):
         return 0
-    table = np.zeros((2,) * patterns.shape[1], bool)
-    loose = (patterns == DONT_CARE).any(axis=1)
-    table[tuple(patterns[~loose].T)] = True
-    for pattern in patterns[loose].tolist():
-        table[tuple(slice(None) if bit == DONT_CARE else bit for bit in pattern)] = True
-    return int.from_bytes(np.packbits(table, bitorder="little").tobytes(), "little")
+    return int.from_bytes(np.packbits(covered(patterns), bitorder="little").tobytes(), "little")
 
 
 def _coverage(cubes: Cubes) -> tuple[bool, int | None]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from perceptron_net.logic.cells import Cells, apply
+from perceptron_net.logic.cells import Cells
+from perceptron_net.logic.small_cones import cone_values
 
 Cut = tuple[int, ...]
 
@@ -32,17 +33,3 @@ def cut_tables(cells: Cells) -> Callable[[int, Cut], int]:
         return dict(zip(cut, LEAF_TABLES, strict=False))
 
     return lambda node, cut: cone_values(cells, node, known(cut)) & 0xFF
-
-
-def cone_values(cells: Cells, root: int, leaves: dict[int, int]) -> int:
-    """The values of `root`, a row in each bit, from those of the leaves, which gain the rest."""
-    leaves[0] = 0
-    pending = [root]
-    while root not in leaves:
-        kind, a, b, c = cells.cells[pending[-1] - cells.first]
-        if missing := [literal >> 1 for literal in (a, b, c) if literal >> 1 not in leaves]:
-            pending += missing
-            continue
-        a, b, c = (leaves[literal >> 1] ^ -(literal & 1) for literal in (a, b, c))
-        leaves[pending.pop()] = apply(kind, a, b, c)
-    return leaves[root]

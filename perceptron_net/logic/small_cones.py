@@ -1,6 +1,6 @@
-"""Truth tables, held in integers, of cells that depend on few nodes."""
+"""Truth tables, held in integers, of the cells between some leaves and a root."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 
 from perceptron_net.logic.cells import AND, XOR, Cells
@@ -8,14 +8,7 @@ from perceptron_net.logic.cells import AND, XOR, Cells
 
 def support_of(cells: Cells, literals: Sequence[int]) -> tuple[list[int], list[int]]:
     """The inputs and the cells on which the literals depend, as nodes in ascending order."""
-    seen, pending = {0}, [literal >> 1 for literal in literals]
-    while pending:
-        if (node := pending.pop()) not in seen:
-            seen.add(node)
-            if node >= cells.first:
-                _, a, b, c = cells.cells[node - cells.first]
-                pending += (a >> 1, b >> 1, c >> 1)
-    nodes = sorted(seen)[1:]
+    nodes = _reached(cells, (literal >> 1 for literal in literals), (0,))
     return [n for n in nodes if n < cells.first], [n for n in nodes if n >= cells.first]
 
 
@@ -26,6 +19,30 @@ def truth_tables(
     ones, columns = _columns(len(leaves))
     tables = dict(zip(leaves, columns, strict=True))
     tables[0] = 0
+    _evaluate(cells, cone, tables, ones)
+    return [tables[literal >> 1] ^ ones * (literal & 1) for literal in literals]
+
+
+def cone_values(cells: Cells, root: int, known: dict[int, int]) -> int:
+    """The values of `root`, a row in each bit, from those of `known` nodes, which gain the rest."""
+    known[0] = 0
+    _evaluate(cells, _reached(cells, [root], known), known, -1)
+    return known[root]
+
+
+def _reached(cells: Cells, roots: Iterable[int], leaves: Container[int]) -> list[int]:
+    """The roots and the nodes that they depend on, short of the leaves, in ascending order."""
+    seen, pending, first = set(), list(roots), cells.first
+    while pending:
+        if (node := pending.pop()) not in leaves and node not in seen:
+            seen.add(node)
+            if node >= first:
+                _, a, b, c = cells.cells[node - first]
+                pending += (a >> 1, b >> 1, c >> 1)
+    return sorted(seen)
+
+
+def _evaluate(cells: Cells, cone: Sequence[int], tables: dict[int, int], ones: int) -> None:
     rows, first = cells.cells, cells.first
     # This is `cells.apply`, kept to positive integers, on which Python is several times quicker.
     for node in cone:
@@ -38,7 +55,6 @@ def truth_tables(
             tables[node] = x ^ y
         else:
             tables[node] = x & y | (x | y) & (tables[c >> 1] ^ ones if c & 1 else tables[c >> 1])
-    return [tables[literal >> 1] ^ ones * (literal & 1) for literal in literals]
 
 
 @cache

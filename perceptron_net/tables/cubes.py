@@ -1,4 +1,7 @@
-"""A table of bits as a Boolean function, with don't-cares on either side."""
+"""A table of bits as a Boolean function, with don't-cares on either side.
+
+Everywhere, a cube has 0, 1 or - for each input, as in `01-`. A table's are the rows of a matrix.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -95,6 +98,16 @@ def as_matrix(cubes: Sequence[str], width: int) -> Array:
 def as_texts(matrix: Array) -> list[str]:
     """The inverse of `as_matrix`."""
     return [row.tobytes().decode() for row in np.frombuffer(_SIGNS, np.uint8)[matrix]]
+
+
+def covered(patterns: Array) -> Array:
+    """Whether any pattern matches, for each input counting upward with the first column highest."""
+    table = np.zeros((2,) * patterns.shape[1], bool)
+    loose = (patterns == DONT_CARE).any(axis=1)
+    table[tuple(patterns[~loose].T)] = True
+    for pattern in patterns[loose].tolist():
+        table[tuple(slice(None) if bit == DONT_CARE else bit for bit in pattern)] = True
+    return table.reshape(-1)
 
 
 def to_cubes(table: Table, selection: Selection | None = None) -> Cubes:

@@ -3,11 +3,12 @@
 import os
 import random
 import re
+import subprocess
 
 import pytest
 
 import perceptron_net as pn
-from tests.oracle import oracle
+from tests.oracle import oracle_table
 
 MUTATIONS = int(os.environ.get("PNET_MUTATIONS", 250))
 WORDS = [
@@ -27,20 +28,40 @@ def mutated(data, rng):
     return data
 
 
-@pytest.mark.parametrize("suffix", ["blif", "bench", "aig", "aag", "th", "pla"])
-def test_mutants_load_or_are_refused(suffix, tmp_path):
-    rng, path, samples = random.Random(suffix), tmp_path / f"c.{suffix}", []
+def mutants_that_load(suffix, path):
+    """Each one's circuit, while it is at `path`, and whether the damage changed its function."""
+    rng, samples, refused = random.Random(suffix), [], 0
     for name in ("full_adder_threshold", "half_adder", "multiplexer"):
         pn.save(pn.load(name), path)
-        samples.append(path.read_bytes())
-    refused = 0
+        samples.append((path.read_bytes(), oracle_table(pn.load(name))))
     for _ in range(MUTATIONS):
-        path.write_bytes(mutated(rng.choice(samples), rng))
+        data, table = rng.choice(samples)
+        path.write_bytes(mutant := mutated(data, rng))
         try:
             circuit = pn.load(path)
         except pn.PerceptronNetError as error:
-            assert str(error).startswith(str(path))
+            assert str(error).startswith(str(path)) and mutant != data
             refused += 1
         else:
-            assert oracle(circuit, [0] * len(circuit.input_names))
+            yield circuit, oracle_table(circuit) != table
     assert 0 < refused < MUTATIONS
+
+
+@pytest.mark.parametrize("suffix", ["blif", "bench", "aig", "aag", "th", "pla"])
+def test_mutants_are_refused_or_survive_being_saved(suffix, tmp_path):
+    for circuit, _ in mutants_that_load(suffix, tmp_path / f"c.{suffix}"):
+        pn.save(circuit, tmp_path / f"again.{suffix}")
+        assert oracle_table(pn.load(tmp_path / f"again.{suffix}")) == oracle_table(circuit)
+
+
+@pytest.mark.parametrize("suffix", ["blif", "bench", "aig", "pla"])
+def test_damage_that_changes_the_function_changes_it_as_for_abc(suffix, program, tmp_path):
+    command = [program("berkeley-abc", "abc"), "-c", f"cec -n c.{suffix} ours.aig"]
+    compared = 0
+    for circuit, changed in mutants_that_load(suffix, tmp_path / f"c.{suffix}"):
+        if changed and compared < MUTATIONS // 50:
+            pn.save(circuit, tmp_path / "ours.aig")
+            said = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60).stdout
+            assert b"NOT EQUIVALENT" not in said, (tmp_path / f"c.{suffix}").read_bytes()
+            compared += b"are equivalent" in said  # ABC refuses some files that we read.
+    assert compared
