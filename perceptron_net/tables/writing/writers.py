@@ -5,6 +5,7 @@ dropped.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import numpy as np
@@ -49,11 +50,10 @@ def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress
     for piece in table.pieces():
         rows, count = _rows(np.hstack(piece), layout, fields, spell_real), len(piece[0])
         if layout.between_pages and count:
-            starts = np.arange(
-                -done % ROWS_ON_A_PAGE if done else ROWS_ON_A_PAGE, count, ROWS_ON_A_PAGE
-            )
-            pages = np.split(rows, starts * (len(rows) // count))
-            stream.write(layout.between_pages.encode().join(page.data for page in pages))
+            size, data = len(rows) // count, rows.data  # Aligned rows are all one size.
+            first = -done % ROWS_ON_A_PAGE if done else ROWS_ON_A_PAGE
+            cuts = [0, *range(first * size, len(rows), ROWS_ON_A_PAGE * size), len(rows)]
+            stream.write(layout.between_pages.encode().join(data[a:b] for a, b in pairwise(cuts)))
         else:
             stream.write(rows[0 if done else len(layout.between_rows) :].data)
         done += count
