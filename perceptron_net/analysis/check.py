@@ -19,10 +19,10 @@ from perceptron_net.errors import (
     option,
 )
 from perceptron_net.files import PathLike
+from perceptron_net.formats.registry import SpecificationLike
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT
-from perceptron_net.verification.sources import Source, to_specification
 
 _Values = Mapping[str, Number]
 
@@ -44,7 +44,7 @@ class Check:
 def check(
     source: CircuitLike,
     *,
-    against: "Source | None" = None,
+    against: "SpecificationLike | None" = None,
     max_units: int | None = None,
     explicit: bool = False,
     parts: PathLike | None = None,
@@ -66,9 +66,7 @@ def check(
     path = os.fspath(source) if isinstance(source, str | os.PathLike) else as_circuit(source).name
     if parts is not None and (against is None or not os.path.isdir(parts)):
         raise OptionError(f"{option('parts')} names a folder, and goes with {option('against')}.")
-    if isinstance(against, str | os.PathLike):
-        against = load_reference(against, [source], parts=parts)
-    reference = None if against is None else to_specification(against)
+    reference = None if against is None else load_reference(against, [source], parts=parts)
     try:
         circuit = load_answer(source, parts) if reference else as_circuit(source)
         notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]

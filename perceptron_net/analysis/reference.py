@@ -3,19 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from perceptron_net.analysis.marking import load_answer
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import output_index
 from perceptron_net.errors import DataError, PerceptronNetError
 from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import is_table, load_specification
+from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
+
+if TYPE_CHECKING:
+    from perceptron_net.tables.frames import TableLike
 
 
 def load_reference(
-    path: PathLike,
+    source: SpecificationLike,
     answers: Iterable[Circuit | PathLike],
     *,
     parts: PathLike | None = None,
@@ -27,21 +30,18 @@ def load_reference(
 
     They may only add to the outputs that the table has by itself, so none can make its task easier.
     """
-    if not is_table(path):
-        return load_specification(path, note=note)
+    if not is_table(source):
+        return load_specification(source, choice=choice, note=note)
 
-    from perceptron_net.formats.tabular import from_table
-    from perceptron_net.tables.reading.reader import read_table
+    from perceptron_net.tables.frames import as_table
     from perceptron_net.tables.selection import select_columns
 
-    table, choice = read_table(path, **reading or {}), choice or {}
-    if note:
-        for text in table.notes:
-            note(text)
-    targets = [column.name for column in select_columns(table, **choice).targets]
+    table = as_table(cast("TableLike", source), **reading or {})
+    targets = [column.name for column in select_columns(table, **choice or {}).targets]
     with suppress(DataError):  # Then the answers' ports are wrong, which each is told in its turn.
-        return from_table(table, choice, _typical(answers, parts, targets))
-    return from_table(table, choice, None)
+        beside = _typical(answers, parts, targets)
+        return load_specification(table, choice=choice, beside=beside, note=note)
+    return load_specification(table, choice=choice, note=note)
 
 
 def _typical(

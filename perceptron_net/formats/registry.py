@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from perceptron_net import files, limits
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.source import CircuitLike
 from perceptron_net.errors import (
     CircuitError,
     FileError,
     FormatError,
     Location,
+    OptionError,
     listed,
     quoted,
     suggestion,
@@ -24,7 +26,14 @@ from perceptron_net.formats.library import library_files, library_folder
 from perceptron_net.formats.specification import Specification, as_specification
 from perceptron_net.memory import collector_paused
 from perceptron_net.progress import Progress, silent
+from perceptron_net.tables.dialects import EXPORT_ADVICE
 from perceptron_net.tables.dialects import SUFFIXES as TABLE_SUFFIXES
+
+if TYPE_CHECKING:
+    from perceptron_net.tables.frames import TableLike
+
+SpecificationLike: TypeAlias = "Circuit | Specification | TableLike"
+"""A function of bits in any form: a circuit, a table, a data frame, a library name or a path."""
 
 _YAML = (".yaml", ".yml")
 # A module here is imported only when a file needs it. A reader has `read(data, path)`.
@@ -41,7 +50,7 @@ _WRITERS = {
 _WRITTEN_TABLES = (".csv", ".tsv", ".txt", ".md", ".json", ".tex")
 
 
-def load(source: PathLike, *, note: Callable[[str], None] | None = None) -> Circuit:
+def load(source: SpecificationLike, *, note: Callable[[str], None] | None = None) -> Circuit:
     """The circuit in a file of any readable format, or in the library under that name.
 
     A truth table becomes a circuit that gives 0 for its don't-cares. `note` hears of lines
@@ -54,7 +63,7 @@ def load(source: PathLike, *, note: Callable[[str], None] | None = None) -> Circ
 
 
 def load_specification(
-    source: PathLike,
+    source: SpecificationLike,
     *,
     reading: Mapping[str, Any] | None = None,
     choice: Mapping[str, Any] | None = None,
@@ -67,27 +76,37 @@ def load_specification(
     `inputs` and `ignore`, and the ports of the circuit `beside` say which columns are outputs and
     buses.
     """
-    path = _find(os.fspath(source))
-    if is_table(path):
+    if isinstance(source, Circuit | Specification):
+        return as_specification(source)
+    if isinstance(source, str | os.PathLike):
+        source = _find(os.fspath(source))
+    # A PLA of any width is read as cubes, unless columns are chosen from it.
+    if isinstance(source, str) and not (is_table(source) or (choice and _suffix(source) == ".pla")):
+        with collector_paused():
+            specification = _load_file(source, (), {})
+        notes = specification.notes
+    else:
         from perceptron_net.formats.tabular import from_table
-        from perceptron_net.tables.reading.reader import read_table
+        from perceptron_net.tables.frames import as_table
 
-        table = read_table(path, **reading or {})
-        if note:
-            for text in table.notes:
-                note(text)
-        return from_table(table, choice or {}, beside)
-    with collector_paused():
-        specification = _load_file(path, (), {})
+        table = as_table(source, **reading or {})
+        specification = from_table(table, choice or {}, beside)
+        notes = (*table.notes, *specification.notes)
     if note:
-        for text in specification.notes:
+        for text in notes:
             note(text)
     return specification
 
 
-def is_table(source: PathLike) -> bool:
-    """Whether the one table reader reads this file."""
-    return _suffix(source) in TABLE_SUFFIXES
+def is_table(source: SpecificationLike) -> bool:
+    """Whether this stands for rows, and not for a circuit."""
+    if isinstance(source, str | os.PathLike):
+        return _suffix(source) in TABLE_SUFFIXES
+    return not isinstance(source, Circuit | Specification)
+
+
+def holds_dont_cares(path: PathLike) -> bool:
+    return _suffix(path) in (".pla", *_WRITTEN_TABLES)
 
 
 def library() -> dict[str, Circuit]:
@@ -95,25 +114,29 @@ def library() -> dict[str, Circuit]:
     return {name: load(path) for name, path in library_files().items()}
 
 
-def save(circuit: Circuit, path: PathLike, *, progress: Progress = silent) -> None:
+def save(
+    circuit: CircuitLike | Specification, path: PathLike, *, progress: Progress = silent
+) -> None:
     """Write the circuit, whole or not at all, in the format that the suffix names.
 
-    The suffix of a table, such as `.csv`, gives the circuit's truth table.
+    The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the
+    don't-cares of a `Specification`.
     """
-    suffix = writable_suffix(path)
+    wanted, suffix = as_specification(circuit), writable_suffix(path)
     if suffix in _YAML:
-        files.write(path, yaml_writer.write(circuit))
+        files.write(path, yaml_writer.write(wanted.circuit))
     elif suffix in _WRITERS:
         from perceptron_net.logic.lowering import require_bits
 
-        require_bits(circuit, f"a {suffix} file")
+        require_bits(wanted.circuit, f"a {suffix} file")
         module, function = _WRITERS[suffix].split(".")
-        files.write(path, getattr(_module(module), function)(circuit))
+        write = getattr(_module(module), function)
+        files.write(path, write(wanted if holds_dont_cares(path) else wanted.circuit))
     else:
         from perceptron_net.simulation.tabulation import truth_table
-        from perceptron_net.tables.writing.writers import format_for
+        from perceptron_net.tables.writing.layout import format_for
 
-        table = truth_table(circuit)
+        table = truth_table(wanted)
         with files.writing(path) as file:
             table.write(file, format_for(path), progress=progress)
 
@@ -127,6 +150,8 @@ def writable_suffix(path: PathLike) -> str:
 
 
 def _suffix(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"a file's path is needed, not a {type(path).__name__}.")
     return Path(path).suffix.lower()
 
 
@@ -155,8 +180,10 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
         if not (data := files.read_bytes(path)).strip():
             raise FormatError("the file is empty.", Location(path))
         return as_specification(_module(_READERS[suffix]).read(data, path))
+    if suffix in EXPORT_ADVICE:
+        raise FormatError(EXPORT_ADVICE[suffix], Location(path))
     if suffix and suffix not in _YAML:
-        raise _unknown_suffix(path, [*_YAML, *_READERS, *TABLE_SUFFIXES], "read")
+        raise _unknown_suffix(path, [*_YAML, *_READERS, *sorted(TABLE_SUFFIXES)], "read")
 
     def resolve(name: str, at: Location, own_parts: Sequence[str]) -> Circuit:
         found = _find_part(name, path, at, own_parts)
@@ -200,6 +227,6 @@ def _find_part(name: str, user: str, at: Location, own_parts: Sequence[str]) -> 
 def _unknown_suffix(path: str, known: Sequence[str], verb: str) -> FormatError:
     return FormatError(
         f"the suffix does not name a circuit format that can be {verb}. "
-        f"Use one of {listed(known, 30)}.",
+        f"Use one of {listed(known, len(known))}.",
         Location(path),
     )
