@@ -20,7 +20,7 @@ def width(column: Column, *, likely: bool = False) -> int:
     Cells such as `10` and `11` alone are numbers, unless other columns make strings `likely`.
     """
     size = len(column.cells.text(0))
-    if size < 2 or not _BITS.fullmatch(column.cells.text(0)) or column.bipolar:
+    if size < 2 or column.nominal or not _BITS.fullmatch(column.cells.text(0)) or column.bipolar:
         return 0
     if (column.cells.lengths != size).any():
         return 0
@@ -60,7 +60,7 @@ def _bits(column: Column, size: int, named: bool) -> list[Column]:
 
 def _refuse_uneven(column: Column) -> None:
     """Strings of bits that differ in length would otherwise pass for decimal numbers."""
-    sample = column.cells[:20].texts()
+    sample = list(map(column.cells.text, range(min(len(column), 20))))
     if not all(map(_BITS.fullmatch, sample)) or not any(map(_NO_NUMBER.fullmatch, sample)):
         return
     lengths = column.cells.lengths

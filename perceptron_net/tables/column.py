@@ -69,7 +69,9 @@ class Column:
         """
         floats, odd, codes, texts, numbers = self._reading
         words = [text.lower() for text, n in zip(texts, numbers, strict=True) if n is None]
-        if spelling.are_truth_values(words) and all(n in (None, -1, 0, 1) for n in numbers):
+        truths = spelling.are_truth_values(words)
+        truths &= not self.nominal or spelling.DONT_CARES.isdisjoint(words)
+        if truths and all(n in (None, -1, 0, 1) for n in numbers):
             low = -1 if self._has_minus_one else 0
             plain = np.count_nonzero((floats == low) | (floats == 1)) == len(self) - len(odd)
             if plain and not (low and (words or 0 in numbers)):
@@ -145,6 +147,8 @@ class Column:
         that programs add are made plain: a sign, a decimal comma, and `.0` if all the numbers are
         whole. In a column of bits, `TRUE` and `true` are one value, spelt as it first appears.
         """
+        if len(faults := self.rows_holding(spelling.SHEET_FAULTS)):
+            raise self.missing_error(int(faults[0]))
         _, odd, codes, texts, _ = self._reading
         if len(odd) < len(self):
             codes, texts = self.cells.distinct()

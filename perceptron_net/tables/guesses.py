@@ -1,7 +1,7 @@
 """What the cells of a table show of its columns' roles, when no option or divider says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -54,7 +54,18 @@ def hold_bits(columns: Sequence[Column], *, buses: bool) -> bool:
 def enumerated(columns: Sequence[Column], *, buses: bool) -> int:
     """k, if the first k columns list each pattern once, or count upward; else 0."""
     rows = len(columns[0]) if columns else 0
-    high_first, low_first, size = np.zeros(rows, np.int64), np.zeros(rows, np.int64), 1
+    if (
+        rows > 64 and rows.bit_count() > 1 and not buses
+    ):  # The first rows rule out most large tables.
+        heads = (replace(column, cells=column.cells[:64]) for column in columns)
+        if not _enumerated(heads, 64, rows, buses):
+            return 0
+    return _enumerated(columns, rows, rows, buses)
+
+
+def _enumerated(columns: Iterable[Column], length: int, rows: int, buses: bool) -> int:
+    """`enumerated` for the first `length` rows of a table that has `rows`."""
+    high_first, low_first, size = np.zeros(length, np.int64), np.zeros(length, np.int64), 1
     for count, column in enumerate(columns, 1):
         bits = _bits(column, buses)
         # A counter has few more bits than its rows need.
@@ -63,9 +74,9 @@ def enumerated(columns: Sequence[Column], *, buses: bool) -> int:
         size <<= bits.shape[1]
         for bit in bits.T[::-1]:
             high_first += high_first + bit
-        low_first += (bits @ (1 << np.arange(bits.shape[1]))) * (size >> bits.shape[1])
         if size == rows and np.bincount(high_first).max() == 1:
             return count
+        low_first += bits[:, 0] * np.int64(size // 2)
         # A few rows can count by chance, so the rarer ways of counting need more of them.
         for numbers, fewest in ((high_first, 4 if high_first[0] else 3), (low_first, 5)):
             if fewest <= rows <= size and (np.diff(numbers) == 1).all():
@@ -125,8 +136,8 @@ def _one_hot(columns: Sequence[Column], named: bool) -> Sequence[Column]:
 def _unlike_a_label(column: Column) -> str | None:
     """What a column looks like, if its values are too many for classes."""
     if column.kind == "text":
-        unique = len(column) > _MANY_CLASSES and len(column.cells.distinct()[1]) == len(column)
-        return "an identifier" if unique else None
+        sample = column.cells[:1000].texts()
+        return "an identifier" if len(set(sample)) == len(sample) > _MANY_CLASSES else None
     values = np.unique(_numbers(column))
     if len(values) < 3 or bit_strings.width(column):
         return None

@@ -10,7 +10,8 @@ TRUTH = {"true": 1, "false": 0, "yes": 1, "no": 0, "t": 1, "f": 0, "y": 1, "n": 
 DONT_CARES = frozenset({"-", "x", "−", "–"})
 NO_SAVED_VALUE, MERGED = "#formula!", "#merged!"  # What the workbook reader puts in such cells.
 SHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
-GAPS = SHEET_ERRORS | {"", "?", "na", "n/a", "nan", "null", "<na>", NO_SAVED_VALUE, MERGED}
+SHEET_FAULTS = SHEET_ERRORS | {NO_SAVED_VALUE, MERGED}
+GAPS = SHEET_FAULTS | {"", "?", "na", "n/a", "nan", "null", "<na>"}
 MISSING = GAPS | {"none", "inf", "-inf"}
 """A gap is a missing value in any column, and the others only among numbers. All are lower case."""
 

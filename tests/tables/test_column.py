@@ -74,3 +74,8 @@ def test_categories_merge_spellings_of_one_value():
     codes, values = column("+1,b,1.0,'=1+1,b,").categories()
     assert (codes.tolist(), values) == ([0, 1, 0, 2, 1, 3], ("1", "b", "=1+1", ""))
     assert column("Yes,no,YES,NO").categories().values == ("Yes", "no")
+
+
+@pytest.mark.parametrize("text", ["007,07,7", "1.0,1.1,1.10", "1e3,1000", "0x10,16", "00,0,01,1"])
+def test_categories_keep_their_spelling(text):
+    assert ",".join(column(text).categories().values) == text

@@ -23,6 +23,9 @@ SAMPLES = [
     " a c in | y\n--------+--\n12    0 | 1\n 3    1 | 0\n",
     "+1 1:0.5 3:2\n-1 2:1\n",
     "0\n1\n",
+    "@relation r\n@attribute 'a b' real\n@attribute y {no,'x y'}\n@data\n1,no % c\n{1 'x y'}\n",
+    "2 2 1\n0 0\n1\n0 1\n0\n",
+    "Id,a,y\n1,011,0\n2,1x0,1\n",
 ]
 SCRAPS = [*',;|\t "\n#:-~x019.e\\[]', "\n\n", ",,", "é", "−", "\0", "\f", "1e999999999", "9" * 30]
 

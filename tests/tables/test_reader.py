@@ -8,8 +8,8 @@ import pytest
 from perceptron_net.errors import LimitError, PerceptronNetError
 from perceptron_net.tables.reading.reader import read_table
 
-CLEAN = "größe,b,y\n1.5,0,1\n-2,1,0\n0.25,1,1\n"
-WANTED = {"größe": [1.5, -2, 0.25], "b": [0, 1, 1], "y": [1, 0, 1]}
+CLEAN = "höhe,b,y\n1.5,0,1\n-2,1,0\n0.25,1,1\n"
+WANTED = {"höhe": [1.5, -2, 0.25], "b": [0, 1, 1], "y": [1, 0, 1]}
 
 
 def numbers(table):
@@ -21,11 +21,11 @@ SAVED_AS = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
     "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
-    "quoted decimal commas": 'größe,b,y\n"1,5",0,1\n-2,1,0\n"0,25",1,1\n',
+    "quoted decimal commas": 'höhe,b,y\n"1,5",0,1\n-2,1,0\n"0,25",1,1\n',
     "bars": CLEAN.replace(",", "|"),
     "spaced bars": CLEAN.replace(",", " | "),
-    "aligned": "größe   b  y\n  1.5   0  1\n   -2   1  0\n 0.25   1  1\n",
-    "aligned by tabs": "größe\tb\ty\n1.5\t\t0\t1\n-2\t\t1\t0\n0.25\t1\t1\n",
+    "aligned": "höhe   b  y\n  1.5   0  1\n   -2   1  0\n 0.25   1  1\n",
+    "aligned by tabs": "höhe\tb\ty\n1.5\t\t0\t1\n-2\t\t1\t0\n0.25\t1\t1\n",
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "title": "My data\n" + CLEAN,
     "title with commas": "Week 3, Monday, room 4\n\n" + CLEAN,
@@ -38,16 +38,16 @@ SAVED_AS = {
     "empty rows": "\n\n" + CLEAN.replace("\n", "\n\n,,\n"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
-    "other spellings": "größe,b,y\n15e-1,0.0,+1\n−2,1.0,0\n1/4,1,1.00\n",
-    "truth values": "größe,b,y\n1.5,False,T\n-2,TRUE,f\n0.25,yes,t\n",
+    "other spellings": "höhe,b,y\n15e-1,0.0,+1\n−2,1.0,0\n1/4,1,1.00\n",
+    "truth values": "höhe,b,y\n1.5,False,T\n-2,TRUE,f\n0.25,yes,t\n",
     "spaces around cells": CLEAN.replace(",", " ,\xa0 ").replace("\n", " \n "),
-    "pandas index": ",größe,b,y\n0,1.5,0,1\n1,-2,1,0\n2,0.25,1,1\n",
-    "pandas print": "   größe  b  y\n0   1.50  0  1\n1  -2.00  1  0\n2   0.25  1  1\n",
-    "R": '"größe" "b" "y"\n"1" 1.5 0 1\n"2" -2 1 0\n"3" 0.25 1 1\n',
-    "markdown": "# Notes\nSee:\n\n|größe|b|**y**|\n|-|-|-|\n|1.5|0|1|\n|-2|1|0|\n|0.25|1|1|\nEnd.",
+    "pandas index": ",höhe,b,y\n0,1.5,0,1\n1,-2,1,0\n2,0.25,1,1\n",
+    "pandas print": "   höhe  b  y\n0   1.50  0  1\n1  -2.00  1  0\n2   0.25  1  1\n",
+    "R": '"höhe" "b" "y"\n"1" 1.5 0 1\n"2" -2 1 0\n"3" 0.25 1 1\n',
+    "markdown": "# Notes\nSee:\n\n|höhe|b|**y**|\n|-|-|-|\n|1.5|0|1|\n|-2|1|0|\n|0.25|1|1|\nEnd.",
     "bare markdown": CLEAN.replace(",", " | ").replace("y\n", "y\n--- | :-: | ---\n"),
     "code fence": f"```csv\n{CLEAN}```\n",
-    "spaces after quotes": CLEAN.replace("größe,b", '"größe" , "b" ').replace("y", '"y"') + '# 5"',
+    "spaces after quotes": CLEAN.replace("höhe,b", '"höhe" , "b" ').replace("y", '"y"') + '# 5"',
     "a very long margin": CLEAN.replace("1.5", " " * 200_000 + "1.5"),
     "no final newline": CLEAN.rstrip(),
     "windows": ("\ufeff" + CLEAN.replace("\n", "\r\n")).encode(),
@@ -80,6 +80,11 @@ def test_what_is_left_out_is_said_and_lines_keep_their_numbers(read):
         ("sky,air,play\nsun,cold,yes\nsun,hot,no\n", "sky,air,play"),
         ("t 10:30\nt 11:45\nu 10:30\n", "x1,y"),
         ("x,y\n0,1\n1,0\n", "x,y"),
+        ("x,y,f\nF,F,F\nF,T,F\nT,F,F\nT,T,T\n", "x,y,f"),
+        ("X,Y,F\nF,F,F\nF,T,F\nT,F,F\nT,T,T\n", "X,Y,F"),
+        ("x,n,y\nN,N,N\nN,Y,Y\nY,N,Y\n", "x,n,y"),
+        ("F,F,T\nF,T,F\nT,F,F\nT,T,F\n", "x1,x2,y"),
+        ("X,T,T\nF,F,F\nT,F,T\n", "x1,x2,y"),
         ("p,q,f\nT,F,T\nF,F,F\n", "p,q,f"),
         ("1,2,3,6,7\n0,0,1,0,1\n1,1,0,0,1\n", "1,2,3,6,7"),
         ("0,1,2\n0,0,1\n1,1,0\n", "0,1,2"),
@@ -106,7 +111,7 @@ def test_options_overrule_the_content(read):
 def test_thousands_follow_the_decimal_mark_of_the_other_cells(read):
     assert numbers(read("a;y\n1.234;1\n0,5;0\n2 000,5;1\n"))["a"] == [1234, 0.5, 2000.5]
     assert numbers(read('a,y\n"1,234",1\n0.5,0\n'))["a"] == [1234, 0.5]
-    assert "--decimal comma" in read("a;y\n1.234;1\n").notes[0]
+    assert "decimal='comma'" in read("a;y\n1.234;1\n").notes[0]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +126,7 @@ def test_thousands_follow_the_decimal_mark_of_the_other_cells(read):
         ("0,0\n0,1,1\n1,1,1\n", "t.csv:1: row 1 has 2 cells"),
         ("1\n0,1,1\n1,1,1\n", "t.csv:1: row 1 has 1 cell"),
         ("a,b\n0,0,1\n0,1,1\n", "t.csv:2: row 1 has 3 cells, but the header on line 1 has 2"),
-        ("1.5,oops,1\n2.5,3,0\n", "t.csv:1: row 1, column 2: 'oops' .* --header"),
+        ("1.5,oops,1\n2.5,3,0\n", "t.csv:1: row 1, column 2: 'oops' .* header=True"),
         ("a,y\n0,1\na,y\n1,0\n", "t.csv:3: row 2, column 'a': 'a' is not a number"),
         ("a,y\n1,1\n,0\n", "t.csv:3: row 2, column 'a': the cell is empty"),
         ("a,y\n1,1\n2,\n3,\n", "t.csv:3: row 2, column 'y': the cell is empty"),
@@ -188,7 +193,7 @@ def test_workbooks(tmp_path):
     for row in (
         ["A title"],
         [],
-        ["größe", "b", "y"],
+        ["höhe", "b", "y"],
         [1.5, False, 1],
         [-2, True, 0],
         [0.25, True, "1"],
@@ -253,4 +258,4 @@ def test_a_row_of_slips_does_not_make_a_title_of_the_header(read):
 
 def test_a_doubtful_header_over_text_is_reported(read):
     table = read("red,big,a\nblue,small,b\ngreen,big,b\nblue,small,b\n")
-    assert "--no-header" in table.notes[0]
+    assert "header=False" in table.notes[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.errors import DataError, FormatError, Location, plural
+from perceptron_net.errors import DataError, FormatError, Location, option, plural
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.reading import logisim
 from perceptron_net.tables.reading.grid import SPACES, Grid
@@ -34,11 +34,11 @@ def assemble(
     grid, notes = source.grid, []
     at = Location(path, int(grid.lines[0]))
     found = source.dialect
-    names = None
+    names, no_header = None, option("header", False)
     if has_header(source, path) if header is None else header:
         if len(grid) == 1:
             raise DataError(
-                "there are no rows under this header. If it is data, give --no-header.", at
+                f"there are no rows under this header. If it is data, give {no_header}.", at
             )
         names, grid = _header(source), grid.rows(slice(1, None))
         if not dialect and found in ("csv", "xlsx") and "|" in names:
@@ -46,13 +46,13 @@ def assemble(
         if found == "logisim-csv":
             names = logisim.csv_names(names, at)
         if header is None and found in ("csv", "xlsx") and header_is_doubtful(source):
-            notes.append(f"took line {at.line} as names. If it is data, give --no-header.")
+            notes.append(f"took line {at.line} as names. If it is data, give {no_header}.")
         while names and not names[-1]:
             names.pop()
     width = len(names) if names else int(grid.extents[grid.counts == commonest(grid.counts)].max())
     _refuse_ragged(grid, width, at, bool(names))
     if header is None and not names and (names := names_in_comment(source, width)):
-        notes.append("took the comment above the rows as names. If it is not, give --no-header.")
+        notes.append(f"took the comment above the rows as names. If it is not, give {no_header}.")
 
     columns = [
         Column(name, cells, path, grid.lines, decimal)
@@ -67,7 +67,8 @@ def assemble(
         found = "digital"
     sides = _sides(columns, gap_divides=found == "digital" or source.delimiter == "|")
     if found in _DIVIDERS and len(sides) != 2:
-        raise FormatError(f"a {found} table needs {_DIVIDERS[found]}, once. See --dialect.", at)
+        fix = f"See {option('dialect')}."
+        raise FormatError(f"a {found} table needs {_DIVIDERS[found]}, once. {fix}", at)
     if found == "logisim":
         sides = list(map(logisim.text_columns, sides))
     elif found == "logisim-csv":
@@ -102,7 +103,8 @@ def _refuse_ragged(grid: Grid, width: int, header: Location, named: bool) -> Non
         f"Column {size + 1} is missing." if size < width else f"Column {width + 1} is one too many."
     )
     if row == 0:
-        fix += f" If line {header.line} is a title, give --skip {header.line}; or see --delimiter."
+        fix += f" If line {header.line} is a title, give {option('skip', header.line)}; "
+        fix += f"or see {option('delimiter')}."
     raise DataError(
         f"row {row + 1} has {plural(size, 'cell')}, but {others} {width}. {fix}",
         Location(header.path, int(grid.lines[row])),

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from perceptron_net.errors import DataError, Location, quoted
+from perceptron_net.errors import DataError, Location, option, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import Cells
@@ -74,7 +74,8 @@ def has_header(source: Source, path: str) -> bool:
         column = votes.index("name")
         raise DataError(
             f"row 1, column {column + 1}: {quoted(first[column])} is not a number, but its row "
-            "looks like data. Correct the cell, or give --header if this row names the columns.",
+            f"looks like data. Correct the cell, or give {option('header', True)} if this row "
+            "names the columns.",
             Location(path, line),
         )
     return verdict
@@ -125,7 +126,8 @@ def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
     if votes["name"] > votes["number"] + votes["seen"] or _numbers_columns(row, below):
         return True
     if votes["name"]:
-        return (not votes["number"] and votes["name"] + votes["new"] > votes["seen"]) or None
+        names = votes["name"] + votes["new"] + ("x" in map(str.lower, row))
+        return (not votes["number"] and names > votes["seen"]) or None
     if votes["number"]:
         return False
     return votes["new"] > votes["seen"] or (not votes["seen"] and len(set(row)) == len(row))
@@ -149,8 +151,10 @@ def _vote(cell: str, column: Sequence[str]) -> str:
         return "number"
     mostly_values = known and 2 * sum(map(spelling.is_value, known)) >= len(known)
     if mostly_values and word in spelling.TRUTH:
-        among_letters = not set("tfyn").isdisjoint(text for text in known if text != word)
-        if len(word) > 1 or among_letters or set(known) == {word}:
+        # A letter is a value only among those of its own pair and case: `y` and `f` name T and F.
+        pair = "tf" if word in "tf" else "yn"
+        alike = not set(pair if cell.islower() else pair.upper()).isdisjoint(column)
+        if len(word) > 1 or (alike and not any(map(spelling.looks_numeric, known))):
             return "seen"
     # Single letters are categories as often as they are truth values.
     if mostly_values and (

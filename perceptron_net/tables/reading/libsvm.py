@@ -12,7 +12,7 @@ from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.reading.grid import SPACES, split
 from perceptron_net.tables.table import Column, Table
 
-_ROW = re.compile(r"\s*[-+.\d][^\s:,;]*(?:\s+\d+:[^\s:,;]+)+\s*(?:#.*)?")
+_ROW = re.compile(r"\s*[-+.\d][^\s:,;]*(?:,\d+)*(?:\s+(?:\d+|qid):[^\s:,;]+)+")
 
 
 def is_libsvm(lines: Sequence[str]) -> bool:
@@ -23,7 +23,10 @@ def is_libsvm(lines: Sequence[str]) -> bool:
 
 def read_libsvm(text: str, at: Location) -> Table:
     """The table with feature i as column `xi`, and the label last as `y`."""
-    grid = split(re.sub("#.*", "", text), SPACES, at)
+    text, queries = re.sub("#.*", "", text), 0
+    if "qid:" in text:
+        text, queries = re.subn(r"[ \t]qid:\S+", "", text)
+    grid = split(text, SPACES, at)
     rows = np.repeat(np.arange(len(grid)), grid.counts - 1)
     pairs = grid.cells[np.delete(np.arange(len(grid.cells)), grid.firsts)] if len(grid) else None
     if not pairs:
@@ -40,6 +43,9 @@ def read_libsvm(text: str, at: Location) -> Table:
     unlabelled = colons[np.searchsorted(colons, labels.starts)] < labels.ends
     if unlabelled.any():
         raise refuse(int(unlabelled.argmax()), "there is no label before the features.")
+    if several := re.search(r"(?m)^[ \t]*\d+,\S*", text) if "," in text else None:
+        row = int(np.searchsorted(grid.lines, text.count("\n", 0, several.start()) + 1))
+        raise refuse(row, f"{quoted(several[0])} is several labels. Give each row one.")
     wrong = (colon == pairs.ends) | ~(indices >= 0) | (indices != np.rint(indices))
     if wrong[pair := int(wrong.argmax())]:
         raise refuse(rows[pair], f"{quoted(pairs.text(pair))} is not INDEX:VALUE, such as 3:0.5.")
@@ -59,4 +65,5 @@ def read_libsvm(text: str, at: Location) -> Table:
     columns = (
         Column(n, cells, at.path, grid.lines) for n, cells in (named | {"y": labels}).items()
     )
-    return Table(at.path, tuple(columns), grid.lines, False, "libsvm")
+    notes = (f"{at}: passed over `qid`, which groups the rows.",) if queries else ()
+    return Table(at.path, tuple(columns), grid.lines, False, "libsvm", notes=notes)

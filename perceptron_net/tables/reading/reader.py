@@ -1,10 +1,14 @@
 """The one table reader.
 
-Every kind of file is first cut into a grid of cells (`syntax`, `workbook`). Then the same steps
-find its title and header (`header`), and make columns of the rest (`assembly`).
+A file with a syntax of its own goes to the module that `dialects.REGISTRY` names. Any other is cut
+into a grid of cells (`syntax`, `workbook`). Then the same steps find its title and header
+(`header`), and make columns of the rest (`assembly`).
 """
 
 from dataclasses import replace
+from importlib import import_module
+from pathlib import PurePath
+from typing import Any
 
 from perceptron_net.errors import (
     DataError,
@@ -12,23 +16,23 @@ from perceptron_net.errors import (
     Location,
     OptionError,
     listed,
+    option,
     plural,
     quoted,
 )
 from perceptron_net.files import PathLike, decode, display_name, read_bytes
-from perceptron_net.tables.dialects import DIALECTS, SUFFIXES
+from perceptron_net.tables.dialects import DIALECTS, REGISTRY
 from perceptron_net.tables.reading.assembly import assemble
 from perceptron_net.tables.reading.header import first_row
-from perceptron_net.tables.reading.libsvm import is_libsvm, read_libsvm
+from perceptron_net.tables.reading.other_files import refuse_other_files
 from perceptron_net.tables.reading.syntax import (
+    Source,
     decimal_mark,
     delimiter_named,
     read_source,
     sample_lines,
 )
 from perceptron_net.tables.table import Table
-
-__all__ = ["DIALECTS", "SUFFIXES", "read_table"]
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
@@ -48,14 +52,15 @@ def read_table(
     """Read a table from a file, or from standard input for `-`.
 
     Each option is told from the content unless it is given. `dialect` is one of `DIALECTS`,
-    `decimal` is "point" or "comma", and `skip` counts the lines above the table.
+    `decimal` is "point" or "comma", and `skip` counts the lines above the table. With
+    `missing="skip"`, whatever uses the table leaves out the rows that lack a value it needs.
     """
-    for option, value, known in (
+    for keyword, value, known in (
         ("dialect", dialect, DIALECTS),
         ("decimal", decimal, _DECIMAL_MARKS),
     ):
         if value is not None and value not in known:
-            raise OptionError(f"{option} is one of {listed(known)}, not {quoted(value)}.")
+            raise OptionError(f"{option(keyword)} is one of {listed(known)}, not {quoted(value)}.")
     delimiter = None if delimiter is None else delimiter_named(delimiter)
     data, at = read_bytes(path), Location(display_name(path))
     if dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
@@ -64,13 +69,42 @@ def read_table(
         source = read_workbook(data, sheet, skip or 0, at)
         source = replace(source, dialect=dialect or source.dialect)
     elif sheet is not None:
-        raise OptionError("--sheet is for workbooks, and this is a text file.", at)
+        raise OptionError(f"{option('sheet')} is for workbooks, and this is a text file.", at)
     else:
         text = _text(data, skip or 0, at)
         del data  # It may be a gigabyte.
-        if dialect == "libsvm" or (not dialect and not delimiter and is_libsvm(sample_lines(text))):
-            return read_libsvm(text, at).with_missing(missing)
+        dialect = dialect or _own_dialect(text, at, by_content=not delimiter)
+        if dialect and REGISTRY[dialect].own:
+            table: Table = _function("read", dialect)(text, at)
+            return table.with_missing(missing)
         source = read_source(text, dialect, delimiter, at)
+    return _from_grid(source, at, header, dialect, decimal, skip).with_missing(missing)
+
+
+def _own_dialect(text: str, at: Location, *, by_content: bool) -> str | None:
+    """The kind of the file, if it has a syntax of its own. A file that is no table is refused."""
+    lines, suffix = sample_lines(text), PurePath(at.path).suffix.lower()
+    refuse_other_files(lines, at)
+    for name, dialect in REGISTRY.items():
+        if dialect.by_suffix and suffix in dialect.suffixes:
+            return name
+        if dialect.own and by_content and _function("is", name)(lines):
+            return name
+    return None
+
+
+def _function(verb: str, dialect: str) -> Any:
+    return getattr(import_module(f"{__package__}.{dialect}"), f"{verb}_{dialect}")
+
+
+def _from_grid(
+    source: Source,
+    at: Location,
+    header: bool | None,
+    dialect: str | None,
+    decimal: str | None,
+    skip: int | None,
+) -> Table:
     if not len(source.grid):
         raise DataError("there are no rows.", at)
 
@@ -78,7 +112,7 @@ def read_table(
     if skip is None and (top := first_row(source)):
         first, last = source.grid.lines[[0, top - 1]]
         lines = f"line {first}" if top == 1 else f"lines {first} to {last}"
-        notes.append(f"skipped {lines} as a title. --skip says how many lines to skip.")
+        notes.append(f"skipped {lines} as a title. {option('skip')} says how many lines to skip.")
         source = replace(source, grid=source.grid.rows(slice(top, None)))
     start, end = source.grid.lines[[0, -1]]
     if among_rows := [line for line in source.comments if start < line < end]:
@@ -92,7 +126,6 @@ def read_table(
         else decimal_mark(source.grid.cells, source.delimiter)
     )
     table = assemble(source, at.path, header=header, decimal=mark, dialect=dialect)
-    table = table.with_missing(missing)
     return replace(table, notes=tuple(f"{at}: {note}" for note in (*notes, *doubts, *table.notes)))
 
 

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from perceptron_net.errors import Location, OptionError, plural, quoted
+from perceptron_net.errors import Location, OptionError, option, plural, quoted
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.reading.grid import SPACES, Grid, from_rows, split
@@ -120,8 +120,8 @@ def decimal_mark(cells: Cells, delimiter: str | None) -> tuple[str | None, list[
     doubtful = next((text for text, marks in readings.items() if marks), "")
     mark = "," if "," in doubtful else "."
     if delimiter == ";" and doubtful:
-        other = "point" if mark == "," else "comma"
-        return mark, [f"took {doubtful} to have decimals. If not, give --decimal {other}."]
+        other = option("decimal", "point" if mark == "," else "comma")
+        return mark, [f"took {doubtful} to have decimals. If not, give {other}."]
     return (None if mark == "," else "."), []
 
 

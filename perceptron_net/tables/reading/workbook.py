@@ -3,8 +3,10 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterable, Iterator
+from xml.etree import ElementTree
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from perceptron_net import limits
 from perceptron_net.errors import (
@@ -13,34 +15,93 @@ from perceptron_net.errors import (
     Location,
     PerceptronNetError,
     listed,
+    option,
     quoted,
     suggestion,
 )
+from perceptron_net.tables import spelling
 from perceptron_net.tables.reading.grid import from_rows
 from perceptron_net.tables.reading.syntax import Source
 
+_Place = tuple[int, int]  # A row and a column, from 0.
+_CELL = re.compile(rb'<c\b([^>]*?)\br="([A-Z]+)(\d+)"([^>]*)(?<!/)>(.*?)</c>', re.DOTALL)
+
 
 def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> Source:
-    """The sheet of this name or position from 1, or else the first that holds a table."""
+    """The sheet of this name or position from 1, or else the first visible one with a table."""
     try:
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            _check_size(zipfile.ZipFile(io.BytesIO(data)), at)
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive:
+            _check_size(archive, at)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if not (names := book.sheet_names):
             raise DataError("there are no sheets in the workbook.", at)
-        choices = names if sheet is None else [_sheet_named(sheet, names, at)]
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in choices]
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        choices = visible or names if sheet is None else [_sheet_named(sheet, names, at)]
+        is_xlsx = archive is not None and "xl/workbook.xml" in archive.namelist()
+        merges = is_xlsx or archive is None  # The library reads none from OpenDocument.
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in choices]
         # A cover sheet of one row or column is passed over.
         chosen = max(sheets, key=lambda one: min(one.height, one.width, 2))
-        name, rows = chosen.name, chosen.to_python(skip_empty_area=False)
+        rows = [list(map(_text, row)) for row in chosen.to_python(skip_empty_area=False)]
+        if archive and is_xlsx:
+            _mark(rows, _valueless_cells(_sheet_xml(archive, chosen.name)))
+        if merges:
+            _mark(rows, list(_merged_cells(rows, chosen.merged_cell_ranges or ())))
     except PerceptronNetError:
         raise
     except Exception as error:  # A damaged archive can raise nearly anything, in either library.
         raise FormatError(f"is not a workbook that can be read ({error}).", at) from None
-    texts = (list(map(_text, row)) for row in rows[skip:])
-    others = sheet is None and len(names) > 1
-    notes = (f"read the sheet {quoted(name)}. --sheet chooses another.",) if others else ()
-    return Source(from_rows(enumerate(texts, skip + 1), at), "xlsx", notes=notes)
+    note = f"read the sheet {quoted(chosen.name)}. {option('sheet')} chooses another."
+    notes = (note,) if sheet is None and len(names) > 1 else ()
+    return Source(from_rows(enumerate(rows[skip:], skip + 1), at), "xlsx", notes=notes)
+
+
+def _mark(rows: list[list[str]], marks: Iterable[tuple[_Place, str]]) -> None:
+    """Write in these cells why they have no value, and keep the rows equally long."""
+    for (row, column), mark in marks:
+        rows += ([] for _ in range(row + 1 - len(rows)))
+        rows[row] += [""] * (column + 1 - len(rows[row]))
+        rows[row][column] = mark
+    width = max(map(len, rows), default=0)
+    for cells in rows:
+        cells += [""] * (width - len(cells))
+
+
+def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    sheet = next(sheet for sheet in sheets if sheet.get("name") == name)
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(one.attrib["Target"] for one in links if one.get("Id") == link)
+    return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+
+def _valueless_cells(xml: bytes) -> Iterator[tuple[_Place, str]]:
+    """Errors such as `#N/A`, and formulas with no saved value. The library gives both as empty."""
+    if b't="e"' not in xml and b"</f>" not in xml:
+        return
+    for before, letters, row, after, content in _CELL.findall(xml):
+        place, value = (int(row) - 1, _column_number(letters) - 1), re.search(rb"<v>[^<]+", content)
+        if value and b't="e"' in before + after:
+            error = value[0][3:].decode()
+            yield place, error if error.lower() in spelling.SHEET_ERRORS else "#VALUE!"
+        elif not value and b"<f" in content and b't="str"' not in before + after:
+            yield place, spelling.NO_SAVED_VALUE
+
+
+def _merged_cells(
+    rows: list[list[str]], ranges: Iterable[tuple[_Place, _Place]]
+) -> Iterator[tuple[_Place, str]]:
+    """The cells of data that a merge hides. Those in titles and headings are left empty."""
+    first = next((n for n, cells in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
+    for (top, left), (bottom, right) in ranges:
+        for row in range(top, min(bottom + 1, len(rows))):
+            filled = list(filter(None, rows[row]))
+            numeric = any(map(spelling.looks_numeric, filled)) and (len(filled) > 1 or row > first)
+            if rows[top][left : left + 1] > [""] and (numeric or first < top < bottom):
+                columns = range(left + (row == top), min(right + 1, len(rows[row])))
+                yield from (((row, column), spelling.MERGED) for column in columns)
 
 
 def _check_size(archive: zipfile.ZipFile, at: Location) -> None:
