@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import BinaryIO
 
 import numpy as np
@@ -59,7 +59,7 @@ class TruthTable:
                 row: dict[str, Number | None] = {**inputs.values(given.tolist())}
                 row |= outputs.values(result.tolist())
                 if self.dont_cares:
-                    row |= {outputs.ports[bit].name: None for bit in np.flatnonzero(result > 1)}
+                    row |= dict.fromkeys(port.name for port in compress(outputs.ports, result > 1))
                 yield row
 
     def to_array(self) -> Array:

@@ -47,7 +47,8 @@ def for_latex(text: str) -> str:
 
 
 def _letter(letter: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", letter) if letter not in _SIGNS else letter
+    parts = letter if letter in _SIGNS else unicodedata.normalize("NFD", letter)
+    base, marks = parts[0], parts[1:]
     if not (base.isascii() or base in _SIGNS) or not all(mark in _ACCENTS for mark in marks):
         codes = "".join(f"{{[}}U+{ord(sign):04X}{{]}}" for sign in letter)
         return rf"\ifdefined\Umathcode {letter.translate(str.maketrans(_SIGNS))}\else{codes}\fi{{}}"
