@@ -1,16 +1,19 @@
 """The Berkeley Logic Interchange Format, without its latches and cell libraries."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.errors import FormatError, Location, plural, quoted
-from perceptron_net.files import decode
-from perceptron_net.formats.blif_models import Model, Use, flat_covers, top_model
+from perceptron_net.errors import FormatError, Location, listed, plural, quoted
+from perceptron_net.files import decode, named, read_text
+from perceptron_net.formats.blif_models import Model, Use, flat_covers, root_models
 from perceptron_net.formats.covers import SMALL, Cover, add_covers
 from perceptron_net.formats.netlist import (
+    distinct_names,
     file_text,
     latch_error,
     names_for,
@@ -24,7 +27,7 @@ from perceptron_net.formats.unit_covers import covers_of
 _WIDEST_COVER = 12  # Yosys reads none wider.
 _SPELL = spelling("#\\=", r"\.|\$(true|false|undef)$")
 _ROW = re.compile(r"([01-]*) ?([01])")
-_DIRECTIVES = (".model", ".inputs", ".outputs", ".names", ".subckt", ".end")
+_DIRECTIVES = (".model", ".inputs", ".outputs", ".names", ".subckt", ".search", ".exdc", ".end")
 # These describe timing, area or the source, and have no bearing on what is computed.
 _ANNOTATIONS = frozenset((
     ".area", ".delay", ".wire_load_slope", ".wire", ".attr", ".cname",
@@ -37,43 +40,87 @@ _ANNOTATIONS = frozenset((
     ),
 ))  # fmt: skip
 _UNSUPPORTED = {
-    ".search": "uses another file. Copy that file's models to the end of this one.",
     ".blackbox": "marks a model with no logic. Give the model its covers.",
     ".gate": "uses a cell library. Write the netlist as covers first (ABC's `unmap` does).",
-    ".exdc": "starts a network of don't-cares. Delete it, or give the function as a PLA.",
 }
 
 
 def read(data: bytes, path: str) -> Specification:
-    models = _models(decode(data, path), path)
-    top = top_model(models)
-    builder = Builder(top.name, plain_names=True, at=Location(path))
-    inputs = [builder.input(name, at=at) for name, at in top.inputs]
-    for name, at in top.outputs:
-        builder.output(name, at=at)
-    add_covers(builder, flat_covers(top, models), inputs)
-    notes = []
-    if not [*models.values()][-1].ended:
-        notes.append(f"{path}: there is no `.end`. If the file was cut short, rows are missing.")
-    return Specification(builder.build(), notes=tuple(notes))
-
-
-def _models(text: str, path: str) -> dict[str, Model]:
-    lines, stem = list(statements(text, path)), PurePath(path).stem
-    if not lines or lines[0][0][0] != ".model":
-        lines.insert(0, ([".model"], Location(path)))
     models: dict[str, Model] = {}
+    searched = [(decode(data, path), path)]
+    seen = {os.path.realpath(path)}
+    for text, file in searched:  # The list grows with each `.search` of a new file.
+        for name, at in _add_models(models, text, file):
+            if (real := os.path.realpath(found := named(name, file, at))) not in seen:
+                seen.add(real)
+                searched.append((read_text(found), found))
+    if not models:
+        raise FormatError("the file has no model.", Location(path))
+    top, *unused = root_models(models, path)
+    notes = [
+        f"{file}: there is no `.end`. If the file was cut short, rows are missing."
+        for file, last in {model.at.path: model for model in models.values()}.items()
+        if not last.ended
+    ]
+    if unused:
+        notes.append(
+            f"{path}: the circuit is the first model, {quoted(top.name)}. "
+            f"Nothing uses {listed(model.name for model in unused)}."
+        )
+    circuit = _circuit(top, flat_covers(top, models), path)
+    care = _care(top, top.exdc, path) if top.exdc else None
+    return Specification(circuit, care, notes=tuple(notes))
+
+
+def _circuit(model: Model, covers: Sequence[Cover], path: str) -> Circuit:
+    builder = Builder(model.name, plain_names=True, at=Location(path))
+    inputs = [builder.input(name, at=at) for name, at in model.inputs]
+    for name, at in model.outputs:
+        builder.output(name, at=at)
+    add_covers(builder, covers, inputs)
+    return builder.build()
+
+
+def _care(model: Model, exdc: Model, path: str) -> Circuit:
+    """The complement of each output of `.exdc`. One that it leaves out always matters."""
+    outputs, driven = dict(model.outputs), {cover.name for cover in exdc.covers}
+    for name, at in exdc.outputs:
+        if name not in outputs:
+            raise FormatError(f"`.exdc` has the output {quoted(name)}, but its model has not.", at)
+    if exdc.uses:
+        raise FormatError("`.exdc` takes only `.names`. Flatten this model.", exdc.uses[0].at)
+    taken = model.signals() | exdc.signals()
+    cares = [
+        Cover(care, [name], ["0"]) if name in driven else Cover(care, [], [""])
+        for name, care in zip(outputs, distinct_names([*outputs], _SPELL, taken), strict=True)
+    ]
+    ports = [(cover.name, exdc.at) for cover in cares]
+    return _circuit(replace(model, outputs=ports), [*exdc.covers, *cares], path)
+
+
+def _add_models(models: dict[str, Model], text: str, path: str) -> list[tuple[str, Location]]:
+    """Add the models of one file, and return the files that it searches."""
+    lines, stem = list(statements(text, path)), PurePath(path).stem
+    searches = [
+        (" ".join(words[1:]).strip('"'), at) for words, at in lines if words[0] == ".search"
+    ]
+    lines = [line for line in lines if line[0][0] != ".search"]
+    if lines and lines[0][0][0] != ".model":
+        lines.insert(0, ([".model"], Location(path)))
     cubes: list[str] | None = None  # Of the cover being read.
     for (word, *rest), at in lines:
         if word == ".model":
             if (name := " ".join(rest) or stem) in models:
                 raise FormatError(f"there are two models {quoted(name)}. Rename one.", at)
-            model = models[name] = Model(name, at)
+            owner = model = models[name] = Model(name, at)
             cubes = None
-        elif model.ended:
+        elif owner.ended:
             raise FormatError(f"{quoted(word)} comes after `.end`. Remove one of them.", at)
         elif word == ".end":
-            model.ended = True
+            owner.ended = True
+        elif word == ".exdc":
+            model = owner.exdc = owner.exdc or Model(owner.name, at)
+            cubes = None
         elif word == ".names":
             if not rest:
                 raise FormatError("`.names` needs its inputs and then its output.", at)
@@ -89,7 +136,7 @@ def _models(text: str, path: str) -> dict[str, Model]:
             if not cubes:
                 model.covers[-1] = model.covers[-1]._replace(value=value)
             cubes.append(cube)
-    return models
+    return searches
 
 
 def _declare(model: Model, word: str, rest: Sequence[str], at: Location) -> None:
@@ -109,6 +156,10 @@ def _declare(model: Model, word: str, rest: Sequence[str], at: Location) -> None
 def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:
     match, width = _ROW.fullmatch(text), len(cover.sources)
     if match is None or len(match[1]) != width or (width and " " not in text):
+        *inputs, outputs = text.split()
+        if len(outputs) > 1 and len("".join((*inputs, outputs))) == width + 1 and inputs:
+            names = listed([*cover.sources, cover.name][-len(outputs) :])
+            raise FormatError(f"BLIF has one output for each `.names`. Give {names} one each.", at)
         example = f"{'1' * width} 1".strip()
         raise FormatError(
             f"{quoted(cover.name)} has {plural(width, 'input')}, so {quoted(text)} is not a row of "

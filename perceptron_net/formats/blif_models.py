@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from perceptron_net import limits
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.errors import FormatError, Location, listed, quoted, suggestion
+from perceptron_net.errors import FormatError, Location, quoted, suggestion
 from perceptron_net.formats.covers import Cover
 
 
@@ -27,6 +27,7 @@ class Model:
     covers: list[Cover] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
     ended: bool = False
+    exdc: "Model | None" = None  # A network whose outputs are high where these do not matter.
 
     def signals(self) -> set[str]:
         """Every name that the model drives or reads."""
@@ -35,18 +36,12 @@ class Model:
         return names.union(*(use.pins.values() for use in self.uses))
 
 
-def top_model(models: Mapping[str, Model]) -> Model:
-    """The one that no other uses. Most tools put it first, but Yosys may not."""
-    used = {use.model for model in models.values() for use in model.uses}
-    first, *others = [m for name, m in models.items() if name not in used] or [*models.values()][:1]
-    if others:
-        raise FormatError(
-            f"any of the models {listed(model.name for model in (first, *others))} could be the "
-            "circuit. Keep one, with the models that it uses.",
-            others[0].at,
-        )
+def root_models(models: Mapping[str, Model], path: str) -> list[Model]:
+    """Those in the file `path` that no other uses. Most tools put the top first, but not Yosys."""
     _require_sound(models)
-    return first
+    used = {use.model for model in models.values() for use in model.uses}
+    roots = [model for name, model in models.items() if name not in used]
+    return [model for model in roots if model.at.path == path] or roots
 
 
 def flat_covers(top: Model, models: Mapping[str, Model]) -> list[Cover]:
@@ -93,7 +88,7 @@ def _used(model: Model, models: Mapping[str, Model], chain: tuple[str, ...]) -> 
     for name, pins, at in model.uses:
         if name not in models:
             hint = suggestion(name, models) or " Add it, or flatten the design before writing it."
-            raise FormatError(f"there is no model {quoted(name)} in this file.{hint}", at)
+            raise FormatError(f"there is no model {quoted(name)}.{hint}", at)
         if name in chain:
             hops = " -> ".join((*chain, name))
             raise FormatError(f"model {quoted(name)} uses itself: {hops}. Remove one use.", at)

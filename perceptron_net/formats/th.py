@@ -1,14 +1,16 @@
 """The `.th` list of threshold gates, as TLCollapseVerify reads and writes it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, product
 from pathlib import PurePath
 
 from perceptron_net.circuit.builder import Builder
-from perceptron_net.circuit.exact_form import exact_form
-from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit
+from perceptron_net.circuit.exact_form import ExactUnit, exact_form
+from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, PerceptronNetError, plural, quoted
 from perceptron_net.files import decode
+from perceptron_net.formats.covers import SMALL
 from perceptron_net.formats.netlist import (
     file_text,
     names_for,
@@ -22,6 +24,7 @@ _ONE = "CONST1"
 _SPELL = spelling("#\\", rf"\.|{_ONE}$")
 _DIRECTIVES = (".model", ".input", ".output", ".threshold", ".end")
 _BUFFER, _INVERTER = ((1,), 1), ((-1,), 0)
+_LARGEST = 2**31 - 1  # TLCollapseVerify reads each number into a C int.
 
 
 def read(data: bytes, path: str) -> Circuit:
@@ -86,6 +89,24 @@ def write(circuit: Circuit) -> str:
     return file_text(_lines(circuit))
 
 
+def _in_32_bits(gate: ExactUnit, unit: Unit) -> ExactUnit:
+    """The gate itself if its numbers fit, or else the least weights with the same function."""
+    if max(map(abs, (*gate.weights, gate.threshold))) <= _LARGEST:
+        return gate
+    if len(gate.sources) <= SMALL:
+        from perceptron_net.threshold.minimal import minimal_weights
+
+        rows = list(product((0, 1), repeat=len(gate.sources)))
+        fires = [sum(compress(gate.weights, row)) >= gate.threshold for row in rows]
+        if least := minimal_weights(rows, fires):
+            return ExactUnit(gate.sources, *least)
+    raise FormatError(
+        f"unit {quoted(unit.name)} needs a number past 32 bits, which a .th file cannot hold. "
+        "Save it as YAML or Verilog, or first run `pnet synth` to limit the weights.",
+        unit.location,
+    )
+
+
 def _lines(circuit: Circuit) -> Iterator[str]:
     names = names_for(circuit, _SPELL, pass_through=False)
     yield "Threshold logic gate list written by perceptron-net."
@@ -94,7 +115,9 @@ def _lines(circuit: Circuit) -> Iterator[str]:
     yield " ".join((".output", *names.outputs))
 
     # The first gates are a buffer or inverter for each output, and no gate may read them.
-    gates = dict(enumerate(exact_form(circuit), circuit.first_unit))
+    gates = dict(
+        enumerate(map(_in_32_bits, exact_form(circuit), circuit.units), circuit.first_unit)
+    )
     inner = {source for gate in gates.values() for source in gate.sources}
     seen: set[int] = set()
     for signal in circuit.output_signals:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import Circuit, Port, Unit, bit_names
+from perceptron_net.circuit.names import claim_name
 from perceptron_net.formats.netlist import distinct_names, file_text
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
@@ -34,6 +35,8 @@ untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak
 wire with within wone wor wreal xnor xor
 """
 _KEYWORDS = frozenset(_KEYWORD_LIST.split())
+# Verilator gives these their built-in meaning even when they are escaped.
+_BUILT_IN = frozenset(("mailbox", "process", "semaphore", "std", "super", "this"))
 
 
 def write(circuit: Circuit) -> str:
@@ -44,7 +47,9 @@ def _lines(circuit: Circuit) -> Iterator[str]:
     taken: set[str] = set()
     ports = [*circuit.inputs, *circuit.outputs]
     port_names = list(map(_escaped, distinct_names([p.name for p in ports], _printable, taken)))
-    bits = [bit for n, p in zip(port_names, ports, strict=True) for bit in bit_names(n, p.width)]
+    named = list(zip(port_names, ports, strict=True))
+    bits = [bit for name, port in named for bit in bit_names(name, port.width, port.indices)]
+    module = claim_name(_printable(circuit.name), taken)  # Verilator wants no signal named like it.
     inputs, outputs = bits[: len(circuit.input_names)], bits[len(circuit.input_names) :]
 
     # Bits of one bus that read each other look like a loop to some tools, so those get wires.
@@ -60,11 +65,13 @@ def _lines(circuit: Circuit) -> Iterator[str]:
     called = ["1'b0", "1'b1", *inputs, *(direct.get(signal) or next(wires) for signal in units)]
 
     yield "// Each unit is a weighted sum of bits, scaled to whole numbers, and a comparison."
-    yield "/* verilator lint_off WIDTH */"
-    yield f"module {_escaped(_printable(circuit.name))} ("
+    quiet = ["WIDTH", "SYMRSVDWORD"]  # The second is for names that are keywords in C++.
+    quiet += ["LITENDIAN"] * any(port.indices and port.indices.step < 0 for port in ports)
+    yield " ".join(f"/* verilator lint_off {warning} */" for warning in quiet)
+    yield f"module {_escaped(module)} ("
     yield ",\n".join(
         _declaration("input" if number < len(circuit.inputs) else "output", name, port)
-        for number, (name, port) in enumerate(zip(port_names, ports, strict=True))
+        for number, (name, port) in enumerate(named)
     )
     yield ");"
     for (signal, unit), total in zip(units.items(), sums, strict=True):
@@ -79,7 +86,7 @@ def _lines(circuit: Circuit) -> Iterator[str]:
 
 
 def _declaration(direction: str, name: str, port: Port) -> str:
-    return f"  {direction} wire {f'[{port.width - 1}:0] ' if port.width > 1 else ''}{name}"
+    return f"  {direction} wire {f'[{port.bounds}] ' if port.width > 1 else ''}{name}"
 
 
 def _sum(unit: Unit, called: Sequence[str]) -> tuple[int, str]:
@@ -101,12 +108,14 @@ def _sum(unit: Unit, called: Sequence[str]) -> tuple[int, str]:
 
 def _printable(name: str) -> str:
     """Preprocessors act on quotes, backticks and comment marks even inside an escaped name."""
+    if name in _BUILT_IN:
+        return f"{name}_"
     return re.sub(r'[^!-~]|["`\\]|/(?=[/*])|\*(?=/)', "_", name) or "_"
 
 
 def _plain(name: str) -> str:
     name = re.sub(r"\W", "_", name.removesuffix("]"), flags=re.ASCII)
-    return name if name == _escaped(name) else f"_{name}"
+    return name if name == _escaped(_printable(name)) else f"_{name}"
 
 
 def _escaped(name: str) -> str:

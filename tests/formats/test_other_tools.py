@@ -153,7 +153,7 @@ def test_no_name_reaches_a_yosys_command(program, tmp_path, monkeypatch):
         ("wire t;\nassign y = a & t;", 3, "no driver"),
         ("assign y = a;\nassign y = b;", 3, "conflicting drivers"),
         ("assign y = a & b;\nassign y = 0;", 3, "conflicting"),
-        ("assign y = a & y;", 2, "loop"),
+        ("assign y = a & y;", 2, "cycle"),
         ("assign y = a ? b : 1'bz;", 2, "0 or 1"),
         ("wire [999999999:0] t;", 2, "too many bits"),
         ("missing m(a, b, y);", None, "missing"),

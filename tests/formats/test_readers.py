@@ -139,7 +139,6 @@ def test_wide_covers(file):
         ("blif", HEAD + ".subckt f x=a out=y\n" + INVERTER, 4, "no port 'out'"),
         ("blif", HEAD + ".subckt m a=a b=b y=y\n", 4, "uses itself: m -> m"),
         ("blif", HEAD + ".names y\n.model m\n", 5, "two models"),
-        ("blif", HEAD + ".names y\n.end\n.model other\n", 6, "could be the circuit"),
         ("blif", HEAD + ".names a t y\n11 1\n.names y t\n0 1\n", 4, "cycle"),
         ("bench", "# c17", None, "no outputs"),
         ("bench", BENCH + "y = DFF(a)\n", 4, "latch"),
