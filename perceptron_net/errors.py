@@ -6,7 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 ON_COMMAND_LINE = ContextVar("on the command line", default=False)
-_FLAGS = {"mapping": "map", "fixed": "set", "all_units": "all"}  # Those not named as keywords are.
+# The flags that are not spelt as their keywords are.
+_FLAGS = {"mapping": "map", "fixed": "set", "all_units": "all", "at_least": "k"}
 
 
 class Location(NamedTuple):

@@ -61,7 +61,7 @@ def test_simulate_with_a_trace(pnet):
         (["simulate", "adder4", "a=1", "b=1", "cn=0"], "Did you mean 'cin'?"),
         (["simulate", "nand", "x1", "x2=1"], "'x1' is not NAME=VALUE"),
         (["table", "half_ader"], "Did you mean 'half_adder'?"),
-        (["table", "triangle"], "--set x=VALUE"),
+        (["table", "triangle"], "--set x=1"),
         (["count", "triangle"], "these are real: 'x', 'y'"),
         (["tabel"], "Did you mean 'table'?"),
     ],
