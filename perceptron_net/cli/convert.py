@@ -1,17 +1,18 @@
 """pnet convert"""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT, json_option
+from perceptron_net.cli.options import CIRCUIT, OUTPUT, json_option
 from perceptron_net.cli.output import note, progress_bar, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 
 
 @click.command("convert")
 @click.argument("source", metavar="IN", type=CIRCUIT)
-@click.argument("destination", metavar="OUT", type=click.Path())
+@click.argument("destination", metavar="OUT", type=OUTPUT)
 @click.option("--merge-wires", "merged", is_flag=True, help="Make parallel wires one.")
 @click.option("--flatten", "flat", is_flag=True, help="Open every part, leaving plain units.")
 @click.option(
@@ -33,8 +34,9 @@ def command(
     """Write a circuit or a truth table in another format, chosen by suffix.
 
     The formats are YAML (.yaml), BLIF (.blif), AIGER (.aig, .aag), BENCH (.bench), PLA (.pla),
-    threshold lists (.th), Verilog (.v) and truth tables (.csv, .txt, .md). It prints nothing,
-    but with --json gives the size of the circuit, as `pnet info` does.
+    threshold lists (.th), Verilog (.v) and truth tables (.csv, .txt, .md). A table or a PLA keeps
+    don't-cares. It prints nothing, but with --json gives the size of the circuit, as `pnet info`
+    does.
 
     \b
     Examples:
@@ -42,7 +44,12 @@ def command(
       pnet convert table.csv circuit.yaml
     """
     from perceptron_net.circuit.transforms import centre_thresholds, flatten, merge_wires
-    from perceptron_net.formats.registry import load_specification, save, writable_suffix
+    from perceptron_net.formats.registry import (
+        holds_dont_cares,
+        load_specification,
+        save,
+        writable_suffix,
+    )
 
     writable_suffix(destination)
     specification = load_specification(source, reading=reading, choice=choice, note=note)
@@ -50,9 +57,12 @@ def command(
     circuit = centre_thresholds(circuit) if centred else circuit
     circuit = merge_wires(circuit) if merged else circuit
     with progress_bar("Writing") as progress:
-        save(circuit, destination, progress=progress)
-    if specification.care:
-        note(f"{source} has don't-cares, which are set to 0 in {destination}.")
+        save(replace(specification, circuit=circuit), destination, progress=progress)
+    if specification.care and not holds_dont_cares(destination):
+        note(
+            f"{source} has don't-cares, which are set to 0 in {destination}, unless its own logic "
+            "gives 1 there. A table or a PLA would keep them."
+        )
     if as_json:
         from perceptron_net.analysis.info import info
 

@@ -90,6 +90,41 @@ def test_a_wide_pla_is_a_circuit_but_too_long_a_table():
     assert len(read_pla(".type fr\n" + text, Location("t.pla"))) == 1
 
 
+OPEN = {
+    "t.csv": "a,b,y\n0,0,1\n0,1,-\n1,1,0\n",
+    "digital.csv": "a,b,,y\n0,0,,1\n0,x,,x\n1,0,,x\n",
+    "t.pla": ".i 2\n.o 1\n0- 1\n01 -\n10 -\n",
+    "t.blif": ".model t\n.inputs a b\n.outputs y\n.names a y\n0 1\n"
+    ".exdc\n.names a b y\n01 1\n10 1\n.end\n",
+}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "txt", "md", "pla"])
+@pytest.mark.parametrize("name", OPEN)
+def test_convert_keeps_dont_cares_wherever_they_fit(pnet, name, suffix):
+    Path(name).write_text(OPEN[name])
+    result = pnet("convert", name, f"out.{suffix}", "--flatten")
+    assert result.exit_code == 0 and "don't-cares" not in result.stderr
+    assert "".join(printed(f"out.{suffix}").values()) == "1--0"
+
+
+def test_a_wide_partial_table_becomes_a_pla_of_its_own_rows(pnet):
+    rows = ["01" * 20 + "1", "10" * 20 + "0"]
+    Path("t.csv").write_text("\n".join(map(",".join, rows)))
+    assert pnet("convert", "t.csv", "t.pla", "--target", "41").exit_code == 0
+    lines = Path("t.pla").read_text().splitlines()
+    assert lines[4:] == [".type fr", ".p 2", *(f"{row[:40]} {row[40]}" for row in rows), ".e"]
+
+
+def test_a_pla_is_a_table_for_every_command(pnet):
+    Path("or.pla").write_text(".i 2\n.o 1\n1- 1\n-1 1\n.e\n")
+    assert pnet("train", "or.pla", "-o", "gate.yaml", "--model", "m.json").exit_code == 0
+    assert pnet("equiv", "gate.yaml", "or.pla").exit_code == 0
+    assert "100% of 4 rows" in pnet("predict", "m.json", "or.pla").stderr
+    rows = pnet("simulate", "xor", "--data", "or.pla", "--format", "csv").stdout.split()[1:]
+    assert rows == ["1,0,1", "1,1,0", "0,1,1", "0,0,0"]
+
+
 def test_abc_reads_the_ones_of_a_table_with_dont_cares(program, tmp_path):
     (tmp_path / "t.csv").write_text("a,b,|,y,z\n0,0,|,1,-\n0,1,|,-,1\n1,1,|,0,1\n")
     (tmp_path / "t.pla").write_text(pla.write(pn.load_specification(tmp_path / "t.csv")))
