@@ -16,6 +16,7 @@ from perceptron_net.circuit.gates import GATES
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Expectation, Port, Tie
 from perceptron_net.circuit.names import group_buses
 from perceptron_net.circuit.scope import Scope, Source
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import (
     CircuitError,
@@ -41,7 +42,7 @@ class Builder:
     <Circuit nand: (x1, x2) -> (y), 1 unit>
 
     Methods return the name they declare, and take `at`, the place that errors should cite.
-    With `plain_names`, as in netlists, a source is never a constant or a slice, and ports
+    With `plain_names`, as in netlists, text is never a constant or a slice, and ports
     `a[0]`, `a[1]`... are gathered into buses. `ranges` numbers the bits of ports as Verilog does:
     `{"a": (4, 1)}` makes `a[4]` the most significant bit of `a`, and `a[1]` the least.
     """
@@ -162,18 +163,16 @@ class Builder:
     def part(
         self,
         name: str,
-        circuit: Circuit,
+        circuit: CircuitLike,
         inputs: Mapping[str, Source] | Source,
         *,
         each: int | None = None,
         at: Location | None = None,
     ) -> str:
         """Add another circuit, whose outputs are then called `name.output`."""
-        if not isinstance(circuit, Circuit):
-            raise CircuitError(f"part {quoted(name)} needs a Circuit, such as `load` returns.", at)
         sources = dict(inputs) if isinstance(inputs, Mapping) else _as_list(inputs)
         self._declarations.append(
-            PartDeclaration(_name(name, at), circuit, sources, _each(each, at), at)
+            PartDeclaration(_name(name, at), as_circuit(circuit), sources, _each(each, at), at)
         )
         return name
 
@@ -225,10 +224,11 @@ class Builder:
 
 def with_buses(circuit: Circuit, indices: Mapping[str, range] | None = None) -> Circuit:
     """The circuit with its one-bit ports `a[0]`, `a[1]`... gathered into buses."""
-    taken = (*circuit.names[FIRST_INPUT:], *circuit.output_names)
-    inputs = group_buses(
-        circuit.input_names, range(FIRST_INPUT, circuit.first_unit), taken, indices
-    )
+    reals = {port.name: port for port in circuit.inputs if port.real}
+    taken = [*circuit.names[FIRST_INPUT:], *circuit.output_names]
+    taken += [name.rpartition("[")[0] for name in reals]
+    bits = group_buses(circuit.input_names, range(FIRST_INPUT, circuit.first_unit), taken, indices)
+    inputs = tuple(reals.get(port.name, port) for port in bits)
     outputs = group_buses(
         circuit.output_names, circuit.output_signals, circuit.input_names, indices
     )

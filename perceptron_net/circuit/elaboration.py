@@ -28,7 +28,7 @@ from perceptron_net.circuit.model import (
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.scope import Scope
 from perceptron_net.circuit.ties import can_tie
-from perceptron_net.circuit.wiring import topological_order
+from perceptron_net.circuit.wiring import renumbered, sorted_units
 from perceptron_net.errors import CircuitError, Location, quoted
 from perceptron_net.numeric.exact import format_number
 
@@ -70,7 +70,8 @@ class _Draft:
         self.units: dict[int, Unit] = {}
         self.instances: list[Instance] = []
         self.blocks: list[range] = []
-        # A part's input is known only once it is wired, but its outputs may pass it straight on.
+        # Each input bit of a part gets a provisional signal, since an output may be that bit, and
+        # may be read before the part is wired. This maps it to the signal wired to it.
         self.aliases: dict[int, tuple[int, Location | None]] = {}
         self.taken: set[str] = set()
 
@@ -204,7 +205,7 @@ class _Draft:
             for unit in part.units:
                 sources = tuple([signals[source] for source in unit.sources])
                 label = f"{name}.{unit.name}"
-                if self.scope.signals.get(label) != (start,):  # Else it is the part's own output.
+                if self.scope.signals.get(label) != (start,):  # Not already this unit's name.
                     label = claim_name(label, self.taken)
                 self.units[start] = unit.rewired(label, sources)
                 start += 1
@@ -230,14 +231,9 @@ class _Draft:
             final[alias] = final[source]
         units = list(self.units.values())
         if final != list(range(self.next_signal)):
-            units = _renumbered(units, final)
-        if any(unit.sources and max(unit.sources) >= s for s, unit in enumerate(units, first)):
-            order = topological_order(units, first, self.blocks)
-            moved = list(range(first + len(units)))
-            for signal, position in enumerate(order, first):
-                moved[first + position] = signal
-            units = _renumbered([units[position] for position in order], moved)
-            final = [moved[signal] for signal in final]
+            units = renumbered(units, final)
+        units, moved = sorted_units(units, first, self.blocks)
+        final = [moved[signal] for signal in final]
 
         instances = [
             Instance(instance.name, instance.circuit, tuple([final[s] for s in instance.signals]))
@@ -262,7 +258,3 @@ class _Draft:
                 signal = self.aliases[signal][0]
             resolved.update(dict.fromkeys(trail, resolved.get(signal, signal)))
         return resolved
-
-
-def _renumbered(units: Sequence[Unit], final: Sequence[int]) -> list[Unit]:
-    return [unit.rewired(unit.name, tuple([final[s] for s in unit.sources])) for unit in units]

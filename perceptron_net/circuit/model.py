@@ -169,9 +169,9 @@ class Circuit:
 
     def to_networkx(self) -> "nx.MultiDiGraph[str]":
         """The weighted graph: a node for each signal by name, and an edge for each wire."""
-        from perceptron_net.circuit.wiring import weighted_graph
+        from perceptron_net.circuit.graphs import to_networkx
 
-        return weighted_graph(self)
+        return to_networkx(self)
 
     def __repr__(self) -> str:
         ports = f"({summary(self.inputs)}) -> ({summary(self.outputs)})"
@@ -187,7 +187,7 @@ class Circuit:
         return hash((self.name, self.inputs, self.outputs, len(self.units)))
 
     def __getstate__(self) -> dict[str, Any]:
-        # Derived forms are large, and machine code cannot travel.
+        # Cached forms are left out of a pickle: they are large, and may hold machine code.
         return {item.name: getattr(self, item.name) for item in fields(self)}
 
 

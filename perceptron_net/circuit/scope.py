@@ -14,7 +14,7 @@ _INDEXED = re.compile(r"(.+)\[\s*(\d{1,9})\s*(?:(\.\.|:)\s*(\d{1,9})\s*)?\]", re
 
 
 class Scope:
-    """Names and their signals. With `plain_names` there are no constants and no slices."""
+    """Names and their signals. With `plain_names` no text is a constant or a slice."""
 
     def __init__(self, plain_names: bool) -> None:
         self.plain_names = plain_names
@@ -57,9 +57,11 @@ class Scope:
 
     def resolve(self, source: Source, reader: str, at: Location | None) -> tuple[int, ...]:
         """The signals of a source, bit 0 first. `reader` says who asks, for errors."""
-        if isinstance(source, str | int):
-            name = str(source)
-            return self.signals.get(name) or self._derive(name, reader, at)
+        if isinstance(source, str):
+            return self.signals.get(source) or self._derive(source, reader, at)
+        if isinstance(source, int):
+            constant = self.plain_names and source in (LOW, HIGH)
+            return (source,) if constant else self.resolve(str(source), reader, at)
         signals: list[int] = []
         if not isinstance(source, Iterable):
             raise CircuitError(f"{reader} reads {quoted(source)}, which is not a name.", at)

@@ -7,27 +7,32 @@ from fractions import Fraction
 from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Unit
 from perceptron_net.circuit.names import unused_name
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.ties import sums_around
+from perceptron_net.circuit.wiring import renumbered
 from perceptron_net.numeric.exact import Number, common_denominator, simplest
 
 
-def merge_wires(circuit: Circuit) -> Circuit:
+def merge_wires(circuit: CircuitLike) -> Circuit:
     """Replace parallel wires by one wire with the sum of their weights."""
+    circuit = as_circuit(circuit)
     return with_units(circuit, [_merged(unit) for unit in circuit.units])
 
 
-def centre_thresholds(circuit: Circuit) -> Circuit:
+def centre_thresholds(circuit: CircuitLike) -> Circuit:
     """Move each threshold to the middle of the gap between the sums on either side of it.
 
     A unit that reads a real input has no gap, and stays as it is.
     """
+    circuit = as_circuit(circuit)
     on_bits = circuit.reals.isdisjoint
     return with_units(circuit, [_centred(u) if on_bits(u.sources) else u for u in circuit.units])
 
 
-def flatten(circuit: Circuit) -> Circuit:
+def flatten(circuit: CircuitLike) -> Circuit:
     """Open every part, leaving plain units."""
-    return _keeping(circuit, circuit.units, ())
+    circuit = as_circuit(circuit)
+    return _with_parts(circuit, circuit.units, ())
 
 
 def constants_as_units(circuit: Circuit) -> Circuit:
@@ -43,7 +48,7 @@ def constants_as_units(circuit: Circuit) -> Circuit:
         moved[constant] = signal
         name, bias = ("high", 1) if constant == HIGH else ("low", -1)
         units.append(Unit(unused_name(name, taken), (), (), bias, flat.tie_high, flat.bipolar))
-    units += [unit.rewired(unit.name, tuple(moved[s] for s in unit.sources)) for unit in flat.units]
+    units += renumbered(flat.units, moved)
     outputs = [replace(p, signals=tuple(moved[s] for s in p.signals)) for p in flat.outputs]
     return replace(flat, units=tuple(units), outputs=tuple(outputs))
 
@@ -56,11 +61,11 @@ def with_units(circuit: Circuit, units: Sequence[Unit]) -> Circuit:
         for instance in circuit.instances
         if all(units[s - first] is circuit.units[s - first] for s in instance.units)
     ]
-    return _keeping(circuit, units, intact)
+    return _with_parts(circuit, units, intact)
 
 
-def _keeping(circuit: Circuit, units: Sequence[Unit], instances: Sequence[Instance]) -> Circuit:
-    # A unit that leaves its part must read signals as the circuit around it does.
+def _with_parts(circuit: Circuit, units: Sequence[Unit], instances: Sequence[Instance]) -> Circuit:
+    # A unit whose part is opened is converted to the outer circuit's 0/1 or ±1 signals.
     inside = {signal for instance in instances for signal in instance.units}
     units = [
         unit if unit.bipolar == circuit.bipolar or signal in inside else _converted(unit, circuit)
@@ -83,7 +88,7 @@ def _centred(unit: Unit) -> Unit:
     low, high = sums_around(merged.values(), -bias if unit.tie_high else 1 - bias)
     if low is not None and high is not None:
         shift = -bias - Fraction(low + high, 2)
-    else:  # A constant unit has no gap. It only has to step away from a tie.
+    else:  # A constant unit has no gap. Its bias moves only if a sum can be exactly 0.
         shift = Fraction((high == -bias) - (low == -bias), 2)
     factor = common_denominator([*unit.weights, unit.bias])
     return replace(unit, bias=simplest(unit.bias + shift / factor), gate=None) if shift else unit

@@ -6,7 +6,8 @@ networkx is imported on first use: it takes longer to load than a small circuit 
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Unit, per_circuit
+from perceptron_net.circuit.exact_form import ExactUnit
+from perceptron_net.circuit.model import Circuit, Unit, per_circuit
 from perceptron_net.errors import CircuitError
 
 if TYPE_CHECKING:
@@ -43,9 +44,13 @@ def cone(circuit: Circuit, signals: Iterable[int], depth: int | None = None) -> 
 
 @per_circuit
 def levels(circuit: Circuit) -> list[int]:
+    return signal_levels(circuit.first_unit, circuit.units)
+
+
+def signal_levels(first_unit: int, units: Iterable[Unit | ExactUnit]) -> list[int]:
     """The layer of each signal: 0 for inputs, and one past its deepest source for a unit."""
-    level = [0] * circuit.first_unit
-    for unit in circuit.units:
+    level = [0] * first_unit
+    for unit in units:
         level.append(1 + max(map(level.__getitem__, unit.sources), default=0))
     return level
 
@@ -56,11 +61,29 @@ def depth(circuit: Circuit) -> int:
     return max((level[signal] for signal in circuit.output_signals), default=0)
 
 
-def topological_order(units: Sequence[Unit], first: int, blocks: Sequence[range]) -> list[int]:
-    """Positions in `units`, sources first and otherwise as given. `units[0]` is signal `first`.
+def renumbered(units: Iterable[Unit], moved: Sequence[int]) -> list[Unit]:
+    """The units, reading signal `moved[s]` where they read `s`."""
+    return [unit.rewired(unit.name, tuple([moved[s] for s in unit.sources])) for unit in units]
 
-    Each block (the units of a part) stays together, unless its outputs feed its own inputs.
+
+def sorted_units(
+    units: list[Unit], first: int, blocks: Sequence[range] = ()
+) -> tuple[list[Unit], list[int]]:
+    """The units with sources first and otherwise as given, and each signal's new number.
+
+    `units[0]` is signal `first`. Each block (the positions of a part's units) stays together,
+    unless its outputs feed its own inputs.
     """
+    moved = list(range(first + len(units)))
+    if any(unit.sources and max(unit.sources) >= s for s, unit in enumerate(units, first)):
+        order = _topological_order(units, first, blocks)
+        for signal, position in enumerate(order, first):
+            moved[first + position] = signal
+        units = renumbered([units[position] for position in order], moved)
+    return units, moved
+
+
+def _topological_order(units: Sequence[Unit], first: int, blocks: Sequence[range]) -> list[int]:
     import networkx as nx
 
     for together in (blocks, ()) if blocks else ((),):
@@ -88,13 +111,13 @@ def topological_order(units: Sequence[Unit], first: int, blocks: Sequence[range]
 def _cycle_error(graph: "nx.DiGraph[int]", units: Sequence[Unit]) -> CircuitError:
     import networkx as nx
 
-    knots = (knot for knot in nx.strongly_connected_components(graph) if len(knot) > 1)
+    components = (nodes for nodes in nx.strongly_connected_components(graph) if len(nodes) > 1)
     if (start := min(nx.nodes_with_selfloops(graph), default=None)) is not None:
         loop = [start]
     else:
-        knot = min(knots, key=min)
-        start = min(knot)
-        loop = nx.shortest_path(graph, start, min(knot.intersection(graph.predecessors(start))))
+        nodes = min(components, key=min)
+        start = min(nodes)
+        loop = nx.shortest_path(graph, start, min(nodes.intersection(graph.predecessors(start))))
     hops = [
         f"{unit.name} (line {unit.location.line})"
         if unit.location and unit.location.line
@@ -108,28 +131,3 @@ def _cycle_error(graph: "nx.DiGraph[int]", units: Sequence[Unit]) -> CircuitErro
         "A circuit has no feedback, so remove one of these wires.",
         units[start].location,
     )
-
-
-def weighted_graph(circuit: Circuit) -> "nx.MultiDiGraph[str]":
-    """The graph behind `Circuit.to_networkx`."""
-    import networkx as nx
-
-    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(name=circuit.name)
-    names = list(circuit.names)
-    used = {source for unit in circuit.units for source in unit.sources}
-    for constant in sorted(used.union(circuit.output_signals).intersection(range(FIRST_INPUT))):
-        while names[constant] in names[FIRST_INPUT:]:
-            names[constant] += "'"
-        graph.add_node(names[constant], kind="constant", value=constant)
-    for signal, name in enumerate(circuit.input_names, FIRST_INPUT):
-        graph.add_node(name, kind="input", real=signal in circuit.reals)
-    for unit in circuit.units:
-        on_tie = "high" if unit.tie_high else "low"
-        graph.add_node(unit.name, kind="unit", bias=unit.bias, on_tie=on_tie, bipolar=unit.bipolar)
-        for source, weight in zip(unit.sources, unit.weights, strict=True):
-            graph.add_edge(names[source], unit.name, weight=weight)
-    graph.graph["outputs"] = {
-        name: names[signal]
-        for name, signal in zip(circuit.output_names, circuit.output_signals, strict=True)
-    }
-    return graph

@@ -12,7 +12,7 @@ from perceptron_net.circuit.builder import with_buses
 from perceptron_net.circuit.gates import gate_weights, tie_free
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.circuit.wiring import topological_order
+from perceptron_net.circuit.wiring import sorted_units
 from perceptron_net.errors import FormatError, Location, plural, quoted
 from perceptron_net.files import decode
 from perceptron_net.formats.netlist import latch_error
@@ -22,7 +22,7 @@ _SYMBOL = re.compile(r"([io])(\d{1,9}) (.+)")
 
 @dataclass
 class _Graph:
-    """The file's numbers as they stand. Lines are known only in an ASCII file."""
+    """The literals as the file gives them. Line numbers are known only in an ASCII file."""
 
     path: str
     inputs: list[int] = field(default_factory=list)
@@ -165,7 +165,7 @@ def _and_weights(left: bool, right: bool, result: bool) -> tuple[tuple[int, ...]
 
 
 def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[str]) -> Circuit:
-    # A gate that only inverted outputs show is kept as a NAND, so it needs no inverter.
+    # A gate that reaches the outputs only inverted becomes a NAND, which saves an inverter.
     shown = set(graph.outputs)
     held = [own ^ 1 if own ^ 1 in shown and own not in shown else own for own, _, _ in graph.gates]
     first = FIRST_INPUT + len(graph.inputs)
@@ -197,14 +197,8 @@ def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[s
         sources = (source(left, at), source(right, at))
         units.append(Unit(name, sources, *shape, location=at))
 
-    if any(max(unit.sources) >= signal for signal, unit in enumerate(units, first)):
-        order = topological_order(units, first, ())
-        moved = dict(enumerate(range(first))) | {first + p: s for s, p in enumerate(order, first)}
-        units = [
-            units[p].rewired(units[p].name, tuple(moved[s] for s in units[p].sources))
-            for p in order
-        ]
-        signal_of = {literal: moved[signal] for literal, signal in signal_of.items()}
+    units, moved = sorted_units(units, first)
+    signal_of = {literal: moved[signal] for literal, signal in signal_of.items()}
 
     for number, literal in enumerate(graph.outputs):
         if literal not in signal_of:

@@ -12,15 +12,9 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, plural, quoted, suggestion
 from perceptron_net.files import decode
 from perceptron_net.formats.covers import Cover, add_covers
-from perceptron_net.formats.netlist import (
-    escaped,
-    file_text,
-    latch_error,
-    names_for,
-    spelling,
-    unescaped,
-)
+from perceptron_net.formats.netlist import file_text, latch_error, names_for, spelling
 from perceptron_net.formats.unit_covers import PARITY_CUBES, covers_of
+from perceptron_net.tables.reading.statements import escaped, unescaped
 
 _PORT = re.compile(r"(INPUT|OUTPUT)\s*\(\s*([^\s(),]+)\s*\)", re.IGNORECASE)
 _GATE = re.compile(r"([^\s=(),]+)\s*=\s*(\w+)(?:\s+0[xX]([0-9a-fA-F]+))?\s*(?:\(([^()]*)\))?")

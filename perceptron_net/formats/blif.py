@@ -18,11 +18,10 @@ from perceptron_net.formats.netlist import (
     latch_error,
     names_for,
     spelling,
-    statements,
-    unknown_directive,
 )
 from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.unit_covers import covers_of
+from perceptron_net.tables.reading.statements import statements, unknown_directive
 
 _WIDEST_COVER = 12  # Yosys reads none wider.
 _SPELL = spelling("#\\=", r"\.|\$(true|false|undef)$")

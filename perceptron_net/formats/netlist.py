@@ -1,34 +1,15 @@
-"""What the netlist formats share: statements to read, and names that are fit to write."""
+"""What the netlist formats share: names that are fit to write, and the refusal of latches."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from urllib.parse import quote, unquote
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.errors import FormatError, Location, listed, quoted, suggestion
+from perceptron_net.errors import FormatError, Location
 
 Spelling = Callable[[str], str]
 """Gives the nearest name that a format can hold, which for most is the name itself."""
-
-
-def statements(text: str, path: str) -> Iterator[tuple[list[str], Location]]:
-    """The words of each line that has any. `#` starts a comment, and `\\` joins the next line."""
-    words: list[str] = []
-    start = 0
-    for number, whole in enumerate([*text.split("\n"), ""], 1):
-        line = whole.partition("#")[0].rstrip()
-        start = start if words else number
-        words += line.removesuffix("\\").split()
-        if words and not line.endswith("\\"):
-            yield words, Location(path, start)
-            words = []
-
-
-def unknown_directive(word: str, known: Sequence[str], at: Location) -> FormatError:
-    hint = suggestion(word, known) or f" The known ones are {listed(known, 12)}."
-    return FormatError(f"unknown directive {quoted(word)}.{hint}", at)
 
 
 def latch_error(what: str, at: Location) -> FormatError:
@@ -52,7 +33,7 @@ def spelling(forbidden: str = "", reserved: str = "(?!)") -> Spelling:
 
 
 def distinct_names(wanted: Sequence[str], spell: Spelling, taken: set[str]) -> list[str]:
-    """A free name for each, added to `taken`. One that needs no change is never displaced."""
+    """A free name for each, added to `taken`. Names that need no change get first choice."""
     names = [""] * len(wanted)
     spelt = list(map(spell, wanted))
     for position, name in enumerate(wanted):
@@ -60,7 +41,7 @@ def distinct_names(wanted: Sequence[str], spell: Spelling, taken: set[str]) -> l
             names[position] = claim_name(name, taken)
     for position, name in enumerate(spelt):
         if not names[position]:
-            # Counting from 2 for each would be quadratic when many names are spelt alike.
+            # Trying _2, _3... for each of many equal names would be quadratic, so add the position.
             names[position] = claim_name(f"{name}_{position}" if name in taken else name, taken)
     return names
 
@@ -91,15 +72,6 @@ def names_for(circuit: Circuit, spell: Spelling, *, pass_through: bool = True) -
     inner = iter(distinct_names([circuit.names[s] for s in units if s not in shown], spell, taken))
     signals = ["", "", *inputs, *(shown.get(signal) or next(inner) for signal in units)]
     return Names(inputs, outputs, signals, taken)
-
-
-def escaped(text: str) -> str:
-    """The text in ASCII, with `é` as `%C3%A9`: ABC reads nothing else in BENCH and PLA files."""
-    return re.sub(r"[^\x00-\x7f]+", lambda match: quote(match[0]), text)
-
-
-def unescaped(text: str) -> str:
-    return re.sub(r"%[C-F][0-9A-F](?:%[89AB][0-9A-F])+", lambda match: unquote(match[0]), text)
 
 
 def file_text(lines: Iterable[str]) -> str:

@@ -11,14 +11,9 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, PerceptronNetError, plural, quoted
 from perceptron_net.files import decode
 from perceptron_net.formats.covers import SMALL
-from perceptron_net.formats.netlist import (
-    file_text,
-    names_for,
-    spelling,
-    statements,
-    unknown_directive,
-)
+from perceptron_net.formats.netlist import file_text, names_for, spelling
 from perceptron_net.numeric.exact import format_number, parse_number
+from perceptron_net.tables.reading.statements import statements, unknown_directive
 
 _ONE = "CONST1"
 _SPELL = spelling("#\\", rf"\.|{_ONE}$")

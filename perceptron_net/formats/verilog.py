@@ -7,34 +7,10 @@ from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import Circuit, Port, Unit, bit_names
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.formats.netlist import distinct_names, file_text
+from perceptron_net.tables.writing.keywords import VERILOG
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _TERMS_ON_A_LINE = 6
-# Of SystemVerilog too, since many tools read every file as that.
-_KEYWORD_LIST = """
-accept_on alias always always_comb always_ff always_latch and assert assign assume automatic before
-begin bind bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell chandle checker
-class clocking cmos config const constraint context continue cover covergroup coverpoint cross
-deassign default defparam design disable dist do edge else end endcase endchecker endclass
-endclocking endconfig endfunction endgenerate endgroup endinterface endmodule endpackage
-endprimitive endprogram endproperty endsequence endspecify endtable endtask enum event eventually
-expect export extends extern final first_match for force foreach forever fork forkjoin function
-generate genvar global highz0 highz1 if iff ifnone ignore_bins illegal_bins implements implies
-import incdir include initial inout input inside instance int integer interconnect interface
-intersect join join_any join_none large let liblist library local localparam logic longint
-macromodule matches medium modport module nand negedge nettype new nexttime nmos nor
-noshowcancelled not notif0 notif1 null or output package packed parameter pmos posedge primitive
-priority program property protected pull0 pull1 pulldown pullup pulsestyle_ondetect
-pulsestyle_onevent pure rand randc randcase randsequence rcmos real realtime ref reg reject_on
-release repeat restrict return rnmos rpmos rtran rtranif0 rtranif1 s_always s_eventually s_nexttime
-s_until s_until_with scalared sequence shortint shortreal showcancelled signed small soft solve
-specify specparam static string strong strong0 strong1 struct super supply0 supply1 sync_accept_on
-sync_reject_on table tagged task this throughout time timeprecision timeunit tran tranif0 tranif1
-tri tri0 tri1 triand trior trireg type typedef union unique unique0 unsigned until until_with
-untyped use uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard
-wire with within wone wor wreal xnor xor
-"""
-_KEYWORDS = frozenset(_KEYWORD_LIST.split())
 # Verilator gives these their built-in meaning even when they are escaped.
 _BUILT_IN = frozenset(("mailbox", "process", "semaphore", "std", "super", "this"))
 
@@ -52,7 +28,8 @@ def _lines(circuit: Circuit) -> Iterator[str]:
     module = claim_name(_printable(circuit.name), taken)  # Verilator wants no signal named like it.
     inputs, outputs = bits[: len(circuit.input_names)], bits[len(circuit.input_names) :]
 
-    # Bits of one bus that read each other look like a loop to some tools, so those get wires.
+    # Only a one-bit output is driven directly. If one bit of an output bus read another, some
+    # tools would see a loop, so the units behind a bus get wires of their own.
     direct = {
         port.signals[0]: name
         for name, port in zip(port_names[len(circuit.inputs) :], circuit.outputs, strict=True)
@@ -90,7 +67,7 @@ def _declaration(direction: str, name: str, port: Port) -> str:
 
 
 def _sum(unit: Unit, called: Sequence[str]) -> tuple[int, str]:
-    """A width that holds any sum, and unsigned arithmetic that wraps round to the signed sum."""
+    """The width of the sum, and its terms. They are unsigned, and wrap to two's complement."""
     weights, bias = integer_sum(unit)
     width = (abs(bias) + sum(map(abs, weights.values()))).bit_length() + 1
 
@@ -119,4 +96,4 @@ def _plain(name: str) -> str:
 
 
 def _escaped(name: str) -> str:
-    return name if _IDENTIFIER.fullmatch(name) and name not in _KEYWORDS else f"\\{name} "
+    return name if _IDENTIFIER.fullmatch(name) and name not in VERILOG else f"\\{name} "

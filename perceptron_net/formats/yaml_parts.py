@@ -1,6 +1,6 @@
 """The chain of parts being read, which stops endless nesting and runaway sizes early.
 
-A chain may pass through several files, each with a reader of its own, so it is kept here.
+A chain may pass through several files, each with a reader of its own, so it is a context variable.
 """
 
 from collections.abc import Iterator

@@ -118,7 +118,7 @@ def _check_tag(event: Any, path: str) -> None:
 
 
 def _check_bare_key(key: str, at: Location) -> None:
-    """Explain the two slips that leave a key with no value."""
+    """Explain `{a:1}` and `{a: 0,5}`, in which YAML sees a key with no value."""
     if ":" in key:
         spaced = quoted(key.replace(":", ": ", 1))
         message = f"{quoted(key)} is read as one word. Put a space after the colon: {spaced}."

@@ -198,7 +198,7 @@ def _holds_x(module: _Json) -> bool:
 def _reached_by_x(circuit: Circuit) -> str | None:
     """The first output that may depend on the last input, which stands for every x.
 
-    Being wired to one is not enough: Yosys leaves an x even behind a `case` that lists every value.
+    The function is checked, not just the wiring: Yosys gives even a full `case` a default of x.
     """
     lowered = lower(circuit)
     for name, literal in zip(circuit.output_names, lowered.outputs, strict=True):
