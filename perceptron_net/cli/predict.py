@@ -36,15 +36,16 @@ def command(
     from perceptron_net.training.models.prediction import predict
 
     table = read_with_notes(data, reading)
-    found = predict(model, table)
+    found = predict(model, table, note=note)
     if as_json:
         report_json(found, output)
         return
     names, rows = found.targets, found.predictions.reshape(len(found.rows), -1).tolist()
-    if len(rows) != len(table):  # A row with don't-cares has a line for each input that it covers.
+    # A row with don't-cares has a line for each input that it covers, and a skipped row has none.
+    if len(rows) != len(table) or (found.rows != table.row_numbers).any():
         names = ("row", *names)
         rows = [[number, *row] for number, row in zip(found.rows.tolist(), rows, strict=True)]
     line = cache(lambda *labels: csv_line(list(map(spelt, labels))))
     report((csv_line(names) + "".join(line(*row) for row in rows))[:-1], output)
     if found.accuracy is not None:
-        note(f"Accuracy: {percent(found.accuracy)} of {plural(len(rows), 'row')}.")
+        note(f"Accuracy: {percent(found.accuracy)} of {plural(found.labelled, 'row')}.")

@@ -54,7 +54,7 @@ def command(
 
         if traced:
             raise OptionError("--trace shows one input, so it does not go with --data.")
-        rows = simulate_rows(circuit, read_with_notes(data, reading), fixed=inputs)
+        rows = simulate_rows(circuit, read_with_notes(data, reading), fixed=inputs, note=note)
         write_rows(rows, format, as_json, output)
         return
     if unused := ["format"] if format else list(reading):

@@ -9,11 +9,11 @@ import numpy as np
 
 from perceptron_net.datasets.matrix import CellError
 from perceptron_net.datasets.schema import Label, Schema, Target, spelt
-from perceptron_net.errors import DataError, Location, OptionError, plural, quoted
-from perceptron_net.numeric.exact import Number, to_number
+from perceptron_net.errors import DataError, Location, OptionError, option, plural, quoted
+from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import Cells
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.frames import as_array as as_array
+from perceptron_net.tables.table import Table
 
 SKIPPED, UNSEEN = -1, -2
 """Among the codes of labels: a don't-care, and a class that the model has no gate for."""
@@ -31,11 +31,17 @@ class Dataset:
     codes: tuple[Array, ...]
     origins: Array | None = None
     table: Table | None = None
+    notes: tuple[str, ...] = ()  # What was left out or guessed, for the user to read.
 
     @property
     def row_numbers(self) -> Array:
         """The user's number for each row, from 1. A row that the table only implies is 0."""
         return (np.arange(len(self.points)) if self.origins is None else self.origins) + 1
+
+    @property
+    def labelled(self) -> Array:
+        """Whether each row has a label for some target."""
+        return np.asarray((np.array(self.codes).reshape(-1, len(self.points)) != SKIPPED).any(0))
 
     def rows(self, chosen: Array) -> "Dataset":
         codes = tuple(codes[chosen] for codes in self.codes)
@@ -47,7 +53,8 @@ class Dataset:
         count = len(self.points)
         if not 0 < (size := round(share * count)) < count:
             side = "test" if size == 0 else "train"
-            raise OptionError(f"--holdout leaves none of the {plural(count, 'row')} to {side} on.")
+            rows = plural(count, "row")
+            raise OptionError(f"{option('holdout')} leaves none of the {rows} to {side} on.")
         held = np.random.default_rng(seed).permutation(count) < size
         return self.rows(~held), self.rows(held)
 
@@ -64,50 +71,6 @@ class Dataset:
     @property
     def location(self) -> Location | None:
         return Location(self.table.path) if self.table else None
-
-
-def as_array(rows: Any, width: int | None = None) -> Array:
-    """Users' rows as a 2-D array: of native integers, float32, float64, exact numbers or text."""
-    try:
-        array = np.asarray(rows)
-        if (
-            isinstance(rows, list | tuple)
-            and array.dtype.kind == "f"
-            and (abs(array) > 2**53).any()
-        ):
-            array = np.asarray(rows, object)  # One float has rounded the large integers.
-    except ValueError:
-        raise DataError("the rows differ in length. Give each a value for every input.") from None
-    if array.ndim == 1:  # One input, or else one row.
-        array = array.reshape(-1, width if width and len(array) in (0, width) else 1)
-    if array.ndim != 2 or not array.shape[1] or array.shape[1] != (width or array.shape[1]):
-        fix = " Give a sparse matrix as its .toarray()." if hasattr(rows, "toarray") else ""
-        raise DataError(
-            f"the rows have shape {array.shape}, but must be (rows, {width or 'inputs'}).{fix}"
-        )
-    kind = array.dtype.kind
-    if kind == "b":
-        array = array.view(np.uint8)
-    elif kind == "f" and array.itemsize not in (4, 8):
-        array = array.astype(str).astype(np.float64)
-    elif kind == "O":
-        try:
-            return np.array(list(map(to_number, array.flat)), object).reshape(array.shape)
-        except DataError:
-            return array.astype(str)
-    elif kind not in "iuf":
-        return array.astype(str)
-    return np.ascontiguousarray(array, array.dtype.newbyteorder("="))
-
-
-def as_table(names: Sequence[str], cells: Array) -> Table:
-    """An array of text as a table, to be encoded as a file would be."""
-    lines = np.arange(1, len(cells) + 1)
-    columns = (
-        Column(name, Cells.of(texts), "<array>", lines)
-        for name, texts in zip(names, np.char.strip(cells.T).tolist(), strict=True)
-    )
-    return Table("<array>", tuple(columns), lines, True, "csv")
 
 
 def label_columns(labels: Any, rows: int) -> dict[str, Array]:
@@ -158,7 +121,8 @@ def label_codes(target: Target, codes: Array, found: Sequence[Label | None]) -> 
 
     None is a don't-care. A third label for a target that has two raises `CellError`.
     """
-    positions = [SKIPPED if label is None else target.code(label) for label in found]
+    spellings = {spelt(label) for label in found if label is not None}
+    positions = [SKIPPED if label is None else target.code(label, spellings) for label in found]
     for code, (label, position) in enumerate(zip(found, positions, strict=True)):
         if position is None and label is not None and len(target.labels) == 2:
             low, high = (quoted(spelt(known)) for known in target.labels)

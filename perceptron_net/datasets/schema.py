@@ -1,6 +1,6 @@
 """What a model knows of its data: how columns become features, and what its labels are."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -13,10 +13,11 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.datasets.matrix import Signals, are_bits, checked_floats
-from perceptron_net.errors import DataError, OptionError, listed, quoted, suggestion
+from perceptron_net.errors import DataError, OptionError, listed, option, quoted, suggestion
+from perceptron_net.numeric.arrays import widened
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.spelling import TRUTH
+from perceptron_net.tables.spelling import TRUTH, number_in
 
 Label = str | bool | int | float | Fraction
 Kind = Literal["binary", "bipolar", "real"]
@@ -45,9 +46,13 @@ def spelt(label: Label) -> str:
 
 def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:
     """Sorted, numbers first. Of two, the high one is last."""
-    ordered = sorted(
-        labels, key=lambda x: (1, 0, x.casefold(), x) if isinstance(x, str) else (0, x, "", "")
-    )
+
+    def rank(label: Label) -> tuple[object, ...]:
+        if isinstance(label, str) and not _is_numeral(label):
+            return 1, label.casefold(), label
+        return 0, number_in(label, ".") if isinstance(label, str) else label, spelt(label)
+
+    ordered = sorted(labels, key=rank)
     if len(ordered) == 2:
         ordered.sort(key=lambda label: spelt(label).lower() in _HIGH)
     return tuple(ordered)
@@ -80,7 +85,8 @@ class Target:
     @staticmethod
     def of(name: str, found: Sequence[Label], positive: Label | None = None) -> "Target":
         if positive is None:
-            fix = "A target holds classes, not measurements. See --target and --positive."
+            see = f"{option('target')} and {option('positive')}"
+            fix = f"A target holds classes, not measurements. See {see}."
             limits.require(len(found), limits.CLASSES, f"labels in {quoted(name)}", fix=fix)
         if len(found) == 1:
             found = [*found, *_opposite(found[0])]
@@ -90,7 +96,8 @@ class Target:
             if position is None:
                 names = list(map(spelt, labels))
                 raise OptionError(
-                    f"--positive {quoted(positive)} is not a label in {quoted(name)}."
+                    f"{option('positive')} names {quoted(positive)}, which is not a label in "
+                    f"{quoted(name)}."
                     f"{suggestion(str(positive), names)} The labels are {listed(names)}."
                 )
             high = labels[position]
@@ -100,7 +107,8 @@ class Target:
         if len(labels) == 1:
             raise DataError(
                 f"every row of {quoted(name)} has the label {quoted(spelt(labels[0]))}, so there "
-                "is nothing to tell apart. Check --target, or name it with --positive."
+                f"is nothing to tell apart. Check {option('target')}, or name it with "
+                f"{option('positive')}."
             )
         return Target(name, labels)
 
@@ -109,13 +117,21 @@ class Target:
         """For each gate, the position in `labels` of the label for which it is high."""
         return range(1, 2) if len(self.labels) == 2 else range(len(self.labels))
 
-    def code(self, label: Label) -> int | None:
-        """A label's position in `labels`, however its number or truth value is written."""
+    def code(self, label: Label, beside: Container[str] = ()) -> int | None:
+        """A label's position in `labels`, however its number or truth value is written.
+
+        But `1.10` is no way to write `1.1` if that is itself among the spellings `beside` it.
+        """
+        spellings = list(map(spelt, self.labels))
+        if spelt(label) in spellings:
+            return spellings.index(spelt(label))
         two_classes = len(self.labels) == 2 and not self.rest
-        for key in (spelt, _number_key, _truth_key) if two_classes else (spelt, _number_key):
+        for key in (_number_key, _truth_key) if two_classes else (_number_key,):
             keys = list(map(key, self.labels))
             if keys.count(key(label)) == 1:
-                return keys.index(key(label))
+                position = keys.index(key(label))
+                if spellings[position] not in beside or not _is_numeral(label):
+                    return position
         return 0 if self.rest else None
 
 
@@ -131,6 +147,11 @@ def _number_key(label: Label) -> object:
         return to_number(label)
     except DataError:
         return label
+
+
+def _is_numeral(label: Label) -> bool:
+    """Whether this is text that spells a number, as `007` and `1.10` do."""
+    return isinstance(label, str) and number_in(label, ".") is not None
 
 
 def _truth_key(label: Label) -> object:
@@ -165,7 +186,9 @@ class Schema:
         for target in self.targets:
             if len(target.labels) == 2:
                 names.append(target.name)
-            elif len(self.targets) == 1 and all(isinstance(x, str) for x in target.labels):
+            elif len(self.targets) == 1 and all(
+                isinstance(x, str) and not _is_numeral(x) for x in target.labels
+            ):
                 names += map(spelt, target.labels)
             else:
                 names += (f"{target.name}={spelt(label)}" for label in target.labels)
@@ -176,12 +199,12 @@ class Schema:
         if not self.products:
             return points
         limits.require(
-            len(points) * len(self.features), limits.FEATURE_CELLS, "values with --products"
+            len(points) * len(self.features), limits.FEATURE_CELLS, "values with their products"
         )
         exact = points.dtype == object
         floats = checked_floats(points)[0]
         if points.dtype == np.float32:
-            floats = points.astype(str).astype(np.float64)
+            floats = widened(points)
         factors = points if exact else floats
         with np.errstate(all="ignore"):
             products = np.column_stack([factors[:, term].prod(axis=1) for term in self.products])
@@ -218,7 +241,10 @@ def product_terms(inputs: Sequence[Input], kinds: Sequence[Kind], degree: int) -
     terms = (term for size in range(2, degree + 1) for term in choose(range(len(kinds)), size))
     tried = list(islice(terms, limits.PRODUCT_FEATURES + 1))
     limits.require(
-        len(tried), limits.PRODUCT_FEATURES, "products", fix="Use --kernel poly instead."
+        len(tried),
+        limits.PRODUCT_FEATURES,
+        "products",
+        fix=f"Use {option('kernel', 'poly')} instead.",
     )
 
     def is_new(term: Term) -> bool:

@@ -1,6 +1,6 @@
 """Running a circuit on the rows of a table, with columns matched to inputs by name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
@@ -10,15 +10,23 @@ from perceptron_net.tables.truth_table import Piece, TruthTable
 
 
 def simulate_rows(
-    circuit: CircuitLike, rows: TableLike, *, fixed: Mapping[str, object] | None = None
+    circuit: CircuitLike,
+    rows: TableLike,
+    *,
+    fixed: Mapping[str, object] | None = None,
+    missing: str | None = None,
+    note: Callable[[str], None] = lambda text: None,
 ) -> TruthTable:
     """The circuit's outputs for each row of a table, a data frame or a file.
 
     A bus takes one column of numbers, or a column for each bit. Other columns are passed over, and
     a row with don't-cares stands for every input that it covers. `fixed` sets inputs in all rows.
+    With `missing="skip"`, incomplete rows are left out, and `note` is told how many.
     """
     circuit = as_circuit(circuit)
-    inputs = table_inputs(circuit, as_table(rows), fixed or {})
+    inputs = table_inputs(circuit, as_table(rows, missing=missing), fixed or {})
+    for text in inputs.notes:
+        note(text)
     count = len(inputs.bits)
 
     def pieces() -> Iterator[Piece]:

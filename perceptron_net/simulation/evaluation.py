@@ -1,25 +1,30 @@
 """Many rows at once, on whichever evaluator is quickest."""
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_net.circuit.model import Circuit, per_circuit
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.errors import DataError, PerceptronNetError, listed, quoted
+from perceptron_net.numeric.arrays import exact_array
 from perceptron_net.numeric.exact import to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.simulation.arrays import run_arrays
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.simulation.engines import Engine, plain_program, quickest
-from perceptron_net.simulation.inputs import checked_rows, input_array
 from perceptron_net.simulation.packing import pack, unpack
-from perceptron_net.tables.frames import TableLike
+
+if TYPE_CHECKING:
+    from perceptron_net.tables.frames import TableLike
 
 _BYTES_AT_ONCE = 1 << 20  # A piece and its temporaries stay in the cache.
 
 
 def evaluate(
-    circuit: CircuitLike, rows: ArrayLike | TableLike, *, jobs: int | None = None
+    circuit: CircuitLike, rows: "ArrayLike | TableLike", *, jobs: int | None = None
 ) -> Array:
     """The (n, outputs) int8 array for an (n, inputs) array, exactly.
 
@@ -31,12 +36,12 @@ def evaluate(
     [[1, 0], [0, 1]]
     """
     circuit = as_circuit(circuit)
-    table = input_array(circuit, rows)
+    table = _input_array(circuit, rows)
     result = np.empty((len(table), len(circuit.output_names)), np.int8)
     engine = engine_for(circuit, len(table))
 
     def fill(piece: range) -> None:
-        bits = checked_rows(circuit, table[piece.start : piece.stop], piece.start)
+        bits = _checked(circuit, table[piece.start : piece.stop], piece.start)
         outputs = result[piece.start : piece.stop]
         outputs[:] = run_bits(circuit, bits, engine).view(np.int8)
         if circuit.bipolar:
@@ -83,3 +88,60 @@ def run_bits(circuit: Circuit, rows: Array, engine: Engine) -> Array:
     from perceptron_net.simulation.compiled import interpreted  # LLVM is slow to load.
 
     return unpack(interpreted(plain_program(circuit)).run(pack(rows)), len(rows))
+
+
+def _input_array(circuit: Circuit, rows: Any) -> Array:
+    if not isinstance(rows, np.ndarray | list | tuple):
+        # Only tables need this code, which takes a while to load.
+        from perceptron_net.simulation.inputs import input_array
+        from perceptron_net.tables.frames import is_table
+
+        rows = input_array(circuit, rows) if is_table(rows) else rows
+    array, width = exact_array(rows), len(circuit.input_names)
+    if array.shape == (0,):
+        return array.reshape(0, width)
+    if array.ndim != 2 or array.shape[1] != width:
+        raise DataError(
+            f"the rows have shape {array.shape}, but must be (n, {width}), "
+            f"with a column for each input bit: {listed(circuit.input_names)}."
+        )
+    return array
+
+
+def _checked(circuit: Circuit, rows: Array, first_row: int) -> Array:
+    """The rows as bytes of 0 and 1, or as numbers if some inputs are real."""
+
+    def refusal(row: Any, column: Any, reason: str) -> DataError:
+        name = quoted(circuit.input_names[column])
+        return DataError(f"row {first_row + row + 1}, input {name}: {reason}")
+
+    if rows.dtype.kind not in "biuf":
+        given, rows = rows, np.empty(rows.shape, object)
+        for (row, column), value in np.ndenumerate(given):
+            try:
+                rows[row, column] = to_number(value)
+            except PerceptronNetError as error:
+                raise refusal(row, column, error.message) from None
+    low = -1 if circuit.bipolar and rows.dtype != bool else 0
+    if (
+        rows.itemsize == 1
+        and not (low or circuit.reals)
+        and rows.view(np.uint8).max(initial=0) <= 1
+    ):
+        return rows.view(np.uint8)
+
+    high = rows == 1
+    valid = rows == low
+    valid |= high
+    reals = [signal - FIRST_INPUT for signal in circuit.reals]
+    if reals:
+        valid[:, reals] = np.isfinite(rows[:, reals]) if rows.dtype.kind == "f" else True
+    if not valid.all():
+        row, column = np.argwhere(~valid)[0]
+        wanted = "a finite number" if column in reals else f"{low} or 1"
+        raise refusal(row, column, f"{rows[row, column]} is not {wanted}.")
+    if not reals:
+        return np.asarray(high).view(np.uint8)
+    mixed = high.astype(np.uint8).astype(np.uint8 if rows.dtype == bool else rows.dtype)
+    mixed[:, reals] = rows[:, reals]
+    return np.asarray(mixed)

@@ -1,30 +1,26 @@
-"""Rows of a circuit's inputs, from an array or from a table."""
+"""Rows of a circuit's inputs, from the columns of a table."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.values import input_index
-from perceptron_net.errors import DataError, Location, PerceptronNetError, listed, quoted
-from perceptron_net.numeric.arrays import exact_array
-from perceptron_net.numeric.exact import to_number
+from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.buses import column_bits
 from perceptron_net.tables.column import as_objects
 from perceptron_net.tables.cubes import expand
-from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.frames import (
+    TableLike,
     as_table,
     frame_array,
     frame_names,
     is_frame,
-    is_table,
     named_array,
 )
-from perceptron_net.tables.matching import input_columns, named_after
+from perceptron_net.tables.matching import LOW_IS_ZERO, input_columns, named_after
 from perceptron_net.tables.spelling import DONT_CARES, TRUTH
 from perceptron_net.tables.table import Column, Table
 
@@ -33,15 +29,17 @@ from perceptron_net.tables.table import Column, Table
 class TableInputs:
     """Row r has `bits[r]`, and came from the table's row `origins[r]`.
 
-    `reals` has the table's numbers for each real input, by its position.
+    `reals` has the table's numbers for each real input, by its position. `notes` count any rows
+    that were skipped.
     """
 
     bits: Array
     origins: Array
     reals: Mapping[int, Array]
+    notes: tuple[str, ...]
 
     def rows(self, part: slice) -> Array:
-        """Some of the rows, as `checked_rows` gives them."""
+        """Some of the rows, as `run_bits` takes them."""
         if not self.reals:
             return self.bits[part]
         exact = any(numbers.dtype == object for numbers in self.reals.values())
@@ -57,8 +55,8 @@ def table_inputs(circuit: Circuit, table: Table, fixed: Mapping[str, object]) ->
     index = input_index(circuit)
     values = index.assign(fixed)
     held = {circuit.input_names[position] for position in values}
-    table = named_after(table, circuit.inputs, circuit.outputs, held=held)
-    columns = input_columns(table, circuit.inputs, held)
+    named = named_after(table, circuit.inputs, circuit.outputs, held=held)
+    table, columns = input_columns(named, circuit.inputs, held)
     bits = np.zeros((len(table), index.width), np.uint8)
     reals: dict[int, Array] = {}
     for position, value in values.items():
@@ -78,13 +76,13 @@ def table_inputs(circuit: Circuit, table: Table, fixed: Mapping[str, object]) ->
             bits[:, position : position + width] = column_bits(column, width)
         else:
             bits[:, position] = _bits(column, circuit.bipolar, table.dialect)
-    return TableInputs(*expand(bits, Location(table.path)), reals)
+    return TableInputs(*expand(bits, Location(table.path)), reals, table.notes[len(named.notes) :])
 
 
 def _bits(column: Column, bipolar: bool, dialect: str) -> Array:
     """The column's bits, whose low must be written as the circuit's is, or as a word."""
     bits = column.bits()
-    if column.bipolar != bipolar and dialect not in SIMULATORS:
+    if column.bipolar != bipolar and dialect not in LOW_IS_ZERO:
         low = bits == 0
         low[column.rows_holding(TRUTH)] = False
         if low[row := int(low.argmax())]:
@@ -93,28 +91,13 @@ def _bits(column: Column, bipolar: bool, dialect: str) -> Array:
     return bits
 
 
-def input_array(circuit: Circuit, rows: Any) -> Array:
-    """A column for each input bit, for `checked_rows`. A table or a frame goes by name."""
-    if is_frame(rows) and not frame_names(rows):
-        array = frame_array(rows)
-    elif (named := named_array(rows, circuit.input_names)) is not None and named.dtype != object:
-        array = named
-    elif is_table(rows):
-        array = _from_table(circuit, as_table(rows))
-    else:
-        array = exact_array(rows)
-    width = len(circuit.input_names)
-    if array.shape == (0,):
-        return array.reshape(0, width)
-    if array.ndim != 2 or array.shape[1] != width:
-        raise DataError(
-            f"the rows have shape {array.shape}, but must be (n, {width}), "
-            f"with a column for each input bit: {listed(circuit.input_names)}."
-        )
-    return array
-
-
-def _from_table(circuit: Circuit, table: Table) -> Array:
+def input_array(circuit: Circuit, source: TableLike) -> Array:
+    """A table as `evaluate` takes an array: with a column for each input bit."""
+    if is_frame(source) and not frame_names(source):
+        return frame_array(source)
+    if (named := named_array(source, circuit.input_names)) is not None:
+        return named
+    table = as_table(source).with_missing("error")
     inputs = table_inputs(circuit, table, {})
     if len(twice := np.flatnonzero(np.diff(inputs.origins) == 0)):
         raise DataError(
@@ -127,42 +110,3 @@ def _from_table(circuit: Circuit, table: Table) -> Array:
         bits = [position for position in range(rows.shape[1]) if position not in inputs.reals]
         rows[:, bits] = 2 * rows[:, bits] - 1
     return rows
-
-
-def checked_rows(circuit: Circuit, rows: Array, first_row: int) -> Array:
-    """The rows as bytes of 0 and 1, or as numbers if some inputs are real."""
-
-    def refusal(row: Any, column: Any, reason: str) -> DataError:
-        name = quoted(circuit.input_names[column])
-        return DataError(f"row {first_row + row + 1}, input {name}: {reason}")
-
-    if rows.dtype.kind not in "biuf":
-        given, rows = rows, np.empty(rows.shape, object)
-        for (row, column), value in np.ndenumerate(given):
-            try:
-                rows[row, column] = to_number(value)
-            except PerceptronNetError as error:
-                raise refusal(row, column, error.message) from None
-    low = -1 if circuit.bipolar and rows.dtype != bool else 0
-    if (
-        rows.itemsize == 1
-        and not (low or circuit.reals)
-        and rows.view(np.uint8).max(initial=0) <= 1
-    ):
-        return rows.view(np.uint8)
-
-    high = rows == 1
-    valid = rows == low
-    valid |= high
-    reals = [signal - FIRST_INPUT for signal in circuit.reals]
-    if reals:
-        valid[:, reals] = np.isfinite(rows[:, reals]) if rows.dtype.kind == "f" else True
-    if not valid.all():
-        row, column = np.argwhere(~valid)[0]
-        wanted = "a finite number" if column in reals else f"{low} or 1"
-        raise refusal(row, column, f"{rows[row, column]} is not {wanted}.")
-    if not reals:
-        return np.asarray(high).view(np.uint8)
-    mixed = high.astype(np.uint8).astype(np.uint8 if rows.dtype == bool else rows.dtype)
-    mixed[:, reals] = rows[:, reals]
-    return np.asarray(mixed)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.errors import Location, plural, quoted
+from perceptron_net.circuit.values import bus_number
+from perceptron_net.errors import DataError, Location, plural, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import Cells
 from perceptron_net.tables.column import DONT_CARE, Column, as_objects
@@ -26,19 +27,30 @@ def bus_width(column: Column) -> int:
 def column_bits(column: Column, width: int) -> Array:
     """(rows, width) bytes, bit 0 first. A don't-care stands for all the bits.
 
-    If every cell is exactly `width` binary digits, such as `0110`, then that is what they are.
+    A cell of exactly `width` binary digits, such as `0110`, is binary: see `bus_number`.
     """
     if width == 1:
         return column.bits()[:, None]
     what = f"bits in column {quoted(column.name)}"
     limits.require(len(column) * width, limits.BUS_BITS, what, Location(column.path))
-    if (column.cells.lengths == width).all() and not any(
-        text.strip("01xX-") for text in column.cells.distinct()[1]
+    # A frame's numbers are never digits, since they have lost any leading zeros.
+    is_text = column.cells.known_floats() is None
+    if (
+        is_text
+        and (column.cells.lengths == width).all()
+        and not any(text.strip("01xX-") for text in column.cells.distinct()[1])
     ):
         return spelt_bits(column, width)
     numbers, free = _numbers(column)
     if numbers.dtype != np.int64:
         numbers = as_objects(numbers)
+    if is_text:
+        binary, values = _binary_cells(column, width)
+        if len(binary):
+            numbers = numbers.astype(
+                np.int64 if numbers.dtype == np.int64 and width < 63 else object
+            )
+            numbers[binary] = values
     wrong = (numbers < 0) | (numbers % 1 != 0) | (numbers >= 1 << width)
     if wrong[row := int(wrong.argmax())]:
         most = (1 << width) - 1 if width <= 64 else f"2^{width} - 1"
@@ -91,6 +103,39 @@ def spelt_bits(column: Column, width: int) -> Array:
         spelt.append(bits[::-1].replace("x", str(DONT_CARE)))
     values = np.frombuffer("".join(spelt).encode(), np.uint8) - ord("0")
     return np.asarray(values.reshape(len(texts), width)[codes])
+
+
+def _binary_cells(column: Column, width: int) -> tuple[Array, Array]:
+    """The rows that are written in binary, and their numbers. Other leading zeros are refused."""
+    cells = column.cells
+    first = np.frombuffer(cells.data, np.uint8).take(cells.starts, mode="clip")
+    padded = (cells.lengths > 1) & np.isin(first, list(b"0+"))
+    rows = np.flatnonzero(padded | (cells.lengths == width))
+    codes, texts = cells[rows].distinct()
+    values = np.full(len(texts), -1, object)
+    for code, text in enumerate(texts):
+        if text.removeprefix("+").isdecimal():
+            try:
+                number = bus_number(text, width)
+            except DataError as error:
+                raise column.error(int(rows[np.argmax(codes == code)]), error.message) from None
+            values[code] = -1 if text.strip("01") else number
+    binary = (values >= 0)[codes]
+    if binary.any() and not padded.any():
+        _refuse_lost_zeros(column, width)
+    return rows[binary], values[codes[binary]]
+
+
+def _refuse_lost_zeros(column: Column, width: int) -> None:
+    """A spreadsheet saves `0011` as `11`, which would pass for eleven beside `1001`."""
+    codes, texts = column.cells.distinct()
+    short = [code for code, text in enumerate(texts) if 1 < len(text) < width]
+    if short and not any(text.strip("01") for text in texts):
+        raise column.error(
+            int(np.argmax(codes == short[0])),
+            f"{quoted(texts[short[0]])} stands among cells of {width} binary digits, and may have "
+            "lost its leading zeros. Write every cell in binary, or every cell as a number.",
+        )
 
 
 def _numbers(column: Column) -> tuple[Array, Array]:

@@ -47,17 +47,17 @@ def as_table(source: TableLike, **reading: Any) -> Table:
         from perceptron_net.tables.reading.reader import read_table
 
         return read_table(source, **reading)
+    missing = reading.pop("missing", None)
     if given := [option(name) for name, value in reading.items() if value is not None]:
         raise OptionError(f"{given[0]} says how to read a file, but this table is already read.")
-    if isinstance(source, Table):
-        return source
     if isinstance(source, TruthTable):
-        return _from_truth_table(source)
-    if is_frame(source):
-        return _from_frame(source)
-    raise OptionError(
-        f"a table, its path or a data frame is needed, not a {type(source).__name__}."
-    )
+        source = _from_truth_table(source)
+    elif is_frame(source):
+        source = _from_frame(source)
+    elif not isinstance(source, Table):
+        kind = type(source).__name__
+        raise OptionError(f"a table, its path or a data frame is needed, not a {kind}.")
+    return source.with_missing(missing)
 
 
 def table_of(
@@ -168,11 +168,16 @@ def frame_array(frame: Frame) -> Array:
 
 
 def named_array(frame: object, names: Sequence[str]) -> Array | None:
-    """These columns of a frame, if it has each just once. It spares them the reading as cells."""
-    if not is_frame(frame):
+    """These columns of a frame, if each is there once and holds only finite numbers.
+
+    Such a frame, the usual kind, need not be read as cells.
+    """
+    counts = Counter(frame.columns if is_frame(frame) else ())
+    if not is_frame(frame) or any(counts[name] != 1 for name in names):
         return None
-    counts = Counter(frame.columns)
-    return frame_array(frame[list(names)]) if all(counts[name] == 1 for name in names) else None
+    array = frame_array(frame[list(names)])
+    kind = array.dtype.kind
+    return array if kind in "biu" or (kind == "f" and np.isfinite(array).all()) else None
 
 
 def as_array(rows: Any, width: int | None = None) -> Array:

@@ -11,9 +11,14 @@ from typing import Any
 
 from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.errors import DataError, Location, listed, option, plural, suggestion
+from perceptron_net.tables import bit_strings
 from perceptron_net.tables.buses import bit_cells, column_bits
+from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.selection import Selection, choose, select_columns
 from perceptron_net.tables.table import Column, Table
+
+LOW_IS_ZERO = (*SIMULATORS, "pla")
+"""These dialects cannot write −1, so their 0 suits a ±1 circuit too."""
 
 
 def named_after(
@@ -31,24 +36,45 @@ def named_after(
     """
     if table.has_header or table.dialect == "libsvm":
         spelling = _other_cases(table.names, (*inputs, *outputs))
-        return _renamed(table, [spelling.get(name, name) for name in table.names])
+        table = _renamed(table, [spelling.get(name, name) for name in table.names])
+        return _with_shared_columns_split(table, _all_names((*inputs, *outputs)))
     bits = [name for name in _bit_names(inputs) if name not in held]
     ports = [port.name for port in inputs if any(name not in held for name in port.bit_names)]
-    whole = (bits + _bit_names(outputs), ports + [port.name for port in outputs])
-    for names in (*layouts, bits, ports, *whole, [*bits, ""]):
-        if len(names) == len(table.columns) and table.divider is None:
-            return _renamed(table, names)
-        if len(names) == table.divider and names in (bits, ports):
-            after = len(table.columns) - len(names)
-            fitting = [side for side in whole if len(side) == len(table.columns)]
-            rest = fitting[0][-after:] if fitting else [""] * after
-            return _renamed(table, [*names, *rest])
+    sides = ((bits, _bit_names(outputs)), (ports, [port.name for port in outputs]))
+    if (digits := bit_strings.unpacked(table)).columns == table.columns:
+        tries = [(table, layouts, sides)]
+    else:  # A string such as 011 is a bus if the ports allow it, and else a bit for each digit.
+        as_buses = sides[1:] if sides[0] != sides[1] else sides[:0]
+        tries = [(table, (), as_buses), (digits, layouts, sides), (table, layouts, sides)]
+    for candidate, *known in tries:
+        if names := _fitting_names(candidate, *known):
+            return _renamed(candidate, names)
     given = plural(table.divider or len(table.columns), "column")
     raise DataError(
         f"there are {given} and no header, but the inputs are {listed(ports)}. "
         f"Add a header, or give exactly {plural(len(ports), 'column')}.",
         Location(table.path),
     )
+
+
+def _fitting_names(
+    table: Table, layouts: Sequence[Sequence[str]], sides: Sequence[tuple[list[str], list[str]]]
+) -> Sequence[str] | None:
+    """Names for columns that have none. `sides` has the ways to name the inputs and outputs."""
+    count = len(table.columns)
+    if table.divider is not None:
+        sides = [(left, right) for left, right in sides if len(left) == table.divider]
+    options = [*layouts, *(left for left, _ in sides), *(left + right for left, right in sides)]
+    # Columns right of a divider, or a last column, may be something other than the outputs.
+    options += (left + [""] * (count - len(left) if table.divider else 1) for left, _ in sides)
+    return next((names for names in options if len(names) == count), None)
+
+
+def _with_shared_columns_split(table: Table, known: set[str]) -> Table:
+    """A column headed `a b c`, with cells such as `011`, as the three that it stands for."""
+    shared = [c for c in table.columns if c.name not in known and {*c.name.split()} & known]
+    bits = bit_strings.among(shared, (), named=True)
+    return replace(table, columns=tuple(b for c in table.columns for b in bits.get(c, [c])))
 
 
 def find_columns(
@@ -70,8 +96,11 @@ def find_columns(
 
 def input_columns(
     table: Table, ports: Sequence[Port], held: Container[str] = ()
-) -> dict[str, Column]:
-    """`find_columns` for inputs, none of which may be missing. The table is from `named_after`."""
+) -> tuple[Table, dict[str, Column]]:
+    """`find_columns` for inputs, none of which may be missing. The table is from `named_after`.
+
+    It comes back without its incomplete rows, if it was read to skip them.
+    """
     found, missing = find_columns(table, ports, held)
     if missing:
         spare = [name for name in table.names if name not in found]
@@ -81,7 +110,8 @@ def input_columns(
         raise DataError(
             f"there is no column for input {listed(missing)}.{hint}", Location(table.path)
         )
-    return found
+    table = table.complete_rows(found.values())
+    return table, find_columns(table, ports, held)[0]
 
 
 def as_bit_columns(
@@ -114,7 +144,9 @@ def select_for(circuit: Circuit, table: Table, choice: Mapping[str, Any]) -> Sel
             if column not in ignored
         }
         choice = {**choice, "target": _output_positions(circuit, kept, table.has_header)}
-    selection = select_columns(table, **choice)
+    buses = {port.name for port in ports if port.width > 1}
+    unpack = not any(spelling.get(name, name) in buses for name in table.names)
+    selection = select_columns(table, **choice, unpack=unpack)
     inputs, targets = (
         tuple(as_bit_columns((_called(c, spelling.get(c.name, c.name)) for c in side), ports))
         for side in (selection.inputs, selection.targets)

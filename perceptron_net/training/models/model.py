@@ -50,11 +50,11 @@ class Model:
 
     def predict(self, data: Any) -> Array:
         """The labels for an array, a `Table` or its file: (n,), or (n, targets) for several."""
-        return labels_for(self.schema, self.codes(encode(self.schema, data)))
+        return labels_for(self.schema, self.codes(encode(self.schema, data, labelled=False)))
 
     def decision_values(self, data: Any) -> Array:
         """The (n, gates) float sums. A gate is high where its sum is 0 or more."""
-        dataset = encode(self.schema, data)
+        dataset = encode(self.schema, data, labelled=False)
         with dataset.naming_cells():
             rows = self.schema.with_products(dataset.points)
             return np.column_stack([decider.sums(rows) for decider in self.deciders])

@@ -80,6 +80,10 @@ def schema_of(circuit: Circuit) -> Schema:
         outputs = len(schema.gate_names) == len(circuit.output_names)
         if outputs and schema.input_features == circuit.input_names:
             return schema
+    return bare_schema(circuit)
+
+
+def bare_schema(circuit: Circuit) -> Schema:
     labels = (-1 if circuit.bipolar else 0, 1)
     return _bare_schema(circuit.input_names, tuple(Target(n, labels) for n in circuit.output_names))
 
