@@ -1,12 +1,11 @@
 """pnet predict"""
 
-from functools import cache
 from typing import Any
 
 import click
 
 from perceptron_net.cli.options import CIRCUIT, json_option, output_option
-from perceptron_net.cli.output import note, report, report_json
+from perceptron_net.cli.output import destination, note, report_json
 from perceptron_net.cli.table_options import read_with_notes, reading_options
 from perceptron_net.errors import plural
 
@@ -30,9 +29,8 @@ def command(
       pnet train examples/data/xor.csv --rule kernel --model xor.json
       pnet predict xor.json examples/data/xor.csv
     """
-    from perceptron_net.datasets.schema import spelt
-    from perceptron_net.tables.writing.layout import csv_line
-    from perceptron_net.training.models.model import percent
+    from perceptron_net.datasets.dataset import percent
+    from perceptron_net.tables.writing.plain import format_rows
     from perceptron_net.training.models.prediction import predict
 
     table = read_with_notes(data, reading)
@@ -45,7 +43,7 @@ def command(
     if len(rows) != len(table) or (found.rows != table.row_numbers).any():
         names = ("row", *names)
         rows = [[number, *row] for number, row in zip(found.rows.tolist(), rows, strict=True)]
-    line = cache(lambda *labels: csv_line(list(map(spelt, labels))))
-    report((csv_line(names) + "".join(line(*row) for row in rows))[:-1], output)
+    with destination(output) as stream:
+        stream.write(format_rows(names, rows, "csv").encode())
     if found.accuracy is not None:
         note(f"Accuracy: {percent(found.accuracy)} of {plural(found.labelled, 'row')}.")

@@ -1,19 +1,15 @@
 """pnet simulate"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
-from perceptron_net.cli.output import columns, note, report, report_json
+from perceptron_net.cli.output import note, report, report_json
 from perceptron_net.cli.table import format_option, write_rows
 from perceptron_net.cli.table_options import read_with_notes, reading_options
-from perceptron_net.errors import OptionError
-from perceptron_net.numeric.exact import Number, format_number
-from perceptron_net.tables.writing.escaping import for_terminal
-
-if TYPE_CHECKING:
-    from perceptron_net.simulation.definition import Step
+from perceptron_net.errors import OptionError, for_terminal
+from perceptron_net.numeric.exact import format_number
 
 
 @click.command("simulate")
@@ -66,17 +62,4 @@ def command(
         report_json({"outputs": outputs} | ({"trace": sums} if traced else {}), output)
         return
     text = "\n".join(f"{for_terminal(n)} = {format_number(value)}" for n, value in outputs.items())
-    if steps:
-        lines = [(s.unit.name, _working(s), format_number(s.sum), str(s.output)) for s in steps]
-        head = ("unit", "weights·inputs + bias", "sum", "output")
-        text = columns([head, *lines], "<<>>") + f"\n\n{text}"
-    report(text, output)
-
-
-def _working(step: "Step") -> str:
-    def factor(number: Number) -> str:
-        text = format_number(number)
-        return f"({text})" if number < 0 or "/" in text else text
-
-    products = zip(step.unit.weights, step.inputs, strict=True)
-    return " + ".join([*(f"{factor(w)}·{factor(x)}" for w, x in products), factor(step.unit.bias)])
+    report(f"{steps}\n\n{text}" if steps else text, output)

@@ -1,4 +1,4 @@
-"""Rows ready for training or prediction, and making them from arrays."""
+"""Rows ready for training or prediction, with their labels as codes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,8 +9,16 @@ import numpy as np
 
 from perceptron_net.datasets.matrix import CellError
 from perceptron_net.datasets.schema import Label, Schema, Target, spelt
-from perceptron_net.errors import DataError, Location, OptionError, option, plural, quoted
-from perceptron_net.numeric.exact import Number
+from perceptron_net.errors import (
+    DataError,
+    Location,
+    OptionError,
+    PerceptronNetError,
+    option,
+    plural,
+    quoted,
+)
+from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.frames import as_array as as_array
 from perceptron_net.tables.table import Table
@@ -41,16 +49,24 @@ class Dataset:
     @property
     def labelled(self) -> Array:
         """Whether each row has a label for some target."""
-        return np.asarray((np.array(self.codes).reshape(-1, len(self.points)) != SKIPPED).any(0))
+        return np.asarray(
+            (np.array(self.codes).reshape(len(self.codes), len(self.points)) != SKIPPED).any(0)
+        )
 
     def rows(self, chosen: Array) -> "Dataset":
         codes = tuple(codes[chosen] for codes in self.codes)
         origins = self.row_numbers[chosen] - 1
         return replace(self, points=self.points[chosen], codes=codes, origins=origins)
 
-    def split(self, share: Number, seed: int) -> tuple["Dataset", "Dataset"]:
+    def split(self, holdout: float | str | Number, seed: int) -> tuple["Dataset", "Dataset"]:
         """The rows to train on, and a random share to test on, each in their own order."""
-        count = len(self.points)
+        try:
+            count, share = len(self.points), to_number(holdout)
+        except PerceptronNetError as error:
+            raise OptionError(f"{option('holdout')}: {error}") from None
+        if not 0 <= share <= 1:
+            shown = quoted(holdout)
+            raise OptionError(f"{option('holdout')} must be a number from 0 to 1, not {shown}.")
         if not 0 < (size := round(share * count)) < count:
             side = "test" if size == 0 else "train"
             rows = plural(count, "row")
@@ -129,3 +145,26 @@ def label_codes(target: Target, codes: Array, found: Sequence[Label | None]) -> 
             reason = f"the label {quoted(spelt(label))} is new. The model knows {low} and {high}."
             raise CellError(int(np.argmax(codes == code)), 0, reason)
     return np.array([UNSEEN if p is None else p for p in positions], np.int16).take(codes)
+
+
+def labels_for(schema: Schema, codes: Sequence[Array]) -> Array:
+    """The labels at these positions: (n,), or (n, targets) for several."""
+    labels = [label for target in schema.targets for label in target.labels]
+    # NumPy would turn numbers into text to match any text among them.
+    dtype = object if len({isinstance(label, str) for label in labels}) > 1 else None
+    columns = [np.array(t.labels, dtype)[c] for t, c in zip(schema.targets, codes, strict=True)]
+    return columns[0] if len(columns) == 1 else np.column_stack(columns)
+
+
+def accuracy_of(answers: Sequence[Array], data: Dataset) -> float | None:
+    """The share of labelled rows on which every target is right; None if there is none."""
+    if not data.codes:
+        return None
+    wanted = np.array(data.codes)
+    right = ((np.array(answers) == wanted) | (wanted == SKIPPED)).all(axis=0)[data.labelled]
+    return float(right.mean()) if len(right) else None
+
+
+def percent(share: float) -> str:
+    """Never 100% unless every row is right."""
+    return "100%" if share == 1 else f"{min(share, 0.9999):.2%}"

@@ -20,7 +20,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.spelling import TRUTH, number_in
 
 Label = str | bool | int | float | Fraction
-Kind = Literal["binary", "bipolar", "real"]
+FeatureKind = Literal["binary", "bipolar", "real"]
 Term = tuple[int, ...]
 """A product, as the positions of its factors."""
 
@@ -220,7 +220,7 @@ def _tidied(products: Array) -> Array:
     )
 
 
-def kinds_of(points: Array) -> tuple[Kind, ...]:
+def kinds_of(points: Array) -> tuple[FeatureKind, ...]:
     """What each column holds. A circuit has one kind of bit, so the other kind counts as real."""
     binary, bipolar = _bit_columns(points, "binary"), _bit_columns(points, "bipolar")
     if (bipolar & ~binary).any() and not (binary & ~bipolar).any():
@@ -234,7 +234,9 @@ def _bit_columns(points: Array, signals: Signals) -> Array:
     return np.asarray(are_bits(points, signals).all(axis=0)) if bits.any() else bits
 
 
-def product_terms(inputs: Sequence[Input], kinds: Sequence[Kind], degree: int) -> tuple[Term, ...]:
+def product_terms(
+    inputs: Sequence[Input], kinds: Sequence[FeatureKind], degree: int
+) -> tuple[Term, ...]:
     """The products of 2 to `degree` features, without those that repeat a bit or a category."""
     owners = [number for number, item in enumerate(inputs) for _ in item.features]
     choose = combinations_with_replacement if "real" in kinds else combinations

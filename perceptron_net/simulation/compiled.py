@@ -21,7 +21,7 @@ _Driver = ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * 12)
 
 
 @dataclass(frozen=True, eq=False)
-class Kernel:
+class CompiledProgram:
     """A program with the machine code that runs it."""
 
     program: Program
@@ -70,17 +70,19 @@ class Kernel:
         )  # fmt: skip
 
 
-def interpreted(program: Program) -> Kernel:
+def interpreted(program: Program) -> CompiledProgram:
     """A kernel that is ready at once, for a program of plain cells."""
     target = jit.host()
     words = codegen.VECTORS_IN_A_SLOT * target.vector_words
-    return Kernel(program, _compiled(codegen.interpreter, "interpret", target, words), target)
+    return CompiledProgram(
+        program, _compiled(codegen.interpreter, "interpret", target, words), target
+    )
 
 
 _unrolled: dict[tuple[bytes, jit.Target], jit.MachineCode] = {}
 
 
-def unrolled(program: Program) -> Kernel:
+def unrolled(program: Program) -> CompiledProgram:
     """A kernel with the program written out: several times faster, once it is compiled."""
     target = jit.host()
     key = (program.digest, target)
@@ -93,7 +95,7 @@ def unrolled(program: Program) -> Kernel:
             _unrolled[key] = jit.compile_modules(modules, names, target)
             if len(_unrolled) > _PROGRAMS_KEPT:
                 del _unrolled[next(iter(_unrolled))]
-        return Kernel(program, _unrolled[key], target)
+        return CompiledProgram(program, _unrolled[key], target)
 
 
 def _compiled(

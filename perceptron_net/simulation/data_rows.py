@@ -6,7 +6,7 @@ from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
 from perceptron_net.simulation.inputs import table_inputs
 from perceptron_net.tables.frames import TableLike, as_table
-from perceptron_net.tables.truth_table import Piece, TruthTable
+from perceptron_net.tables.truth_table import RowBlock, TruthTable
 
 
 def simulate_rows(
@@ -29,7 +29,7 @@ def simulate_rows(
         note(text)
     count = len(inputs.bits)
 
-    def pieces() -> Iterator[Piece]:
+    def pieces() -> Iterator[RowBlock]:
         engine, size = engine_for(circuit, count), piece_rows(circuit)
         for start in range(0, count, size):
             piece = inputs.rows(slice(start, start + size))

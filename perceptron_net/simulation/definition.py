@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from perceptron_net.circuit.model import Circuit, Unit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index, output_index
-from perceptron_net.numeric.exact import Number, simplest
+from perceptron_net.numeric.exact import Number, format_number, simplest
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,27 @@ class Step:
     inputs: tuple[Number, ...]
     sum: Number
     output: int
+
+    @property
+    def working(self) -> str:
+        """The sum written out, such as `(-2)·1 + (-2)·1 + 3`."""
+
+        def factor(number: Number) -> str:
+            text = format_number(number)
+            return f"({text})" if number < 0 or "/" in text else text
+
+        pairs = zip(self.unit.weights, self.inputs, strict=True)
+        return " + ".join([*(f"{factor(w)}·{factor(x)}" for w, x in pairs), factor(self.unit.bias)])
+
+
+class Trace(list[Step]):
+    """A list with a `Step` for each unit, which prints as a table."""
+
+    def __repr__(self) -> str:
+        from perceptron_net.tables.writing.columns import columns
+
+        rows = [(s.unit.name, s.working, format_number(s.sum), str(s.output)) for s in self]
+        return columns([("unit", "weights·inputs + bias", "sum", "output"), *rows], "<<>>")
 
 
 def run_row(circuit: Circuit, row: Sequence[Number]) -> tuple[list[Number], list[Number]]:
@@ -39,29 +61,32 @@ def run_row(circuit: Circuit, row: Sequence[Number]) -> tuple[list[Number], list
     return plain, sums
 
 
-def simulate(circuit: Circuit, inputs: Mapping[str, object]) -> dict[str, Number]:
+def simulate(circuit: CircuitLike, inputs: Mapping[str, object]) -> dict[str, Number]:
     """Each output's value for one value of each input. A bus is a number.
 
-    >>> simulate(load("adder4"), {"a": 9, "b": 8, "cin": 0})
+    >>> simulate("adder4", {"a": 9, "b": 8, "cin": 0})
     {'sum': 1, 'cout': 1}
     """
+    circuit = as_circuit(circuit)
     signals, _ = run_row(circuit, input_index(circuit).row(inputs))
     return output_index(circuit).values([signals[signal] for signal in circuit.output_signals])
 
 
-def trace(circuit: Circuit, inputs: Mapping[str, object]) -> list[Step]:
-    """Every unit's arithmetic for one input, in the unit's own kind of signal."""
+def trace(circuit: CircuitLike, inputs: Mapping[str, object]) -> Trace:
+    """Every unit's arithmetic for one input, in the unit's own kind of signal.
+
+    >>> trace("nand", {"x1": 1, "x2": 1})
+    unit  weights·inputs + bias  sum  output
+    y     (-2)·1 + (-2)·1 + 3     -1       0
+    """
+    circuit = as_circuit(circuit)
     signals, sums = run_row(circuit, input_index(circuit).row(inputs))
 
     def seen(unit: Unit, signal: int) -> Number:
         value = signals[signal]
         return 2 * value - 1 if unit.bipolar and signal not in circuit.reals else value
 
-    return [
-        Step(
-            unit, tuple(seen(unit, s) for s in unit.sources), simplest(total), int(seen(unit, own))
-        )
-        for own, (unit, total) in enumerate(
-            zip(circuit.units, sums, strict=True), circuit.first_unit
-        )
-    ]
+    return Trace(
+        Step(u, tuple(seen(u, s) for s in u.sources), simplest(total), int(seen(u, own)))
+        for own, (u, total) in enumerate(zip(circuit.units, sums, strict=True), circuit.first_unit)
+    )

@@ -6,7 +6,8 @@ from functools import partial
 
 from perceptron_net import limits
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.errors import OptionError
+from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.errors import OptionError, option
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
@@ -30,7 +31,7 @@ class Count:
 
 
 def count(
-    circuit: Circuit,
+    circuit: CircuitLike,
     *,
     samples: int | None = None,
     seed: int = 0,
@@ -43,9 +44,10 @@ def count(
     The rows are split into ranges that run on `jobs` threads (by default, one for each core) or
     on `executor`. The result depends on neither.
 
-    >>> count(load("half_adder"))
+    >>> count("half_adder")
     Count(rows=4, ones={'sum': 2, 'carry': 1})
     """
+    circuit = as_circuit(circuit)
     rows, patterns = sweep_rows(circuit, samples, seed)
     engine = quickest(circuit, rows, among=("array", "interpreted", "unrolled"))
     if engine == "array":
@@ -77,7 +79,7 @@ def sweep_rows(circuit: Circuit, samples: int | None, seed: int) -> tuple[int, P
     require_bits(circuit, "a sweep")
     inputs = len(circuit.input_names)
     if samples is None:
-        fix = "Count over random rows with --samples N."
+        fix = f"Count over random rows, as with {option('samples', 1000000)}."
         limits.require(
             inputs, limits.COUNT_INPUTS, "inputs to try every row", circuit.location, fix
         )

@@ -84,7 +84,7 @@ def test_products():
     assert pn.train(BITS, XOR, products=True).features == ("x1", "x2", "x1*x2")
     fit = pn.train([[0.1, 0.3], [-0.7, 1.1]], [0, 1], products=True)
     assert fit.rows[0].tolist() == [0.1, 0.3, 0.01, 0.03, 0.09] and fit.exact
-    with pytest.raises(FormatError, match="--model"):
+    with pytest.raises(FormatError, match=r"Save it with \.save"):
         fit.to_circuit()
 
 

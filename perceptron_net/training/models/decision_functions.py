@@ -10,7 +10,7 @@ import numpy as np
 from perceptron_net.datasets.matrix import Signals, are_bits, blocks, checked_floats
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array, Planes, signs
-from perceptron_net.training.models.kernels import Anchors, Kernel, table
+from perceptron_net.training.models.kernels import Kernel, KernelRows, values_on_bits
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _TINY = 1e-37  # Below this a float32 loses digits, so relative error bounds need a floor.
@@ -61,7 +61,7 @@ class Linear:
                 found[doubtful] = np.sign(signs(rows[part][doubtful], self._planes)[:, 0])
         return result
 
-    def minus(self, other: "Decider") -> "Linear":
+    def minus(self, other: "DecisionFunction") -> "Linear":
         assert isinstance(other, Linear)
         return Linear(tuple(map(sub, self.weights, other.weights)), self.bias - other.bias)
 
@@ -70,7 +70,7 @@ class Linear:
 class KernelSum:
     """The sum Σ cᵢ K(x, zᵢ) + b over the `support` rows zᵢ, where cᵢ = αᵢyᵢ.
 
-    `signals` is set if it was trained on bits, where an irrational kernel is its `table`.
+    `signals` is set if it was trained on bits, where an irrational kernel is its `values_on_bits`.
     """
 
     kernel: Kernel
@@ -84,8 +84,8 @@ class KernelSum:
         return checked_floats(self.support)[0]
 
     @cached_property
-    def _anchors(self) -> Anchors:
-        return Anchors(self.kernel, self._floats)
+    def _kernel_rows(self) -> KernelRows:
+        return KernelRows(self.kernel, self._floats)
 
     @cached_property
     def _outer(self) -> Linear:
@@ -139,26 +139,26 @@ class KernelSum:
         self.kernel.refuse_overflow(floats, self._reach)
         tabled = None if self.kernel.rational else self.signals
         # Each of these floats has the table's value as its shortest decimal.
-        listed = np.array(table(self.kernel, width, tabled) if tabled else (), np.float64)
+        listed = np.array(values_on_bits(self.kernel, width, tabled) if tabled else (), np.float64)
         for part in blocks(len(rows), len(self.support)):
-            arguments = self._anchors.arguments(floats[part])
+            arguments = self._kernel_rows.arguments(floats[part])
             values = self.kernel.floats(arguments)
             if tabled:
                 bits = are_bits(floats[part], tabled).all(axis=1)
                 values[bits] = listed[self.kernel.levels(arguments[bits], width, tabled)]
             yield part, values
 
-    def minus(self, other: "Decider") -> "KernelSum":
+    def minus(self, other: "DecisionFunction") -> "KernelSum":
         assert isinstance(other, KernelSum)
         support = np.vstack([self.support, other.support])
         coefficients = (*self.coefficients, *(-c for c in other.coefficients))
         return KernelSum(self.kernel, support, coefficients, self.bias - other.bias, self.signals)
 
 
-Decider = Linear | KernelSum
+DecisionFunction = Linear | KernelSum
 
 
-def largest_sum(deciders: tuple[Decider, ...], rows: Array) -> Array:
+def largest_sum(deciders: tuple[DecisionFunction, ...], rows: Array) -> Array:
     """For each row, which decider has the largest sum; the first of those that tie."""
     leaders = np.zeros(len(rows), np.intp)
     for number, challenger in enumerate(deciders[1:], 1):
@@ -166,3 +166,6 @@ def largest_sum(deciders: tuple[Decider, ...], rows: Array) -> Array:
             led = np.flatnonzero(leaders == leader)
             leaders[led[challenger.minus(deciders[leader]).signs(rows[led]) > 0]] = number
     return leaders
+
+
+Decider = DecisionFunction

@@ -95,7 +95,7 @@ class Kernel:
                 )
 
     def levels(self, arguments: Array, width: int, signals: Signals) -> Array:
-        """Where arguments between rows of bits are in `table`."""
+        """Where arguments between rows of bits are in `values_on_bits`."""
         if signals == "bipolar":
             arguments = arguments / 4 if self.name == "rbf" else (width - arguments) / 2
         return arguments.astype(np.intp)
@@ -106,7 +106,7 @@ class Kernel:
 
 
 @lru_cache(maxsize=16)
-def table(kernel: Kernel, width: int, signals: Signals) -> tuple[Number, ...]:
+def values_on_bits(kernel: Kernel, width: int, signals: Signals) -> tuple[Number, ...]:
     """The value between two rows of bits, at each level. Training, model and circuit share it."""
     arguments = list(range(width + 1))
     if signals == "bipolar":
@@ -120,7 +120,7 @@ def _exp(power: Number) -> Fraction:
     return Fraction(context.exp(context.divide(Decimal(power.numerator), power.denominator)))
 
 
-class Anchors:
+class KernelRows:
     """Float rows against which a kernel's arguments are wanted again and again."""
 
     def __init__(self, kernel: Kernel, rows: Array) -> None:
@@ -141,3 +141,6 @@ class Anchors:
         distances += self.squares
         distances += np.einsum("ij,ij->i", points, points)[:, None]
         return np.asarray(np.maximum(distances, 0, out=distances))
+
+
+table, Anchors = values_on_bits, KernelRows

@@ -4,22 +4,25 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_net import files
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.source import CircuitLike
-from perceptron_net.datasets.dataset import Dataset
+from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.datasets.circuits import circuit_codes, port_schema, stored_schema
+from perceptron_net.datasets.dataset import accuracy_of, labels_for, percent
 from perceptron_net.datasets.encoding import encode
-from perceptron_net.errors import DataError, OptionError, plural
+from perceptron_net.errors import OptionError, plural
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.frames import TableLike, as_table
-from perceptron_net.training.models.model import Model, accuracy_of, labels_for, percent
-from perceptron_net.training.models.model_file import FORMAT, bare_schema, load_model, schema_of
-from perceptron_net.training.results import Fit
+from perceptron_net.training.models.model import Model
+from perceptron_net.training.models.model_file import FORMAT, load_model
+
+if TYPE_CHECKING:
+    from perceptron_net.training.results import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +44,7 @@ class Predictions:
 
 
 def predict(
-    model: Model | Fit | CircuitLike,
+    model: "Model | Fit | CircuitLike",
     data: TableLike | ArrayLike,
     labels: ArrayLike | None = None,
     *,
@@ -55,48 +58,31 @@ def predict(
     >>> predict("nand", [[0, 1], [1, 1]]).predictions.tolist()
     [1, 0]
     """
-    if isinstance(model, str | os.PathLike):
-        model = _load_either(model)
-    if isinstance(model, Fit):
-        model = model.model
-    if not isinstance(model, Model | Circuit):
-        raise OptionError("predict needs a model, a circuit or the file of either, then the rows.")
-    schema = model.schema if isinstance(model, Model) else schema_of(model)
+    source = _load_either(model) if isinstance(model, str | os.PathLike) else model
+    source = getattr(source, "model", source)  # A `Fit` holds its model.
     if missing is not None:
         data = as_table(data, missing=missing)  # type: ignore[arg-type]
-    bare = model if isinstance(model, Circuit) and schema == bare_schema(model) else None
-    dataset = encode(schema, data, labels, circuit=bare)
+    if isinstance(source, Model):
+        dataset = encode(source.schema, data, labels)
+        codes = source.codes(dataset)
+    elif isinstance(source, Circuit):
+        stored = stored_schema(source)
+        schema = stored or port_schema(source.input_names, source.output_names, source.bipolar)
+        dataset = encode(schema, data, labels, circuit=None if stored else source)
+        codes = circuit_codes(source, dataset)
+    else:
+        raise OptionError("predict needs a model, a circuit or the file of either, then the rows.")
     for text in dataset.notes:
         note(text)
-    codes = model.codes(dataset) if isinstance(model, Model) else _circuit_codes(model, dataset)
-    names = tuple(target.name for target in schema.targets)
-    answers = labels_for(schema, codes)
-    return Predictions(
-        names,
-        dataset.row_numbers,
-        answers,
-        accuracy_of(codes, dataset),
-        int(dataset.labelled.sum()),
-    )
+    names = tuple(target.name for target in dataset.schema.targets)
+    answers, accuracy = labels_for(dataset.schema, codes), accuracy_of(codes, dataset)
+    return Predictions(names, dataset.row_numbers, answers, accuracy, int(dataset.labelled.sum()))
 
 
 def _load_either(path: PathLike) -> Model | Circuit:
     """A model may have any suffix, so it is known by how it starts."""
-    from perceptron_net.formats.registry import load
-
     if path == "-" or Path(path).suffix.lower() in (".json", ".model"):
         return load_model(path)
     if os.path.isfile(path) and FORMAT.encode() in files.read_bytes(path)[:100].replace(b"\0", b""):
         return load_model(path)
-    return load(path)
-
-
-def _circuit_codes(circuit: Circuit, data: Dataset) -> list[Array]:
-    from perceptron_net.simulation.evaluation import evaluate
-
-    try:
-        high = iter(evaluate(circuit, data.points).T > 0)
-    except DataError as error:
-        raise DataError(error.message, data.location) from None
-    outputs = [[next(high) for _ in target.gate_codes] for target in data.schema.targets]
-    return [bits[0].astype(np.intp) if len(bits) == 1 else np.argmax(bits, 0) for bits in outputs]
+    return as_circuit(path)
