@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from perceptron_net.logic.cells import Cell, Cells
-from perceptron_net.logic.cover import cover
+from perceptron_net.logic.lut_mapping import map_luts
 from perceptron_net.numeric.signs import Array
 
 TABLE = 256
@@ -39,7 +39,7 @@ def schedule(cells: Cells, outputs: Sequence[int], *, ternary: bool = False) -> 
     operations: Mapping[int, Cell]
     if ternary:
         operations = {}
-        for node, (table, leaves) in cover(cells, outputs).items():
+        for node, (table, leaves) in map_luts(cells, outputs).items():
             # Where the function ignores an operand, any value at hand will do.
             a, b, c, *_ = (*leaves, leaves[0], leaves[0])
             operations[node] = (TABLE + table, 2 * a, 2 * b, 2 * c)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from perceptron_net import load, simulate_rows
+from perceptron_net import load, simulate, simulate_rows
 
 SUM = "inputs: {p: real, q: real}\noutputs: [y]\nunits: {y: {weights: {p: 1, q: 1}, bias: -0.3}}"
 SIGNED = "signals: bipolar\ninputs: [a, b]\noutputs: [y]\nunits: {y: {gate: and, inputs: [a, b]}}"
@@ -42,6 +42,15 @@ def test_buses_as_numbers_or_bits_in_any_order_among_other_columns(tmp_path):
 def test_buses_in_hex_in_binary_and_wider_than_a_word(run):
     assert outputs(run("adder4", "a,b\n0x3,0010\n0b1,1001\n", "cin=1", "--json"), "sum") == [6, 11]
     assert outputs(run(WIDE, f"a\n{2**69 + 1}\n2\n1e20\n", "--json")) == [3, 0, 0]
+
+
+def test_a_bus_cell_means_what_the_same_argument_does(run):
+    texts = ["0011", "11", "1100", "0x3", "0", "10", "0b11"]
+    rows = "\n".join(["a", *texts])
+    given = [simulate("adder4", {"a": text, "b": 0, "cin": 0})["sum"] for text in texts]
+    assert outputs(run("adder4", rows, "b=0", "cin=0", "--json"), "sum") == given
+    assert given == [3, 11, 12, 3, 0, 10, 3]
+    assert outputs(run(WIDE, f"a\n1{'0' * 69}\n5\n", "--json")) == [2, 1]
 
 
 @pytest.mark.parametrize("copies", [1, 500])
@@ -86,6 +95,8 @@ def test_without_a_header_columns_go_by_position(run):
         ("adder4", "a,b[0],b[1],b[3],cin\n1,0,0,0,0\n", "no column for input 'b[2]'"),
         ("adder4", "1,2\n", "Add a header, or give exactly 3 columns"),
         ("adder4", "a,b,cin\n1,2,0\n16,2,0\n", ":3: row 2, column 'a': '16' is not a whole number"),
+        ("adder4", "a,b,cin\n1,2,0\n011,2,0\n", "row 2, column 'a': '011' has a leading zero"),
+        ("adder4", "a,b,cin\n1001,2,0\n11,2,0\n", "'11' stands among cells of 4 binary digits"),
         ("adder4", "a,b,cin\n1.5,2,0\n", "'1.5' is not a whole number from 0 to 15"),
         ("half_adder", "x1,x2\n1,2\n", "row 1, column 'x2': '2' is not a bit"),
         ("half_adder", "x1,x2\n1,1\n1,-1\n", "row 2, column 'x2': the circuit takes 0 or 1"),

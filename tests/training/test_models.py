@@ -45,7 +45,9 @@ def test_kernels_match_the_textbook_loop(kernel):
     fit = pn.train(rows, labels, kernel=kernel, gamma=0.5, epochs=6, keep="last")
     assert (fit.alpha, fit.bias, fit.exact) == (alpha.tolist(), bias, kernel == "poly")
     assert np.allclose(fit.decision_values(rows), (gram @ (alpha * labels) + bias).astype(float))
-    assert pn.train(rows, labels, kernel=kernel, gamma=0.5, epochs=6).errors == fewest
+    assert (
+        pn.train(rows, labels, kernel=kernel, gamma=0.5, epochs=6, keep="pocket").errors == fewest
+    )
 
 
 @pytest.mark.parametrize("low", [0, -1])
