@@ -10,6 +10,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.formats.covers import Cover
 from perceptron_net.formats.netlist import Names
+from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.logic.cells import AND, MAJORITY, TRUE, XOR, Cells
 from perceptron_net.logic.lowering import lower_unit
 
@@ -61,15 +62,8 @@ def _as_gate(weights: Sequence[int], threshold: int) -> tuple[list[str], bool] |
 
 @lru_cache(maxsize=1024)
 def _prime_cubes(weights: tuple[int, ...], threshold: int) -> list[str]:
-    """Each smallest set of inputs that makes the unit fire whatever the others do."""
-    needed = threshold - sum(weight for weight in weights if weight < 0)
-    cubes = []
-    for chosen in product((True, False), repeat=len(weights)):
-        picks = list(zip(weights, chosen, strict=True))
-        sizes = [abs(weight) for weight, used in picks if used]
-        if sum(sizes) >= needed > sum(sizes) - min(sizes):
-            cubes.append("".join("01"[weight > 0] if used else "-" for weight, used in picks))
-    return cubes
+    rows = enumerate(product(*((0, weight) for weight in weights)))
+    return irredundant_cubes(sum(1 << r for r, row in rows if sum(row) >= threshold), len(weights))
 
 
 def _cell_covers(

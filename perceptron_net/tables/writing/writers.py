@@ -23,7 +23,6 @@ from perceptron_net.tables.writing.layout import (
     require_format,
     separated,
 )
-from perceptron_net.tables.writing.layout import format_for as format_for
 from perceptron_net.tables.writing.simulator_layouts import simulator_layout
 
 if TYPE_CHECKING:
