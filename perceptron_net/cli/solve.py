@@ -8,7 +8,7 @@ from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, comma_separated, timeout_option, undecided
-from perceptron_net.tables.writing.escaping import for_terminal
+from perceptron_net.errors import for_terminal
 
 
 @click.command("solve")

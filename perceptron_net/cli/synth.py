@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Find a small threshold network for a circuit, a netlist, a truth table or equations.
 
-    The result is proved equal to its source before it is written.
+    Each rewrite is proved, and the result is compared with its source before it is written.
 
     \b
     Examples:
@@ -63,7 +63,7 @@ def command(
     from perceptron_net.formats.registry import load_specification, writable_suffix
     from perceptron_net.formats.specification import Specification
     from perceptron_net.synthesis.expressions import from_expressions
-    from perceptron_net.synthesis.synthesize import synthesize
+    from perceptron_net.synthesis.synthesize import confirmed
 
     if (source is None) == (not equations):
         raise click.UsageError("Give either a SOURCE or --expr.")
@@ -74,7 +74,7 @@ def command(
     else:
         wanted = load_specification(source, reading=reading, choice=choice, note=note)
     with progress_bar("Synthesising") as progress:
-        circuit = synthesize(wanted, **options, progress=progress)
+        circuit, confirmation = confirmed(wanted, **options, progress=progress)
 
     before, after = asdict(info(wanted.circuit)), asdict(info(circuit))
     rows = [
@@ -82,7 +82,13 @@ def command(
         for key in ("units", "wires", "depth", "max_fanin", "max_weight")
     ]
     summary = columns([("", "before", "after"), *rows], "<>>")
-    deliver(circuit, output, summary, after | {"before": before} if as_json else None)
+    summary += "\nEach rewrite was proved, and " + (
+        f"so was the whole (by {confirmation.method.replace('sat', 'SAT')})."
+        if confirmation.proved
+        else f"the whole agrees on {confirmation.rows:,} random rows; its proof ran out of time."
+    )
+    figures = after | {"before": before, "confirmation": asdict(confirmation)}
+    deliver(circuit, output, summary, figures if as_json else None)
 
 
 def deliver(circuit: "Circuit", output: str | None, summary: str, figures: object | None) -> None:

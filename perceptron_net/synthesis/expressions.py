@@ -48,6 +48,8 @@ def from_expressions(*equations: str) -> Circuit:
 
 
 def _parsed(text: str) -> list[tuple[str, ast.expr]]:
+    if not isinstance(text, str):
+        raise FormatError(f"an equation is text, not a {type(text).__name__}.")
     limits.require(len(text), limits.EXPRESSION_LENGTH, "characters in an equation")
     try:
         statements = ast.parse(text.strip()).body
@@ -58,12 +60,11 @@ def _parsed(text: str) -> list[tuple[str, ast.expr]]:
         raise FormatError(f"{quoted(text)} cannot be read{place}. {_ALLOWED}") from None
     pairs = []
     for statement in statements or [ast.Pass()]:
-        single = isinstance(statement, ast.Assign) and len(statement.targets) == 1
-        if not (
-            isinstance(statement, ast.Assign) and single and (name := _signal(statement.targets[0]))
-        ):
-            raise FormatError(f"{quoted(text)} is not an equation. Write one like: y = a & b")
-        pairs.append((name, statement.value))
+        match statement:
+            case ast.Assign([target], value) if name := _signal(target):
+                pairs.append((name, value))
+            case _:
+                raise FormatError(f"{quoted(text)} is not an equation. Write one like: y = a & b")
     return pairs
 
 

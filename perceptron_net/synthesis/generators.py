@@ -1,21 +1,23 @@
 """Families of arithmetic circuits, each in as few units as we know how, at any fan-in."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.constructions import Terms, binary_digits, parity
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.errors import OptionError, listed, quoted, suggestion
-from perceptron_net.synthesis.circuits import circuit_of
+from perceptron_net.errors import OptionError, listed, option, quoted, suggestion
+from perceptron_net.synthesis.conversion import circuit_of
 from perceptron_net.synthesis.network import Assembler
 from perceptron_net.synthesis.shallow_sums import lookahead_adder
 from perceptron_net.synthesis.sums import symmetric, value_of
 
 _Bits = Sequence[int]
-_Outputs = dict[str, list[int]]
+
+_OF_A_COUNT = ("parity", "majority", "at-least", "symmetric", "popcount")
+KINDS = ("adder", "shallow-adder", "compact-adder", "comparator", "multiplier", *_OF_A_COUNT)
 
 
 def make(
@@ -29,15 +31,15 @@ def make(
     >>> make("adder", 8)
     <Circuit adder8: (a[0..7], b[0..7], cin) -> (sum[0..7], cout), 16 units>
     """
-    kind = kind.lower().replace("_", "-")
+    kind = str(kind).lower().replace("_", "-")
     if kind not in KINDS:
         hint = suggestion(kind, KINDS)
         raise OptionError(
             f"there is no kind {quoted(kind)}.{hint} Choose from {listed(KINDS, 12)}."
         )
-    for option, value, owner in (("--k", at_least, "at-least"), ("--counts", counts, "symmetric")):
+    for name, value, owner in (("at_least", at_least, "at-least"), ("counts", counts, "symmetric")):
         if (value is None) == (kind == owner):
-            raise OptionError(f"{owner} needs {option}, and no other kind takes it.")
+            raise OptionError(f"{owner} needs {option(name)}, and no other kind takes it.")
     if size < 1 or not all(0 <= k <= size for k in (at_least or 0, *(counts or ()))):
         raise OptionError("the size must be 1 or more, and each count from 0 to that size.")
     # Weights on the bits of a number grow with its width, so those circuits grow much faster.
@@ -51,8 +53,14 @@ def make(
     assembler = Assembler(sum(widths.values()))
     literals = iter(assembler.input_literals)
     buses = [[next(literals) for _ in range(width)] for width in widths.values()]
-    if kind in _OF_NUMBERS:
-        outputs = _OF_NUMBERS[kind](assembler, *buses)
+    if kind.endswith("adder"):
+        *digits, carry = _adder(assembler, kind, buses[0], buses[1], buses[2][0])
+        outputs = {"sum": digits, "cout": [carry]}
+    elif kind == "comparator":
+        below = {literal: -weight for literal, weight in value_of(buses[1]).items()}
+        outputs = {"greater": [assembler.emit({**value_of(buses[0]), **below}, 1)]}
+    elif kind == "multiplier":
+        outputs = {"product": _multiplier(assembler, *buses)}
     elif kind == "popcount":
         outputs = {"count": binary_digits(assembler.emit, Counter(buses[0]))}
     elif kind == "parity":
@@ -72,36 +80,24 @@ def make(
     )
 
 
-def _ripple_adder(assembler: Assembler, a: _Bits, b: _Bits, cin: _Bits) -> _Outputs:
-    digits, (carry,) = [], cin
+def _adder(assembler: Assembler, kind: str, a: _Bits, b: _Bits, carry: int) -> list[int]:
+    """The digits of `a + b + carry`, with the carry out last."""
+    if kind == "shallow-adder":
+        return lookahead_adder(assembler, a, b, carry, block=len(a))
+    if kind == "compact-adder":
+        return binary_digits(assembler.emit, value_of(a, b, [carry]))
+    digits = [carry]
     for pair in zip(a, b, strict=True):
-        digit, carry = binary_digits(assembler.emit, Counter((*pair, carry)))
-        digits.append(digit)
-    return {"sum": digits, "cout": [carry]}
+        digits += binary_digits(assembler.emit, Counter((*pair, digits.pop())))
+    return digits
 
 
-def _shallow_adder(assembler: Assembler, a: _Bits, b: _Bits, cin: _Bits) -> _Outputs:
-    *digits, carry = lookahead_adder(assembler, a, b, cin[0], block=len(a))
-    return {"sum": digits, "cout": [carry]}
-
-
-def _compact_adder(assembler: Assembler, a: _Bits, b: _Bits, cin: _Bits) -> _Outputs:
-    *digits, carry = binary_digits(assembler.emit, value_of(a, b, cin))
-    return {"sum": digits, "cout": [carry]}
-
-
-def _comparator(assembler: Assembler, a: _Bits, b: _Bits) -> _Outputs:
-    difference = value_of(a)
-    difference.subtract(value_of(b))
-    return {"greater": [assembler.emit(difference, 1)]}
-
-
-def _multiplier(assembler: Assembler, a: _Bits, b: _Bits) -> _Outputs:
+def _multiplier(assembler: Assembler, a: _Bits, b: _Bits) -> list[int]:
     largest = ((1 << len(a)) - 1) ** 2
     digits = binary_digits(assembler.emit, _product(assembler, a, b), largest=largest)
     if len(a) > 1:
         digits[0] = assembler.unit((a[0], b[0]), (1, 1), 2)  # It is there already.
-    return {"product": [*digits, 0][: 2 * len(a)]}
+    return [*digits, 0][: 2 * len(a)]
 
 
 def _product(assembler: Assembler, a: _Bits, b: _Bits) -> Terms:
@@ -130,14 +126,3 @@ def _product_units(bits: int) -> int:
         return bits**2
     split = sum(map(_product_units, (half, bits - half, half + 1))) + 2 * (half + 1)
     return min(bits**2, split)
-
-
-_OF_NUMBERS: dict[str, Callable[..., _Outputs]] = {
-    "adder": _ripple_adder,
-    "shallow-adder": _shallow_adder,
-    "compact-adder": _compact_adder,
-    "comparator": _comparator,
-    "multiplier": _multiplier,
-}
-_OF_A_COUNT = ("parity", "majority", "at-least", "symmetric", "popcount")
-KINDS = (*_OF_NUMBERS, *_OF_A_COUNT)

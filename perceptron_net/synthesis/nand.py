@@ -6,7 +6,7 @@ from dataclasses import replace
 from perceptron_net.circuit.gates import gate_weights
 from perceptron_net.circuit.model import HIGH, LOW, Circuit, Unit
 from perceptron_net.logic.cells import AND, FALSE, TRUE, XOR, Cells
-from perceptron_net.synthesis.circuits import with_ports_of
+from perceptron_net.synthesis.conversion import with_ports_of
 
 
 def from_nands(cells: Cells, outputs: Sequence[int], like: Circuit) -> Circuit:

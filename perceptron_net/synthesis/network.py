@@ -7,6 +7,7 @@ from functools import cached_property
 from perceptron_net.circuit.constructions import Terms
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import FIRST_INPUT
+from perceptron_net.errors import OptionError
 from perceptron_net.logic.cells import FALSE, TRUE
 
 
@@ -16,6 +17,10 @@ class Limits:
 
     fan_in: int
     weight: int
+
+    def __post_init__(self) -> None:
+        if self.fan_in < 2 or self.weight < 1:
+            raise OptionError("a unit needs a fan-in of 2 or more, and a weight of 1 or more.")
 
     def allow(self, weights: Sequence[int]) -> bool:
         return len(weights) <= self.fan_in and all(abs(w) <= self.weight for w in weights)

@@ -9,7 +9,7 @@ from perceptron_net.synthesis.network import Assembler, Limits
 from perceptron_net.synthesis.sums import by_runs, in_columns, value_of
 
 LOOKAHEAD = (2, 2, 1, 1, 4)
-"""Limits must allow these weights."""
+"""The limits must allow these weights."""
 
 
 def add_up_shallow(

@@ -10,7 +10,7 @@ from perceptron_net.logic.cells import FALSE
 from perceptron_net.synthesis.network import Assembler, Limits
 
 FULL_ADDER = (1, 1, 1, 2)
-"""Limits must allow these weights for `add_up` to work."""
+"""The limits must allow these weights for `add_up` to work."""
 
 
 def value_of(*numbers: Sequence[int]) -> Counter[int]:
@@ -144,7 +144,7 @@ def _plan(wanted: Sequence[bool]) -> tuple[int, bool, int]:
 
 
 def _by_groups(assembler: Assembler, terms: Terms, runs: list[tuple[int, int]], size: int) -> int:
-    """One layer finds the sum's group of runs, and moves the next one's thresholds to its edges."""
+    """Layer 1 finds the sum's group of runs, and layer 2 tests the edges of the runs in it."""
     runs = runs + [(runs[-1][1], runs[-1][1])] * (-len(runs) % size)
     groups = [runs[start : start + size] for start in range(0, len(runs), size)]
     reached = [assembler.emit(terms, group[0][0]) for group in groups[1:]]

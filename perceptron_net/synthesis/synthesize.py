@@ -1,40 +1,54 @@
 """The smallest, or shallowest, threshold network that can be found for a function."""
 
-import math
 import random
-from dataclasses import replace
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.errors import OptionError, listed, quoted
-from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import load_specification
-from perceptron_net.formats.specification import Specification, as_specification
+from perceptron_net.circuit.wiring import depth
+from perceptron_net.errors import OptionError, listed, option
+from perceptron_net.formats.specification import Specification
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
 from perceptron_net.simulation.patterns import every_row
-from perceptron_net.synthesis.circuits import circuit_of, network_of
-from perceptron_net.synthesis.gates import as_cells, lightest, within_limits
-from perceptron_net.synthesis.kernel.state import EXHAUSTIVE_INPUTS, WORDS
+from perceptron_net.synthesis.cell_mapping import as_cells, with_least_weights
+from perceptron_net.synthesis.conversion import circuit_of, network_of
 from perceptron_net.synthesis.nand import from_nands
-from perceptron_net.synthesis.network import Limits, Network, tidied
-from perceptron_net.synthesis.search import Search
-from perceptron_net.synthesis.starts import starts
-from perceptron_net.synthesis.strategy import Goal, best_network
+from perceptron_net.synthesis.network import Limits, tidied
+from perceptron_net.synthesis.search.kernel.state import EXHAUSTIVE_INPUTS, WORDS
+from perceptron_net.synthesis.search.rounds import Search
+from perceptron_net.synthesis.search.schedule import Goal, best_network
+from perceptron_net.synthesis.search.walks import sample_rows
+from perceptron_net.synthesis.starts.candidates import starts
 from perceptron_net.verification.equivalence import equivalent
+from perceptron_net.verification.sources import Source, to_specification
+
+Basis = Literal["threshold", "nand"]
 
 _SECONDS_TO_CONFIRM = 1.0
+_BATCHES_TO_CONFIRM = 64
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """How a result was compared with its source: by a proof's `method`, or on random `rows`."""
+
+    proved: bool
+    method: str
+    rows: int | None = None
 
 
 def synthesize(
-    source: Circuit | Specification | PathLike,
+    source: Source,
     *,
     max_fanin: int = 16,
     max_weight: int = 255,
     goal: Goal = "units",
-    basis: Literal["threshold", "nand"] = "threshold",
+    basis: Basis = "threshold",
     effort: float = 1,
     seed: int = 0,
     jobs: int | None = None,
@@ -47,64 +61,60 @@ def synthesize(
     >>> synthesize(load("xor_nand"))
     <Circuit xor_nand: (x1, x2) -> (y), 2 units>
     """
-    _check_options(max_fanin, max_weight, goal, basis, effort)
-    if not isinstance(source, Circuit | Specification):
-        source = load_specification(source)
-    wanted = as_specification(source)
-    limits = Limits(2, 1) if basis == "nand" else Limits(max_fanin, max_weight)
+    wanted = to_specification(source)
+    return confirmed(wanted, max_fanin, max_weight, goal, basis, effort, seed, jobs, progress)[0]
+
+
+def confirmed(
+    wanted: Specification, max_fanin: int, max_weight: int, goal: Goal, basis: Basis,
+    effort: float, seed: int, jobs: int | None, progress: Progress,
+) -> tuple[Circuit, Confirmation]:  # fmt: skip
+    """What `synthesize` gives, and how it was confirmed."""
+    for name, value, choices in (("goal", goal, get_args(Goal)), ("basis", basis, get_args(Basis))):
+        if value not in choices:
+            raise OptionError(f"{option(name, value)} is unknown. Choose from {listed(choices)}.")
+    asked = Limits(max_fanin, max_weight)
+    if basis == "nand" and max_weight < 2:
+        raise OptionError(f"NAND has weights of -2, so {option('max_weight')} must be 2 or more.")
+    limits = Limits(2, 1) if basis == "nand" else asked
     written = network_of(wanted.circuit)
     original = tidied(written)
-    search = Search(limits, random.Random(seed), _care_words(wanted.care), jobs)
-    field = starts(original, wanted.care, limits, shallow=goal == "depth")
-    network = best_network(field, search, goal, effort, progress)
+    search = Search(limits, effort, random.Random(seed), _care_words(wanted.care), jobs)
+    candidates = starts(original, wanted.care, limits, shallow=goal == "depth")
+    network = best_network(candidates, search, goal, progress)
     if basis == "nand":
         # The search counts inverters as free, so here the source's own cells may do better.
         options = [from_nands(*as_cells(n), wanted.circuit) for n in (network, original)]
-        result = min(
-            options, key=lambda c: network_of(c).depth if goal == "depth" else len(c.units)
-        )
+        result = min(options, key=lambda c: depth(c) if goal == "depth" else len(c.units))
     else:
-        network = within_limits(_with_least_weights(network, limits), limits)
+        network = with_least_weights(network, limits)
         if goal == "units" and written.obeys(limits):
             # Merging the source's equal units can make a weight too heavy, and so cost units.
             network = min(network, written, key=lambda n: len(n.units))
         result = circuit_of(network, wanted.circuit)
-    if not all(Limits(max_fanin, max_weight).allow(unit.weights) for unit in result.units):
+    if not all(asked.allow(unit.weights) for unit in result.units):
         raise AssertionError("a bug in synthesis gave a circuit that breaks its limits")
+    return result, confirm(wanted, result)
 
-    # Every step was proved as it was taken. This is a second opinion, from other code.
+
+def confirm(wanted: Specification, result: Circuit) -> Confirmation:
+    """Every rewrite was proved as it was made. This is a second opinion, from other code."""
     verdict = equivalent(wanted, result, timeout=_SECONDS_TO_CONFIRM)
     if verdict.equivalent is False:
         raise AssertionError(f"a bug in synthesis gave a wrong circuit: {verdict.counterexample}")
-    return result
-
-
-def _check_options(max_fanin: int, max_weight: int, goal: str, basis: str, effort: float) -> None:
-    for name, value, choices in (
-        ("goal", goal, ("units", "depth")),
-        ("basis", basis, ("threshold", "nand")),
-    ):
-        if value not in choices:
-            raise OptionError(
-                f"the {name} cannot be {quoted(value)}. Choose from {listed(choices)}."
-            )
-    if max_fanin < 2 or max_weight < 1:
-        raise OptionError("a unit needs a fan-in of 2 or more, and a weight of 1 or more.")
-    if basis == "nand" and max_weight < 2:
-        raise OptionError("the NAND unit has weights of -2, so --max-weight must be 2 or more.")
-    if not (math.isfinite(effort) and effort >= 0):
-        raise OptionError(f"the effort must be a number, 0 or more, not {effort}.")
+    if verdict:
+        return Confirmation(True, verdict.method)
+    circuits = (wanted.circuit, result, *filter(None, [wanted.care]))
+    kernels, rng = [interpreted(plain_program(c)) for c in circuits], np.random.default_rng(0)
+    for _ in range(_BATCHES_TO_CONFIRM):
+        rows = sample_rows(len(result.input_names), rng)
+        before, after, *care = (kernel.run(rows) for kernel in kernels)
+        if np.bitwise_and.reduce([before ^ after, *care]).any():
+            raise AssertionError("a bug in synthesis gave a circuit that is wrong on a random row")
+    return Confirmation(False, "random rows", _BATCHES_TO_CONFIRM * 64 * WORDS)
 
 
 def _care_words(care: Circuit | None) -> Array | None:
     if care is None or len(care.input_names) > EXHAUSTIVE_INPUTS:
         return None
     return interpreted(plain_program(care)).run(every_row(len(care.input_names)).words(0, WORDS))
-
-
-def _with_least_weights(network: Network, limits: Limits) -> Network:
-    units = []
-    for unit in network.units:
-        weights, threshold = lightest(unit.weights, unit.threshold, limits)
-        units.append(unit._replace(weights=weights, threshold=threshold))
-    return tidied(replace(network, units=tuple(units)))

@@ -16,7 +16,7 @@ _ROWS = 64 * _WORDS
 _FAIR_ROUNDS = 3
 
 
-class Classes:
+class NodeClasses:
     """Each node's class is known by its first member. Also watches for a row that meets a goal."""
 
     def __init__(self, cells: Cells, goals: Sequence[int]) -> None:
@@ -31,7 +31,7 @@ class Classes:
         self._phases = self._run(np.zeros((cells.inputs, _WORDS), np.uint64))[:, 0].copy()
         for _ in range(_FAIR_ROUNDS):
             self._split(self._words(cells.inputs))
-        for depth in (2, 4):  # Wide ANDs and ORs only move on rows that are mostly one value.
+        for depth in (2, 4):  # Wide ANDs and ORs only switch on rows that are mostly one value.
             self._split(self._sparse(depth))
             self._split(~self._sparse(depth))
 
@@ -72,7 +72,9 @@ class Classes:
         values = kernel.run(words)
         met = np.bitwise_or.reduce(values[: self._goals])
         if self.witness is None and met.any():
-            self.witness = first_row(words, met)
+            word = int(np.flatnonzero(met)[0])
+            lowest = np.uint64(int(met[word]) & -int(met[word]))
+            self.witness = dict(enumerate((words[:, word] & lowest).astype(bool).tolist()))
         return values[self._goals :]
 
     def _split(self, words: Array) -> None:
@@ -84,10 +86,3 @@ class Classes:
         _, firsts, groups, sizes = np.unique(keys, True, True, True)
         self._heads[nodes] = nodes[firsts][groups]
         self._shared = nodes[sizes[groups] > 1]
-
-
-def first_row(words: Array, marks: Array) -> Assignment:
-    """The first of the rows in (inputs, words) whose bit is set in `marks`."""
-    word = int(np.flatnonzero(marks)[0])
-    mark = int(marks[word])
-    return dict(enumerate((words[:, word] & np.uint64(mark & -mark)).astype(bool).tolist()))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.errors import OptionError
 from perceptron_net.formats.specification import Specification
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import require_bits
@@ -57,6 +58,9 @@ def equivalent(
     >>> equivalent(load("xor"), load("or"), by_position=True).counterexample
     {'x1': 1, 'x2': 1}
     """
+    for name, pairs in (("mapping", mapping), ("fixed", fixed)):
+        if not isinstance(pairs or {}, Mapping):
+            raise OptionError(f"{name} must be a dict of names, not a {type(pairs).__name__}.")
     sides = load_pair(a, b, mapping=mapping)
     clock = Clock.start(timeout, progress)
     for side in sides:

@@ -6,7 +6,7 @@ from perceptron_net.logic.cells import Cells
 from perceptron_net.logic.small_cones import truth_tables
 
 _LEAVES = 13
-_WIDEST = 22  # A cut may swell on its way to a narrow one.
+_WIDEST = 22  # The cut may grow to this many nodes before it narrows to _LEAVES.
 _CELLS = 120
 _TRIES = 3
 _BOTH = 3

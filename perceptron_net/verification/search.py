@@ -90,10 +90,10 @@ def _decide(
 def _reason(
     cells: Cells, goals: Sequence[int], clock: Clock, likely: bool
 ) -> tuple[Assignment | None, Method]:
-    from perceptron_net.verification.classes import Classes  # These load NumPy and LLVM.
-    from perceptron_net.verification.merging import by_merging
+    from perceptron_net.verification.classes import NodeClasses  # These load NumPy and LLVM.
+    from perceptron_net.verification.sat_sweeping import by_merging
 
-    classes = Classes(cells, goals)
+    classes = NodeClasses(cells, goals)
     if classes.witness is not None:
         return classes.witness, "simulation"
     if likely and len(goals) == 1:

@@ -3,17 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index
-from perceptron_net.errors import DataError, listed, quoted, suggestion
-from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import load
+from perceptron_net.errors import DataError, OptionError, listed, quoted, suggestion
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
 from perceptron_net.verification.miter import Miter
 from perceptron_net.verification.search import Method, find_row, output_bits
+from perceptron_net.verification.sources import Source, to_specification
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Solution:
 
 
 def solve(
-    circuit: Circuit | PathLike,
+    circuit: Source,
     values: Mapping[str, object],
     *,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -43,7 +41,9 @@ def solve(
     >>> solve(load("adder4"), {"sum": 9, "cout": 0, "a": 4, "cin": 0}).inputs
     {'a': 4, 'b': 5, 'cin': 0}
     """
-    circuit = circuit if isinstance(circuit, Circuit) else load(circuit)
+    circuit = to_specification(circuit).circuit
+    if not isinstance(values, Mapping):
+        raise OptionError(f"values must be a dict of names, not a {type(values).__name__}.")
     require_bits(circuit, "solving")
     clock, ins, outs = Clock.start(timeout, progress), input_index(circuit), output_index(circuit)
     for name in values:

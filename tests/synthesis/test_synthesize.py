@@ -1,13 +1,17 @@
 import json
 import random
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.synthesis import search
+from perceptron_net.formats.specification import Specification
+from perceptron_net.synthesis import synthesize
+from perceptron_net.synthesis.search import rounds
+from perceptron_net.verification.equivalence import Equivalence
 from tests.oracle import oracle_table, random_circuit
 
 # These share the compiled search, which takes a while to compile the first time.
@@ -106,7 +110,7 @@ def random_netlist(rng, inputs, gates):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_rewrites_proved_by_clause_learning_hold_on_every_row(seed, monkeypatch):
-    monkeypatch.setattr(search, "_PIECE_SIZES", (40, 200))
+    monkeypatch.setattr(rounds, "_PIECE_SIZES", (40, 200))
     source = random_netlist(random.Random(seed), 18, 150)
     result = pn.synthesize(source, effort=0.02, goal=["units", "depth"][seed % 2])
     assert len(result.units) < len(source.units)
@@ -161,6 +165,47 @@ def test_dont_cares_are_used(pnet):
     result = pn.synthesize("t.pla", effort=0.1)
     assert len(result.units) <= 4
     assert [oracle_table(result)[n][0] for n in rows] == list(rows.values())
+
+
+def test_the_report_says_how_the_result_was_confirmed(pnet, monkeypatch):
+    words = ["synth", "adder4", "--effort", 0, "-o", "small.yaml"]
+    assert json.loads(pnet(*words, "--json").stdout)["confirmation"]["proved"] is True
+    monkeypatch.setattr(synthesize, "equivalent", lambda *_, **__: Equivalence(None, "timeout"))
+    assert "agrees on 262,144 random rows" in pnet(*words).stdout
+    assert json.loads(pnet(*words, "--json").stdout)["confirmation"]["proved"] is False
+
+
+def test_random_rows_catch_a_wrong_result_where_it_matters(monkeypatch):
+    monkeypatch.setattr(synthesize, "equivalent", lambda *_, **__: Equivalence(None, "timeout"))
+    wanted, wrong, care = (pn.make("at-least", 40, at_least=k) for k in (36, 37, 37))
+    with pytest.raises(AssertionError, match="random row"):
+        synthesize.confirm(Specification(wanted), wrong)
+    assert not synthesize.confirm(Specification(wanted, care), wrong).proved
+
+
+def test_ranges_and_stored_labels_are_kept():
+    source = pn.make("popcount", 3)
+    ports = [(replace(p, indices=range(p.width, 0, -1)),) for p in source.inputs + source.outputs]
+    source = replace(source, inputs=ports[0], outputs=ports[1], encoding={"columns": ["x"]})
+    result = pn.synthesize(source, effort=0)
+    assert (result.input_names, result.output_names) == (source.input_names, source.output_names)
+    assert result.encoding == source.encoding
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: pn.synthesize(3),
+        lambda: pn.synthesize("xor", goal="size"),
+        lambda: pn.make(3, 3),
+        lambda: pn.from_expressions(["y = a"]),
+        lambda: pn.solve("xor", ["y"]),
+        lambda: pn.equivalent("xor", "xor", fixed=["x1"]),
+    ],
+)
+def test_wrong_arguments_are_named(call):
+    with pytest.raises(pn.PerceptronNetError):
+        call()
 
 
 def test_weights_end_up_least():

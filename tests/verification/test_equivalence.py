@@ -9,7 +9,8 @@ import pytest
 
 import perceptron_net as pn
 from benchmarks.proofs import one_unit_comparator, ripple_adder, ripple_comparator
-from perceptron_net.verification import exhaustion, merging, search
+from perceptron_net.verification import exhaustion, search
+from perceptron_net.verification import sat_sweeping as merging
 from tests.oracle import all_rows, oracle, oracle_table, random_circuit
 
 

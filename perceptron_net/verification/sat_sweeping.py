@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from perceptron_net.logic.cells import FALSE, Cells
-from perceptron_net.verification.classes import Classes
+from perceptron_net.verification.classes import NodeClasses
 from perceptron_net.verification.clock import Clock
 from perceptron_net.verification.local_proof import locally_equal
 from perceptron_net.verification.sat import Assignment, Sat
@@ -15,7 +15,7 @@ _NODES_BETWEEN_REPORTS = 256
 
 
 def by_merging(
-    cells: Cells, goals: Sequence[int], classes: Classes, clock: Clock
+    cells: Cells, goals: Sequence[int], classes: NodeClasses, clock: Clock
 ) -> Assignment | None:
     """Inputs that make a goal true, or None once it is proved that there are none."""
     sweep, budget = _Sweep(cells, classes, clock), _FIRST_BUDGET
@@ -41,7 +41,7 @@ class _Sweep:
     network's hashing merges those with no proof at all.
     """
 
-    def __init__(self, cells: Cells, classes: Classes, clock: Clock) -> None:
+    def __init__(self, cells: Cells, classes: NodeClasses, clock: Clock) -> None:
         self.cells, self.classes, self.clock = cells, classes, clock
         self.merged = Cells(cells.inputs)
         self.sat = Sat(self.merged, clock)

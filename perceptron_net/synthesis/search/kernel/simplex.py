@@ -2,16 +2,17 @@
 
 The program is: least Σ cost·|w| with `signed[:, row] · w >= 1` for each row. Its dual has a
 variable for each row, and a slack between ±cost for each column; the weights are that dual's
-multipliers. So a new row is a new variable, and solving goes on from where it was. A general
-solver spends longer on being called than this does on a whole problem, and nothing rests on its
-floats: every result is proved afterwards.
+multipliers. So a new row is a new variable, and solving goes on from where it was.
+
+On such programs HiGHS measures 5 to 12 times slower (`python -m benchmarks.solvers`), and the
+search solves little else. No result rests on these floats: each fit is rounded, and then proved.
 """
 
 from typing import Any
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.kernel.graph import add_wire
-from perceptron_net.synthesis.kernel.state import COLUMNS, State
+from perceptron_net.synthesis.search.kernel.graph import add_wire
+from perceptron_net.synthesis.search.kernel.state import COLUMNS, SearchState
 
 _ZERO = 1e-7
 _VIOLATED = 1e-3
@@ -19,7 +20,7 @@ _PIVOTS = 400
 
 
 @compiled
-def start_program(state: State) -> None:
+def start_program(state: SearchState) -> None:
     """Begin with no rows, and every slack in the basis. The last column is the bias."""
     state.rows, state.objective = 0, 0.0
     for column in range(COLUMNS):
@@ -28,7 +29,7 @@ def start_program(state: State) -> None:
 
 
 @compiled
-def add_row(state: State, sample: int, target: int) -> None:
+def add_row(state: SearchState, sample: int, target: int) -> None:
     """Require the output that the signal `target` has on a sample row."""
     word, bit = sample >> 6, sample & 63
     label = 2 * (state.values[target, word] >> bit & 1) - 1
@@ -41,7 +42,7 @@ def add_row(state: State, sample: int, target: int) -> None:
 
 
 @compiled
-def _margins(state: State, scale: float) -> None:
+def _margins(state: SearchState, scale: float) -> None:
     """Each row's signed sum: with the fitted weights, or at a `scale`, rounded and without bias."""
     rows, margin = state.rows, state.margin
     for row in range(rows):
@@ -56,7 +57,7 @@ def _margins(state: State, scale: float) -> None:
 
 
 @compiled
-def solve(state: State, ceiling: float) -> bool:
+def solve(state: SearchState, ceiling: float) -> bool:
     """Fit the rows. False if no weights do, or none that cost less than `ceiling`."""
     for _ in range(_PIVOTS):
         entering, gain = -1, _VIOLATED
@@ -76,7 +77,7 @@ def solve(state: State, ceiling: float) -> bool:
 
 
 @compiled
-def _pivot(state: State, entering: int, gain: float) -> bool:
+def _pivot(state: SearchState, entering: int, gain: float) -> bool:
     """Raise one variable as far as it goes. False if that is without end."""
     # `inverse[column]` is kept only while the column's slack is out of the basis.
     direction, columns = state.direction, state.columns
@@ -138,7 +139,7 @@ def _pivot(state: State, entering: int, gain: float) -> bool:
 
 
 @compiled
-def round_weights(state: State, unit: Any) -> bool:
+def round_weights(state: SearchState, unit: Any) -> bool:
     """Make `unit` a whole-number multiple of the fit that keeps to the limits, if one is found."""
     for attempt in range(8):
         scale = 1.0 + attempt * (attempt + 1) / 4

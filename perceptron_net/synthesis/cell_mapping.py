@@ -6,11 +6,12 @@ from contextlib import suppress
 import numpy as np
 
 from perceptron_net.circuit.constructions import parity
+from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
 from perceptron_net.logic.lowering import lower_unit, lower_units
 from perceptron_net.numeric.signs import Planes, signs
-from perceptron_net.synthesis.network import Assembler, Limits, Network, merged
+from perceptron_net.synthesis.network import Assembler, Limits, Network, merged, tidied
 from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
 
 _LARGEST_SUM_TO_MINIMISE = 1 << 16
@@ -48,7 +49,7 @@ def within_limits(network: Network, limits: Limits) -> Network:
         nodes, weights, threshold = merged([literals[s] for s in sources], weights, threshold)
         inputs = [2 * node for node in nodes]
         if not limits.allow(weights):
-            weights, threshold = lightest(weights, threshold, limits)
+            weights, threshold = _lightest(weights, threshold, limits)
         if limits.allow([weight for weight in weights if weight]):
             literals.append(assembler.unit(inputs, weights, threshold))
             continue
@@ -63,7 +64,14 @@ def within_limits(network: Network, limits: Limits) -> Network:
     return assembler.finish([literals[signal] for signal in network.outputs])
 
 
-def lightest(
+def with_least_weights(network: Network, limits: Limits) -> Network:
+    units = [
+        ExactUnit(u.sources, *_lightest(u.weights, u.threshold, limits)) for u in network.units
+    ]
+    return within_limits(tidied(Network(network.inputs, tuple(units), network.outputs)), limits)
+
+
+def _lightest(
     weights: tuple[int, ...], threshold: int, limits: Limits
 ) -> tuple[tuple[int, ...], int]:
     """The least weights for a unit within the limits; the unit as it is if there are none."""

@@ -1,19 +1,16 @@
 """Choosing the signals from which a unit may be retrained, and what each costs to read."""
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.kernel.graph import fan_out
-from perceptron_net.synthesis.kernel.state import COLUMNS, State, below, uniform
+from perceptron_net.synthesis.search.kernel.graph import fan_out
+from perceptron_net.synthesis.search.kernel.state import COLUMNS, SearchState, below, uniform
 
-# Closeness to the unit. Its sources, and the proposals made for it, are always offered.
+# The scores of the unit's own sources and of its proposals, high enough that they are chosen first.
 _SOURCE, _PROPOSAL = 4.0, 3.0
 
 
 @compiled
-def choose_divisors(state: State, target: int, banned: int, latest: int) -> None:
-    """Fill the program's columns with signals near `target` that are not downstream of it.
-
-    Few columns and many quick tries beat many columns.
-    """
+def choose_divisors(state: SearchState, target: int, banned: int, latest: int) -> None:
+    """Fill the program's columns with signals near `target` that are not downstream of it."""
     _measure_closeness(state, target, banned, latest)
     score, count = state.score, 0
     wanted = min(COLUMNS - 1, state.units[target].fan_in + 4 + below(state, 14))
@@ -33,20 +30,20 @@ def choose_divisors(state: State, target: int, banned: int, latest: int) -> None
     for column in range(count):
         signal, cost = state.divisor[column], 1.0
         if signal >= state.inputs and not state.pinned[signal]:
-            # A unit that few others read may yet be removed, unless this one takes it up.
+            # Reading a unit that has few readers costs more, since it makes it harder to evict.
             readers = fan_out(state, signal)
             cost += 1 / readers if readers else 6.0
         state.cost[column] = cost * (0.2 + 1.6 * uniform(state))
-    state.cost[count], state.columns = 0.01, count + 1  # The bias is all but free.
+    state.cost[count], state.columns = 0.01, count + 1  # The bias costs almost nothing.
     state.work += 2 * state.first_reader[state.size] + 25 * state.size
 
 
 @compiled
-def _measure_closeness(state: State, target: int, banned: int, latest: int) -> None:
+def _measure_closeness(state: SearchState, target: int, banned: int, latest: int) -> None:
     score = state.score
     for signal in range(state.size):
         score[signal] = 0.0
-    # It flows back from the target, undiminished through a source that has to be replaced...
+    # Sources get a tenth of their reader's score, or all of it if that reader is being replaced.
     score[target] = _SOURCE
     for position in range(state.count - 1, -1, -1):
         signal = state.order[position]
@@ -56,7 +53,7 @@ def _measure_closeness(state: State, target: int, banned: int, latest: int) -> N
             unit = state.units[signal]
             for wire in range(unit.fan_in):
                 score[unit.source[wire]] = max(score[unit.source[wire]], passed)
-    # ...and forward again, to units that read mostly close signals.
+    # Then a unit scores by the mean of its sources, which brings in the siblings of the target.
     for position in range(state.count):
         signal = state.order[position]
         unit, total = state.units[signal], 0.0

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from perceptron_net import limits
 from perceptron_net.circuit.exact_form import exact_form
-from perceptron_net.circuit.model import Circuit, Port, Unit
+from perceptron_net.circuit.model import Circuit, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.synthesis.network import Network
@@ -18,18 +19,10 @@ def network_of(circuit: Circuit) -> Network:
 
 def circuit_of(network: Network, like: Circuit) -> Circuit:
     """The network behind the ports of `like`, with thresholds that mean "at least"."""
-    units = [
-        Unit(
-            "",
-            sources,
-            weights,
-            sum(weights) - 2 * threshold if like.bipolar else -threshold,
-            True,
-            like.bipolar,
-            as_threshold=True,
-        )
-        for sources, weights, threshold, _ in network.units
-    ]
+    units = []
+    for sources, weights, threshold, _ in network.units:
+        bias = sum(weights) - 2 * threshold if like.bipolar else -threshold
+        units.append(Unit("", sources, weights, bias, True, like.bipolar, as_threshold=True))
     return replace(with_ports_of(like, units, network.outputs), on_tie="high")
 
 
@@ -37,11 +30,7 @@ def with_ports_of(like: Circuit, units: Sequence[Unit], outputs: Sequence[int]) 
     """`like` with other units, each named after the output that it drives, or else numbered."""
     limits.require(len(units), limits.UNITS, "units in the result")
     limits.require(sum(len(unit.sources) for unit in units), limits.WIRES, "wires in the result")
-    taken = {
-        *like.input_names,
-        *like.output_names,
-        *(p.name for p in (*like.inputs, *like.outputs)),
-    }
+    taken = {*like.input_names, *like.output_names, *(p.name for p in like.inputs + like.outputs)}
     output_of = dict(zip(reversed(outputs), reversed(like.output_names), strict=True))
     numbers = iter(range(1, len(units) + 1))
     named = tuple(
@@ -49,5 +38,5 @@ def with_ports_of(like: Circuit, units: Sequence[Unit], outputs: Sequence[int]) 
         for signal, unit in enumerate(units, like.first_unit)
     )
     remaining = iter(outputs)
-    ports = tuple(Port(p.name, tuple(next(remaining) for _ in p.signals)) for p in like.outputs)
+    ports = tuple(replace(p, signals=tuple(islice(remaining, p.width))) for p in like.outputs)
     return replace(like, outputs=ports, units=named, instances=(), on_tie=None, location=None)

@@ -12,18 +12,18 @@ from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import every_row
-from perceptron_net.synthesis.kernel import state as kernel
-from perceptron_net.synthesis.kernel.moves import walk
 from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.search.kernel import state as kernel
+from perceptron_net.synthesis.search.kernel.moves import walk
 
 CAPACITY = Limits(kernel.FAN_IN, kernel.WEIGHT)
 SIGNALS = kernel.SLOTS - kernel.PROOF_SLOTS - 200  # The rest is for units that the search proposes.
 
-_WORK_BETWEEN_LOOKS = 50_000_000
+_WORK_BETWEEN_STOPS = 50_000_000  # The kernel returns this often, to see if it should stop.
 
 
 @dataclass(frozen=True)
-class Task:
+class Walk:
     """One walk over a network that fits the kernel."""
 
     network: Network
@@ -41,14 +41,14 @@ def load_search() -> None:
     walk(np.zeros(1, kernel.STATE)[0], 0)
 
 
-def improve(task: Task, stop: threading.Event) -> Network:
+def improve(plan: Walk, stop: threading.Event) -> Network:
     """The best network that the walk meets before its work is done, or `stop` is set."""
-    network = task.network
+    network = plan.network
     if not network.obeys(CAPACITY):
         return network
-    state = _loaded(task)
-    while not stop.is_set() and state["work"] < task.work:
-        walk(state, min(task.work, state["work"] + _WORK_BETWEEN_LOOKS))
+    state = loaded(plan)
+    while not stop.is_set() and state["work"] < plan.work:
+        walk(state, min(plan.work, state["work"] + _WORK_BETWEEN_STOPS))
     if not state["work"]:
         return network
     kept = state["kept"][: state["best_count"]].tolist()
@@ -66,30 +66,31 @@ def improve(task: Task, stop: threading.Event) -> Network:
     return Network(network.inputs, units, tuple(signal[s - FIRST_INPUT] for s in network.outputs))
 
 
-def _loaded(task: Task) -> kernel.State:
-    network, rng = task.network, np.random.default_rng(task.seed)
+def loaded(plan: Walk) -> kernel.SearchState:
+    network, rng = plan.network, np.random.default_rng(plan.seed)
     state = aligned_zeros((1,), kernel.STATE)[0]
     inputs, size = network.inputs, network.inputs + len(network.units)
     state["inputs"], state["size"] = inputs, size
     state["random"] = rng.integers(1, 1 << 62)
-    state["max_fan_in"] = min(task.limits.fan_in, kernel.FAN_IN)
-    state["max_weight"] = min(task.limits.weight, kernel.WEIGHT)
+    state["max_fan_in"] = min(plan.limits.fan_in, kernel.FAN_IN)
+    state["max_weight"] = min(plan.limits.weight, kernel.WEIGHT)
     state["best_lateness"] = 1 << 62
     state["present"][:size] = state["dirty"][inputs:size] = 1
-    state["level"][:inputs] = task.arrivals or 0
-    state["values"][:inputs] = _samples(inputs, rng).view(np.int64)
+    state["level"][:inputs] = plan.arrivals or 0
+    state["values"][:inputs] = sample_rows(inputs, rng).view(np.int64)
     for record, unit in zip(state["units"][inputs:size], network.units, strict=True):
         record["fan_in"], record["threshold"] = len(unit.sources), unit.threshold
         record["source"][: len(unit.sources)] = [s - FIRST_INPUT for s in unit.sources]
         record["weight"][: len(unit.sources)] = unit.weights
     outputs = [signal - FIRST_INPUT for signal in network.outputs]
     state["pinned"][outputs] = 1
-    state["deadline"][outputs] = task.deadlines or kernel.NO_DEADLINE
-    state["matters"][outputs] = -1 if task.care is None else task.care.view(np.int64)
+    state["deadline"][outputs] = plan.deadlines or kernel.NO_DEADLINE
+    state["matters"][outputs] = -1 if plan.care is None else plan.care.view(np.int64)
     return state
 
 
-def _samples(inputs: int, rng: np.random.Generator) -> Array:
+def sample_rows(inputs: int, rng: np.random.Generator) -> Array:
+    """(inputs, words) of 4,096 rows: every row if they fit, and otherwise random ones."""
     if inputs <= kernel.EXHAUSTIVE_INPUTS:
         return every_row(inputs).words(0, kernel.WORDS)
     fair, a, b = rng.integers(0, 1 << 64, (3, inputs, kernel.WORDS), np.uint64)

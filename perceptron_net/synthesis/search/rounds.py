@@ -8,12 +8,13 @@ from functools import partial
 
 import numpy as np
 
+from perceptron_net.errors import OptionError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
-from perceptron_net.synthesis.gates import within_limits
+from perceptron_net.synthesis.cell_mapping import within_limits
 from perceptron_net.synthesis.network import Limits, Network
-from perceptron_net.synthesis.pieces import Piece, cut, join, whole
-from perceptron_net.synthesis.walks import SIGNALS, Task, improve, load_search
+from perceptron_net.synthesis.search.pieces import Piece, cut, join, whole
+from perceptron_net.synthesis.search.walks import SIGNALS, Walk, improve, load_search
 
 _PIECE_SIZES = (300, 700)
 _WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the number of cores.
@@ -24,9 +25,14 @@ class Search:
     """What every round shares. `care` has each output's rows that matter, if they are few."""
 
     limits: Limits
+    effort: float
     rng: random.Random
     care: Array | None
     jobs: int | None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.effort < np.inf:
+            raise OptionError(f"the effort must be a number, 0 or more, not {self.effort}.")
 
     def round(self, network: Network, work: int, depth: int | None = None) -> Network:
         """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it."""
@@ -38,9 +44,9 @@ class Search:
             pieces = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng)
         walks = _WALKS_ON_ONE_PIECE if len(pieces) == 1 else 1
         share = 1.0 if len(pieces) == 1 else self.rng.random()
-        schedule = None if depth is None else _schedule(network, depth, share)
-        tasks = [
-            Task(
+        schedule = None if depth is None else _deadlines(network, depth, share)
+        planned = [
+            Walk(
                 piece.network,
                 self.limits,
                 work * len(piece.network.units) // (len(network.units) * walks),
@@ -55,7 +61,7 @@ class Search:
         load_search()
         stop = threading.Event()
         walk = partial(improve, stop=stop)
-        results = list(run_all(walk, tasks, jobs=self.jobs, abandon=stop.set))
+        results = list(run_all(walk, planned, jobs=self.jobs, abandon=stop.set))
         if len(pieces) == 1:
             results.sort(key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
             del results[1:]
@@ -68,8 +74,8 @@ class Search:
         return np.array([np.bitwise_or.reduce(self.care[drivers == s]) for s in piece.outputs])
 
 
-def _schedule(network: Network, depth: int, share: float) -> Sequence[int]:
-    """A level for each signal, `share` of the way through its slack, that all can keep to."""
+def _deadlines(network: Network, depth: int, share: float) -> Sequence[int]:
+    """A deadline for each signal, `share` of the way from its level to the latest allowed."""
     latest = [depth] * len(network.levels)
     for signal in range(len(latest) - 1, network.first_unit - 1, -1):
         for source in network.units[signal - network.first_unit].sources:

@@ -1,51 +1,56 @@
-"""How the work is shared out: a contest among the starts, then a long search on the winner.
+"""How the work is shared out: short searches on every start, then a long one on the best.
 
 Work is counted in steps of about a nanosecond, never in time, so a seed fixes the result.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from perceptron_net.progress import Progress
 from perceptron_net.synthesis.network import Network
-from perceptron_net.synthesis.search import Search
+from perceptron_net.synthesis.search.rounds import Search
 
 Goal = Literal["units", "depth"]
 
-# Each heat's work for each unit, and how much worse than the leader a start may be and go on.
-_HEATS = ((300_000, 1.6), (300_000, 1.3), (1_500_000, 1.12), (2_000_000, 1.0))
+# For each short search: the work for a unit, and how many times the best size a start may have
+# afterwards without being dropped.
+_TRIALS = ((300_000, 1.6), (300_000, 1.3), (1_500_000, 1.12), (2_000_000, 1.0))
 _ROUNDS = 20
 _WORK_PER_UNIT = 18_000_000
 _EXTRA_WORK = 8_000_000_000  # A small network is cheap to search far longer.
-_ROUNDS_FOR_DEPTH = 12  # The rest win units back at the depth reached.
+_ROUNDS_FOR_DEPTH = 12  # The remaining rounds remove units at the depth reached.
 
 
 def best_network(
-    starts: Sequence[Network], search: Search, goal: Goal, effort: float, progress: Progress
+    starts: Sequence[Network], search: Search, goal: Goal, progress: Progress
 ) -> Network:
     """The best network found for the goal, and never one worse than a start."""
-    rank: Callable[[Network], tuple[int, int]] = _by_units if goal == "units" else _by_depth
-    best = min(starts, key=rank)
+
+    def rank(network: Network) -> tuple[int, int]:
+        size = len(network.units)
+        return (size, network.depth) if goal == "units" else (network.depth, size)
+
+    best, effort = min(starts, key=rank), search.effort
     rounds = max(2, round(_ROUNDS * min(effort, effort**0.5)))
-    steps = len(_HEATS) + rounds
+    steps = len(_TRIALS) + rounds
 
     def advanced(network: Network, work: float, shallower: int) -> Network:
         depth = None if goal == "units" else max(1, network.depth - shallower)
         return search.round(network, int(work), depth)
 
-    field = list(starts)
-    for step, (work, tolerance) in enumerate(_HEATS):
+    left = list(starts)
+    for step, (work, tolerance) in enumerate(_TRIALS):
         progress(step, steps)
         if not effort or best.depth <= 1:  # In one layer, every unit is an output.
             return best
-        field = [advanced(n, min(effort, 2) * work * len(n.units), 1 + n.depth // 3) for n in field]
-        best = min([best, *field], key=rank)
-        promise = [len(n.units) * (n.depth**2 if goal == "depth" else 1) for n in field]
-        field = [n for n, p in zip(field, promise, strict=True) if p <= tolerance * min(promise)]
+        left = [advanced(n, min(effort, 2) * work * len(n.units), 1 + n.depth // 3) for n in left]
+        best = min([best, *left], key=rank)
+        costs = [len(n.units) * (n.depth**2 if goal == "depth" else 1) for n in left]
+        left = [n for n, cost in zip(left, costs, strict=True) if cost <= tolerance * min(costs)]
 
-    network = field[0]
+    network = left[0]
     for step in range(rounds):
-        progress(len(_HEATS) + step, steps)
+        progress(len(_TRIALS) + step, steps)
         if best.depth <= 1:
             break
         size = len(network.units)
@@ -56,11 +61,3 @@ def best_network(
             network = advanced(network, total / rounds, 1 + network.depth // 12)
         best = min(network, best, key=rank)
     return best
-
-
-def _by_units(network: Network) -> tuple[int, int]:
-    return len(network.units), network.depth
-
-
-def _by_depth(network: Network) -> tuple[int, int]:
-    return network.depth, len(network.units)

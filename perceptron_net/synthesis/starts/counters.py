@@ -15,9 +15,9 @@ import networkx as nx
 from perceptron_net.circuit.constructions import Terms
 from perceptron_net.logic.cells import FALSE, Cells
 from perceptron_net.numeric.exact import common_denominator
-from perceptron_net.synthesis.adders import Adder
-from perceptron_net.synthesis.gates import emit_cell
+from perceptron_net.synthesis.cell_mapping import emit_cell
 from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.starts.adders import Adder
 
 AddUp = Callable[[Assembler, Terms, int, int, Limits], list[int]]
 """Builds the digits of a sum, given its terms, its offset and how many digits are wanted."""
@@ -54,8 +54,8 @@ def with_counters(
     sums = list(_sums(adders, read_by_others))
     while not nx.is_directed_acyclic_graph(graph := _graph(cells, plain, sums)):
         # A sum that is fed by its own low digits cannot be worked out all at once.
-        knots = [knot for knot in nx.strongly_connected_components(graph) if len(knot) > 1]
-        tangled = {~item for knot in knots for item in knot if item < 0}
+        cycles = [part for part in nx.strongly_connected_components(graph) if len(part) > 1]
+        tangled = {~item for cycle in cycles for item in cycle if item < 0}
         sums = [
             part
             for number, whole in enumerate(sums)
@@ -126,11 +126,8 @@ def _sums(adders: Sequence[Adder], read_by_others: set[int]) -> Iterator[_Sum]:
                 if literal is None or literal >> 1 in read_by_others:
                     continue
                 reader, *others = readers.get(literal >> 1) or [-1]
-                if (
-                    not others
-                    and reader in group
-                    and joins(adders[number], literal, adders[reader])
-                ):
+                alone = not others and reader in group
+                if alone and joins(adders[number], literal, adders[reader]):
                     wires.add_edge(number, reader, node=literal >> 1)
         return wires
 
@@ -166,7 +163,7 @@ def _equation(adder: Adder) -> Counter[int]:
 
 def _as_sum(adders: dict[int, Adder], wires: "nx.MultiGraph[int]") -> _Sum | None:
     equations = {number: _equation(adder) for number, adder in adders.items()}
-    # An adder with no carry holds only modulo 2, so its sign is free and must not be passed on.
+    # An XOR's equation holds only modulo 2 and fixes no sign, so the spanning tree takes it last.
     order: list[tuple[int, int, int]] = sorted(
         wires.edges(data="node"), key=lambda e: any(adders[n].carry is None for n in e[:2])
     )

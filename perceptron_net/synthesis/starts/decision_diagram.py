@@ -1,4 +1,4 @@
-"""Rebuilding a function from its binary decision diagram, which forgets how it was wired.
+"""Rebuilding a function from its binary decision diagram, whatever its wiring was.
 
 That finds the sharing in shifters and selectors, and gives truth tables a compact start.
 Functions here recurse over the inputs, never over the circuit's depth.
@@ -6,13 +6,14 @@ Functions here recurse over the inputs, never over the circuit's depth.
 
 import random
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from perceptron_net.logic.cells import AND, FALSE, TRUE, XOR, Cells
 from perceptron_net.logic.cuts import cone_values
 from perceptron_net.synthesis.network import Assembler, Network
 
 MULTIPLEXER = (2, 1, 1)
-"""Limits must allow these weights."""
+"""The limits must allow these weights."""
 
 _INPUTS = 256
 _STEPS = 300_000
@@ -64,10 +65,8 @@ class _Diagram:
             return edge
         if (key := (-1, edge, care)) not in self.results:
             rank = min(self.nodes[edge >> 1][0], self.nodes[care >> 1][0])
-            (high, low), (care_high, care_low) = (
-                self.branches(edge, rank),
-                self.branches(care, rank),
-            )
+            high, low = self.branches(edge, rank)
+            care_high, care_low = self.branches(care, rank)
             clash = self.choose(
                 care_high, self.choose(care_low, self.choose(high, low ^ 1, low), FALSE), FALSE
             )
@@ -86,10 +85,8 @@ def from_diagram(cells: Cells, outputs: Sequence[int], cares: Sequence[int]) -> 
         return None
     found = []
     for order in _orders(cells, outputs):
-        try:
+        with suppress(_TooLargeError):
             found.append(_built(cells, outputs, cares, order))
-        except _TooLargeError:
-            continue
     return min(found, key=lambda network: len(network.units), default=None)
 
 
@@ -128,9 +125,7 @@ def _built(
         kind, *operands = cells.cells[node - cells.first]
         a, b, c = map(edge, operands)
         if kind in (AND, XOR):
-            edges[node] = (
-                diagram.choose(a, b, FALSE) if kind == AND else diagram.choose(a, b ^ 1, b)
-            )
+            edges[node] = diagram.choose(a, *((b, FALSE) if kind == AND else (b ^ 1, b)))
         else:
             edges[node] = diagram.choose(a, diagram.choose(b, TRUE, c), diagram.choose(b, c, FALSE))
     roots = [

@@ -6,18 +6,18 @@ from itertools import product
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import lower_into
-from perceptron_net.synthesis.adders import find_adders
-from perceptron_net.synthesis.arithmetic import with_counters
-from perceptron_net.synthesis.decision_diagram import MULTIPLEXER, from_diagram
-from perceptron_net.synthesis.gates import as_cells, within_limits
+from perceptron_net.synthesis.cell_mapping import as_cells, within_limits
 from perceptron_net.synthesis.network import Limits, Network
-from perceptron_net.synthesis.recognition import with_recognised
 from perceptron_net.synthesis.shallow_sums import LOOKAHEAD, add_up_shallow
+from perceptron_net.synthesis.starts.adders import find_adders
+from perceptron_net.synthesis.starts.counters import with_counters
+from perceptron_net.synthesis.starts.decision_diagram import MULTIPLEXER, from_diagram
+from perceptron_net.synthesis.starts.recognition import with_recognised
 from perceptron_net.synthesis.sums import FULL_ADDER, add_up
 
 
 def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool) -> list[Network]:
-    """The source within the limits and its rebuilt forms, less those too large to have a hope."""
+    """The source within the limits and its rebuilt forms, less those too large to win."""
     plain = within_limits(source, limits)
     rebuilt = [
         within_limits(found, limits)
@@ -26,9 +26,9 @@ def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool)
     ]
     most = 2 * len(plain.units) + shallow * limits.fan_in  # Depth may cost a layer of units.
     hopeful = [network for network in rebuilt if len(network.units) <= most]
-    field = list(dict.fromkeys([plain, *hopeful]))
-    smallest = min(len(network.units) for network in field)
-    return [network for network in field if len(network.units) <= 8 * smallest + 100]
+    distinct = list(dict.fromkeys([plain, *hopeful]))
+    smallest = min(len(network.units) for network in distinct)
+    return [network for network in distinct if len(network.units) <= 8 * smallest + 100]
 
 
 def _rebuilt(

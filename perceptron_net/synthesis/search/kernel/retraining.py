@@ -1,9 +1,9 @@
 """Giving one unit new sources and weights, proved to leave every output as it was."""
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.kernel.divisors import choose_divisors
-from perceptron_net.synthesis.kernel.fitting import add_row, round_weights, solve, start_program
-from perceptron_net.synthesis.kernel.graph import (
+from perceptron_net.synthesis.search.kernel.cdcl import PROVED, REFUTED, never_both
+from perceptron_net.synthesis.search.kernel.divisors import choose_divisors
+from perceptron_net.synthesis.search.kernel.graph import (
     add_wire,
     copy_unit,
     fan_out,
@@ -12,14 +12,19 @@ from perceptron_net.synthesis.kernel.graph import (
     resimulate,
     simulate,
 )
-from perceptron_net.synthesis.kernel.proof import PROVED, REFUTED, never_both
-from perceptron_net.synthesis.kernel.state import (
+from perceptron_net.synthesis.search.kernel.simplex import (
+    add_row,
+    round_weights,
+    solve,
+    start_program,
+)
+from perceptron_net.synthesis.search.kernel.state import (
     EXHAUSTIVE_INPUTS,
     PROOF_SLOTS,
     ROWS,
     SLOTS,
     WORDS,
-    State,
+    SearchState,
     below,
 )
 
@@ -27,15 +32,15 @@ from perceptron_net.synthesis.kernel.state import (
 _CANDIDATE = SLOTS - PROOF_SLOTS
 _WINDOW = 12
 _COMPARISONS = _CANDIDATE + _WINDOW + 1
-_CHANGED, _NOTICED = SLOTS - 2, SLOTS - 1
+_CHANGED, _NOTICED = SLOTS - 2, SLOTS - 1  # High if the target differs; if a later unit does.
 
 _ROWS_AT_ONCE = 4
 _REFUTATIONS = 30  # Counterexamples to learn from before giving a unit up.
-_PATIENCE = 1000  # Conflicts in one proof.
+_CONFLICTS_IN_A_PROOF = 1000
 
 
 @compiled
-def retrain(state: State, target: int, banned: int, latest: int) -> bool:
+def retrain(state: SearchState, target: int, banned: int, latest: int) -> bool:
     """Try to rebuild `target` without the signal `banned`, from signals of level under `latest`.
 
     It need only agree with its old self on rows where the outputs would notice a change.
@@ -44,10 +49,10 @@ def retrain(state: State, target: int, banned: int, latest: int) -> bool:
     choose_divisors(state, target, banned, latest)
     start_program(state)
     candidate = state.units[_CANDIDATE]
-    ceiling = 20.0  # A fit far heavier than the unit is now seldom leads anywhere.
+    ceiling = 20.0  # Give up on fits that cost far more than the present weights.
     for wire in range(state.units[target].fan_in):
         ceiling += 2 * abs(state.units[target].weight[wire])
-    for constant in range(2):  # What the two constants get wrong is a first set of rows.
+    for constant in range(2):  # Start with a few rows where it is low, and a few where high.
         candidate.fan_in, candidate.threshold = 0, constant
         _add_wrong_rows(state, target)
     refutations = 0
@@ -80,7 +85,7 @@ def retrain(state: State, target: int, banned: int, latest: int) -> bool:
 
 
 @compiled
-def _same_wires(state: State, target: int) -> bool:
+def _same_wires(state: SearchState, target: int) -> bool:
     unit, candidate = state.units[target], state.units[_CANDIDATE]
     shared = 0
     for wire in range(unit.fan_in):
@@ -90,7 +95,7 @@ def _same_wires(state: State, target: int) -> bool:
 
 
 @compiled
-def _same_values(state: State, target: int) -> bool:
+def _same_values(state: SearchState, target: int) -> bool:
     differences = 0
     for word in range(WORDS):
         differences |= state.values[target, word] ^ state.values[_CANDIDATE, word]
@@ -98,7 +103,7 @@ def _same_values(state: State, target: int) -> bool:
 
 
 @compiled
-def _add_wrong_rows(state: State, target: int) -> bool:
+def _add_wrong_rows(state: SearchState, target: int) -> bool:
     """Add a few sample rows that matter and that the candidate gets wrong, if there are any."""
     simulate(state, _CANDIDATE)
     added, start = 0, below(state, WORDS)
@@ -117,8 +122,8 @@ def _add_wrong_rows(state: State, target: int) -> bool:
 
 
 @compiled
-def _open_window(state: State, target: int) -> None:
-    """Twin a few units downstream of `target`, and find the rows where a change gets past them."""
+def _open_window(state: SearchState, target: int) -> None:
+    """Copy a few units downstream of `target`, and find the rows on which flipping it shows."""
     for signal in range(state.size):
         state.twin[signal] = signal
         state.downstream[signal] = 0
@@ -164,7 +169,7 @@ def _open_window(state: State, target: int) -> None:
 
 
 @compiled
-def _is_read_outside(state: State, signal: int) -> bool:
+def _is_read_outside(state: SearchState, signal: int) -> bool:
     for use in range(state.first_reader[signal], state.first_reader[signal + 1]):
         if state.twin[state.reader[use]] == state.reader[use]:
             return True
@@ -172,8 +177,8 @@ def _is_read_outside(state: State, signal: int) -> bool:
 
 
 @compiled
-def _prove(state: State, target: int) -> int:
-    """Look for an input on which the candidate makes a change that gets past the window."""
+def _prove(state: SearchState, target: int) -> int:
+    """Look for an input on which the candidate changes a signal that leaves the window."""
     for summary in (_CHANGED, _NOTICED):
         state.units[summary].fan_in, state.units[summary].threshold = 0, 1
     slot = _COMPARISONS
@@ -190,5 +195,5 @@ def _prove(state: State, target: int) -> int:
             add_wire(state.units[_NOTICED if index else _CHANGED], slot, 1)
             slot += 1
         if exposed and not index:
-            return never_both(state, _CHANGED, _CHANGED, _PATIENCE)
-    return never_both(state, _CHANGED, _NOTICED, _PATIENCE)
+            return never_both(state, _CHANGED, _CHANGED, _CONFLICTS_IN_A_PROOF)
+    return never_both(state, _CHANGED, _NOTICED, _CONFLICTS_IN_A_PROOF)

@@ -71,7 +71,8 @@ def find_adders(cells: Cells, outputs: Sequence[int]) -> tuple[list[Adder], list
         free = [(c, f) for c, f in free if c >> 1 not in explained and c >> 1 not in chosen]
         if node in needed:
             carry, flips = free[0] if free else (None, (0,) * len(cut))
-            adders.append(_adder(cut, flips, 2 * node + inverted, carry))
+            inputs = tuple(2 * leaf + flip for leaf, flip in zip(cut, flips, strict=True))
+            adders.append(Adder(inputs, (2 * node + inverted) ^ sum(flips) & 1, carry))
             explained.update((node,) if carry is None else (node, carry >> 1))
     # A carry that no adder took keeps its own cells.
     pending = [node for node in nodes if node in needed and node not in explained]
@@ -81,8 +82,3 @@ def find_adders(cells: Cells, outputs: Sequence[int]) -> tuple[list[Adder], list
             plain.add(node)
             pending += [operand >> 1 for operand in cells.cells[node - cells.first][1:]]
     return adders, sorted(plain)
-
-
-def _adder(cut: Cut, flips: Sequence[int], parity: int, carry: int | None) -> Adder:
-    inputs = tuple(2 * leaf + flip for leaf, flip in zip(cut, flips, strict=True))
-    return Adder(inputs, parity ^ sum(flips) & 1, carry)

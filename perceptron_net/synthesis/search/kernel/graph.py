@@ -3,7 +3,7 @@
 from typing import Any
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.kernel.state import NO_DEADLINE, WORDS, State
+from perceptron_net.synthesis.search.kernel.state import NO_DEADLINE, WORDS, SearchState
 
 
 @compiled
@@ -25,7 +25,7 @@ def copy_unit(copy: Any, unit: Any) -> None:
 
 
 @compiled
-def refresh(state: State) -> None:
+def refresh(state: SearchState) -> None:
     """Work out the topological order, each signal's readers, and the levels."""
     for signal in range(state.size + 1):
         state.first_reader[signal] = 0
@@ -69,13 +69,13 @@ def refresh(state: State) -> None:
 
 
 @compiled
-def fan_out(state: State, signal: int) -> int:
+def fan_out(state: SearchState, signal: int) -> int:
     readers: int = state.first_reader[signal + 1] - state.first_reader[signal]
     return readers
 
 
 @compiled
-def count_needed(state: State) -> int:
+def count_needed(state: SearchState) -> int:
     """How many units some output depends on. They, and no others, are left marked."""
     for signal in range(state.size):
         state.mark[signal] = state.pinned[signal]
@@ -91,7 +91,7 @@ def count_needed(state: State) -> int:
 
 
 @compiled
-def drop_unneeded(state: State) -> None:
+def drop_unneeded(state: SearchState) -> None:
     if count_needed(state) < state.count:
         for signal in range(state.inputs, state.size):
             state.present[signal] = state.mark[signal]
@@ -99,21 +99,21 @@ def drop_unneeded(state: State) -> None:
 
 
 @compiled
-def simulate(state: State, signal: int) -> bool:
+def simulate(state: SearchState, signal: int) -> bool:
     """Work out a unit on every sample row, by bit-sliced addition. True if any value changed."""
     unit = state.units[signal]
     needed, total = unit.threshold, 0
     for wire in range(unit.fan_in):
         needed -= min(unit.weight[wire], 0)
         total += abs(unit.weight[wire])
-    # Counting what is missing, not what is there, makes an AND as cheap as an OR.
+    # A high threshold is tested as a low one on the inverted inputs, which needs fewer digits.
     flip = -1 if total - needed + 1 < needed else 0
     if flip:
         needed = total - needed + 1
     planes = 0
     while needed > 1 << planes:
         planes += 1
-    # The count starts where reaching `needed` overflows it into the plane above the last.
+    # The sum starts at 2^planes − needed, so the unit fires when it carries into the top plane.
     start = (1 << planes) - needed if needed > 0 else 1
     digits, carry = state.planes, state.planes[23]
     for plane in range(planes + 1):
@@ -130,10 +130,8 @@ def simulate(state: State, signal: int) -> bool:
                 for plane in range(lowest, planes):
                     digit = digits[plane]
                     for word in range(WORDS):
-                        digit[word], carry[word] = (
-                            digit[word] ^ carry[word],
-                            digit[word] & carry[word],
-                        )
+                        old, added = digit[word], carry[word]
+                        digit[word], carry[word] = old ^ added, old & added
                 for word in range(WORDS):
                     digits[planes, word] |= carry[word]
                 state.work += 6 * (planes - lowest + 2)
@@ -146,7 +144,7 @@ def simulate(state: State, signal: int) -> bool:
 
 
 @compiled
-def resimulate(state: State) -> None:
+def resimulate(state: SearchState) -> None:
     """Bring the dirty units up to date, and then whatever their changes reach."""
     for position in range(state.count):
         signal = state.order[position]
@@ -158,9 +156,9 @@ def resimulate(state: State) -> None:
 
 
 @compiled
-def record_sample(state: State) -> int:
-    """Keep the proof search's counterexample in place of an old sample row, and return that row."""
-    state.next_sample = (state.next_sample + 1) % (56 * WORDS)
+def record_sample(state: SearchState) -> int:
+    """Keep a proof's counterexample in place of an old sample row, and return that row."""
+    state.next_sample = (state.next_sample + 1) % (56 * WORDS)  # An eighth stay random.
     row: int = state.next_sample
     word, bit = row >> 6, row & 63
     for position in range(state.inputs + state.count):

@@ -7,15 +7,22 @@ out of a network that no single eviction can shrink.
 from typing import Any
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.kernel.graph import add_wire, refresh, simulate
-from perceptron_net.synthesis.kernel.state import PROOF_SLOTS, SLOTS, WORDS, State, below, uniform
+from perceptron_net.synthesis.search.kernel.graph import add_wire, refresh, simulate
+from perceptron_net.synthesis.search.kernel.state import (
+    PROOF_SLOTS,
+    SLOTS,
+    WORDS,
+    SearchState,
+    below,
+    uniform,
+)
 
 _PROPOSALS = 6
 _SMALL_GATE, _SOME_WIRES, _ONE_SIGN_CHANGED, _ALL_WIRES = range(4)
 
 
 @compiled
-def propose(state: State, old: int, reader: int, latest: int) -> None:
+def propose(state: SearchState, old: int, reader: int, latest: int) -> None:
     """Add a few variations on `old` and its `reader`, with levels under `latest`."""
     slot = state.inputs
     for _ in range(_PROPOSALS):
@@ -38,7 +45,7 @@ def propose(state: State, old: int, reader: int, latest: int) -> None:
 
 
 @compiled
-def _vary(state: State, new: Any, old: int, reader: int, latest: int) -> None:
+def _vary(state: SearchState, new: Any, old: int, reader: int, latest: int) -> None:
     """Some wires of one of the two units, a wire or two from nearby, and a threshold in range."""
     model = state.units[old if below(state, 2) else reader]
     style = below(state, 4)
@@ -60,11 +67,8 @@ def _vary(state: State, new: Any, old: int, reader: int, latest: int) -> None:
         for _ in range(1 + (below(state, 4) == 0)):
             if source >= state.inputs and state.units[source].fan_in:
                 source = state.units[source].source[below(state, state.units[source].fan_in)]
-        if (
-            source in (old, reader)
-            or state.level[source] >= latest
-            or new.fan_in == state.max_fan_in
-        ):
+        full = new.fan_in == state.max_fan_in
+        if full or source in (old, reader) or state.level[source] >= latest:
             continue
         weight = (2 * below(state, 2) - 1) * (1 + below(state, 2 * heaviest))
         add_wire(new, source, weight)

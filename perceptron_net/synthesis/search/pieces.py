@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.logic.cells import FALSE, TRUE
 from perceptron_net.synthesis.network import Assembler, Network
-from perceptron_net.synthesis.walks import CAPACITY, SIGNALS
+from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def cut(network: Network, size: int, rng: random.Random) -> list[Piece]:
     signals: set[int] = set()
     first, total = network.first_unit, len(network.units)
     count = -(-total // size)
-    length = -(-total // (count + (count > 1) * (count % 2)))  # An even number shares out better.
+    length = -(-total // (count + (count > 1) * (count % 2)))  # An even count suits two cores.
     for signal in _shuffled_order(network, rng):
         unit = network.units[signal - first]
         if not CAPACITY.allow(unit.weights):

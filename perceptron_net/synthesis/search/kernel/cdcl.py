@@ -1,18 +1,18 @@
-"""Proving that two signals are never high together: clause learning directly on threshold units.
+"""Proving that two signals are never high together: CDCL directly on threshold units.
 
-The search asks this thousands of times a second, of a network that keeps changing. Encoding each
-question for a general SAT solver would take longer than answering it here.
+The search asks this thousands of times a second, of a network that keeps changing. CaDiCaL measures
+twice as slow on such questions (`python -m benchmarks.solvers`), before the cost of encoding each.
 
 A literal is `2 * signal + value`, and is true when the signal has that value.
 """
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.kernel.state import (
+from perceptron_net.synthesis.search.kernel.state import (
     CONFLICTS,
     LITERALS,
     SLOTS,
     WORDS,
-    State,
+    SearchState,
     below,
 )
 
@@ -21,7 +21,7 @@ _NONE = -1  # A reason or a conflict is this, a unit's signal, or SLOTS plus a c
 
 
 @compiled
-def never_both(state: State, first: int, second: int, patience: int) -> int:
+def never_both(state: SearchState, first: int, second: int, patience: int) -> int:
     """The verdict within `patience` conflicts. If REFUTED, `state.value` holds the input."""
     _load_cone(state, first, second)
     _assign(state, first, 1, _NONE)
@@ -57,7 +57,7 @@ def never_both(state: State, first: int, second: int, patience: int) -> int:
 
 
 @compiled
-def _load_cone(state: State, first: int, second: int) -> None:
+def _load_cone(state: SearchState, first: int, second: int) -> None:
     for signal in range(SLOTS):
         state.value[signal] = -1
         state.first_use[signal] = state.seen[signal] = 0
@@ -102,7 +102,7 @@ def _load_cone(state: State, first: int, second: int) -> None:
 
 
 @compiled
-def _narrow(state: State, signal: int, sense: int) -> None:
+def _narrow(state: SearchState, signal: int, sense: int) -> None:
     """Take a signal's value into (+1) or out of (−1) the bounds on its readers' sums."""
     sign = 2 * state.value[signal] - 1
     for use in range(state.first_use[signal], state.last_use[signal]):
@@ -112,7 +112,7 @@ def _narrow(state: State, signal: int, sense: int) -> None:
 
 
 @compiled
-def _assign(state: State, signal: int, value: int, reason: int) -> None:
+def _assign(state: SearchState, signal: int, value: int, reason: int) -> None:
     state.value[signal], state.reason[signal] = value, reason
     state.position[signal], state.depth[signal] = state.assigned, state.decisions
     state.trail[state.assigned] = signal
@@ -121,7 +121,7 @@ def _assign(state: State, signal: int, value: int, reason: int) -> None:
 
 
 @compiled
-def _check_unit(state: State, signal: int) -> bool:
+def _check_unit(state: SearchState, signal: int) -> bool:
     """Assign what a unit forces, on its output or its inputs. False if it cannot hold."""
     unit, value = state.units[signal], state.value[signal]
     room_up = state.most[signal] - unit.threshold
@@ -141,7 +141,7 @@ def _check_unit(state: State, signal: int) -> bool:
 
 
 @compiled
-def _propagate(state: State) -> int:
+def _propagate(state: SearchState) -> int:
     while state.propagated < state.assigned:
         signal = state.trail[state.propagated]
         state.propagated += 1
@@ -158,14 +158,14 @@ def _propagate(state: State) -> int:
 
 
 @compiled
-def _watch(state: State, watch: int) -> None:
+def _watch(state: SearchState, watch: int) -> None:
     """Watch `2 * clause + k` follows literal k, the first or second, of that clause."""
     literal = state.literal[state.clause_start[watch >> 1] + (watch & 1)]
     state.next_watch[watch], state.watch[literal] = state.watch[literal], watch
 
 
 @compiled
-def _visit_watches(state: State, falsified: int) -> int:
+def _visit_watches(state: SearchState, falsified: int) -> int:
     conflict, literals = _NONE, state.literal
     watch, state.watch[falsified] = state.watch[falsified], -1
     while watch >= 0:
@@ -188,18 +188,18 @@ def _visit_watches(state: State, falsified: int) -> int:
 
 
 @compiled
-def _explain(state: State, reason: int, implied: int) -> int:
+def _explain(state: SearchState, reason: int, implied: int) -> int:
     """List in `why` the signals whose values forced `implied`, or a conflict if that is _NONE."""
     count = 0
     if reason >= SLOTS:
-        for index in range(
-            state.clause_start[reason - SLOTS], state.clause_start[reason - SLOTS + 1]
-        ):
+        clause = reason - SLOTS
+        for index in range(state.clause_start[clause], state.clause_start[clause + 1]):
             if state.literal[index] >> 1 != implied:
                 state.why[count] = state.literal[index] >> 1
                 count += 1
         return count
-    # Suppose `implied` went the other way: the unit's output is then out of its inputs' reach.
+    # With `implied` flipped, the assigned inputs keep the sum on the wrong side of the threshold,
+    # by `spare` more than is needed.
     unit = state.units[reason]
     high = state.value[reason] ^ (implied == reason)
     before = state.assigned if implied == _NONE else state.position[implied]
@@ -214,7 +214,7 @@ def _explain(state: State, reason: int, implied: int) -> int:
             state.why[count] = wire
             count += 1
     kept = 0
-    for index in range(count):  # Leave out inputs that the argument can spare.
+    for index in range(count):  # Drop inputs while `spare` covers them, for a shorter clause.
         source, size = unit.source[state.why[index]], abs(unit.weight[state.why[index]])
         if size <= spare and not state.seen[source] and state.depth[source]:
             spare -= size
@@ -227,8 +227,8 @@ def _explain(state: State, reason: int, implied: int) -> int:
 
 
 @compiled
-def _learn(state: State, conflict: int, bump: float) -> None:
-    """Learn the clause at the first unique implication point, and jump back to where it bites."""
+def _learn(state: SearchState, conflict: int, bump: float) -> None:
+    """Learn the first-UIP clause, and backjump to the level at which it forces a value."""
     start = state.clause_start[state.clauses]
     end, pending, position, signal = start + 1, 0, state.assigned, _NONE
     while True:

@@ -1,7 +1,7 @@
-"""The random walk: evict a unit, rewire one, or bring one forward a level."""
+"""The random walk: evict a unit, rewire one, or move one to an earlier level."""
 
 from perceptron_net.numeric.compiling import compiled, entry_point
-from perceptron_net.synthesis.kernel.graph import (
+from perceptron_net.synthesis.search.kernel.graph import (
     copy_unit,
     count_needed,
     drop_unneeded,
@@ -9,20 +9,16 @@ from perceptron_net.synthesis.kernel.graph import (
     refresh,
     resimulate,
 )
-from perceptron_net.synthesis.kernel.proposals import propose
-from perceptron_net.synthesis.kernel.retraining import retrain
-from perceptron_net.synthesis.kernel.state import (
-    State,
-    below,
-    uniform,
-)
+from perceptron_net.synthesis.search.kernel.proposals import propose
+from perceptron_net.synthesis.search.kernel.retraining import retrain
+from perceptron_net.synthesis.search.kernel.state import SearchState, below, uniform
 
 _NO_SIGNAL = -1
 _MOST_READERS = 24
 
 
 @entry_point
-def walk(state: State, budget: int) -> None:
+def walk(state: SearchState, budget: int) -> None:
     """Make moves until the work done reaches `budget`, keeping the best network met."""
     if not state.work:
         refresh(state)
@@ -42,7 +38,7 @@ def walk(state: State, budget: int) -> None:
 
 
 @compiled
-def _move(state: State, signal: int) -> int:
+def _move(state: SearchState, signal: int) -> int:
     """Try one change to a unit, and return by how many units it may leave the network larger."""
     if state.level[signal] > state.required[signal] and uniform(state) < 0.6:
         propose(state, signal, signal, state.level[signal] - 1)
@@ -55,19 +51,19 @@ def _move(state: State, signal: int) -> int:
             banned = unit.source[below(state, unit.fan_in)]
         retrain(state, signal, banned, _latest(state, signal))
         return 0
-    # Now and then a step uphill is taken, while the best network is not far below.
+    # To escape local minima, a move may sometimes add a unit, while the size is near the best.
     near_best = state.count <= state.best_count * 1.02 + 2
     return int(_evict(state, signal) and near_best and uniform(state) < 0.03)
 
 
 @compiled
-def _latest(state: State, signal: int) -> int:
+def _latest(state: SearchState, signal: int) -> int:
     """The level that a unit may rise to."""
     return int(max(state.required[signal], state.level[signal]))
 
 
 @compiled
-def _evict(state: State, signal: int) -> bool:
+def _evict(state: SearchState, signal: int) -> bool:
     """Retrain each reader of a unit without it. Those that succeed stay so, even if one fails."""
     readers = fan_out(state, signal)
     for index in range(readers):
@@ -83,7 +79,7 @@ def _evict(state: State, signal: int) -> bool:
 
 
 @compiled
-def _undo(state: State) -> None:
+def _undo(state: SearchState) -> None:
     while state.journal_size:
         state.journal_size -= 1
         signal = state.journalled[state.journal_size]
@@ -94,7 +90,7 @@ def _undo(state: State) -> None:
 
 
 @compiled
-def _lateness(state: State) -> int:
+def _lateness(state: SearchState) -> int:
     """By how many levels the outputs miss their deadlines, in all."""
     total = 0
     for signal in range(state.inputs, state.size):
@@ -103,7 +99,7 @@ def _lateness(state: State) -> int:
 
 
 @compiled
-def _keep_if_best(state: State) -> None:
+def _keep_if_best(state: SearchState) -> None:
     lateness = _lateness(state)
     if lateness < state.best_lateness or (
         lateness == state.best_lateness and state.count <= state.best_count
