@@ -7,8 +7,10 @@ from functools import cached_property
 from perceptron_net.circuit.constructions import Terms
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import FIRST_INPUT
+from perceptron_net.circuit.wiring import signal_levels
 from perceptron_net.errors import OptionError
 from perceptron_net.logic.cells import FALSE, TRUE
+from perceptron_net.numeric.exact import Number
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Limits:
         if self.fan_in < 2 or self.weight < 1:
             raise OptionError("a unit needs a fan-in of 2 or more, and a weight of 1 or more.")
 
-    def allow(self, weights: Sequence[int]) -> bool:
+    def allow(self, weights: Sequence[Number]) -> bool:
         return len(weights) <= self.fan_in and all(abs(w) <= self.weight for w in weights)
 
 
@@ -40,10 +42,7 @@ class Network:
 
     @cached_property
     def levels(self) -> list[int]:
-        level = [0] * self.first_unit
-        for unit in self.units:
-            level.append(1 + max(map(level.__getitem__, unit.sources), default=0))
-        return level
+        return signal_levels(self.first_unit, self.units)
 
     @property
     def depth(self) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import OptionError, listed, option
+from perceptron_net.formats.registry import SpecificationLike, load_specification
 from perceptron_net.formats.specification import Specification
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
@@ -25,7 +26,6 @@ from perceptron_net.synthesis.search.schedule import Goal, best_network
 from perceptron_net.synthesis.search.walks import sample_rows
 from perceptron_net.synthesis.starts.candidates import starts
 from perceptron_net.verification.equivalence import equivalent
-from perceptron_net.verification.sources import Source, to_specification
 
 Basis = Literal["threshold", "nand"]
 
@@ -43,7 +43,7 @@ class Confirmation:
 
 
 def synthesize(
-    source: Source,
+    source: SpecificationLike,
     *,
     max_fanin: int = 16,
     max_weight: int = 255,
@@ -61,7 +61,7 @@ def synthesize(
     >>> synthesize(load("xor_nand"))
     <Circuit xor_nand: (x1, x2) -> (y), 2 units>
     """
-    wanted = to_specification(source)
+    wanted = load_specification(source)
     return confirmed(wanted, max_fanin, max_weight, goal, basis, effort, seed, jobs, progress)[0]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import OptionError
+from perceptron_net.formats.registry import SpecificationLike
 from perceptron_net.formats.specification import Specification
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import require_bits
@@ -14,7 +15,7 @@ from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
 from perceptron_net.verification.matching import Matching, match_ports
 from perceptron_net.verification.miter import Miter
 from perceptron_net.verification.search import Method, find_row, output_bits
-from perceptron_net.verification.sources import Source, load_pair
+from perceptron_net.verification.sources import load_pair
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Equivalence:
 
 
 def equivalent(
-    a: Source,
-    b: Source,
+    a: SpecificationLike,
+    b: SpecificationLike,
     *,
     by_position: bool = False,
     mapping: Mapping[str, str] | None = None,
@@ -69,6 +70,11 @@ def equivalent(
         sides[0].circuit, sides[1].circuit, by_position=by_position, mapping=mapping or {},
         fixed=fixed or {}, outputs=[outputs] if isinstance(outputs, str) else list(outputs),
     )  # fmt: skip
+    return compare(sides, matching, clock)
+
+
+def compare(sides: Sequence[Specification], matching: Matching, clock: Clock) -> Equivalence:
+    """The verdict on two specifications over bits, whose ports are paired already."""
     cells = Miter(len(sides[0].circuit.input_names), clock)
     first = [matching.held[0].get(n, literal) for n, literal in enumerate(cells.input_literals)]
     shared = matching.held[1] | {y: first[x] for x, y in matching.inputs.items()}

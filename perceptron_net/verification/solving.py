@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import DataError, OptionError, listed, quoted, suggestion
+from perceptron_net.formats.registry import SpecificationLike, load_specification
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
 from perceptron_net.verification.miter import Miter
 from perceptron_net.verification.search import Method, find_row, output_bits
-from perceptron_net.verification.sources import Source, to_specification
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Solution:
 
 
 def solve(
-    circuit: Source,
+    circuit: SpecificationLike,
     values: Mapping[str, object],
     *,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -41,7 +41,7 @@ def solve(
     >>> solve(load("adder4"), {"sum": 9, "cout": 0, "a": 4, "cin": 0}).inputs
     {'a': 4, 'b': 5, 'cin': 0}
     """
-    circuit = to_specification(circuit).circuit
+    circuit = load_specification(circuit).circuit
     if not isinstance(values, Mapping):
         raise OptionError(f"values must be a dict of names, not a {type(values).__name__}.")
     require_bits(circuit, "solving")

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from perceptron_net.logic.cells import Cells
-from perceptron_net.logic.cuts import cone_values
 from perceptron_net.logic.lowering import lower_unit
+from perceptron_net.logic.small_cones import cone_values
 
 
 @pytest.mark.parametrize(("fan_in", "largest"), [(3, 3), (8, 9), (16, 255), (40, 1), (60, 2**70)])

@@ -183,6 +183,15 @@ def test_random_rows_catch_a_wrong_result_where_it_matters(monkeypatch):
     assert not synthesize.confirm(Specification(wanted, care), wrong).proved
 
 
+def test_a_data_frame_is_a_source():
+    frame = pytest.importorskip("pandas").DataFrame(
+        {"a": [0, 0, 1], "b": [0, 1, 1], "y": [0, 0, 1]}
+    )
+    result = pn.synthesize(frame, effort=0)
+    assert pn.equivalent(frame, result) and len(result.units) <= 1
+    assert pn.solve(frame, {"y": 1}).inputs == {"a": 1, "b": 1}
+
+
 def test_ranges_and_stored_labels_are_kept():
     source = pn.make("popcount", 3)
     ports = [(replace(p, indices=range(p.width, 0, -1)),) for p in source.inputs + source.outputs]

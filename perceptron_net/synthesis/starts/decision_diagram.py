@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from perceptron_net.logic.cells import AND, FALSE, TRUE, XOR, Cells
-from perceptron_net.logic.cuts import cone_values
+from perceptron_net.logic.small_cones import cone_values
 from perceptron_net.synthesis.network import Assembler, Network
 
 MULTIPLEXER = (2, 1, 1)
