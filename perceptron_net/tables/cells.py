@@ -14,7 +14,7 @@ WINDOW = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Cells:
+class TextCells:
     """`data[starts[i]:ends[i]]` is cell i, in UTF-8. Indexing works as it does on `starts`."""
 
     data: bytes
@@ -22,17 +22,17 @@ class Cells:
     ends: Array
 
     @staticmethod
-    def of(texts: Sequence[str]) -> "Cells":
+    def of(texts: Sequence[str]) -> "TextCells":
         encoded = [text.encode() for text in texts]
         lengths = np.array(list(map(len, encoded)), np.int32)
         ends = np.cumsum(lengths, dtype=np.int32)
-        return Cells(b"".join(encoded), ends - lengths, ends)
+        return TextCells(b"".join(encoded), ends - lengths, ends)
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, index: Any) -> "Cells":
-        return Cells(self.data, self.starts[index], self.ends[index])
+    def __getitem__(self, index: Any) -> "TextCells":
+        return TextCells(self.data, self.starts[index], self.ends[index])
 
     @cached_property
     def lengths(self) -> Array:
@@ -76,3 +76,6 @@ class Cells:
     def _sliced(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.data[start:end] for start, end in spans]
+
+
+Cells = TextCells

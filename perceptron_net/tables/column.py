@@ -14,14 +14,14 @@ from perceptron_net.errors import DataError, LimitError, Location, option, quote
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 
 DONT_CARE = 2
 """Stands beside 0 and 1 in arrays of bits."""
 
-Kind = Literal["bit", "number", "text"]
+ColumnKind = Literal["bit", "number", "text"]
 
 _WHOLE_IN_A_FLOAT = 2**53
 
@@ -33,10 +33,10 @@ class Categories(NamedTuple):
     values: tuple[str, ...]
 
 
-class _Reading(NamedTuple):
-    floats: Array  # NaN in the `odd` rows, which were read one distinct text at a time.
-    odd: Array
-    codes: Array  # For each odd row, its place in the next two.
+class _Parsed(NamedTuple):
+    floats: Array  # NaN in the `odd` rows.
+    odd: Array  # The rows that `read_floats` left, whose distinct texts were parsed one by one.
+    codes: Array  # For each odd row, its index in `texts` and `numbers`.
     texts: list[str]
     numbers: list[Number | None]
 
@@ -46,7 +46,7 @@ class Column:
     """A named column. Rows count from 0 here, and from 1 in messages."""
 
     name: str
-    cells: Cells
+    cells: TextCells
     path: str
     lines: Array
     decimal: str | None = "."  # None if the file does not show what a comma in a number means.
@@ -60,14 +60,14 @@ class Column:
         return f"<Column {self.name}: {self.kind}>"
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> ColumnKind:
         """What the column holds.
 
         "bit": 0 and 1, or truth values such as TRUE and no, with or without don't-cares; or −1 and
         +1. "number": other numbers; also numbers or bits among which some cells are bad, in which
         case `numbers` raises. "text": anything else.
         """
-        floats, odd, codes, texts, numbers = self._reading
+        floats, odd, codes, texts, numbers = self._parsed
         words = [text.lower() for text, n in zip(texts, numbers, strict=True) if n is None]
         truths = spelling.are_truth_values(words)
         truths &= not self.nominal or spelling.DONT_CARES.isdisjoint(words)
@@ -101,9 +101,9 @@ class Column:
         The array is int64 if all are small and whole; float64 if each is the shortest decimal of
         its float; and otherwise holds `int` and `Fraction` objects. Do not write to it.
         """
-        floats, odd, codes, texts, numbers = self._reading
+        floats, odd, codes, texts, numbers = self._parsed
         if len(odd):
-            # Beside a cell that is plainly bad, a truth value is not the one to blame.
+            # In `true, false, oops`, the error must name `oops` and not `true`.
             spoilt = any(
                 n is None and not spelling.is_value(t) for t, n in zip(texts, numbers, strict=True)
             )
@@ -125,7 +125,7 @@ class Column:
 
     def bits(self) -> Array:
         """Bytes of 0 (also for −1), 1 and `DONT_CARE`. Raises at the first cell that is no bit."""
-        floats, odd, codes, texts, numbers = self._reading
+        floats, odd, codes, texts, numbers = self._parsed
         low = -1 if self._has_minus_one and not (floats == 0).any() else 0
         meaning: dict[object, int] = {low: 0, 1: 1} | dict.fromkeys(spelling.DONT_CARES, DONT_CARE)
         meaning.update(spelling.TRUTH.items())
@@ -149,7 +149,7 @@ class Column:
         """
         if len(faults := self.rows_holding(spelling.SHEET_FAULTS)):
             raise self.missing_error(int(faults[0]))
-        _, odd, codes, texts, _ = self._reading
+        _, odd, codes, texts, _ = self._parsed
         if len(odd) < len(self):
             codes, texts = self.cells.distinct()
         code_of: dict[str, int] = {}
@@ -172,7 +172,7 @@ class Column:
 
     def rows_holding(self, words: Container[str]) -> Array:
         """The rows whose cell is one of these lower-case words, none of which is a number."""
-        _, odd, codes, texts, _ = self._reading
+        _, odd, codes, texts, _ = self._parsed
         return np.asarray(odd[np.array([text.lower() in words for text in texts], bool)[codes]])
 
     def missing_rows(self) -> Array:
@@ -199,15 +199,15 @@ class Column:
         return DataError(f"row {number}, column {quoted(self.name)}: {reason}", at, self.name)
 
     @cached_property
-    def _reading(self) -> _Reading:
+    def _parsed(self) -> _Parsed:
         floats = read_floats(self.cells, self.decimal or ".")
         odd = np.flatnonzero(np.isnan(floats))
         codes, texts = self.cells[odd].distinct()
-        return _Reading(floats, odd, codes, texts, list(map(self._number_in, texts)))
+        return _Parsed(floats, odd, codes, texts, list(map(self._number_in, texts)))
 
     @cached_property
     def _has_minus_one(self) -> bool:
-        return -1 in self._reading.numbers or bool((self._reading.floats == -1).any())
+        return -1 in self._parsed.numbers or bool((self._parsed.floats == -1).any())
 
     def _number_in(self, text: str) -> Number | None:
         try:

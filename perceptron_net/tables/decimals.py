@@ -1,8 +1,8 @@
 """Reading many decimals at once, into floats that lose nothing.
 
 Everywhere in the package a float stands for its shortest decimal. So a cell may become a float only
-if it is that decimal: `0.1` may, and `0.10000000000000001` may not. This module vouches for the
-cells of which it is sure, and leaves the others to be read one by one.
+if it is that decimal: `0.1` may, and `0.10000000000000001` may not. This module converts the
+cells for which it can prove that, and leaves the others to be read one by one.
 """
 
 from fractions import Fraction
@@ -12,7 +12,7 @@ import numpy as np
 
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import cores, ranges, run_all
-from perceptron_net.tables.cells import WINDOW, Cells
+from perceptron_net.tables.cells import WINDOW, TextCells
 
 _CELLS_AT_ONCE = 1 << 16  # The temporaries stay in the cache.
 _THREADS = 4  # More would only queue for the interpreter lock.
@@ -24,7 +24,7 @@ _REFUSED, _START, _SIGN, _LONE_POINT, _E, _E_PLUS, _E_MINUS = range(7)
 _POINT, _POWER, _DONE, _WHOLE, _FRACTION = range(7, 12)  # A number may end in any of these.
 
 
-def read_floats(cells: Cells, point: str) -> Array:
+def read_floats(cells: TextCells, point: str) -> Array:
     """Each cell as a float, or NaN unless it is surely the shortest decimal of that float."""
     if (known := cells.known_floats()) is not None:
         return known
@@ -80,7 +80,7 @@ def _read(signs: Array, point: str) -> Array:
     in_mantissa = states >= _WHOLE
     mantissas = _horner(digits, in_mantissa, np.uint64)
     valid = state >= _POINT
-    if len(long := np.flatnonzero(in_mantissa.sum(axis=0, dtype=np.int8) > 18)):  # May wrap round.
+    if len(long := np.flatnonzero(in_mantissa.sum(axis=0, dtype=np.int8) > 18)):  # May overflow.
         valid[long] &= _horner(digits[:, long], in_mantissa[:, long], np.float64) < 1e18
     powers = -(states == _FRACTION).sum(axis=0, dtype=np.int8).astype(np.intp)
     if len(scaled := np.flatnonzero((states == _E).any(axis=0))):

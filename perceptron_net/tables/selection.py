@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from perceptron_net.errors import DataError, Location, OptionError, listed, option, plural, quoted
-from perceptron_net.tables import bit_strings, guesses
+from perceptron_net.tables import bit_strings, column_roles
 from perceptron_net.tables.buses import bit_columns, bus_width
 from perceptron_net.tables.dialects import LABEL_LAST
 from perceptron_net.tables.table import Column, Table
@@ -23,7 +23,7 @@ class Selection:
 
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
-    table: Table = None  # type: ignore[assignment]
+    table: Table  # Where they come from, without any rows that were skipped.
     categorical: frozenset[str] = frozenset()  # The names of the columns to take as categories.
     names: tuple[str, ...] = ()  # Of all the table's columns, with those that were left out.
     notes: tuple[str, ...] = ()  # What was left out or guessed, for the user to read.
@@ -67,7 +67,7 @@ def select_columns(
     _check(table, roles.inputs, "an input")
     _check(table, roles.targets, "a target")
     if roles.rivals and roles.targets[0] not in categories:
-        guesses.check_label(table, roles.rivals, roles.inputs)
+        column_roles.check_label(table, roles.rivals, roles.inputs)
     for column in roles.targets:
         if column.nominal and len(unknown := column.rows_holding({"?"})):
             raise column.missing_error(int(unknown[0]))
@@ -120,7 +120,7 @@ def _roles(table: Table, chosen: Mapping[str, list[Column]], categories: set[Col
     inputs, targets = chosen["inputs"], chosen["target"]
     taken = set(chain.from_iterable(chosen.values()))
     free = [column for column in table.columns if column not in taken]
-    identifiers = [c for c in free if c not in categories and guesses.is_identifier(table, c)]
+    identifiers = [c for c in free if c not in categories and column_roles.is_identifier(table, c)]
     others = [column for column in free if column not in identifiers]
     if table.divider is not None:
         left = set(table.columns[: table.divider])
@@ -131,7 +131,7 @@ def _roles(table: Table, chosen: Mapping[str, list[Column]], categories: set[Col
     if not inputs and not targets and table.dialect not in LABEL_LAST:
         # Our Markdown has no divider, and its only input may be a bus called `index`.
         for columns in (others, free) if table.dialect == "markdown" else (others,):
-            if count := guesses.counting_columns(columns, buses=table.dialect == "markdown"):
+            if count := column_roles.counting_columns(columns, buses=table.dialect == "markdown"):
                 passed = identifiers if columns is others else ()
                 return _Roles(columns[:count], columns[count:], passed)
     if len(others) < (not inputs) + (not targets):
@@ -148,13 +148,13 @@ def bus_names(table: Table, selection: Selection) -> list[str]:
         printed = any(column.kind == "number" for column in inputs)
     else:
         printed = table.dialect == "text" and table.divider is not None
-    if not printed or guesses.enumerated(inputs, buses=True) < len(inputs):
+    if not printed or column_roles.enumerated(inputs, buses=True) < len(inputs):
         return []
     numbers = (column for column in (*inputs, *selection.targets) if column.kind == "number")
     return [
         column.name
         for column in numbers
-        if column.name not in selection.categorical and guesses.hold_bits([column], buses=True)
+        if column.name not in selection.categorical and column_roles.hold_bits([column], buses=True)
     ]
 
 

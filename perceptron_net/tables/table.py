@@ -18,7 +18,7 @@ from perceptron_net.errors import (
     suggestion,
 )
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.column import DONT_CARE, Categories, Column
 
 __all__ = ["DONT_CARE", "Categories", "Column", "Table"]
@@ -96,7 +96,7 @@ class Table:
         first, *others = self._by_name.get(name, [None])
         if first is None and self.dialect == "libsvm" and re.fullmatch(r"x\d+", name):
             return replace(
-                self.columns[0], name=name, cells=Cells.of("0")[np.zeros(len(self), int)]
+                self.columns[0], name=name, cells=TextCells.of("0")[np.zeros(len(self), int)]
             )
         if first and any(other and other.cells.texts() != first.cells.texts() for other in others):
             raise DataError(

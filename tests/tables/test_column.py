@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from perceptron_net.errors import DataError
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.table import DONT_CARE, Column
 
 
 def column(text):
     cells = text.split(",")
-    return Column("a", Cells.of(cells), "t.csv", np.arange(len(cells)) + 2)
+    return Column("a", TextCells.of(cells), "t.csv", np.arange(len(cells)) + 2)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.decimals import read_floats
 
 
@@ -24,7 +24,7 @@ def test_a_float_is_given_only_to_its_own_shortest_decimal():
         mantissa, e, power = text.partition("e")
         texts += [f"{mantissa[:-1]}{(int(mantissa[-1]) + step) % 10}{e}{power}" for step in (1, 9)]
     texts += [str(2**bits + step) for bits in (53, 54, 63, 64, 65) for step in range(-3, 4)]
-    read = read_floats(Cells.of(texts), ".")
+    read = read_floats(TextCells.of(texts), ".")
     vouched = [(text, x) for text, x in zip(texts, read.tolist(), strict=True) if x == x]
     assert len(vouched) > len(finite)
     assert [text for text, x in vouched if Fraction(repr(x)) != Fraction(text)] == []
@@ -33,7 +33,9 @@ def test_a_float_is_given_only_to_its_own_shortest_decimal():
 def test_ordinary_floats_need_no_slow_path():
     values = np.random.default_rng(2).normal(size=40_000)
     for column in (values, values.round(3), values * 1e-9, (values * 1000).round()):
-        assert read_floats(Cells.of(list(map(repr, column.tolist()))), ".").tolist() == list(column)
+        assert read_floats(TextCells.of(list(map(repr, column.tolist()))), ".").tolist() == list(
+            column
+        )
 
 
 @pytest.mark.parametrize(
@@ -42,9 +44,9 @@ def test_ordinary_floats_need_no_slow_path():
      "0." + "0" * 45 + "1", "1e999999999", "1e-400", "1,5"],
 )  # fmt: skip
 def test_anything_else_is_left_alone(text):
-    assert np.isnan(read_floats(Cells.of([text, "1.5"]), ".")).tolist() == [True, False]
+    assert np.isnan(read_floats(TextCells.of([text, "1.5"]), ".")).tolist() == [True, False]
 
 
 def test_short_forms_and_decimal_commas():
     texts = ["+1", "-,5", "2,", "007", "1,5E+2", "25e-1", "0e0"]
-    assert read_floats(Cells.of(texts), ",").tolist() == [1, -0.5, 2, 7, 150, 2.5, 0]
+    assert read_floats(TextCells.of(texts), ",").tolist() == [1, -0.5, 2, 7, 150, 2.5, 0]

@@ -48,8 +48,7 @@ def read_arff(text: str, at: Location) -> Table:
         grid = split(body, ",", at)
     if not len(grid) or not attributes:
         raise DataError("there are no rows." if attributes else "there is no `@attribute`.", at)
-    ragged = (grid.counts < len(attributes)) | (grid.extents > len(attributes))
-    if ragged[row := int(ragged.argmax())]:
+    if (row := grid.first_ragged(len(attributes))) is not None:
         raise DataError(
             f"row {row + 1} has {plural(int(grid.counts[row]), 'value')}, but the file declares "
             f"{plural(len(attributes), 'attribute')}.",

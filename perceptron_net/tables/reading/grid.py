@@ -3,15 +3,16 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
@@ -25,7 +26,7 @@ _BYTES_AT_ONCE = 1 << 18  # The temporaries stay in the cache.
 class Grid:
     """Row r starts on line `lines[r]`, and is `counts[r]` trimmed cells from `cells[firsts[r]]`."""
 
-    cells: Cells
+    cells: TextCells
     firsts: Array
     counts: Array
     extents: Array  # The same, without the empty cells at the end of the row.
@@ -38,15 +39,37 @@ class Grid:
         each_row = (self.firsts, self.counts, self.extents, self.lines)
         return Grid(self.cells, *(array[which] for array in each_row))
 
-    def row(self, row: int) -> Cells:
+    def row(self, row: int) -> TextCells:
         return self.cells[self.firsts[row] : self.firsts[row] + self.counts[row]]
 
-    def columns(self, width: int) -> list[Cells]:
+    def first_ragged(self, width: int) -> int | None:
+        """The first row that has too few cells for this width, or values beyond it."""
+        ragged = (self.counts < width) | (self.extents > width)
+        return int(ragged.argmax()) if ragged.any() else None
+
+    def columns(self, width: int) -> list[TextCells]:
         """The first `width` cells of every row, which each must have."""
         first, last, step = int(self.firsts[0]), int(self.firsts[-1]), int(self.counts[0])
-        if (np.diff(self.firsts) == step).all():  # Then slices will do, and nothing is copied.
+        if (np.diff(self.firsts) == step).all():  # Equally long rows can be sliced without a copy.
             return [self.cells[first + n : last + n + 1 : step] for n in range(width)]
         return [self.cells[self.firsts + n] for n in range(width)]
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """A file cut into rows, with what stood between them."""
+
+    grid: Grid
+    dialect: str
+    delimiter: str | None = None
+    rules: frozenset[int] = frozenset()  # The lines that are rules, such as `---+---`.
+    comments: dict[int, str] = field(default_factory=dict)  # By line.
+    notes: tuple[str, ...] = ()
+
+
+def commonest(sizes: Iterable[int]) -> int:
+    """The size that occurs most often. Of those that tie, the largest."""
+    return int(max(Counter(sizes).items(), key=lambda item: item[::-1])[0])
 
 
 def split(text: str, delimiter: str, at: Location) -> Grid:
@@ -61,9 +84,9 @@ def split(text: str, delimiter: str, at: Location) -> Grid:
     if _QUOTE in data:
         quoted = (signs[cells.starts] == _QUOTE) & (signs[cells.ends - 1] == _QUOTE)
         quoted &= cells.lengths > 1
-        if 2 * np.count_nonzero(quoted) != data.count(_QUOTE):  # A quote does more than enclose.
+        if 2 * np.count_nonzero(quoted) != data.count(_QUOTE):  # Some quotes are inside cells.
             return from_rows(_csv_rows(text, delimiter, at), at)
-        cells = _trimmed(Cells(data, cells.starts + quoted, cells.ends - quoted))
+        cells = _trimmed(TextCells(data, cells.starts + quoted, cells.ends - quoted))
     used = np.flatnonzero(counts)
     return _grid(cells, counts[used], used + 1, at)
 
@@ -82,7 +105,7 @@ def from_rows(rows: Iterable[tuple[int, Sequence[str]]], at: Location) -> Grid:
     return _grid(cells, np.array(counts, int), np.array(lines, int), at)
 
 
-def _grid(cells: Cells, counts: Array, lines: Array, at: Location) -> Grid:
+def _grid(cells: TextCells, counts: Array, lines: Array, at: Location) -> Grid:
     """The grid without its empty rows."""
     lasts = np.cumsum(counts) - 1
     firsts, extents = lasts + 1 - counts, counts.copy()
@@ -95,10 +118,12 @@ def _grid(cells: Cells, counts: Array, lines: Array, at: Location) -> Grid:
     return grid.rows(extents > 0) if len(short) else grid
 
 
-def _cut(data: bytes, delimiter: int, at: Location, newline: int = _NEWLINE) -> tuple[Cells, Array]:
+def _cut(
+    data: bytes, delimiter: int, at: Location, newline: int = _NEWLINE
+) -> tuple[TextCells, Array]:
     """The trimmed cells, and how many each line has."""
     signs = np.frombuffer(data, np.uint8)
-    # Pages that are never written cost nothing, so there is room for the most cells possible.
+    # This is sized for the most cells possible: the system only allocates the part that is used.
     edges = np.empty(min(len(data), limits.TABLE_CELLS) + 1, np.int32)
     edges[0], found, lasts = -1, 0, [np.array([-1])]
     for start in range(0, len(data), _BYTES_AT_ONCE):
@@ -108,7 +133,7 @@ def _cut(data: bytes, delimiter: int, at: Location, newline: int = _NEWLINE) -> 
         edges[found + 1 : found + 1 + len(ends)] = ends + start
         lasts.append(np.flatnonzero(piece.take(ends) == newline) + found)
         found += len(ends)
-    cells = Cells(data, edges[:found] + 1, edges[1 : found + 1])
+    cells = TextCells(data, edges[:found] + 1, edges[1 : found + 1])
     return _trimmed(cells), np.diff(np.concatenate(lasts))
 
 
@@ -118,15 +143,15 @@ def _runs(marked: Array) -> tuple[Array, Array]:
     return edges[::2], edges[1::2]
 
 
-def _at_spaces(data: bytes, signs: Array, at: Location) -> tuple[Cells, Array]:
+def _at_spaces(data: bytes, signs: Array, at: Location) -> tuple[TextCells, Array]:
     """The words, and how many each line has."""
     starts, ends = _runs(signs > ord(" "))
     limits.require(len(starts), limits.TABLE_CELLS, "cells in a table", at)
     line_ends = np.flatnonzero(signs == _NEWLINE).astype(np.int32)
-    return Cells(data, starts, ends), np.diff(np.searchsorted(starts, line_ends), prepend=0)
+    return TextCells(data, starts, ends), np.diff(np.searchsorted(starts, line_ends), prepend=0)
 
 
-def _trimmed(cells: Cells) -> Cells:
+def _trimmed(cells: TextCells) -> TextCells:
     if b" " not in cells.data and b"\t" not in cells.data:
         return cells
     signs = np.frombuffer(cells.data, np.uint8)
@@ -141,7 +166,7 @@ def _trimmed(cells: Cells) -> Cells:
     starts[padded] = np.minimum(after, ends[padded])
     padded = np.flatnonzero(blank[ends - 1] & (starts < ends))
     ends[padded] = run_starts[np.searchsorted(run_starts, ends[padded]) - 1]
-    return Cells(cells.data, starts, ends)
+    return TextCells(cells.data, starts, ends)
 
 
 def _csv_rows(text: str, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:

@@ -10,10 +10,9 @@ import numpy as np
 from perceptron_net.errors import DataError, Location, option, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.dialects import SIMULATORS
-from perceptron_net.tables.reading.grid import SPACES, Grid
-from perceptron_net.tables.reading.syntax import Source
+from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
 from perceptron_net.tables.writing.escaping import display_width
 
 _TITLE_ROWS = 30
@@ -23,22 +22,22 @@ _SAMPLE_COLUMNS = 2000
 _Row = Sequence[str]
 
 
-def first_row(source: Source) -> int:
+def first_row(raw: RawTable) -> int:
     """How many rows of title stand above the table. A row that may be data is never one."""
-    grid, rows = source.grid, _sample(source.grid)
+    grid, rows = raw.grid, _sample(raw.grid)
     extent, count = (commonest(sizes[: len(rows)]) for sizes in (grid.extents, grid.counts))
-    spaced = source.delimiter == SPACES
+    spaced = raw.delimiter == SPACES
 
     def is_full(row: int) -> bool:
         longer = grid.extents[row] > extent and grid.counts[row] == count
         return bool(grid.extents[row] == extent or longer or "|" in rows[row])
 
     def is_header(row: int) -> bool:
-        underlined = grid.lines[row] + 1 in source.rules
+        underlined = grid.lines[row] + 1 in raw.rules
         return underlined or _is_header(rows[row], rows[row + 1 :]) is True
 
     def stands_apart(row: int) -> bool:
-        return grid.lines[row + 1] > grid.lines[row] + 1 and grid.lines[row] + 1 not in source.rules
+        return grid.lines[row + 1] > grid.lines[row] + 1 and grid.lines[row] + 1 not in raw.rules
 
     def is_title(row: int) -> bool:
         filled = list(filter(None, rows[row]))
@@ -54,7 +53,7 @@ def first_row(source: Source) -> int:
             break
         if is_full(row):
             votes = _votes(rows[row], rows[row + 1 :])
-            # With no other sign of a title above it, nothing in the row may look like data.
+            # Unless the layout also suggests a title, one cell that looks like data rules it out.
             hinted = spaced or stands_apart(row - 1) or "" in rows[row - 1][1:]
             like_data = votes["number"] or (votes["seen"] and not hinted)
             top = row if 2 * votes["name"] > extent and not like_data else top
@@ -63,11 +62,11 @@ def first_row(source: Source) -> int:
     return top
 
 
-def has_header(source: Source, path: str) -> bool:
+def has_header(raw: RawTable, path: str) -> bool:
     """Whether the first row names the columns. It is an error if that cannot be told."""
-    first, *below = _sample(source.grid)
-    line = int(source.grid.lines[0])
-    if line + 1 in source.rules or source.dialect in SIMULATORS:
+    first, *below = _sample(raw.grid)
+    line = int(raw.grid.lines[0])
+    if line + 1 in raw.rules or raw.dialect in SIMULATORS:
         return True
     if (verdict := _is_header(first, below)) is None:
         votes = list(map(_vote, first, zip_longest(*below, fillvalue="")))
@@ -81,9 +80,9 @@ def has_header(source: Source, path: str) -> bool:
     return verdict
 
 
-def header_is_doubtful(source: Source) -> bool:
+def header_is_doubtful(raw: RawTable) -> bool:
     """Whether a first row that passes for names starts with a number, or recurs among text."""
-    first, *below = _sample(source.grid)
+    first, *below = _sample(raw.grid)
     votes = _votes(first, below)
     return spelling.looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
 
@@ -101,7 +100,7 @@ def names_over_columns(grid: Grid) -> list[str] | None:
     return [" ".join(words[first:after]) for first, after in pairwise(cuts)]
 
 
-def _places(row: Cells) -> tuple[Array, Array]:
+def _places(row: TextCells) -> tuple[Array, Array]:
     """Where each cell of a line starts and ends on the screen."""
     margin = row.data.rfind(b"\n", 0, row.starts[0]) + 1
     edges = [margin, *np.column_stack([row.starts, row.ends]).reshape(-1).tolist()]
@@ -113,10 +112,6 @@ def _sample(grid: Grid) -> list[list[str]]:
     width = min(int(grid.counts[:200].max()), _SAMPLE_COLUMNS)
     rows = min(len(grid), 200, max(_SAMPLE_CELLS // width, _TITLE_ROWS + 10))
     return [grid.row(row)[: min(grid.extents[row], width)].texts() for row in range(rows)]
-
-
-def commonest(sizes: Array) -> int:
-    return int(max(Counter(sizes.tolist()).items(), key=lambda item: item[::-1])[0])
 
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
@@ -156,7 +151,7 @@ def _vote(cell: str, column: Sequence[str]) -> str:
         alike = not set(pair if cell.islower() else pair.upper()).isdisjoint(column)
         if len(word) > 1 or (alike and not any(map(spelling.looks_numeric, known))):
             return "seen"
-    # Single letters are categories as often as they are truth values.
+    # A column of one letter, or of letters from different pairs, holds categories and not bits.
     if mostly_values and (
         any(map(spelling.looks_numeric, known)) or spelling.are_truth_values(known)
     ):

@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, quoted
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.reading.grid import SPACES, split
 from perceptron_net.tables.table import Column, Table
@@ -34,7 +34,7 @@ def read_libsvm(text: str, at: Location) -> Table:
     data = grid.cells.data
     colons = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord(":")), len(data))
     colon = np.minimum(colons[np.searchsorted(colons, pairs.starts)], pairs.ends)
-    indices = read_floats(Cells(data, pairs.starts, colon), ".")
+    indices = read_floats(TextCells(data, pairs.starts, colon), ".")
 
     def refuse(row: int, reason: str) -> FormatError:
         return FormatError(f"row {row + 1}: {reason}", Location(at.path, int(grid.lines[row])))
@@ -60,7 +60,7 @@ def read_libsvm(text: str, at: Location) -> Table:
     if (lost := starts[place] != colon + 2).any():
         pair = int(lost.argmax())
         raise refuse(rows[pair], f"feature {int(indices[pair])} is given twice. Remove one.")
-    features = Cells(b"0" + data, starts, ends)
+    features = TextCells(b"0" + data, starts, ends)
     named = {f"x{index}": features[index - first] for index in range(first, last + 1)}
     columns = (
         Column(n, cells, at.path, grid.lines) for n, cells in (named | {"y": labels}).items()

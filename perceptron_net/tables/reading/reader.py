@@ -1,8 +1,8 @@
 """The one table reader.
 
 A file with a syntax of its own goes to the module that `dialects.REGISTRY` names. Any other is cut
-into a grid of cells (`syntax`, `workbook`). Then the same steps find its title and header
-(`header`), and make columns of the rest (`assembly`).
+into a grid of cells (`delimited`, `workbook`). Then the same steps find its title and header
+(`header`), and make columns of the rest (`columns`).
 """
 
 from dataclasses import replace
@@ -22,16 +22,16 @@ from perceptron_net.errors import (
 )
 from perceptron_net.files import PathLike, decode, display_name, read_bytes
 from perceptron_net.tables.dialects import DIALECTS, REGISTRY
-from perceptron_net.tables.reading.assembly import assemble
-from perceptron_net.tables.reading.header import first_row
-from perceptron_net.tables.reading.other_files import refuse_other_files
-from perceptron_net.tables.reading.syntax import (
-    Source,
+from perceptron_net.tables.reading.columns import make_table
+from perceptron_net.tables.reading.delimited import (
     decimal_mark,
     delimiter_named,
-    read_source,
+    read_delimited,
     sample_lines,
 )
+from perceptron_net.tables.reading.grid import RawTable
+from perceptron_net.tables.reading.header import first_row
+from perceptron_net.tables.reading.other_files import refuse_other_files
 from perceptron_net.tables.table import Table
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -66,8 +66,8 @@ def read_table(
     if dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
         from perceptron_net.tables.reading.workbook import read_workbook
 
-        source = read_workbook(data, sheet, skip or 0, at)
-        source = replace(source, dialect=dialect or source.dialect)
+        raw = read_workbook(data, sheet, skip or 0, at)
+        raw = replace(raw, dialect=dialect or raw.dialect)
     elif sheet is not None:
         raise OptionError(f"{option('sheet')} is for workbooks, and this is a text file.", at)
     else:
@@ -77,8 +77,8 @@ def read_table(
         if dialect and REGISTRY[dialect].own:
             table: Table = _function("read", dialect)(text, at)
             return table.with_missing(missing)
-        source = read_source(text, dialect, delimiter, at)
-    return _from_grid(source, at, header, dialect, decimal, skip).with_missing(missing)
+        raw = read_delimited(text, dialect, delimiter, at)
+    return _from_grid(raw, at, header, dialect, decimal, skip).with_missing(missing)
 
 
 def _own_dialect(text: str, at: Location, *, by_content: bool) -> str | None:
@@ -98,34 +98,32 @@ def _function(verb: str, dialect: str) -> Any:
 
 
 def _from_grid(
-    source: Source,
+    raw: RawTable,
     at: Location,
     header: bool | None,
     dialect: str | None,
     decimal: str | None,
     skip: int | None,
 ) -> Table:
-    if not len(source.grid):
+    if not len(raw.grid):
         raise DataError("there are no rows.", at)
 
-    notes = list(source.notes)
-    if skip is None and (top := first_row(source)):
-        first, last = source.grid.lines[[0, top - 1]]
+    notes = list(raw.notes)
+    if skip is None and (top := first_row(raw)):
+        first, last = raw.grid.lines[[0, top - 1]]
         lines = f"line {first}" if top == 1 else f"lines {first} to {last}"
         notes.append(f"skipped {lines} as a title. {option('skip')} says how many lines to skip.")
-        source = replace(source, grid=source.grid.rows(slice(top, None)))
-    start, end = source.grid.lines[[0, -1]]
-    if among_rows := [line for line in source.comments if start < line < end]:
+        raw = replace(raw, grid=raw.grid.rows(slice(top, None)))
+    start, end = raw.grid.lines[[0, -1]]
+    if among_rows := [line for line in raw.comments if start < line < end]:
         notes.append(
             f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
             f"{among_rows[0]}. A cell that starts a row with # needs quotes."
         )
     mark, doubts = (
-        (_DECIMAL_MARKS[decimal], [])
-        if decimal
-        else decimal_mark(source.grid.cells, source.delimiter)
+        (_DECIMAL_MARKS[decimal], []) if decimal else decimal_mark(raw.grid.cells, raw.delimiter)
     )
-    table = assemble(source, at.path, header=header, decimal=mark, dialect=dialect)
+    table = make_table(raw, at.path, header=header, decimal=mark, dialect=dialect)
     return replace(table, notes=tuple(f"{at}: {note}" for note in (*notes, *doubts, *table.notes)))
 
 

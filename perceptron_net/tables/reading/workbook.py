@@ -20,14 +20,13 @@ from perceptron_net.errors import (
     suggestion,
 )
 from perceptron_net.tables import spelling
-from perceptron_net.tables.reading.grid import from_rows
-from perceptron_net.tables.reading.syntax import Source
+from perceptron_net.tables.reading.grid import RawTable, from_rows
 
 _Place = tuple[int, int]  # A row and a column, from 0.
 _CELL = re.compile(rb'<c\b([^>]*?)\br="([A-Z]+)(\d+)"([^>]*)(?<!/)>(.*?)</c>', re.DOTALL)
 
 
-def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> Source:
+def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> RawTable:
     """The sheet of this name or position from 1, or else the first visible one with a table."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
@@ -54,7 +53,7 @@ def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location)
         raise FormatError(f"is not a workbook that can be read ({error}).", at) from None
     note = f"read the sheet {quoted(chosen.name)}. {option('sheet')} chooses another."
     notes = (note,) if sheet is None and len(names) > 1 else ()
-    return Source(from_rows(enumerate(rows[skip:], skip + 1), at), "xlsx", notes=notes)
+    return RawTable(from_rows(enumerate(rows[skip:], skip + 1), at), "xlsx", notes=notes)
 
 
 def _mark(rows: list[list[str]], marks: Iterable[tuple[_Place, str]]) -> None:

@@ -1,18 +1,17 @@
-"""Telling how a text file writes its table: the delimiter, comments, rules and decimal mark."""
+"""Delimited, aligned and Markdown text: its delimiter, comments, rules and decimal mark."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
 import numpy as np
 
 from perceptron_net.errors import Location, OptionError, option, plural, quoted
 from perceptron_net.tables import spelling
-from perceptron_net.tables.cells import Cells
-from perceptron_net.tables.reading.grid import SPACES, Grid, from_rows, split
+from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.reading.grid import SPACES, RawTable, commonest, from_rows, split
 
 _SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
 _WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold single ones.
@@ -26,18 +25,6 @@ _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-+:| \t]+")
 _MARKDOWN_CELL = re.compile(r"((?:[^\\|]|\\.?)*+)\|")
 _LOGISIM_SIGN = re.compile(r"^\s*~~~|\w\[\d+\.\.0\]")
 _BADLY_CUT = re.compile(r"[,;\t]|.\||\|.|\d +[-+]?\d")
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A file cut into rows, with what stood between them."""
-
-    grid: Grid
-    dialect: str
-    delimiter: str | None = None
-    rules: frozenset[int] = frozenset()  # The lines that are rules, such as `---+---`.
-    comments: dict[int, str] = field(default_factory=dict)  # By line.
-    notes: tuple[str, ...] = ()
 
 
 def sample_lines(text: str) -> list[str]:
@@ -62,7 +49,7 @@ def delimiter_named(word: str) -> str:
     return delimiter
 
 
-def read_source(text: str, dialect: str | None, delimiter: str | None, at: Location) -> Source:
+def read_delimited(text: str, dialect: str | None, delimiter: str | None, at: Location) -> RawTable:
     """Cut a text file into rows, by what it shows unless `dialect` or `delimiter` says."""
     if stated := _SEP_LINE.match(text):
         delimiter = delimiter or (stated[1] if stated[1] in _DELIMITERS else None)
@@ -94,20 +81,20 @@ def read_source(text: str, dialect: str | None, delimiter: str | None, at: Locat
         grid = from_rows(enumerate(rows, 1), at)
     else:
         grid = split(text, delimiter, at)
-    return Source(grid, dialect, delimiter, frozenset(rules), comments)
+    return RawTable(grid, dialect, delimiter, frozenset(rules), comments)
 
 
-def names_in_comment(source: Source, width: int) -> list[str] | None:
+def names_in_comment(raw: RawTable, width: int) -> list[str] | None:
     """The names in a comment just above the first row, where NumPy and gnuplot put them."""
-    comment = source.comments.get(int(source.grid.lines[0]) - 1)
-    if comment and "#" in comment and source.delimiter:
+    comment = raw.comments.get(int(raw.grid.lines[0]) - 1)
+    if comment and "#" in comment and raw.delimiter:
         for line in (comment.lstrip("# \t"), comment):
-            if len(set(names := _cells(line, source.delimiter))) == len(names) == width:
+            if len(set(names := _cells(line, raw.delimiter))) == len(names) == width:
                 return names
     return None
 
 
-def decimal_mark(cells: Cells, delimiter: str | None) -> tuple[str | None, list[str]]:
+def decimal_mark(cells: TextCells, delimiter: str | None) -> tuple[str | None, list[str]]:
     """The mark that the numbers show, or None if `1,234` might be either; and any note on it."""
     with_comma, with_point = _cells_holding(cells, b","), _cells_holding(cells, b".")
     readings = {
@@ -125,7 +112,7 @@ def decimal_mark(cells: Cells, delimiter: str | None) -> tuple[str | None, list[
     return (None if mark == "," else "."), []
 
 
-def _cells_holding(cells: Cells, sign: bytes) -> list[str]:
+def _cells_holding(cells: TextCells, sign: bytes) -> list[str]:
     places = [found.start() for found in islice(re.finditer(re.escape(sign), cells.data), 1000)]
     spots = np.array(places, np.int32)
     holders = np.maximum(np.searchsorted(cells.starts, spots, "right") - 1, 0)
@@ -156,11 +143,16 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
-    """The one that cuts most lines into equally many cells, and leaves no other inside them."""
+    """The one that cuts most lines into equally many cells, and leaves no other inside them.
+
+    Neither library will do. Put here, `csv.Sniffer` failed 29 of 270 tests of tables (titles,
+    aligned text, ragged rows) and CleverCSV 0.8.5 failed 31, nearly all on the bar that divides
+    `a b | y`. CleverCSV also took 0.25 s of CPU time to import.
+    """
 
     def score(delimiter: str) -> float:
         rows = [_cells(line, delimiter) for line in lines]
-        width, regular = max(Counter(map(len, rows)).items(), key=lambda item: item[::-1])
+        width = commonest(sizes := list(map(len, rows)))
         if width < (3 if delimiter == "|" else 2):  # One bar is a divider between spaced cells.
             return 0
         cells = [cell for row in rows[-20:] for cell in row[:50]]
@@ -168,14 +160,14 @@ def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
             not _BADLY_CUT.search(cell) or any(spelling.is_plain_number(cell, m) for m in ".,")
             for cell in cells
         )
-        return regular / len(rows) + well_cut / len(cells)
+        return sizes.count(width) / len(rows) + well_cut / len(cells)
 
     if dialect == "logisim" or not lines:
         return SPACES
     candidates = {None: _DELIMITERS, "text": _DELIMITERS[-2:]}.get(dialect, _DELIMITERS[:-2])
     scores = {delimiter: score(delimiter) for delimiter in candidates}
     best = max(scores, key=scores.__getitem__)
-    # In a single column, no delimiter is wanted, and a tab is least likely to be met.
+    # A single column has no delimiter. A tab is the least likely to cut one of its cells.
     return best if scores[best] else "\t"
 
 
@@ -191,7 +183,7 @@ def _is_markdown(lines: Sequence[str]) -> bool:
     )
 
 
-def _markdown(text: str, at: Location) -> Source:
+def _markdown(text: str, at: Location) -> RawTable:
     rules: set[int] = set()
     prose: list[int] = []
 
@@ -208,7 +200,7 @@ def _markdown(text: str, at: Location) -> Source:
 
     grid = from_rows(rows(), at)
     notes = [f"skipped {plural(len(prose), 'line')} of text, from line {n}." for n in prose[:1]]
-    return Source(grid, "markdown", "|", frozenset(rules), notes=tuple(notes))
+    return RawTable(grid, "markdown", "|", frozenset(rules), notes=tuple(notes))
 
 
 def _without_markup(cell: str) -> str:

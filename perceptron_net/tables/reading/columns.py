@@ -9,14 +9,9 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import DataError, FormatError, Location, option, plural
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.reading import logisim
-from perceptron_net.tables.reading.grid import SPACES, Grid
-from perceptron_net.tables.reading.header import (
-    commonest,
-    has_header,
-    header_is_doubtful,
-    names_over_columns,
-)
-from perceptron_net.tables.reading.syntax import Source, names_in_comment
+from perceptron_net.tables.reading.delimited import names_in_comment
+from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
+from perceptron_net.tables.reading.header import has_header, header_is_doubtful, names_over_columns
 from perceptron_net.tables.table import Column, Table
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 
@@ -27,31 +22,35 @@ _DIVIDERS = {
 }
 
 
-def assemble(
-    source: Source, path: str, *, header: bool | None, decimal: str | None, dialect: str | None
+def make_table(
+    raw: RawTable, path: str, *, header: bool | None, decimal: str | None, dialect: str | None
 ) -> Table:
     """The table whose first row is the grid's. `header` and `dialect` are the user's, or None."""
-    grid, notes = source.grid, []
+    grid, notes = raw.grid, []
     at = Location(path, int(grid.lines[0]))
-    found = source.dialect
+    found = raw.dialect
     names, no_header = None, option("header", False)
-    if has_header(source, path) if header is None else header:
+    if has_header(raw, path) if header is None else header:
         if len(grid) == 1:
             raise DataError(
                 f"there are no rows under this header. If it is data, give {no_header}.", at
             )
-        names, grid = _header(source), grid.rows(slice(1, None))
+        names, grid = _header(raw), grid.rows(slice(1, None))
         if not dialect and found in ("csv", "xlsx") and "|" in names:
             found = "logisim-csv"
         if found == "logisim-csv":
             names = logisim.csv_names(names, at)
-        if header is None and found in ("csv", "xlsx") and header_is_doubtful(source):
+        if header is None and found in ("csv", "xlsx") and header_is_doubtful(raw):
             notes.append(f"took line {at.line} as names. If it is data, give {no_header}.")
         while names and not names[-1]:
             names.pop()
-    width = len(names) if names else int(grid.extents[grid.counts == commonest(grid.counts)].max())
+    width = (
+        len(names)
+        if names
+        else int(grid.extents[grid.counts == commonest(grid.counts.tolist())].max())
+    )
     _refuse_ragged(grid, width, at, bool(names))
-    if header is None and not names and (names := names_in_comment(source, width)):
+    if header is None and not names and (names := names_in_comment(raw, width)):
         notes.append(f"took the comment above the rows as names. If it is not, give {no_header}.")
 
     columns = [
@@ -63,9 +62,9 @@ def assemble(
     if names and _is_index(columns):
         del columns[0]
         notes.append("left out the first column, which has no name, as an index.")
-    if not dialect and names and found in ("csv", "xlsx") and _is_digital(source, columns):
+    if not dialect and names and found in ("csv", "xlsx") and _is_digital(raw, columns):
         found = "digital"
-    sides = _sides(columns, gap_divides=found == "digital" or source.delimiter == "|")
+    sides = _sides(columns, gap_divides=found == "digital" or raw.delimiter == "|")
     if found in _DIVIDERS and len(sides) != 2:
         fix = f"See {option('dialect')}."
         raise FormatError(f"a {found} table needs {_DIVIDERS[found]}, once. {fix}", at)
@@ -80,22 +79,21 @@ def assemble(
     return Table(path, tuple(columns), grid.lines, bool(names), found, divider, tuple(notes))
 
 
-def _header(source: Source) -> list[str]:
-    grid = source.grid
+def _header(raw: RawTable) -> list[str]:
+    grid = raw.grid
     names = grid.row(0).texts()
-    if source.delimiter == SPACES and len(names) > grid.counts[1]:
+    if raw.delimiter == SPACES and len(names) > grid.counts[1]:
         names = names_over_columns(grid) or names
     # pandas prints, and R writes, no name above the row numbers.
     numbers = [grid.row(row).text(0) for row in range(1, min(len(grid), 20))]
     counted = any(numbers == [str(n + start) for n in range(len(numbers))] for start in (0, 1))
     if counted and len(numbers) > 2 and grid.extents[1] == len(names) + 1:
         names = ["", *names]
-    return names if source.dialect in PRINTED else list(map(from_spreadsheet, names))
+    return names if raw.dialect in PRINTED else list(map(from_spreadsheet, names))
 
 
 def _refuse_ragged(grid: Grid, width: int, header: Location, named: bool) -> None:
-    ragged = (grid.counts < width) | (grid.extents > width)
-    if not ragged[row := int(ragged.argmax())]:
+    if (row := grid.first_ragged(width)) is None:
         return
     size = int(grid.counts[row] if grid.counts[row] < width else grid.extents[row])
     others = f"the header on line {header.line} has" if named else "the other rows have"
@@ -119,10 +117,10 @@ def _is_index(columns: Sequence[Column]) -> bool:
     return len(columns) > 1 and columns[0].name in ("", "Unnamed: 0")
 
 
-def _is_digital(source: Source, columns: Sequence[Column]) -> bool:
+def _is_digital(raw: RawTable, columns: Sequence[Column]) -> bool:
     others = [column for column in columns if not _is_empty(column)]
     gaps = len(columns) - len(others)
-    return gaps == 1 and source.delimiter != "|" and all(c.kind == "bit" for c in others)
+    return gaps == 1 and raw.delimiter != "|" and all(c.kind == "bit" for c in others)
 
 
 def _sides(columns: Sequence[Column], *, gap_divides: bool) -> list[list[Column]]:

@@ -119,7 +119,7 @@ def _one_hot(columns: Sequence[Column], named: bool) -> Sequence[Column]:
         if column.kind != "bit":
             break
         total += (bits := column.bits())
-        hot += bits.any()
+        hot += bool(bits.any())
         if total.max() > 1:
             break
         if total.all() and hot > 1:
