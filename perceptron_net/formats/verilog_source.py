@@ -18,7 +18,7 @@ _INSTANCE = re.compile(rf"(?<![\w$])({NAME})(?=\s*#|\s+{NAME}\s*[(\[])")
 _READ_MEMORY = re.compile(rf"\$readmem(?:([hb]\s*\(\s*)(?:({STRING})|([A-Za-z_]\w*))(?=\s*,))?")
 
 
-def prepare(text: str, path: str) -> tuple[Design, dict[str, bytes]]:
+def prepare(text: str, path: str) -> tuple[Design, dict[str, str]]:
     """The design, which names no file but the memory images, and each of those by its new name."""
     design = _without_spare_modules(preprocess(text, path))
     for bound in _LONG_BOUND.finditer(design.text):  # Yosys would run out of memory on these.
@@ -50,7 +50,7 @@ def _without_spare_modules(design: Design) -> Design:
     return replace(design, text=text)
 
 
-def _with_images(design: Design) -> tuple[Design, dict[str, bytes]]:
+def _with_images(design: Design) -> tuple[Design, dict[str, str]]:
     """Make each `$readmemh` and `$readmemb` read a copy, and let no other spelling through."""
     copies: dict[str, str] = {}
 
@@ -74,5 +74,5 @@ def _with_images(design: Design) -> tuple[Design, dict[str, bytes]]:
         return "$read_mem"
 
     text = _READ_MEMORY.sub(redirected, design.text)
-    images = {name: files.read_text(path).encode() for path, name in copies.items()}
+    images = {name: files.read_text(path) for path, name in copies.items()}
     return replace(design, text=text), images

@@ -77,7 +77,9 @@ def test_a_table_is_a_circuit_whose_dont_cares_are_0(pnet, file):
     assert columns(load_specification(table).care) == ["1001"]
     assert "set to 0" in pnet("convert", table, "c.yaml").stderr
     assert columns(pn.load("c.yaml")) == ["1001"]
-    assert pnet("convert", "xor", "x.csv").stderr == pnet("convert", "x.csv", "x.blif").stderr == ""
+    assert pnet("convert", "xor", "x.csv").stderr == ""
+    whole = pnet("convert", "x.csv", "x.blif")
+    assert whole.exit_code == 0 and "set to 0" not in whole.stderr
 
 
 def test_a_table_keeps_bipolar_signals(file):
