@@ -90,9 +90,6 @@ def from_networkx(
         builder.output(str(name), source(node))
     circuit = builder.build()
     # A unit from a part may read its signals differently from the circuit. `flatten` converts it.
-    bipolar = {
-        str(node): bool(data.get("bipolar", circuit.bipolar)) for node, data in units.items()
-    }
-    return flatten(
-        replace(circuit, units=tuple(replace(u, bipolar=bipolar[u.name]) for u in circuit.units))
-    )
+    bipolar = {str(n): bool(data.get("bipolar", circuit.bipolar)) for n, data in units.items()}
+    as_given = tuple(replace(unit, bipolar=bipolar[unit.name]) for unit in circuit.units)
+    return flatten(replace(circuit, units=as_given))
