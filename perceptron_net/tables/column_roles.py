@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptron_net.errors import DataError, Location, listed, option, quoted
+from perceptron_net.errors import DataError, LimitError, Location, listed, option, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import bit_strings
 from perceptron_net.tables.buses import bus_width, column_bits
@@ -66,6 +66,7 @@ def enumerated(columns: Sequence[Column], *, buses: bool) -> int:
 def _enumerated(columns: Iterable[Column], length: int, rows: int, buses: bool) -> int:
     """`enumerated` for the first `length` rows of a table that has `rows`."""
     high_first, low_first, size = np.zeros(length, np.int64), np.zeros(length, np.int64), 1
+    only_bits = True  # Numbers such as 1, 2, 3 count upward in many a table of measurements.
     for count, column in enumerate(columns, 1):
         bits = _bits(column, buses)
         # A counter has few more bits than its rows need.
@@ -77,9 +78,10 @@ def _enumerated(columns: Iterable[Column], length: int, rows: int, buses: bool) 
         if size == rows and np.bincount(high_first).max() == 1:
             return count
         low_first += bits[:, 0] * np.int64(size // 2)
+        only_bits &= bits.shape[1] == 1 or bit_strings.width(column) > 0
         # A few rows can count by chance, so the rarer ways of counting need more of them.
         for numbers, fewest in ((high_first, 4 if high_first[0] else 3), (low_first, 5)):
-            if fewest <= rows <= size and (np.diff(numbers) == 1).all():
+            if only_bits and fewest <= rows <= size and (np.diff(numbers) == 1).all():
                 return count
     return 0
 
@@ -100,8 +102,8 @@ def check_label(table: Table, columns: Sequence[Column], inputs: Sequence[Column
             f"{option('target', final)} for the last alone.",
             at,
         )
-    is_bus = table.dialect in PRINTED and hold_bits([last], buses=True)
-    if is_bus and enumerated(inputs, buses=True) == len(inputs):
+    printed = table.dialect in PRINTED and enumerated(inputs, buses=True) == len(inputs)
+    if printed and hold_bits([last], buses=True):  # It is a bus in a whole truth table.
         return
     if likeness := _unlike_a_label(last):
         raise DataError(
@@ -175,5 +177,5 @@ def _bits(column: Column, buses: bool) -> Array | None:
     """(rows, width) bits, or None if the column holds anything else."""
     try:
         return column_bits(column, bit_strings.width(column) or (bus_width(column) if buses else 1))
-    except DataError:
+    except (DataError, LimitError):
         return None

@@ -53,6 +53,7 @@ def labelled(labels):
         (counting(range(3, 13)), {}, "a b c d > p q"),
         (counting(range(10), -1), {}, "a b c d > p q"),
         (counting([0, 1, 2, 5, 9]), {}, "a b c d p > q"),
+        ("|h|n|y|\n|-|-|-|\n|1|7|0|\n|2|5|0|\n|3|9|1|\n|4|8|1|\n|5|8|1|\n", {}, "h n > y"),
         (ONE_HOT, {"target": "2-4"}, "x1 > y1 y2 y3"),
         ("a,b,y\n" + "3,0,1\n4,1,0\n" * 4, {}, "a b > y"),
         (MEASURED, {"target": "h"}, "fruit w > h"),
