@@ -4,6 +4,7 @@ networkx is imported on first use: it takes longer to load than a small circuit 
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from perceptron_net.circuit.exact_form import ExactUnit
@@ -14,32 +15,14 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
-@per_circuit
-def wiring(circuit: Circuit) -> "nx.DiGraph[int]":
-    """The structure alone: a node for each signal, and an edge from each source to its unit."""
-    import networkx as nx
-
-    graph: nx.DiGraph[int] = nx.DiGraph()
-    graph.add_nodes_from(range(len(circuit.names)))
-    graph.add_edges_from(
-        (source, signal)
-        for signal, unit in enumerate(circuit.units, circuit.first_unit)
-        for source in unit.sources
-    )
-    return graph
-
-
 def cone(circuit: Circuit, signals: Iterable[int], depth: int | None = None) -> set[int]:
     """The signals and all that they depend on, up to `depth` wires back."""
     import networkx as nx
 
-    found: set[int] = set()
-    backwards = wiring(circuit).reverse(copy=False)
-    for distance, layer in enumerate(nx.bfs_layers(backwards, list(set(signals)))):
-        found.update(layer)
-        if distance == depth:
-            break
-    return found
+    sources = [()] * circuit.first_unit + [unit.sources for unit in circuit.units]
+    backwards = nx.from_dict_of_lists(dict(enumerate(sources)), nx.DiGraph)
+    layers = nx.bfs_layers(backwards, list(set(signals)))
+    return set().union(*islice(layers, None if depth is None else depth + 1))
 
 
 @per_circuit

@@ -103,7 +103,7 @@ def test_slips_in_python_are_explained():
     for slip, message in [
         (builder.build, "reads 'None', which is not a name"),
         (lambda: builder.unit("z", {1, 2}, inputs=["a", "a"]), "a set has no order"),
-        (lambda: pn.simulate("nand", {"x1": 1, "x2": 1}), "Read one with `load` first"),
+        (lambda: builder.part("p", 3, ["a"]), "a circuit, its name or its path is needed"),
         (lambda: pn.simulate(pn.load("nand"), [1, 1]), "give the inputs by name"),
         (lambda: pn.tolerance(pn.load("nand"), trials=2.5), "a whole number"),
     ]:
