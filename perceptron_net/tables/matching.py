@@ -40,14 +40,14 @@ def named_after(
         return _with_shared_columns_split(table, _all_names((*inputs, *outputs)))
     bits = [name for name in _bit_names(inputs) if name not in held]
     ports = [port.name for port in inputs if any(name not in held for name in port.bit_names)]
-    sides = ((bits, _bit_names(outputs)), (ports, [port.name for port in outputs]))
-    if (digits := bit_strings.unpacked(table)).columns == table.columns:
-        tries = [(table, layouts, sides)]
-    else:  # A string such as 011 is a bus if the ports allow it, and else a bit for each digit.
-        as_buses = sides[1:] if sides[0] != sides[1] else sides[:0]
-        tries = [(table, (), as_buses), (digits, layouts, sides), (table, layouts, sides)]
-    for candidate, *known in tries:
-        if names := _fitting_names(candidate, *known):
+    by_bit, by_port = (bits, _bit_names(outputs)), (ports, [port.name for port in outputs])
+    digits = bit_strings.unpacked(table)
+    # A string such as 011 is a bus if the ports allow it, and else a bit for each digit.
+    packed = len(digits.columns) > len(table.columns)
+    if packed and by_bit != by_port and (names := _fitting_names(table, (), [by_port])):
+        return _renamed(table, names)
+    for candidate in (digits, table):
+        if names := _fitting_names(candidate, layouts, [by_bit, by_port]):
             return _renamed(candidate, names)
     given = plural(table.divider or len(table.columns), "column")
     raise DataError(

@@ -122,7 +122,7 @@ def _kernel(document: dict[str, Any]) -> Kernel:
     values = {key: _numbers([fields.get(key)], "kernel", 1)[0] for key in KERNELS[name]}
     kernel = Kernel(name, **values)  # type: ignore[arg-type]
     most = limits.OPTION_MAGNITUDE
-    in_range = 1 <= kernel.gamma * most <= most**2 and abs(kernel.coef0) <= most
+    in_range = kernel.gamma * most >= 1 and kernel.gamma <= most and abs(kernel.coef0) <= most
     if not in_range or kernel.degree not in range(1, limits.DEGREE + 1):
         raise damaged("kernel")
     return kernel
