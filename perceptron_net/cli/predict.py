@@ -38,7 +38,8 @@ def command(
     if as_json:
         report_json(found, output)
         return
-    names, rows = found.targets, found.predictions.reshape(len(found.rows), -1).tolist()
+    labels = found.predictions.astype(str) if found.predictions.dtype == bool else found.predictions
+    names, rows = found.targets, labels.reshape(len(found.rows), -1).tolist()
     # A row with don't-cares has a line for each input that it covers, and a skipped row has none.
     if len(rows) != len(table) or (found.rows != table.row_numbers).any():
         names = ("row", *names)

@@ -116,8 +116,10 @@ def encode(
         labelled = labelled and not given <= {name.casefold() for name in names}
         if unnamed and len(data.columns) == len(names):  # The model was trained on an array.
             data = as_array(data)
-        elif not (labelled or categories) and (points := named_array(data, names)) is not None:
-            data = points
+        elif not categories and (points := named_array(data, names)) is not None:
+            if labelled:
+                labels = named_array(data, [target.name for target in schema.targets])
+            data = data if labelled and labels is None else points
     if not is_table(data):
         points = as_array(data, len(names))
         if points.dtype.kind != "U" and not (len(points) and categories):
@@ -202,10 +204,10 @@ def _labels_in(
     if "" in texts and not skip:
         raise column.missing_error(int(np.argmax(codes == texts.index(""))))
     labels: dict[str, Label | None] = {**_plain_numbers(texts)}
-    if isinstance(cells := column.cells, ArrayCells) and cells.values.dtype.kind in "bO":
+    if isinstance(cells := column.cells, ArrayCells):
         # A frame's labels come back as they were given, so True and "1" keep their types.
         firsts = cells.values[np.unique(codes, return_index=True)[1]].tolist()
-        labels |= {t: v for t, v in zip(texts, firsts, strict=True) if isinstance(v, str | bool)}
+        labels |= {t: v for t, v in zip(texts, firsts, strict=True) if isinstance(v, Label)}
     free = DONT_CARES if column.kind == "bit" and not categorical else ()
     labels |= {text: None for text in texts if text.lower() in free and text not in known}
     labels |= dict.fromkeys(gaps if skip else ())

@@ -1,7 +1,7 @@
 """What a model knows of its data: how columns become features, and what its labels are."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -193,6 +193,12 @@ class Schema:
             else:
                 names += (f"{target.name}={spelt(label)}" for label in target.labels)
         return tuple(claim_name(name or "y", taken) for name in names)
+
+    def with_input_names(self, names: Iterable[str]) -> "Schema":
+        """A schema of arrays, whose inputs were only numbered, with these names for them."""
+        inputs = tuple(replace(x, name=str(n)) for x, n in zip(self.inputs, names, strict=True))
+        columns = tuple(item.name for item in inputs) + self.columns[len(inputs) :]
+        return replace(self, inputs=inputs, columns=columns)
 
     def with_products(self, points: Array) -> Array:
         """The features for rows of encoded inputs."""
