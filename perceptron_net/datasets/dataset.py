@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from perceptron_net.datasets.matrix import CellError
-from perceptron_net.datasets.schema import Label, Schema, Target, spelt
+from perceptron_net.datasets.schema import Schema
 from perceptron_net.errors import (
-    DataError,
     Location,
     OptionError,
     PerceptronNetError,
@@ -87,64 +85,6 @@ class Dataset:
     @property
     def location(self) -> Location | None:
         return Location(self.table.path) if self.table else None
-
-
-def label_columns(labels: Any, rows: int) -> dict[str, Array]:
-    """Users' labels as one named array for each target."""
-    try:
-        array = np.asarray(labels)
-    except ValueError:
-        raise DataError("the rows of labels differ in length.") from None
-    if array.ndim not in (1, 2) or len(array) != rows or not array.size:
-        raise DataError(
-            f"there are {plural(rows, 'row')}, but the labels have shape {array.shape}. "
-            "Give one label for each row."
-        )
-    array = array.reshape(rows, -1)
-    defaults = [f"y{n + 1}" for n in range(array.shape[1])] if array.shape[1] > 1 else ["y"]
-    if isinstance(name := getattr(labels, "name", None), str):
-        defaults = [name]
-    return dict(zip(column_names(labels, defaults), array.T, strict=True))
-
-
-def column_names(frame: Any, defaults: list[str]) -> list[str]:
-    """A data frame's own names, if they are text and all differ."""
-    names = list(getattr(frame, "columns", ()))
-    usable = all(name and isinstance(name, str) for name in names)
-    return names if usable and len(set(names)) == len(defaults) else defaults
-
-
-def distinct_labels(name: str, values: Array) -> tuple[Array, list[Label]]:
-    """A code for each value, and the label of each code."""
-    codes = values != values[0]
-    firsts = [0, int(codes.argmax())][: 1 + int(codes.any())]
-    if (codes & (values != values[firsts[-1]])).any():  # Two labels need no sorting.
-        keys = values.astype(str) if values.dtype == object else values
-        _, found, codes = np.unique(keys, return_index=True, return_inverse=True)
-        firsts = found.tolist()
-    labels = [label.item() if isinstance(label, np.generic) else label for label in values[firsts]]
-    for row, label in zip(firsts, labels, strict=True):
-        if not isinstance(label, Label) or (isinstance(label, float) and not np.isfinite(label)):
-            raise DataError(
-                f"row {row + 1}, column {quoted(name)}: {quoted(label)} is not a label. "
-                "Give text or a number, or remove the row."
-            )
-    return codes.view(np.uint8) if codes.dtype == bool else codes, labels
-
-
-def label_codes(target: Target, codes: Array, found: Sequence[Label | None]) -> Array:
-    """Each row's position in the target's labels, given its position in `found`.
-
-    None is a don't-care. A third label for a target that has two raises `CellError`.
-    """
-    spellings = {spelt(label) for label in found if label is not None}
-    positions = [SKIPPED if label is None else target.code(label, spellings) for label in found]
-    for code, (label, position) in enumerate(zip(found, positions, strict=True)):
-        if position is None and label is not None and len(target.labels) == 2:
-            low, high = (quoted(spelt(known)) for known in target.labels)
-            reason = f"the label {quoted(spelt(label))} is new. The model knows {low} and {high}."
-            raise CellError(int(np.argmax(codes == code)), 0, reason)
-    return np.array([UNSEEN if p is None else p for p in positions], np.int16).take(codes)
 
 
 def labels_for(schema: Schema, codes: Sequence[Array]) -> Array:

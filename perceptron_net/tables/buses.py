@@ -8,7 +8,7 @@ from perceptron_net import limits
 from perceptron_net.circuit.values import bus_number
 from perceptron_net.errors import DataError, Location, plural, quoted
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.column import DONT_CARE, Column, as_objects
 from perceptron_net.tables.spelling import DONT_CARES
 
@@ -79,12 +79,12 @@ def columns_of_bits(bus: Column, bits: Array) -> list[Column]:
     ]
 
 
-def bit_cells(bits: Array, bipolar: bool = False) -> Cells:
+def bit_cells(bits: Array, bipolar: bool = False) -> TextCells:
     """Cells that spell these values of 0, 1 and `DONT_CARE`. If `bipolar`, low is −1."""
     ends = bits.astype(np.int32) + 2
     if bipolar:
-        return Cells(b"-11x", ends - 1 - (ends == 2), ends)
-    return Cells(b" 01x", ends - 1, ends)
+        return TextCells(b"-11x", ends - 1 - (ends == 2), ends)
+    return TextCells(b" 01x", ends - 1, ends)
 
 
 def spelt_bits(column: Column, width: int) -> Array:
@@ -145,5 +145,5 @@ def _numbers(column: Column) -> tuple[Array, Array]:
         cells = column.cells
         starts, ends = cells.starts + 1, cells.ends + 1
         starts[free], ends[free] = 0, 1
-        column = replace(column, cells=Cells(b"0" + cells.data, starts, ends))
+        column = replace(column, cells=TextCells(b"0" + cells.data, starts, ends))
     return column.numbers(), free

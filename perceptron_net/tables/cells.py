@@ -76,6 +76,3 @@ class TextCells:
     def _sliced(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.data[start:end] for start, end in spans]
-
-
-Cells = TextCells

@@ -15,7 +15,7 @@ from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT, exact_array, has_lar
 from perceptron_net.numeric.exact import to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.buses import bit_cells
-from perceptron_net.tables.cells import Cells
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.table import Column, Table
 from perceptron_net.tables.truth_table import TruthTable
 
@@ -107,7 +107,7 @@ def _from_truth_table(table: TruthTable) -> Table:
     return Table(path, tuple(columns), lines, True, "csv", divider)
 
 
-class ArrayCells(Cells):
+class ArrayCells(TextCells):
     """A 1-D array as cells. Numbers are written as text only if something asks for the text."""
 
     def __init__(self, values: Array) -> None:
@@ -125,16 +125,16 @@ class ArrayCells(Cells):
         return getattr(self._written, name)
 
     @cached_property
-    def _written(self) -> Cells:
+    def _written(self) -> TextCells:
         codes, texts = self.distinct()
-        return Cells.of(texts)[codes]
+        return TextCells.of(texts)[codes]
 
     def text(self, index: int) -> str:
         return _text(self.values[index])
 
     def distinct(self) -> tuple[Array, list[str]]:
         if self.values.dtype.kind not in "biuf":
-            return Cells.of(list(map(_text, self.values))).distinct()
+            return TextCells.of(list(map(_text, self.values))).distinct()
         _, firsts, codes = np.unique(self.values, return_index=True, return_inverse=True)
         order = np.argsort(firsts)
         return np.argsort(order)[codes], list(map(_text, self.values[firsts[order]]))

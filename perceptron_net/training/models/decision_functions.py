@@ -1,4 +1,4 @@
-"""What training makes: a sum over a row, which is high when it is 0 or more."""
+"""Decision functions: a sum over a row, for which a gate is high when it is 0 or more."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,8 +43,8 @@ class Linear:
     def signs(self, rows: Array) -> Array:
         """The exact sign of each row's sum, in one pass that also refuses what is not finite.
 
-        `numeric.signs` bounds each sum's error, which costs a second product. So it is left only
-        the rows that one rough bound for their whole block does not settle.
+        Sums are taken in floats, with one bound on the rounding error for each block of rows.
+        Only the rows whose sum is within that bound of 0 go to the slower `numeric.signs`.
         """
         weights, bias = self._floats[:-1], self._floats[-1]
         rounding = float(np.finfo(rows.dtype).eps) if rows.dtype.kind == "f" else 0
@@ -70,7 +70,8 @@ class Linear:
 class KernelSum:
     """The sum Σ cᵢ K(x, zᵢ) + b over the `support` rows zᵢ, where cᵢ = αᵢyᵢ.
 
-    `signals` is set if it was trained on bits, where an irrational kernel is its `values_on_bits`.
+    `signals` is set if it was trained on bits. On those, the RBF and sigmoid kernels take the
+    rounded `values_on_bits`, so that the model and its circuit agree exactly.
     """
 
     kernel: Kernel
@@ -93,7 +94,8 @@ class KernelSum:
         return Linear(self.coefficients, self.bias)
 
     @cached_property
-    def _reach(self) -> float:
+    def _longest(self) -> float:
+        """The length of the longest support row."""
         return float(np.linalg.norm(self._floats, axis=1).max(initial=0))
 
     @cached_property
@@ -114,17 +116,18 @@ class KernelSum:
         return sums
 
     def signs(self, rows: Array) -> Array:
-        """The exact sign of each row's sum; off bits, of an irrational kernel's float values."""
+        """The exact sign of each row's sum. RBF and sigmoid values on real inputs are floats."""
         result = np.empty(len(rows), np.int8)
         if not self.kernel.rational:
             for part, values in self._values(rows):
                 result[part] = self._outer.signs(values)
             return result
+        # A float sum settles the sign, unless it is within its rounding error of 0.
         sums, sizes = self.sums(rows), np.abs(self._outer._floats)
         rounding = sum(np.finfo(a.dtype).eps for a in (rows, self.support) if a.dtype.kind == "f")
         error = self.kernel.degree * ((rows.shape[1] + 6) * _EPSILON + float(rounding))
-        ceilings = self.kernel.ceilings(checked_floats(rows)[0], self._reach)
-        bounds = (error + len(sizes) * _EPSILON) * (ceilings * sizes[:-1].sum() + sizes[-1])
+        largest = self.kernel.upper_bounds(checked_floats(rows)[0], self._longest)
+        bounds = (error + len(sizes) * _EPSILON) * (largest * sizes[:-1].sum() + sizes[-1])
         result[:] = np.sign(sums)
         for row in np.flatnonzero(~(np.abs(sums) > bounds + _TINY)):
             point = list(map(to_number, rows[row]))
@@ -136,16 +139,18 @@ class KernelSum:
     def _values(self, rows: Array) -> Iterator[tuple[slice, Array]]:
         """Blocks of the (rows, support) array of kernel values."""
         floats, width = checked_floats(rows)[0], rows.shape[1]
-        self.kernel.refuse_overflow(floats, self._reach)
-        tabled = None if self.kernel.rational else self.signals
+        self.kernel.refuse_overflow(floats, self._longest)
+        signals = None if self.kernel.rational else self.signals
         # Each of these floats has the table's value as its shortest decimal.
-        listed = np.array(values_on_bits(self.kernel, width, tabled) if tabled else (), np.float64)
+        listed = np.array(
+            values_on_bits(self.kernel, width, signals) if signals else (), np.float64
+        )
         for part in blocks(len(rows), len(self.support)):
             arguments = self._kernel_rows.arguments(floats[part])
             values = self.kernel.floats(arguments)
-            if tabled:
-                bits = are_bits(floats[part], tabled).all(axis=1)
-                values[bits] = listed[self.kernel.levels(arguments[bits], width, tabled)]
+            if signals:
+                bits = are_bits(floats[part], signals).all(axis=1)
+                values[bits] = listed[self.kernel.levels(arguments[bits], width, signals)]
             yield part, values
 
     def minus(self, other: "DecisionFunction") -> "KernelSum":
@@ -158,13 +163,13 @@ class KernelSum:
 DecisionFunction = Linear | KernelSum
 
 
-def largest_sum(deciders: tuple[DecisionFunction, ...], rows: Array) -> Array:
-    """For each row, which decider has the largest sum; the first of those that tie."""
+def largest_sum(functions: tuple[DecisionFunction, ...], rows: Array) -> Array:
+    """The argmax for each row, exactly; the first of those that tie."""
     leaders = np.zeros(len(rows), np.intp)
-    for number, challenger in enumerate(deciders[1:], 1):
+    for number, challenger in enumerate(functions[1:], 1):
         for leader in np.unique(leaders):
             led = np.flatnonzero(leaders == leader)
-            leaders[led[challenger.minus(deciders[leader]).signs(rows[led]) > 0]] = number
+            leaders[led[challenger.minus(functions[leader]).signs(rows[led]) > 0]] = number
     return leaders
 
 

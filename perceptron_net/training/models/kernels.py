@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from perceptron_net.datasets.matrix import CellError, Signals
+from perceptron_net.errors import option
 from perceptron_net.numeric.exact import Number, format_number, simplest
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.choices import KERNELS
@@ -76,26 +77,27 @@ class Kernel:
             value = (power - 1) / (power + 1)
         return simplest(round(value, TABLE_PLACES))
 
-    def ceilings(self, rows: Array, reach: float | None = None) -> Array:
-        """For `poly`: the most that each row can give with one of length `reach`, or itself."""
+    def upper_bounds(self, rows: Array, length: float | None = None) -> Array:
+        """For `poly`: bounds on |K(row, z)|, where z has this length or is the row."""
         lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
         with np.errstate(over="ignore"):
-            products = lengths * (lengths if reach is None else reach)
+            products = lengths * (lengths if length is None else length)
             return np.asarray(
                 (float(self.gamma) * products + abs(float(self.coef0))) ** self.degree
             )
 
-    def refuse_overflow(self, rows: Array, reach: float | None = None) -> None:
+    def refuse_overflow(self, rows: Array, length: float | None = None) -> None:
         if self.name == "poly":
-            for row in np.flatnonzero(self.ceilings(rows, reach) > _LARGEST_VALUE)[:1]:
+            for row in np.flatnonzero(self.upper_bounds(rows, length) > _LARGEST_VALUE)[:1]:
                 raise CellError(
                     row,
                     int(np.abs(rows[row]).argmax()),
-                    f"the kernel {self} overflows. Lower --degree or --gamma, or scale the column.",
+                    f"the kernel {self} overflows. Lower {option('degree')} or {option('gamma')}, "
+                    "or scale the column.",
                 )
 
     def levels(self, arguments: Array, width: int, signals: Signals) -> Array:
-        """Where arguments between rows of bits are in `values_on_bits`."""
+        """The index into `values_on_bits` for each argument between two rows of bits."""
         if signals == "bipolar":
             arguments = arguments / 4 if self.name == "rbf" else (width - arguments) / 2
         return arguments.astype(np.intp)
@@ -115,13 +117,14 @@ def values_on_bits(kernel: Kernel, width: int, signals: Signals) -> tuple[Number
 
 
 def _exp(power: Number) -> Fraction:
-    # Decimal rounds correctly, so every machine has the same table. Past ±99 no place changes.
+    # Decimal rounds correctly, so every machine gets the same values. Beyond ±99, none of
+    # the `TABLE_PLACES` would change.
     power, context = max(-99, min(power, 99)), Context(prec=40)
     return Fraction(context.exp(context.divide(Decimal(power.numerator), power.denominator)))
 
 
 class KernelRows:
-    """Float rows against which a kernel's arguments are wanted again and again."""
+    """Fixed rows, prepared so that a kernel's arguments against them take one matrix product."""
 
     def __init__(self, kernel: Kernel, rows: Array) -> None:
         self.origin = None

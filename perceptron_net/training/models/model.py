@@ -21,7 +21,10 @@ from perceptron_net.training.models.decision_functions import DecisionFunction, 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`deciders` has a sum for each of `schema.gate_names`, and `kinds` a kind for each input."""
+    """`deciders` has a decision function for each of `schema.gate_names`.
+
+    `kinds` says of each encoded input whether training saw only bits in it.
+    """
 
     schema: Schema
     deciders: tuple[DecisionFunction, ...]
