@@ -33,12 +33,16 @@ def among(
     inputs: Sequence[Column], targets: Sequence[Column], *, named: bool
 ) -> dict[Column, list[Column]]:
     """The bits of each column of strings. Beside inputs that are not bits, a target is a label."""
-    for column in inputs:
+    # A look at the first and last cells rules out most columns of a wide table.
+    long = [c for c in inputs if len(c.cells.text(0)) > 1 or len(c.cells.text(len(c) - 1)) > 1]
+    for column in long:
         _refuse_uneven(column)
-    likely = any(map(width, inputs))
-    truth_table = all(column.kind == "bit" or width(column, likely=likely) for column in inputs)
-    columns = (*inputs, *targets) if truth_table else inputs
-    widths = {column: width(column, likely=likely and truth_table) for column in columns}
+    widths = {column: width(column) for column in long}
+    likely = any(widths.values())
+    if (likely or any(map(width, targets))) and all(
+        column.kind == "bit" or width(column, likely=likely) for column in inputs
+    ):
+        widths = {column: width(column, likely=likely) for column in (*long, *targets)}
     return {column: _bits(column, size, named) for column, size in widths.items() if size}
 
 
@@ -60,6 +64,8 @@ def _bits(column: Column, size: int, named: bool) -> list[Column]:
 
 def _refuse_uneven(column: Column) -> None:
     """Strings of bits that differ in length would otherwise pass for decimal numbers."""
+    if not _BITS.fullmatch(column.cells.text(0)) or column.bipolar:
+        return
     sample = list(map(column.cells.text, range(min(len(column), 20))))
     if not all(map(_BITS.fullmatch, sample)) or not any(map(_NO_NUMBER.fullmatch, sample)):
         return

@@ -27,6 +27,8 @@ _MANY_CLASSES = 30  # So many labels are numbered without gaps.
 
 def is_identifier(table: Table, column: Column) -> bool:
     """Whether a column is named like `Id` or `index`, and holds distinct whole numbers."""
+    if not table.has_header:
+        return False
     name = _words(column)
     # A name such as `No.` or `row` may be a feature, so it must stand first and count by ones.
     counter = column is table.columns[0] and _COUNTER.fullmatch(name)

@@ -44,13 +44,15 @@ def select_columns(
     inputs: Choice = (),
     ignore: Choice = (),
     categorical: Choice = (),
+    keep: Container[str] = (),
     unpack: bool = True,
 ) -> Selection:
     """The inputs and targets that the options name, and the defaults for those that they do not.
 
     The default targets stand right of the divider. With no divider and no choice made, bits that
     count in the first columns make all the others targets. Else it is the last column, unless that
-    looks like no label. The default inputs are the others, but for a column that numbers the rows.
+    looks like no label. The default inputs are the others, but for a column that numbers the rows
+    and whose name is not in `keep`.
 
     With `unpack`, a column of strings such as `011` becomes a column for each bit. Without a header
     the targets are named `y`, or `y1`, `y2`..., and the others `x1`, `x2`...
@@ -60,7 +62,7 @@ def select_columns(
         chosen = _chosen(table, options)
         categories = {*choose(table, categorical)}
         categories |= {c for c in table.columns if c.nominal and c.kind == "text"}
-        roles = _roles(table, chosen, categories)
+        roles = _roles(table, chosen, {*categories, *(c for c in table.columns if c.name in keep)})
         if (complete := table.complete_rows([*roles.inputs, *roles.targets])) is table:
             break
         table = complete
@@ -116,11 +118,11 @@ def _chosen(table: Table, options: Mapping[str, Choice]) -> dict[str, list[Colum
     return chosen
 
 
-def _roles(table: Table, chosen: Mapping[str, list[Column]], categories: set[Column]) -> _Roles:
+def _roles(table: Table, chosen: Mapping[str, list[Column]], kept: set[Column]) -> _Roles:
     inputs, targets = chosen["inputs"], chosen["target"]
     taken = set(chain.from_iterable(chosen.values()))
     free = [column for column in table.columns if column not in taken]
-    identifiers = [c for c in free if c not in categories and column_roles.is_identifier(table, c)]
+    identifiers = [c for c in free if c not in kept and column_roles.is_identifier(table, c)]
     others = [column for column in free if column not in identifiers]
     if table.divider is not None:
         left = set(table.columns[: table.divider])

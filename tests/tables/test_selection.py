@@ -39,6 +39,7 @@ def labelled(labels):
         (BUSES, {"ignore": "y"}, "d[0] d[1] > 3"),
         (BUSES.replace("3", "1", 1), {"target": "1"}, "d[0] d[1] y > 1"),
         (NUMBERED, {}, "a b > y"),
+        (NUMBERED, {"keep": ["Id"]}, "Id a b > y"),
         (NUMBERED.replace("Id", "PassengerId"), {"target": "b"}, "a y > b"),
         (NUMBERED.replace("Id", "Index"), {"inputs": "1-3"}, "Index a b > y"),
         (NUMBERED.replace("Id", "acid"), {}, "acid a b > y"),
