@@ -11,14 +11,14 @@ from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import (
     categorical_option,
     column_options,
-    read_with_notes,
     reading_options,
 )
-from perceptron_net.errors import FormatError, OptionError, listed, quoted
+from perceptron_net.errors import FormatError, OptionError, quoted
 from perceptron_net.training.choices import CHOICES
 
 if TYPE_CHECKING:
-    from perceptron_net.training.task import Task
+    from perceptron_net.datasets.dataset import Dataset
+    from perceptron_net.datasets.loading import TrainingData
 
 _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -73,7 +73,6 @@ def command(
     output: str | None,
     model: str | None,
     plot: str | None,
-    test: str | None,
     trace: bool,
     as_json: bool,
     choice: dict[str, Any],
@@ -93,8 +92,7 @@ def command(
     """
     from perceptron_net.cli.train_json import fit_json
     from perceptron_net.cli.train_report import fit_text
-    from perceptron_net.training.task import prepare
-    from perceptron_net.training.train import fit_task
+    from perceptron_net.training.train import train
 
     if "-" in (output, model, plot):
         raise OptionError("-o, --model and --plot need files: the report goes to standard output.")
@@ -107,17 +105,18 @@ def command(
         from perceptron_net.drawing.plots.figures import FORMATS, save_plot
 
         plot_format(plot, FORMATS)
-    table = read_with_notes(data, reading)
-    held = read_with_notes(test, reading) if test else None
-    task = prepare(table, test=held, **choice, **options)
-    if task.buses:
-        buses = listed(task.buses)
-        note(f"{table.path}: took {buses} as bits. To keep numbers, name the columns in --inputs.")
-    if output:
-        _refuse_a_circuit_on_reals(task, writable_suffix(output))
+
+    def on_read(rows: "TrainingData") -> None:
+        for text in rows.notes:
+            if not text.endswith("choose others."):  # The report itself names the columns.
+                note(text)
+        if output:
+            kernel = options["kernel"] or ("poly" if options["rule"] == "kernel" else "linear")
+            _refuse_a_circuit_on_reals(rows.train, kernel != "linear", writable_suffix(output))
+
     with progress_bar("Training") as progress:
-        fit = fit_task(task, progress)
-    accepted = not fit.errors or fit.settings.allow_errors
+        fit = train(data, **choice, **reading, **options, progress=progress, on_read=on_read)
+    accepted = not fit.errors or options["allow_errors"]
     if model and accepted:
         fit.save(model)
     if output and accepted:
@@ -138,13 +137,13 @@ def command(
         raise click.exceptions.Exit(3 if ran_out else 1)
 
 
-def _refuse_a_circuit_on_reals(task: "Task", suffix: str) -> None:
+def _refuse_a_circuit_on_reals(data: "Dataset", kernel: bool, suffix: str) -> None:
     """Say before training, and before any file is written, that -o cannot be met."""
     from perceptron_net.datasets.schema import kinds_of
     from perceptron_net.training.models.circuits import refuse_reals
 
-    schema, kinds = task.data.schema, kinds_of(task.data.points)
-    refuse_reals(schema, kinds, kernel=task.settings.kernel is not None)
+    schema, kinds = data.schema, kinds_of(data.points)
+    refuse_reals(schema, kinds, kernel)
     if "real" in kinds and suffix not in (".yaml", ".yml"):
         name = quoted(schema.input_features[kinds.index("real")])
         raise FormatError(

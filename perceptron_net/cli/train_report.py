@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from perceptron_net.cli.output import columns
 from perceptron_net.cli.train_verdict import short, some, verdict_lines
+from perceptron_net.datasets.dataset import percent
 from perceptron_net.datasets.schema import Input, Target, spelt
-from perceptron_net.errors import plural
+from perceptron_net.errors import for_terminal, plural
 from perceptron_net.numeric.exact import format_number, to_number
-from perceptron_net.tables.writing.escaping import for_terminal
-from perceptron_net.training import tracing
-from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training import trace
+from perceptron_net.training.fit import Fit
+from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import Linear
-from perceptron_net.training.models.model import percent
-from perceptron_net.training.results import Fit
 
 _ON_ONE_LINE = 8
 _KEPT = {
@@ -24,7 +23,7 @@ _KEPT = {
 }
 
 
-def fit_text(fit: Fit, trace: bool) -> str:
+def fit_text(fit: Fit, traced: bool) -> str:
     schema = fit.data.schema
     source = f"{fit.data.table.path}, " if fit.data.table else ""
     head = [
@@ -41,7 +40,7 @@ def fit_text(fit: Fit, trace: bool) -> str:
         totals.append(("Test accuracy", f"{percent(fit.test_accuracy)} of {rows}"))
     blocks = [columns(head, "<<")]
     for gate in fit.gates:
-        if trace:
+        if traced:
             blocks += _trace(gate)
         blocks.append(f"{for_terminal(gate.name)}: {gate.status}\n" + _indented(_figures(gate)))
         if gate.errors:
@@ -68,29 +67,30 @@ def _target(target: Target) -> str:
 
 
 def _rule(fit: Fit) -> str:
-    settings = fit.settings
+    options = fit.gates[0].options
     words = [" and ".join(sorted({gate.rule for gate in fit.gates}))]
-    if settings.kernel:
-        words[0] += f" {settings.kernel}"
-    if settings.rule != "lp":
-        words += [f"rate {format_number(settings.rate)}", f"{settings.order} order"]
-    if settings.penalty:
-        words.append(f"{settings.penalty} penalty {format_number(settings.alpha)}")
-    return ", ".join(words + ["fixed bias"] * settings.fixed_bias)
+    if options.kernel:
+        words[0] += f" {options.kernel}"
+    if any(gate.run for gate in fit.gates):
+        words += [f"rate {format_number(options.rate)}", f"{options.order} order"]
+    if options.penalty:
+        words.append(f"{options.penalty} penalty {format_number(options.alpha)}")
+    return ", ".join(words + ["fixed bias"] * options.fixed_bias)
 
 
 def _figures(gate: GateFit) -> list[tuple[str, str]]:
     rows = []
-    if gate.kept.how in _KEPT:
-        rows.append(("Kept", _KEPT[gate.kept.how]))
+    if gate.kept in _KEPT:
+        rows.append(("Kept", _KEPT[gate.kept]))
     if isinstance(gate.decider, Linear):
         pairs = zip(gate.features, gate.decider.weights, strict=True)
         weights = [f"{name}: {format_number(weight)}" for name, weight in pairs]
         lines = [", ".join(weights)] if len(weights) <= _ON_ONE_LINE else weights
         rows += [("" if number else "Weights", line) for number, line in enumerate(lines)]
     rows.append(("Bias", format_number(gate.decider.bias)))
-    if gate.rule != "lp":
-        rows.append(("α", _alpha(gate)))
+    if gate.alpha is not None:
+        rows.append(("α", _alpha(gate.alpha)))
+    if gate.run:
         bound = gate.novikoff_bound
         beside = "" if bound is None else f" (Novikoff bound: {bound:,})"
         rows += [("Updates", f"{gate.updates:,}{beside}"), ("Epochs", f"{gate.epochs:,}")]
@@ -104,35 +104,26 @@ def _figures(gate: GateFit) -> list[tuple[str, str]]:
         rows.append(
             ("Margin", "under 1e-300" if 0 < gate.margin < 1e-300 else f"{gate.margin:.6g}")
         )
-    if not gate.exact:
-        rows.append(("Arithmetic", f"float64, since {_why_floats(gate)}"))
+    if gate.run and gate.run.why_floats:
+        rows.append(("Arithmetic", f"float64, since {gate.run.why_floats}"))
     return rows
 
 
-def _alpha(gate: GateFit) -> str:
-    if len(gate.alpha) <= tracing.SMALL_DUAL_ROWS:
-        return ", ".join(short(to_number(value)) for value in gate.alpha)
-    used = sum(map(bool, gate.alpha))
-    return f"above 0 on {plural(used, 'row')}, at most {short(to_number(max(gate.alpha)))}"
-
-
-def _why_floats(gate: GateFit) -> str:
-    problem = gate.run.problem
-    if problem.settings.penalty:
-        return "the penalty shrinks the weights at every row"
-    if gate.kernel and not gate.kernel.rational and not problem.matrix.signals:
-        return "the kernel's values are irrational"
-    return "the sums do not fit 64-bit integers"
+def _alpha(alpha: list[Plain]) -> str:
+    if len(alpha) <= trace.SMALL_DUAL_ROWS:
+        return ", ".join(short(to_number(value)) for value in alpha)
+    used = sum(map(bool, alpha))
+    return f"above 0 on {plural(used, 'row')}, at most {short(to_number(max(alpha)))}"
 
 
 def _trace(gate: GateFit) -> Iterator[str]:
-    numbers = list(map(str, gate.row_numbers[: tracing.SMALL_DUAL_ROWS]))
-    if matrix := tracing.gram(gate):
+    numbers = list(map(str, gate.row_numbers[: trace.SMALL_DUAL_ROWS]))
+    if matrix := trace.gram(gate):
         rows = [[number, *map(short, row)] for number, row in zip(numbers, matrix, strict=True)]
         yield "Gram matrix\n" + columns([["row", *numbers], *rows], ">" * (len(numbers) + 1))
-    if gate.rule == "lp":
+    if not gate.run:
         return
-    steps = tracing.steps(gate)
+    steps = trace.steps(gate)
     head = ["update", "epoch", "row"]
     head += [f"α{number}" for number in numbers] if steps[0].alpha else []
     head += [f"w({name})" for name in gate.features] if steps[0].weights else []

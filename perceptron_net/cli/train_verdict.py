@@ -8,7 +8,7 @@ from perceptron_net.cli.output import columns
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.running import PLATEAU_EPOCHS
+from perceptron_net.training.rules.driver import PLATEAU_EPOCHS
 
 _MOST_FEATURES = 8
 _MOST_GROUPS = 10
@@ -26,7 +26,7 @@ def some(words: Sequence[str], most: int = 12) -> str:
 
 
 def verdict_lines(gate: GateFit) -> Iterator[str]:
-    verdict, settings = gate.verdict, gate.run.problem.settings
+    verdict, options = gate.verdict, gate.options
     if verdict.contradictions:
         for group in verdict.contradictions[:_MOST_GROUPS]:
             numbers = list(map(str, dict.fromkeys(gate.row_numbers[list(group)].tolist())))
@@ -39,15 +39,15 @@ def verdict_lines(gate: GateFit) -> Iterator[str]:
         yield "Whether any gate fits is undecided: the exact test is past its size limits."
     else:
         yield f"Weights that fit every row exist, but {_why_stopped(gate)}."
-    if not settings.allow_errors:
+    if not options.allow_errors:
         yield f"Next: {_advice(gate)}, or accept the wrong rows with --allow-errors."
 
 
 def _witness(gate: GateFit) -> Iterator[str]:
-    witness, fixed = gate.witness, gate.run.problem.settings.fixed_bias
-    shown = not gate.kernel and len(gate.features) <= _MOST_FEATURES
+    witness, fixed = gate.witness, gate.options.fixed_bias
+    shown = not gate.options.kernel and len(gate.features) <= _MOST_FEATURES
     values = {row: list(map(to_number, gate.rows[row])) if shown else [] for row in witness}
-    space = " in the kernel's space" if gate.kernel else ""
+    space = " in the kernel's space" if gate.options.kernel else ""
     if fixed:
         yield f"No gate with this bias fits: the two classes' weighted sums coincide{space},"
         yield "so only the bias could part them, and its sign does not."
@@ -69,41 +69,37 @@ def _witness(gate: GateFit) -> Iterator[str]:
 
 
 def _why_stopped(gate: GateFit) -> str:
-    settings, stop = gate.run.problem.settings, gate.run.stop
-    if stop == "clean":
+    stop = gate.stop
+    if stop == "converged":
         return "the average still leans on the early, wrong ones"
     if stop == "tolerance":
         return f"the loss was level for {PLATEAU_EPOCHS} passes"
-    if gate.kernel and not gate.kernel.is_inner_product:
-        return "this kernel is no inner product, so the rule may never find them"
-    if settings.penalty:
-        return f"the penalty kept the rule from them for {plural(gate.epochs, 'epoch')}"
-    if gate.run.problem.holds_a_bias:
-        return "beside this fixed bias, steps of this size may never land on them"
+    if gate.run and gate.run.caveat:
+        return gate.run.caveat.reason
     limit = "the work budget ran out" if stop == "budget" else "the run ended"
     return f"{limit} after {plural(gate.epochs, 'epoch')}"
 
 
 def _advice(gate: GateFit) -> str:
-    verdict, settings, stop = gate.verdict, gate.run.problem.settings, gate.run.stop
+    verdict, options, stop = gate.verdict, gate.options, gate.stop
     if verdict.contradictions:
         return "correct those rows, add an input that tells them apart"
-    if gate.kernel and (verdict.separable is False or not gate.kernel.is_inner_product):
-        return "try --kernel rbf" + (", a higher --degree" if gate.kernel.name == "poly" else "")
+    if gate.options.kernel and verdict.separable is False:
+        return "try --kernel rbf" + (
+            ", a higher --degree" if gate.options.kernel.name == "poly" else ""
+        )
     if verdict.separable is False:
-        first = "free the bias, " if settings.fixed_bias else ""
-        other = "a higher --degree" if settings.products else "--products"
+        first = "free the bias, " if options.fixed_bias else ""
+        other = "a higher --degree" if options.products else "--products"
         return f"{first}try --rule kernel, --kernel rbf or {other}"
-    if stop == "clean":
+    if stop == "converged":
         return "use --keep last"
     if stop == "tolerance":
         return "leave out --tolerance"
-    if gate.kernel:
+    if gate.run and gate.run.caveat:
+        return gate.run.caveat.advice
+    if gate.options.kernel:
         return "give more --epochs, try another --gamma"
-    if settings.penalty:
-        return "lower --alpha, get weights that fit from --rule lp"
-    if gate.run.problem.holds_a_bias:
-        return "try a smaller --rate, free the bias"
     if gate.rule == "lp":
         return "try --rule primal with many --epochs"
     return "try --rule lp, which solves for the weights; give more --epochs"

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.numeric.exact import Number, scaled, simplest
+from perceptron_net.numeric.loops import run_loop
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training import compiling, loops
 
 SUM_LIMIT = 0.99 * 2**63  # Bounds on sums are themselves floats, hence the allowance.
 _LARGEST_WHOLE = 3_000_000_000  # The square of anything larger is past 64 bits.
@@ -152,12 +152,24 @@ def _from_floats(values: Array) -> tuple[Array, int] | None:
         for start in range(0, len(flat), 4 * _BLOCK_CELLS):
             part = slice(start, start + 4 * _BLOCK_CELLS)
             arguments = (flat[part], float(scale), limit, single, wholes[part])
-            if compiling.run(loops.scale_up, 16 * len(flat[part]), *arguments):
+            if run_loop(_scale_up, 16 * len(flat[part]), *arguments):
                 sample = np.concatenate([sample, flat[part]])
                 break
         else:
             return wholes.reshape(values.shape), scale
     return None
+
+
+def _scale_up(values: Any, scale: float, largest: float, single: bool, wholes: Any) -> int:
+    """Fill `wholes` with the floats times `scale`; count those not whole, or past `largest`."""
+    misfits = 0
+    for position in range(len(values)):
+        whole = np.rint(values[position] * scale)
+        back = float(np.float32(whole / scale)) if single else whole / scale
+        fits = (back == values[position]) & (abs(whole) <= largest)
+        wholes[position] = int(whole if fits else 0.0)
+        misfits += not fits
+    return misfits
 
 
 def _most_digits(values: Array, scale: int) -> float:

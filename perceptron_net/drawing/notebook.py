@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import PortIndex
 from perceptron_net.drawing.diagrams.diagram import diagram
-from perceptron_net.errors import LimitError, MissingToolError
+from perceptron_net.errors import LimitError, MissingToolError, for_terminal
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.tables.truth_table import ROWS_IN_A_PREVIEW, TruthTable
-from perceptron_net.tables.writing.escaping import for_terminal
 
 if TYPE_CHECKING:
-    from perceptron_net.training.results import Fit
+    from perceptron_net.training.fit import Fit
 
 # Naming something at the end of a cell should not start a long layout, or a large linear program.
 _MOST_WIRES_UNASKED = 500
@@ -41,10 +40,13 @@ def circuit_bundle(circuit: Circuit) -> dict[str, str]:
 
 def table_html(table: TruthTable) -> str:
     """The first rows, with a rule between the inputs and the outputs."""
-    ports = (*table.inputs, *table.outputs)
+    ports = (*table.inputs, *table.output_columns)
     values = PortIndex(ports, "port", table.bipolar)
     rows = [
-        [format_number(values.value(port.name, [*given, *result])) for port in ports]
+        [
+            "-" if table.dont_cares and n >= len(table.inputs) and v == 2 else format_number(v)
+            for n, v in enumerate(values.value(port.name, [*given, *result]) for port in ports)
+        ]
         for left, right in table.head(ROWS_IN_A_PREVIEW).pieces()
         for given, result in zip(left.tolist(), right.tolist(), strict=True)
     ]

@@ -49,7 +49,7 @@ def smallest_found(bits: Array, high: Array, progress: Progress) -> tuple[Gate |
     with suppress(LimitError):
         return _least_for_rows(bits, high, seen, progress), True
     if not seen and any(weights := separate(bits, high).weights):
-        seen.append(np.array(weights, np.float64) / float(max(map(abs, weights))))
+        seen.append(np.array(weights, np.float64) / max(abs(float(w)) for w in weights))
     gates = filter(None, (_rounded(bits, high, weights) for weights in seen))
     return min(gates, key=lambda gate: sum(map(abs, gate[0])), default=None), False
 

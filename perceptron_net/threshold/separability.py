@@ -1,7 +1,7 @@
 """Whether one unit can be right on given rows: a float LP proposes, exact arithmetic decides."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import floor, log10
 from operator import mul
@@ -10,9 +10,12 @@ import numpy as np
 
 from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
 from perceptron_net.numeric.signs import Array, Planes, signs
-from perceptron_net.threshold.lifting import solve_exactly
 from perceptron_net.threshold.pivoting import pivot_to_answer
 from perceptron_net.threshold.widest_gap import widest_gap
+
+WITNESS_ROWS = 1200
+_WITNESS_WORK = 1 << 33  # Rows cubed, times the bits of a value.
+_SMALL_WIDTH = 17  # Up to here, pivoting takes less time than loading FLINT.
 
 
 @dataclass(frozen=True)
@@ -132,9 +135,9 @@ def _rounded_plane(
 
 def _centred(system: _System, vector: Sequence[int]) -> Separation:
     """An exact answer with weights that floats can hold, and its bias in the middle."""
-    weights: Sequence[Number] = vector[: system.rows.shape[1]]
-    shrink = 10 ** floor(log10(max(map(abs, weights))))
-    weights = [simplest(Fraction(weight, shrink)) for weight in weights]
+    whole = vector[: system.rows.shape[1]]
+    shrink = 10 ** floor(log10(max(map(abs, whole))))
+    weights = [simplest(Fraction(weight, shrink)) for weight in whole]
     if system.through_origin:
         return system.proved(weights)
     sums = np.array([sum(map(mul, weights, map(to_number, row))) for row in system.rows], object)
@@ -151,15 +154,34 @@ def _short_decimal_between(below: Number, above: Number) -> Number:
     return simplest(round(middle, places))
 
 
-def _confirmed_witness(system: _System, support: Sequence[int]) -> Separation | None:
+def _confirmed_witness(system: _System, support: list[int]) -> Separation | None:
     """Solve exactly for the amounts of the rows on which the LP's own proof rests."""
-    if not support:
+    if not 0 < len(support) <= WITNESS_ROWS:
         return None
-    columns = np.array([[*system.column(row), 1] for row in support], object)
-    amounts = solve_exactly(columns.T, [0] * system.width + [1])
-    if amounts is None or min(amounts) < 0:
+    if system.width <= _SMALL_WIDTH:
+        part = replace(system, rows=system.rows[support], labels=system.labels[support])
+        found = pivot_to_answer(part.width, part.column, part.worst_row, part.rows.size)
+        amounts = found if isinstance(found, dict) else None
+    else:
+        amounts = _amounts_by_elimination([system.column(row) for row in support])
+    return system.refuted({support[n]: a for n, a in amounts.items()}) if amounts else None
+
+
+def _amounts_by_elimination(columns: list[list[int]]) -> dict[int, Fraction] | None:
+    """Amounts of the columns, none negative and 1 in all, that add up to zero."""
+    from flint import fmpz_mat
+
+    count, width = len(columns), len(columns[0])
+    if count**2 * width * max(max(map(abs, c)) for c in columns).bit_length() > _WITNESS_WORK:
         return None
-    return system.refuted(dict(zip(support, amounts, strict=True)))
+    equations = [*([*terms, 0] for terms in zip(*columns, strict=True)), [1] * (count + 1)]
+    reduced, divisor, rank = fmpz_mat(equations).rref()
+    amounts = {
+        next(n for n, term in enumerate(row) if term): Fraction(int(row[-1]), int(divisor))
+        for row in reduced.tolist()[:rank]
+    }
+    # An equation whose first term is its right-hand side reads 0 = 1.
+    return None if count in amounts or min(amounts.values()) < 0 else amounts
 
 
 def contradictions(rows: Array, high: Array) -> list[list[int]]:

@@ -1,1 +1,1 @@
-"""Learning gates from data with the primal, dual and kernel rules."""
+"""Learning one gate for each target from data."""

@@ -1,5 +1,7 @@
 """The choices of each option, apart from the code for them, which is slow to load."""
 
+from perceptron_net.training.rules import MODULES
+
 KERNELS = {
     "linear": (),
     "poly": ("degree", "gamma", "coef0"),
@@ -9,7 +11,7 @@ KERNELS = {
 """Each kernel, and the parameters that it takes."""
 
 CHOICES = {
-    "rule": ("primal", "dual", "kernel", "lp"),
+    "rule": tuple(MODULES),
     "kernel": tuple(KERNELS),
     "order": ("cyclic", "restart", "random", "shuffle"),
     "mistake": ("margin", "prediction"),

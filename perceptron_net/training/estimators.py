@@ -1,13 +1,14 @@
 """scikit-learn estimators over `train`. They need the `sklearn` extra."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from perceptron_net.datasets.dataset import as_array
 from perceptron_net.errors import MissingToolError
 from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.frames import as_array
 from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.models.decision_functions import largest_sum
 from perceptron_net.training.train import train
@@ -49,12 +50,15 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 stacklevel=2,
             )
         self.model_, self.converged_ = fit.model, fit.converged
+        if hasattr(self, "feature_names_in_"):
+            schema = fit.model.schema.with_input_names(self.feature_names_in_)
+            self.model_ = replace(fit.model, schema=schema)
         self.n_iter_ = max(gate.epochs for gate in fit.gates)
         labels = fit.data.schema.targets[0].labels
         order = [labels.index(label) for label in self.classes_.tolist()] if high is None else [0]
         self._deciders = tuple(fit.gates[position].decider for position in order)
         self.intercept_ = np.array([decider.bias for decider in self._deciders], np.float64)
-        if not fit.settings.kernel:
+        if not fit.gates[0].options.kernel:
             self.coef_ = np.array([fit.gates[n].weights for n in order], np.float64)
         return self
 

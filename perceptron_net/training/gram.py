@@ -3,31 +3,39 @@
 from collections.abc import Callable
 from fractions import Fraction
 from math import inf
+from random import Random
 
 import numpy as np
 
 from perceptron_net.datasets.matrix import SUM_LIMIT, Matrix
-from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
+from perceptron_net.numeric.exact import common_denominator, scaled
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.models.kernels import Anchors, Kernel, table
+from perceptron_net.training.models.kernels import Kernel, KernelRows, values_on_bits
+
+KERNEL_CACHE_BYTES = 256 << 20
 
 
 class GramRows:
     """Rows of the Gram matrix: floats, or if `exact`, integers in which `one` stands for 1.
 
     No integer is larger than `largest`, which is infinite where the values have no exact form.
+    As many rows as fit are cached: row i is `held[slots[i]]`, unless its slot is -1.
     """
 
     def __init__(self, kernel: Kernel, matrix: Matrix, exact: bool) -> None:
         count, width = matrix.values.shape
         self.row_work = count * (width + 24)
+        room = min(count, KERNEL_CACHE_BYTES // (8 * count) + 1)
+        self.held = np.empty((room, count), np.int64 if exact else np.float64)
+        self.slots, self._random = np.full(count, -1, np.int64), Random(0)
+        self._owners: list[int] = []
         self.one, self.largest = 1, 0.0
         self._convert: Callable[[Array], Array] = kernel.floats
         if not exact:
             self._rows = matrix.floats
             kernel.refuse_overflow(self._rows)
         elif not kernel.rational and (signals := matrix.signals):
-            self._rows, values = matrix.floats, table(kernel, width, signals)
+            self._rows, values = matrix.floats, values_on_bits(kernel, width, signals)
             self.one = common_denominator(values)
             self.largest = self.one
             wholes = np.array(scaled(values, self.one), np.int64)
@@ -39,7 +47,7 @@ class GramRows:
         else:
             self.largest = inf
             return
-        self._anchors = Anchors(kernel, self._rows)
+        self._kernel_rows = KernelRows(kernel, self._rows)
 
     def _use_powers(self, kernel: Kernel, scale: int) -> None:
         terms = [Fraction(kernel.gamma) / scale**2, kernel.coef0]
@@ -54,7 +62,15 @@ class GramRows:
         self._convert = lambda dots: (dots.astype(np.int64) * factor + offset) ** kernel.degree
 
     def row(self, row: int) -> Array:
-        return self._convert(self._anchors.arguments(self._rows[row : row + 1])[0])
+        return self._convert(self._kernel_rows.arguments(self._rows[row : row + 1])[0])
+
+    def fetch(self, row: int) -> None:
+        if (slot := len(self._owners)) < len(self.held):
+            self._owners.append(row)
+        else:  # Rows are wanted in a cycle, so dropping the oldest would drop the next one needed.
+            slot = self._random.randrange(slot)
+            self.slots[self._owners[slot]], self._owners[slot] = -1, row
+        self.held[slot], self.slots[row] = self.row(row), slot
 
 
 def gram_matrix(kernel: Kernel, matrix: Matrix) -> tuple[Array, int]:
@@ -63,8 +79,3 @@ def gram_matrix(kernel: Kernel, matrix: Matrix) -> tuple[Array, int]:
     if gram.largest > SUM_LIMIT:
         gram = GramRows(kernel, matrix, exact=False)
     return np.array([gram.row(row) for row in range(len(matrix.values))]), gram.one
-
-
-def gram_numbers(kernel: Kernel, matrix: Matrix) -> list[list[Number]]:
-    values, one = gram_matrix(kernel, matrix)
-    return [[simplest(Fraction(to_number(value), one)) for value in row] for row in values.tolist()]

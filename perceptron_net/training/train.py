@@ -1,58 +1,79 @@
 """`train`: from data to a gate for each target."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from perceptron_net.datasets.dataset import SKIPPED
+from perceptron_net.datasets.dataset import SKIPPED, Dataset
+from perceptron_net.datasets.loading import TrainingData, load_training_data
 from perceptron_net.datasets.matrix import Matrix
 from perceptron_net.datasets.schema import Label
-from perceptron_net.errors import DataError, OptionError, quoted
+from perceptron_net.errors import DataError, OptionError, option, quoted
 from perceptron_net.progress import Progress, silent
+from perceptron_net.tables.frames import TableLike
+from perceptron_net.tables.selection import Choice
+from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.keeping import Kept, kept_model
 from perceptron_net.training.models.decision_functions import Linear
-from perceptron_net.training.problem import Problem
-from perceptron_net.training.results import Fit
-from perceptron_net.training.running import PATIENT_EPOCHS, Run, idle_run, run_rule
-from perceptron_net.training.task import Task, prepare
-from perceptron_net.training.verdict import Judge
+from perceptron_net.training.options import OPTIONS, Options
+from perceptron_net.training.rules import rule_named
+from perceptron_net.training.rules.rule import Solution
+from perceptron_net.training.training_set import TrainingSet
+
+Amount = float | Fraction | str
+"""A number, or text such as "1/3"."""
+
+_READING = ("header", "dialect", "delimiter", "decimal", "skip", "sheet", "missing")
 
 
 def train(
-    data: Any,
-    labels: Any = None,
-    *,
-    positive: Label | None = None,
-    test: Any = None,
+    data: TableLike | ArrayLike, labels: ArrayLike | None = None, *,
+    # The model.
+    rule: str | None = None, kernel: str | None = None, degree: int | None = None,
+    gamma: Amount | None = None, coef0: Amount | None = None, products: bool = False,
+    minimal: bool = False,
+    # The run.
+    rate: Amount | None = None, start: str | Iterable[Amount] | None = None,
+    order: str = "cyclic", seed: int = 0, mistake: str = "margin", fixed_bias: bool = False,
+    epochs: int | None = None, tolerance: Amount | None = None, penalty: str | None = None,
+    alpha: Amount | None = None, l1_ratio: Amount | None = None, keep: str | None = None,
+    allow_errors: bool = False,
+    # The rows and columns.
+    target: Choice = (), inputs: Choice = (), ignore: Choice = (), categorical: Choice = (),
+    positive: Label | None = None, test: TableLike | tuple[ArrayLike, ArrayLike] | None = None,
     holdout: float | str | None = None,
-    progress: Progress = silent,
-    **options: Any,
-) -> Fit:
-    """Train a gate for each target of (rows, labels), of a `Table`, or of the file that holds one.
+    # Reading a file.
+    header: bool | None = None, dialect: str | None = None, delimiter: str | None = None,
+    decimal: str | None = None, skip: int | None = None, sheet: str | None = None,
+    missing: str | None = None,
+    progress: Progress = silent, on_read: Callable[[TrainingData], object] | None = None,
+) -> Fit:  # fmt: skip
+    """Train a gate for each target of (rows, labels), a table, its file or a data frame.
 
     >>> fit = train([[3, 3], [4, 3], [1, 1]], [1, 1, -1], rule="dual")
     >>> fit.weights, fit.bias, fit.alpha
     ([1, 1], -3, [2, 0, 5])
 
-    Each option is that of `pnet train`:
-
-    - The model: `rule`, `kernel`, `degree`, `gamma`, `coef0`, `products`, `minimal`.
-    - The run: `rate`, `start`, `order`, `seed`, `mistake`, `fixed_bias`, `epochs`, `tolerance`,
-      `penalty`, `alpha`, `l1_ratio`, `keep`, `allow_errors`.
-    - For a table: `target`, `inputs`, `ignore`, `categorical`, and those of `read_table`.
-
-    `test` is a table, its file or a pair (rows, labels). Data that no gate fits is no error:
-    see the result's `converged`, `separable` and `witness`.
+    Each keyword is the option of `pnet train`. `on_read` is shown the encoded rows before the run.
+    Data that no gate fits is no error: see the result's `converged`, `separable` and `witness`.
     """
-    task = prepare(data, labels, positive=positive, test=test, holdout=holdout, **options)
-    return fit_task(task, progress)
+    given = dict(locals())
+    options = Options.of({name: given[name] for name in OPTIONS})
+    rows = load_training_data(
+        data, labels, target=target, inputs=inputs, ignore=ignore, categorical=categorical,
+        positive=positive, test=test, holdout=holdout, seed=options.seed,
+        product_degree=options.degree if options.products else None,
+        reading={name: given[name] for name in _READING},
+    )  # fmt: skip
+    if on_read:
+        on_read(rows)
+    return Fit(tuple(_gates(rows.train, options, progress)), rows.train, rows.test, rows.notes)
 
 
-def fit_task(task: Task, progress: Progress = silent) -> Fit:
-    data, settings, gates = task.data, task.settings, []
+def _gates(data: Dataset, options: Options, progress: Progress) -> Iterator[GateFit]:
     names = iter(data.schema.gate_names)
     with data.naming_cells():
         everything = Matrix(data.schema.with_products(data.points))
@@ -62,48 +83,32 @@ def fit_task(task: Task, progress: Progress = silent) -> Fit:
             own, matrix, codes = data.rows(used), Matrix(everything.values[used]), codes[used]
         if not len(codes):
             raise DataError(f"no row is left to train {quoted(target.name)} on.", data.location)
-        if settings.minimal and not matrix.signals:
-            raise OptionError("--minimal needs inputs that are all bits.", data.location)
+        if options.minimal and not matrix.signals:
+            message = f"{option('minimal', True)} needs inputs that are all bits."
+            raise OptionError(message, data.location)
         low = target.labels[0] if len(target.labels) == 2 and not target.rest else None
-        rule = settings.rule_for(*matrix.values.shape)
+        rule = options.rule_for(*matrix.values.shape)
         for code in target.gate_codes:
-            judge = Judge(Problem(matrix, (codes == code).view(np.int8) * 2 - 1, settings))
+            examples = TrainingSet(matrix, (codes == code).view(np.int8) * 2 - 1, options)
             with own.naming_cells():
-                run, kept = _learn(judge, rule, progress)
-            gate = GateFit(
+                solution = rule_named(rule).solve(examples, progress)
+            yield GateFit(
+                **vars(_minimal(examples, solution, progress) if options.minimal else solution),
                 name=next(names), target=target.name, high=target.labels[code], low=low, rule=rule,
-                skipped=len(used) - len(codes), data=own, run=run, kept=kept, judge=judge,
+                skipped=len(used) - len(codes), data=own, examples=examples,
             )  # fmt: skip
-            gates.append(gate)
-    return Fit(tuple(gates), settings, data, task.test)
 
 
-def _learn(judge: Judge, rule: str, progress: Progress) -> tuple[Run, Kept]:
-    problem, settings = judge.problem, judge.problem.settings
-    if rule != "lp":
-        run = run_rule(problem, rule, judge.hopeless, progress)
-        kept = kept_model(run)
-    elif plane := judge.verdict.plane:
-        run = idle_run(problem, plane)
-        kept = Kept("lp", plane, run.record.counts)
-    else:  # The LP has no weights to offer, so a short run finds some to report.
-        short = replace(problem, settings=replace(settings, epochs=PATIENT_EPOCHS))
-        run = run_rule(short, "primal", judge.hopeless, progress)
-        kept = kept_model(run)
-    if settings.minimal and (least := _minimal(problem, progress)):
-        return run, kept._replace(how=least[0], decider=least[1])
-    return run, kept
-
-
-def _minimal(problem: Problem, progress: Progress) -> tuple[str, Linear] | None:
+def _minimal(examples: TrainingSet, solution: Solution, progress: Progress) -> Solution:
     """The least integer weights, with the bias halfway between the sums on either side."""
     from perceptron_net.threshold.minimal import smallest_found
 
-    found, proved = smallest_found(problem.matrix.values == 1, problem.labels > 0, progress)
-    if found is None:
-        return None
-    weights, threshold = found
-    how = "minimal" if proved else "smallest"
-    if problem.matrix.signals == "bipolar":
-        return how, Linear(weights, sum(weights) + 1 - 2 * threshold)
-    return how, Linear(weights, Fraction(1, 2) - threshold)
+    gate, proved = smallest_found(examples.matrix.values == 1, examples.labels > 0, progress)
+    if gate is None:
+        return solution
+    weights, threshold = gate
+    bipolar = examples.matrix.signals == "bipolar"
+    bias = sum(weights) + 1 - 2 * threshold if bipolar else Fraction(1, 2) - threshold
+    return replace(
+        solution, sums=(Linear(weights, bias),), kept="minimal" if proved else "smallest"
+    )

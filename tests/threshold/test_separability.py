@@ -1,14 +1,12 @@
 """Every verdict carries a proof, which these tests check in fractions."""
 
 import itertools
-import random
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from perceptron_net.threshold import separability, widest_gap
-from perceptron_net.threshold.lifting import solve_exactly
 from perceptron_net.threshold.margin import best_margin
 from perceptron_net.threshold.separability import contradictions, separate
 
@@ -79,13 +77,14 @@ def test_contradictions_are_exact():
     assert contradictions(rows, np.array([0, 0, 1, 1, 0], bool)) == [[1, 3]]
 
 
-@pytest.mark.parametrize("size", [9, 10**30])
-def test_exact_solutions(size):
-    rng = random.Random(size)
-    matrix = np.array([[rng.randint(-size, size) for _ in range(12)] for _ in range(12)], object)
-    target = [rng.randint(-9, 9) for _ in range(12)]
-    assert (matrix @ solve_exactly(matrix, target)).tolist() == target
-    assert solve_exactly(matrix[:, :11], target) is None
+@pytest.mark.parametrize("small_width", [0, 99])
+def test_the_witness_of_the_lp_is_confirmed_or_rejected(small_width, monkeypatch):
+    monkeypatch.setattr(separability, "_SMALL_WIDTH", small_width)
+    xor = list(itertools.product((0, 1), repeat=2))
+    for support in ([0, 1, 2, 3], [0, 1, 2]):
+        proposal = widest_gap.Proposal(np.zeros(3), 0, support)
+        monkeypatch.setattr(separability, "widest_gap", lambda cone, given=proposal: given)
+        assert not proved(xor, [0, 1, 1, 0]) and proved(xor, [0, 0, 0, 1])
 
 
 def test_the_best_margin_matches_a_search_over_directions():

@@ -33,6 +33,12 @@ def test_the_last_class_is_high_and_wrong_rows_warn():
         PerceptronClassifier().fit(BITS, [1, 2, 2, 1])
 
 
+def test_the_model_has_a_frames_names():
+    frame = pytest.importorskip("pandas").DataFrame(BITS, columns=["a", "b"])
+    model = PerceptronClassifier().fit(frame, [0, 0, 1, 0]).model_
+    assert model.predict(frame[["b", "a"]]).tolist() == [0, 0, 1, 0]
+
+
 def test_a_sum_of_zero_is_the_low_class():
     model = PerceptronClassifier(fixed_bias=True).fit([[-1], [1]], [0, 1])
     assert (model.decision_function([[0]]).tolist(), model.predict([[0]]).tolist()) == ([0], [0])

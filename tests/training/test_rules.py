@@ -10,7 +10,9 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.errors import DataError, OptionError
-from perceptron_net.training import compiling, learners, problem, record, running
+from perceptron_net.numeric import loops
+from perceptron_net.training import gram
+from perceptron_net.training.rules import driver, dual, history, perceptron, run
 
 BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 POINTS, SIDES = [[3, 3], [4, 3], [1, 1]], [1, 1, -1]
@@ -24,7 +26,7 @@ def naive(rows, labels, *, epochs, rate=1, start=None, order="cyclic", mistake="
           fixed_bias=False):  # fmt: skip
     """The weights and bias after each update, the mistaken rows, and the state after each visit."""
     state = exact(start or [0] * (len(rows[0]) + 1))
-    history, mistakes, visits = [state], [], []
+    states, mistakes, visits = [state], [], []
     for _ in range(epochs):
         before = len(mistakes)
         for number, (row, label) in enumerate(zip(rows, labels, strict=True)):
@@ -35,14 +37,14 @@ def naive(rows, labels, *, epochs, rate=1, start=None, order="cyclic", mistake="
                 state = [
                     w + Fraction(str(rate)) * label * x for w, x in zip(state, step, strict=True)
                 ]
-                history.append(state)
+                states.append(state)
                 mistakes.append(number)
             visits.append(state)
             if wrong and order == "restart":
                 break
         if len(mistakes) == before:
             break
-    return history, mistakes, visits
+    return states, mistakes, visits
 
 
 def errors_of(state, rows, labels):
@@ -58,7 +60,7 @@ def small_problem(rng):
 
 @pytest.fixture(params=["plain", "compiled"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(compiling, "_PLAIN_WORK", float("inf") if request.param == "plain" else -1)
+    monkeypatch.setattr(loops, "_PLAIN_WORK", float("inf") if request.param == "plain" else -1)
 
 
 @pytest.mark.parametrize("rule", ["primal", "dual"])
@@ -105,29 +107,31 @@ def test_every_option_matches_fractions(either_way):
         rule = rng.choice(["primal", "dual"])
         if rule == "primal" and rng.random() < 0.5:
             options["start"] = [rng.choice([0, 0.25, -1, "1/3"]) for _ in range(len(rows[0]) + 1)]
-        history, mistakes, visits = naive(rows, labels, **options)
+        states, mistakes, visits = naive(rows, labels, **options)
         last, pocket, averaged = (
             pn.train(rows, labels, rule=rule, keep=keep, **options)
             for keep in ("last", "pocket", "averaged")
         )
         assert last.exact and last.record.rows.tolist() == mistakes
-        assert exact([*last.weights, last.bias]) == history[-1]
-        assert last.errors == errors_of(history[-1], rows, labels)
-        assert pocket.errors == min(errors_of(state, rows, labels) for state in history)
+        assert exact([*last.weights, last.bias]) == states[-1]
+        assert last.errors == errors_of(states[-1], rows, labels)
+        assert pocket.errors == min(errors_of(state, rows, labels) for state in states)
         mean = [sum(column) / len(visits) for column in zip(*visits, strict=True)]
         assert exact([*averaged.weights, averaged.bias]) == mean
 
 
 @pytest.mark.parametrize("order", ["cyclic", "restart", "random", "shuffle"])
 def test_primal_and_dual_agree_in_floats_too(order, monkeypatch):
-    monkeypatch.setattr(learners, "KERNEL_CACHE_BYTES", 1000)  # Room for three rows.
+    monkeypatch.setattr(gram, "KERNEL_CACHE_BYTES", 1000)  # Room for three rows.
     rng = np.random.default_rng(2)
     rows = rng.normal(size=(50, 5))
     labels = rows @ rng.normal(size=5) > 0.3
-    primal, dual = (pn.train(rows, labels, rule=r, order=order, seed=4) for r in ("primal", "dual"))
-    assert primal.converged and not primal.exact
-    assert (primal.weights, primal.bias, primal.alpha) == (dual.weights, dual.bias, dual.alpha)
-    assert primal.updates <= primal.novikoff_bound
+    first, second = (
+        pn.train(rows, labels, rule=r, order=order, seed=4) for r in ("primal", "dual")
+    )
+    assert first.converged and not first.exact
+    assert (first.weights, first.bias, first.alpha) == (second.weights, second.bias, second.alpha)
+    assert first.updates <= first.novikoff_bound
 
 
 def test_random_order_picks_fairly_and_follows_the_seed():
@@ -140,7 +144,7 @@ def test_random_order_picks_fairly_and_follows_the_seed():
 
 def test_short_slices_change_nothing(monkeypatch):
     whole = pn.train([4, 5], [0, 1]).after(range(86))
-    for module in (learners, problem):
+    for module in (run, perceptron, dual):
         monkeypatch.setattr(module, "SLICE_WORK", 100)
     for rule in ("primal", "dual"):
         assert pn.train([4, 5], [0, 1], rule=rule).after(range(86)) == whole
@@ -157,8 +161,8 @@ def test_any_array_type(dtype, either_way):
     scale = 0.1 if np.dtype(dtype).kind == "f" else 1
     rows = np.asfortranarray(np.array(BITS) * scale).astype(dtype)
     fit = pn.train(rows, [-1, -1, -1, 1])
-    history, _, _ = naive((np.array(BITS) * scale).tolist(), [-1, -1, -1, 1], epochs=9999)
-    assert fit.exact and exact([*fit.weights, fit.bias]) == history[-1]
+    states, _, _ = naive((np.array(BITS) * scale).tolist(), [-1, -1, -1, 1], epochs=9999)
+    assert fit.exact and exact([*fit.weights, fit.bias]) == states[-1]
 
 
 def test_a_rare_long_decimal_is_not_rounded():
@@ -223,7 +227,7 @@ def test_all_four_input_threshold_functions():
 
 
 def test_slow_data_ends_and_the_lp_solves_it(monkeypatch):
-    monkeypatch.setattr(running, "WORK_BUDGET", 100_000)
+    monkeypatch.setattr(driver, "WORK_BUDGET", 100_000)
     rows, labels = [[10**6], [10**6 + 1]], [0, 1]
     slow = pn.train(rows, labels)
     assert (slow.status, slow.converged, slow.ran_out) == ("separable, but slow", False, True)
@@ -241,7 +245,7 @@ def test_the_verdict_respects_a_fixed_bias(bias, separable):
 
 def test_mistakes_past_the_record_are_still_counted(monkeypatch):
     whole = pn.train([4, 5], [0, 1], rule="dual")
-    monkeypatch.setattr(record, "RECORDED_UPDATES", 5)
+    monkeypatch.setattr(history, "RECORDED_UPDATES", 5)
     cut = pn.train([4, 5], [0, 1], rule="dual")
     assert len(cut.record.rows) < cut.updates == 85
     assert (cut.weights, cut.alpha) == (whole.weights, whole.alpha)
@@ -259,19 +263,18 @@ def test_minimal_weights(low):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"rule": "dual", "penalty": "l1"}, "--penalty l1 cannot go with --rule dual"),
-        ({"rule": "primal", "kernel": "rbf"}, "--kernel rbf cannot go with --rule primal"),
-        ({"rule": "kernel", "start": "random"}, "--start cannot go with --rule kernel"),
-        ({"rule": "lp", "rate": 2}, "--rate cannot go with --rule lp"),
-        ({"kernel": "rbf", "degree": 3}, "--degree goes only with --kernel poly"),
-        ({"kernel": "rbf", "minimal": True}, "--minimal cannot go with --kernel rbf"),
-        ({"alpha": 1}, "needs --penalty"),
-        ({"rate": 0}, "--rate must be"),
-        ({"rate": "nan"}, "--rate: 'nan'"),
-        ({"epochs": 1.5}, "--epochs must be a whole number"),
+        ({"rule": "dual", "penalty": "l1"}, "penalty='l1' cannot go with rule='dual'"),
+        ({"rule": "primal", "kernel": "rbf"}, "kernel='rbf' cannot go with rule='primal'"),
+        ({"rule": "kernel", "start": "random"}, "start= cannot go with rule='kernel'"),
+        ({"rule": "lp", "rate": 2}, "rate= cannot go with rule='lp'"),
+        ({"kernel": "rbf", "degree": 3}, "degree= goes only with kernel='poly'"),
+        ({"kernel": "rbf", "minimal": True}, "minimal=True cannot go with kernel='rbf'"),
+        ({"alpha": 1}, "needs penalty="),
+        ({"rate": 0}, "rate= must be"),
+        ({"rate": "nan"}, "rate=: 'nan'"),
+        ({"epochs": 1.5}, "epochs= must be a whole number"),
         ({"start": "1,2"}, "needs 3"),
         ({"order": "cyclc"}, "Did you mean 'cyclic'"),
-        ({"epoch": 3}, "Did you mean 'epochs'"),
         ({"holdout": 0.01}, "none of the 4 rows"),
         ({"target": "y"}, "only with a table"),
     ],
@@ -312,6 +315,23 @@ def test_bad_arrays(rows, labels, words):
         pn.train(rows, labels)
 
 
-def test_a_fit_can_be_pickled():
-    fit = pickle.loads(pickle.dumps(pn.train(BITS, [0, 1, 1, 0])))
+def test_a_misspelt_keyword():
+    with pytest.raises(TypeError, match="ratee"):
+        pn.train(BITS, [0, 0, 0, 1], ratee=1)
+
+
+def test_a_data_frame():
+    frame = pytest.importorskip("pandas").DataFrame({"y": SIDES, "a": [3, 4, 1], "b": [3, 3, 1]})
+    fit = pn.train(frame, target="y")
+    assert (fit.features, fit.weights, fit.bias) == (("a", "b"), [1, 1], -3)
+
+
+def test_the_lp_has_no_run():
+    fit = pn.train(POINTS, SIDES, rule="lp")
+    assert (fit.converged, fit.gate.run, fit.alpha, fit.updates) == (True, None, None, 0)
+
+
+@pytest.mark.parametrize("rule", ["primal", "dual"])
+def test_a_fit_can_be_pickled(rule):
+    fit = pickle.loads(pickle.dumps(pn.train(BITS, [0, 1, 1, 0], rule=rule)))
     assert list(fit.witness) == [0, 1, 2, 3]

@@ -34,6 +34,12 @@ def test_the_report_and_trace(pnet):
     assert "Target y: 1 is high, -1 is low" in words
 
 
+def test_guesses_are_said_once(pnet):
+    result = pnet("train", "-", input="Id,a,y\n1,0,0\n2,5,1\n3,-2,0\n4,7,1\n5,-3,0\n")
+    assert "'Id'" in result.stderr and len(result.stderr.splitlines()) == 1
+    assert "Inputs  a\n" in result.stdout
+
+
 def test_decimals_print_exactly(pnet):
     assert '"weights": [0.3, 0.2]' in pnet("train", DATA / "and.csv", "--rate=.1", "--json").stdout
 
@@ -154,7 +160,7 @@ def test_new_rows_without_a_header(pnet, trained, model):
         ("a,b,y\n1,2,u\n3,4,\n4,5,v\n", [], "row 2, column 'y'"),
         ("a,b,y\n1,2,0\n3,4,nan\n4,5,1\n", [], "row 2, column 'y'"),
         ("a,y\n2,go\n3,stay\n4,GO\n", [], "differ only in letter case"),
-        ("id,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore 'id'"),
+        ("id,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore id"),
         ("a,y\n2,0\n3,1\n", ["--positive", "7"], "not a label"),
         ("a,y\n2,0\n3,1\n", ["--minimal"], "all bits"),
         ("a,y\n2,0\n3,1\n", ["-o", "data.csv"], "data.csv"),
@@ -220,7 +226,7 @@ def test_a_data_frame_is_never_matched_half_by_name():
     fit = pn.train(pandas.DataFrame({"a": [0, 5], "b": [5, 0]}), [0, 1])
     assert fit.predict(pandas.DataFrame({"b": [0], "a": [5]})).tolist() == [1]
     with pytest.raises(pn.PerceptronNetError, match="no column for input 'a'"):
-        fit.predict(pandas.DataFrame({"b": [0], "A": [5]}))
+        fit.predict(pandas.DataFrame({"b": [0], "c": [5]}))
 
 
 @pytest.mark.parametrize("blank", ["", "?"])
@@ -304,7 +310,7 @@ def test_an_empty_file(pnet, text):
 
 
 def test_names_and_labels_reach_the_terminal_as_text(pnet):
-    text = "a\x1b[2J,y\x1b[1m\n0,u\x1b[0m\n1,v\x07\n2,u\x1b[0m\n"
+    text = "apples\x1b[2J,y\x1b[1m\n" + "1,ripe\x1b[0m\n" + "0,unripe\n2,unripe\n" * 99
     result = pnet("train", "-", "--trace", input=text)
     assert "not separable" in result.stdout and "\\x1b[2J" in result.stdout
     assert not {"\x1b", "\x07"} & set(result.output)

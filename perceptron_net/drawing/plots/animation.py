@@ -11,7 +11,7 @@ from perceptron_net.drawing.plots.boundary import View, in_plane, is_line, neare
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
 from perceptron_net.progress import Progress
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.models.decision_functions import Decider
+from perceptron_net.training.models.decision_functions import DecisionFunction
 
 ANIMATED_UPDATES = 100  # Of a longer run: the first half of these, then evenly spaced ones.
 
@@ -21,7 +21,7 @@ _PIXELS, _DPI = (550, 600), 100
 
 def animate(gates: Sequence[GateFit], progress: Progress) -> bytes:
     """One gate after another."""
-    plans = [(gate, _steps(gate.record.kept, ANIMATED_UPDATES // len(gates))) for gate in gates]
+    plans = [(gate, _steps(gate.record.recorded, ANIMATED_UPDATES // len(gates))) for gate in gates]
     durations = []
     for _, steps in plans:
         durations += [900 if len(steps) <= 20 else 300] * len(steps) + [_RESULT_MILLISECONDS]
@@ -63,11 +63,11 @@ def _frames(gate: GateFit, steps: Sequence[int]) -> Iterator[Image.Image]:
     yield snapshot()
 
 
-def _view(gate: GateFit, deciders: Sequence[Decider]) -> View | None:
+def _view(gate: GateFit, deciders: Sequence[DecisionFunction]) -> View | None:
     """One view for every frame, stretched to take in the lines that pass near the points."""
-    if gate.points.shape[1] > 2:
+    if gate.data.points.shape[1] > 2:
         return None
-    view = View.around(in_plane(gate.points))
+    view = View.around(in_plane(gate.data.points))
     feet = [nearest_on_line(d, view.centre) for d in deciders if is_line(gate, d) and d.length]
     reaches = [np.abs((foot - view.centre) / view.size).max() for foot in feet]
     return View(view.centre, view.size * max([1, *(2.2 * r for r in reaches if r < 0.8)]))

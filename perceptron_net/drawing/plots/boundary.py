@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from perceptron_net.drawing.labels import INK, MUTED, short_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.models.decision_functions import Decider, Linear
+from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 
 LOW_REGION, HIGH_REGION = "#e6effa", "#fff1e0"
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.6, "linestyle": "-"}
@@ -40,20 +40,22 @@ def in_plane(points: Array) -> Array:
     return np.pad(points.astype(np.float64), ((0, 0), (0, 2 - points.shape[1])))
 
 
-def is_line(gate: GateFit, decider: Decider) -> bool:
+def is_line(gate: GateFit, decider: DecisionFunction) -> bool:
     """Whether the boundary is straight, as it is with no kernel and no product features."""
-    return isinstance(decider, Linear) and len(decider.weights) == gate.points.shape[1]
+    return isinstance(decider, Linear) and len(decider.weights) == gate.data.points.shape[1]
 
 
-def nearest_on_line(decider: Decider, point: Array) -> Array:
+def nearest_on_line(decider: DecisionFunction, point: Array) -> Array:
     """The point of a straight boundary that is nearest to `point`."""
     normal, offset = _unit_form(decider)
     return np.asarray(point - (normal @ point + offset) * normal)
 
 
-def draw_boundary(ax: Axes, gate: GateFit, decider: Decider, view: View, margin: float) -> None:
+def draw_boundary(
+    ax: Axes, gate: GateFit, decider: DecisionFunction, view: View, margin: float
+) -> None:
     """`margin` is a distance, in a kernel's own space if there is one; 0 draws none."""
-    width, straight = gate.points.shape[1], is_line(gate, decider)
+    width, straight = gate.data.points.shape[1], is_line(gate, decider)
     steps = np.linspace(-0.5, 0.5, 2 if straight else _GRID)
     across, up = view.centre[:, None] + view.size[:, None] * steps
     grid = np.stack(np.meshgrid(across, up), axis=-1)
@@ -80,7 +82,7 @@ def draw_boundary(ax: Axes, gate: GateFit, decider: Decider, view: View, margin:
     ax.set_box_aspect(1 if width == 2 else 0.3)
 
 
-def _draw_line(ax: Axes, decider: Decider, view: View, margin: float) -> None:
+def _draw_line(ax: Axes, decider: DecisionFunction, view: View, margin: float) -> None:
     assert isinstance(decider, Linear)
     normal, offset = _unit_form(decider)
     # Directions are worked out as they appear on the page, where the scales may differ.
@@ -104,7 +106,7 @@ def _draw_line(ax: Axes, decider: Decider, view: View, margin: float) -> None:
     )
 
 
-def _unit_form(decider: Decider) -> tuple[Array, float]:
+def _unit_form(decider: DecisionFunction) -> tuple[Array, float]:
     """w and b divided by ‖w‖, with w in the plane."""
     assert isinstance(decider, Linear)
     weights = in_plane(np.array([decider.weights], object))[0]

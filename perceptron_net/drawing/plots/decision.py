@@ -24,7 +24,7 @@ from perceptron_net.drawing.plots.boundary import (
 from perceptron_net.errors import plural
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.models.decision_functions import Decider, Linear
+from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 
 PLOTTED_ROWS = 5_000  # Of more, a seeded sample is drawn, and the plot says so.
 
@@ -38,9 +38,11 @@ def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
     margin = max(gate.margin or 0, 0)
     scene = _Scene(ax, gate, gate.decider, witness, view, margin)
     if gate.rule in ("dual", "kernel"):
-        scene.ring(np.flatnonzero(gate.kept.counts()), "α > 0", "o", MUTED)
+        scene.ring(
+            [row for row, amount in enumerate(gate.alpha or ()) if amount], "α > 0", "o", MUTED
+        )
     scene.ring(witness, "witness", "D", _PURPLE, numbered=True)
-    if witness and gate.points.shape[1] <= 2 and is_line(gate, gate.decider):
+    if witness and gate.data.points.shape[1] <= 2 and is_line(gate, gate.decider):
         scene.join(witness)
     wrong = f", {plural(gate.errors, 'row')} wrong" if gate.errors else ""
     updates = f" after {plural(gate.updates, 'update')}" if gate.converged and gate.updates else ""
@@ -48,7 +50,7 @@ def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
 
 
 def draw_step(
-    ax: Axes, gate: GateFit, updates: int, decider: Decider, view: View | None = None
+    ax: Axes, gate: GateFit, updates: int, decider: DecisionFunction, view: View | None = None
 ) -> None:
     """The model after some updates, and the row on which it makes its next mistake."""
     mistaken = gate.record.rows[updates : updates + 1].tolist()
@@ -60,10 +62,10 @@ def draw_step(
         scene.finish(f"after {plural(updates, 'update')}")
 
 
-def formula(gate: GateFit, decider: Decider) -> str:
+def formula(gate: GateFit, decider: DecisionFunction) -> str:
     """The model in a line, such as `w = (1, 1), b = −3`."""
     if not isinstance(decider, Linear):
-        model = f"K = {gate.kernel}"
+        model = f"K = {gate.options.kernel}"
     elif len(decider.weights) > 4:
         model = plural(len(decider.weights), "weight")
     else:
@@ -82,7 +84,7 @@ class _Scene:
         self,
         ax: Axes,
         gate: GateFit,
-        decider: Decider,
+        decider: DecisionFunction,
         needed: Sequence[int],
         view: View | None,
         margin: float,
@@ -93,7 +95,7 @@ class _Scene:
         self.rows = np.union1d(sample, np.array(needed, np.intp))
         self.size = float(np.clip(700 / np.sqrt(len(self.rows)), 14, 130))
         self.handles: list[Any] = []
-        if gate.points.shape[1] <= 2:
+        if gate.data.points.shape[1] <= 2:
             self.places = self._plane(view, margin)
         else:
             self.places = self._distances(margin)
@@ -109,7 +111,7 @@ class _Scene:
             self.handles.append(Line2D([], [], label=f"margin {margin:.3g}", **MARGIN))
 
     def _plane(self, view: View | None, margin: float) -> Array:
-        points = self.gate.points[self.rows]
+        points = self.gate.data.points[self.rows]
         places = in_plane(points)
         draw_boundary(self.ax, self.gate, self.decider, view or View.around(places), margin)
         names = [*map(short_name, self.gate.features[: points.shape[1]]), ""]
@@ -122,7 +124,7 @@ class _Scene:
         return places
 
     def _distances(self, margin: float) -> Array:
-        kernel, ax = self.gate.kernel, self.ax
+        kernel, ax = self.gate.options.kernel, self.ax
         length = self.decider.length if kernel is None or kernel.is_inner_product else 0
         heights = self.decider.sums(self.gate.rows[self.rows]) / (length or 1)
         reach = 1.15 * np.abs(heights).max() or 1

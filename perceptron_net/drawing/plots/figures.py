@@ -15,8 +15,8 @@ from perceptron_net.drawing.plots.axes import STILL_FORMATS, figure_bytes, label
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
 from perceptron_net.errors import OptionError, quoted
 from perceptron_net.progress import Progress, silent
+from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.results import Fit
 
 PLOTTED_GATES = 16  # Of more, the first are drawn, and the figure says so.
 FORMATS = (*STILL_FORMATS, "gif")
@@ -31,8 +31,8 @@ def plot_fit(fit: Fit | GateFit, ax: Axes | None = None, *, updates: int | None 
     than two features, each row's signed distance to the plane is drawn instead.
     """
     gate = _only_gate(fit)
-    if updates is not None and not 0 <= updates <= gate.record.kept:
-        raise OptionError(f"updates must be from 0 to {gate.record.kept:,}, not {updates}.")
+    if updates is not None and not 0 <= updates <= gate.record.recorded:
+        raise OptionError(f"updates must be from 0 to {gate.record.recorded:,}, not {updates}.")
     ax = ax or _current_axes()
     if updates is None:
         draw_result(ax, gate)

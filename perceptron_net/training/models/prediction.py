@@ -22,7 +22,7 @@ from perceptron_net.training.models.model import Model
 from perceptron_net.training.models.model_file import FORMAT, load_model
 
 if TYPE_CHECKING:
-    from perceptron_net.training.results import Fit
+    from perceptron_net.training.fit import Fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)

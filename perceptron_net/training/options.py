@@ -1,26 +1,30 @@
 """The options of training: their defaults, and the combinations that make no sense."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
 from perceptron_net import limits
-from perceptron_net.errors import OptionError, PerceptronNetError, listed, quoted, suggestion
+from perceptron_net.errors import (
+    OptionError,
+    PerceptronNetError,
+    listed,
+    option,
+    quoted,
+    suggestion,
+)
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.choices import CHOICES, KERNELS
 from perceptron_net.training.models.kernels import Kernel
+from perceptron_net.training.rules import rule_named
 
 CAPPED_EPOCHS = 1000  # For runs that are not expected to end in a clean pass.
 
-_LOOP_OPTIONS = (
-    "rate", "start", "order", "mistake", "epochs", "tolerance", "penalty", "keep", "kernel",
-)  # fmt: skip
-
 
 @dataclass(frozen=True)
-class Settings:
-    """How to train. Each field is an option of `pnet train`; `Settings.of` checks them."""
+class Options:
+    """How to train. Each field is an option of `pnet train`; `Options.of` checks them."""
 
     rule: str | None = None  # None picks primal or dual by the shape of the data.
     kernel: Kernel | None = None  # Never the linear one, which is the dual rule itself.
@@ -42,32 +46,31 @@ class Settings:
     minimal: bool = False
 
     @staticmethod
-    def of(**options: Any) -> "Settings":
-        """Settings from users' values, of which None means not given."""
+    def of(values: Mapping[str, Any]) -> "Options":
+        """Options from users' values, of which None means not given."""
         given = {
-            name: _read(name, value)
-            for name, value in options.items()
+            name: read
+            for name, value in values.items()
             if value is not None and value is not False
+            if (read := _read(name, value)) != _PLAIN.get(name)
         }
-        given = {name: value for name, value in given.items() if value != _PLAIN.get(name)}
         _refuse_conflicts(given)
         name = given.pop("kernel", "poly" if given.get("rule") == "kernel" else None)
         parameters = {key: given[key] for key in KERNELS[name or "linear"] if key in given}
-        for key in ("degree", "gamma", "coef0"):
-            used = key in parameters or (key == "degree" and "products" in given)
-            if key in given and not used:
-                users = [kernel for kernel, takes in KERNELS.items() if key in takes]
-                also = ", or with --products" if key == "degree" else ""
-                raise OptionError(f"--{key} goes only with --kernel {' or '.join(users)}{also}.")
+        for key in given.keys() & {"degree", "gamma", "coef0"} - parameters.keys():
+            if key != "degree" or "products" not in given:
+                users = [option("kernel", k) for k, takes in KERNELS.items() if key in takes]
+                users += [option("products", True)] * (key == "degree")
+                raise OptionError(f"{option(key)} goes only with {' or '.join(users)}.")
         if name == "linear":
             given["rule"] = "dual"
         elif name:
             given |= {"rule": "kernel", "kernel": Kernel(name, **parameters)}
         if "epochs" in given and "allow_errors" not in given:
             given.setdefault("keep", "last")
-        if given.keys() & {"allow_errors", "penalty"} and given.get("rule") != "lp":
+        if given.keys() & {"allow_errors", "penalty"}:
             given.setdefault("epochs", CAPPED_EPOCHS)
-        return Settings(**{key: given[key] for key in given.keys() - {"gamma", "coef0"}})
+        return Options(**{key: given[key] for key in given.keys() - {"gamma", "coef0"}})
 
     def rule_for(self, rows: int, features: int) -> str:
         """The rule to run. The dual suits many features and few rows."""
@@ -75,58 +78,53 @@ class Settings:
         return self.rule or ("primal" if primal else "dual")
 
 
-OPTIONS = (*(field.name for field in fields(Settings)), "gamma", "coef0")
+OPTIONS = (*(field.name for field in fields(Options)), "gamma", "coef0")
+_MOST = limits.OPTION_MAGNITUDE
 _PLAIN = {"rate": 1, "start": "zero", "order": "cyclic", "mistake": "margin"}
+_NOT_WITH_A_KERNEL = {
+    "products": "a kernel makes its own features",
+    "minimal": "a kernel model is not a single unit",
+}
 _RANGES: dict[str, tuple[Number, Number]] = {
-    "rate": (Fraction(1, limits.OPTION_MAGNITUDE), limits.OPTION_MAGNITUDE),
-    "gamma": (Fraction(1, limits.OPTION_MAGNITUDE), limits.OPTION_MAGNITUDE),
-    "coef0": (-limits.OPTION_MAGNITUDE, limits.OPTION_MAGNITUDE),
-    "start": (-limits.OPTION_MAGNITUDE, limits.OPTION_MAGNITUDE),
-    "tolerance": (0, limits.OPTION_MAGNITUDE),
-    "alpha": (0, limits.OPTION_MAGNITUDE),
+    **dict.fromkeys(["rate", "gamma"], (Fraction(1, _MOST), _MOST)),
+    **dict.fromkeys(["coef0", "start"], (-_MOST, _MOST)),
+    **dict.fromkeys(["tolerance", "alpha"], (0, _MOST)),
     "l1_ratio": (0, 1),
-    "holdout": (0, 1),
     "epochs": (1, limits.EPOCHS),
     "degree": (1, limits.DEGREE),
     "seed": (0, 2**128),
 }
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def _read(name: str, value: Any) -> Any:
-    if name not in OPTIONS:
-        raise OptionError(f"there is no option {quoted(name)}.{suggestion(name, OPTIONS)}")
     if name in CHOICES:
         word = str(value).lower().replace("-", "")
         if word not in CHOICES[name]:
             raise OptionError(
-                f"{flag(name)} cannot be {quoted(value)}.{suggestion(word, CHOICES[name])} "
+                f"{option(name)} cannot be {quoted(value)}.{suggestion(word, CHOICES[name])} "
                 f"The choices are {listed(CHOICES[name])}."
             )
         return word
     if name == "start":
         return _start(value)
-    return number_option(name, value) if name in _RANGES else bool(value) or None
+    return _number(name, value) if name in _RANGES else bool(value) or None
 
 
-def number_option(name: str, value: object) -> Number:
+def _number(name: str, value: object) -> Number:
     """The exact value of an option, within its range."""
     try:
         number = to_number(value)
     except PerceptronNetError as error:
-        raise OptionError(f"{flag(name)}: {error}") from None
+        raise OptionError(f"{option(name)}: {error}") from None
     least, most = _RANGES[name]
     whole = name in ("epochs", "degree", "seed")
     if not least <= number <= most or (whole and not isinstance(number, int)):
         kind = "a whole number" if whole else "a number"
         shown = quoted(format_number(number))
         raise OptionError(
-            f"{flag(name)} must be {kind} from {float(least):g} to {float(most):g}, not {shown}."
+            f"{option(name)} must be {kind} from {float(least):g} to {float(most):g}, not {shown}."
         )
-    limits.require(number.denominator.bit_length(), 1000, f"binary places in {flag(name)}")
+    limits.require(number.denominator.bit_length(), 1000, f"binary places in {option(name)}")
     return number
 
 
@@ -136,39 +134,34 @@ def _start(value: object) -> str | tuple[Number, ...]:
             return word
         if word.isalpha():
             raise OptionError(
-                f"--start cannot be {quoted(value)}. "
+                f"{option('start')} cannot be {quoted(value)}. "
                 "Give zero, random, or the weights and then the bias, such as 1,0.5,-1."
             )
         value = value.split(",")
     items = value if isinstance(value, Iterable) else [value]
-    return tuple(number_option("start", item) for item in items)
+    return tuple(_number("start", item) for item in items)
 
 
 def _refuse_conflicts(given: Mapping[str, Any]) -> None:
     def spelt(name: str) -> str:
-        return f"{flag(name)} {given[name]}" if name in CHOICES else flag(name)
+        return option(name, given[name] if name in CHOICES or given[name] is True else None)
 
-    def refuse(name: str, others: Collection[str], reason: str) -> None:
-        for other in others:
+    def refuse(name: str, reasons: Mapping[str, str]) -> None:
+        for other, reason in reasons.items():
             if name in given and other in given:
                 raise OptionError(f"{spelt(other)} cannot go with {spelt(name)}: {reason}.")
 
-    rule = given.get("rule")
-    if rule == "lp":
-        refuse("rule", _LOOP_OPTIONS, "the linear program makes no updates")
-    if rule == "primal":
-        refuse("rule", ["kernel"], "a kernel needs --rule kernel")
-    if rule in ("dual", "kernel") or "kernel" in given:
-        cause = "kernel" if "kernel" in given else "rule"
-        refuse(cause, ["penalty"], "penalties are for the primal rule only")
-        refuse(cause, ["start"], "the dual rule starts from α = 0")
-        if given.get("kernel", "poly" if rule == "kernel" else "linear") != "linear":
-            refuse(cause, ["products"], "a kernel makes its own features")
-            refuse(cause, ["minimal"], "a kernel model is not a single unit")
-    refuse("minimal", ["fixed_bias", "penalty", "keep"], "it chooses the weights and bias itself")
+    refuse("kernel", rule_named("kernel").refuses if "kernel" in given else {})
+    refuse("rule", rule_named(given["rule"]).refuses if "rule" in given else {})
+    if given.get("kernel", "poly" if given.get("rule") == "kernel" else "linear") != "linear":
+        refuse("kernel" if "kernel" in given else "rule", _NOT_WITH_A_KERNEL)
+    own = "it chooses the weights and bias itself"
+    refuse("minimal", dict.fromkeys(["fixed_bias", "penalty", "keep"], own))
     if given.get("keep") == "averaged":
-        refuse("keep", ["penalty"], "the average is of unshrunk weights")
+        refuse("keep", {"penalty": "the average is of unshrunk weights"})
     if "alpha" in given and "penalty" not in given:
-        raise OptionError("--alpha is the strength of a penalty, so it needs --penalty.")
+        raise OptionError(
+            f"{option('alpha')} is a penalty's strength, and needs {option('penalty')}."
+        )
     if "l1_ratio" in given and given.get("penalty") != "elasticnet":
-        raise OptionError("--l1-ratio goes only with --penalty elasticnet.")
+        raise OptionError(f"{option('l1_ratio')} goes only with {option('penalty', 'elasticnet')}.")

@@ -1,10 +1,11 @@
-"""The textbook's step table and Gram matrix, derived from the record of mistakes."""
+"""The textbook's step table and Gram matrix, derived from the history of a run."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
-from perceptron_net.numeric.exact import Number, simplest
+from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.gram import gram_numbers
+from perceptron_net.training.gram import gram_matrix
 from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.models.kernels import Kernel
 
@@ -31,9 +32,10 @@ def is_small_dual(gate: GateFit) -> bool:
 
 def steps(gate: GateFit) -> list[Step]:
     """The start and each update, up to the limits above."""
-    problem, record, rate = gate.run.problem, gate.record, gate.run.problem.settings.rate
-    count = min(record.kept, TRACE_STEPS, TRACE_CELLS // (1 if gate.kernel else len(gate.features)))
-    planes = [] if gate.kernel else gate.after(range(count + 1))
+    options, record = gate.options, gate.record
+    width = 1 if options.kernel else len(gate.features)
+    count = min(record.recorded, TRACE_STEPS, TRACE_CELLS // width)
+    planes = [] if options.kernel else gate.after(range(count + 1))
     numbers, small = gate.row_numbers, is_small_dual(gate)
     alpha: list[Number] = [0] * len(gate.labels)
     bias: Number = 0
@@ -43,9 +45,9 @@ def steps(gate: GateFit) -> list[Step]:
         if update:
             row = int(record.rows[update - 1])
             epoch, number = int(record.epochs[update - 1]) + 1, int(numbers[row])
-            alpha[row] = simplest(alpha[row] + rate)
-            if not problem.settings.fixed_bias:
-                bias = simplest(bias + rate * int(gate.labels[row]))
+            alpha[row] = simplest(alpha[row] + options.rate)
+            if not options.fixed_bias:
+                bias = simplest(bias + options.rate * int(gate.labels[row]))
         if planes and isinstance(plane := planes[update], Linear):
             weights, bias = plane.weights, plane.bias
         table.append(Step(update, epoch, number, weights, bias, tuple(alpha) if small else None))
@@ -54,5 +56,7 @@ def steps(gate: GateFit) -> list[Step]:
 
 def gram(gate: GateFit) -> list[list[Number]] | None:
     """The Gram matrix of a small dual or kernel run."""
-    kernel = gate.kernel or Kernel("linear")
-    return gram_numbers(kernel, gate.run.problem.matrix) if is_small_dual(gate) else None
+    if not is_small_dual(gate):
+        return None
+    values, one = gram_matrix(gate.options.kernel or Kernel("linear"), gate.examples.matrix)
+    return [[simplest(Fraction(to_number(value), one)) for value in row] for row in values.tolist()]

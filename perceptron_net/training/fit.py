@@ -1,20 +1,39 @@
 """What `train` returns: a `Fit`, which holds a `GateFit` for each gate."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from perceptron_net.datasets.dataset import Dataset
-from perceptron_net.datasets.schema import kinds_of
+from numpy.typing import ArrayLike
+
+from perceptron_net.datasets.dataset import Dataset, accuracy_of
+from perceptron_net.datasets.schema import Label, kinds_of
 from perceptron_net.errors import DataError, OptionError, listed, plural, quoted
 from perceptron_net.files import PathLike
+from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.frames import TableLike
 from perceptron_net.training.gate_fit import GateFit, Plain
-from perceptron_net.training.models.model import Model, accuracy_of
-from perceptron_net.training.settings import Settings
+from perceptron_net.training.models.decision_functions import DecisionFunction
+from perceptron_net.training.models.model import Model
+from perceptron_net.training.rules.history import History
+from perceptron_net.training.separability import Verdict
 
 if TYPE_CHECKING:
     from perceptron_net.circuit.model import Circuit
+
+_Value = TypeVar("_Value")
+
+
+class _OfGate(Generic[_Value]):
+    """An attribute of a fit's only gate."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, fit: "Fit | None", owner: type) -> _Value:
+        return cast(_Value, self if fit is None else getattr(fit.gate, self.name))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,12 +41,43 @@ class Fit:
     """The trained `gates`: one for each target, or for each class of a target with many.
 
     With a single gate, its `weights`, `bias`, `alpha` and so on can be read from here as well.
+    `notes` say what was guessed or left out in reading the data.
     """
 
     gates: tuple[GateFit, ...]
-    settings: Settings
     data: Dataset
-    test_data: Dataset | None = None
+    test_data: Dataset | None
+    notes: tuple[str, ...]
+
+    weights = _OfGate[list[Plain] | None]()
+    bias = _OfGate[Plain]()
+    alpha = _OfGate[list[Plain] | None]()
+    decision_values = _OfGate[Callable[..., Array]]()
+    features = _OfGate[tuple[str, ...]]()
+    row_numbers = _OfGate[Array]()
+    name = _OfGate[str]()
+    high = _OfGate[Label]()
+    decider = _OfGate[DecisionFunction]()
+    labels = _OfGate[Array]()
+    rows = _OfGate[Array]()
+    verdict = _OfGate[Verdict]()
+    low = _OfGate[Label | None]()
+    rule = _OfGate[str]()
+    updates = _OfGate[int]()
+    epochs = _OfGate[int]()
+    exact = _OfGate[bool]()
+    record = _OfGate[History]()
+    after = _OfGate[Callable[[Iterable[int]], list[DecisionFunction]]]()
+    mistakes_per_epoch = _OfGate[Array]()
+    loss_per_epoch = _OfGate[Array]()
+    status = _OfGate[str]()
+    ran_out = _OfGate[bool]()
+    wrong_rows = _OfGate[Array]()
+    loss = _OfGate[Plain]()
+    margin = _OfGate[float | None]()
+    novikoff_bound = _OfGate[int | float | None]()
+    separable = _OfGate[bool | None]()
+    witness = _OfGate[dict[int, Number]]()
 
     def __repr__(self) -> str:
         return "<Fit " + ";\n     ".join(gate.summary for gate in self.gates) + ">"
@@ -66,8 +116,8 @@ class Fit:
         rows = self.test_data
         return accuracy_of(self.model.codes(rows), rows) if rows else None
 
-    def predict(self, data: Any) -> Array:
-        """The labels for an array, a `Table` or its file: (n,), or (n, targets) for several."""
+    def predict(self, data: TableLike | ArrayLike) -> Array:
+        """The labels for a table, a data frame or an array: (n,), or (n, targets) for several."""
         return self.model.predict(data)
 
     def to_circuit(self, name: str | None = None) -> "Circuit":
@@ -82,7 +132,7 @@ class Fit:
 
     def _refuse_errors(self) -> None:
         for gate in self.gates:
-            if gate.errors and not self.settings.allow_errors:
+            if gate.errors and not gate.options.allow_errors:
                 raise DataError(
                     f"gate {quoted(gate.name)} is wrong on {plural(gate.errors, 'row')} "
                     f"({gate.status}). To keep it anyway, train with allow_errors=True."
@@ -95,19 +145,3 @@ class Fit:
             names = listed(gate.name for gate in self.gates)
             raise OptionError(f"there are several gates: {names}. Pick one from `gates`.")
         return self.gates[0]
-
-    @property
-    def weights(self) -> list[Plain] | None:
-        return self.gate.weights
-
-    @property
-    def bias(self) -> Plain:
-        return self.gate.bias
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            of_a_gate = hasattr(GateFit, name) or name in GateFit.__match_args__
-            if name.startswith("_") or not of_a_gate:
-                raise AttributeError(f"'Fit' object has no attribute {name!r}")
-            return getattr(self.gate, name)

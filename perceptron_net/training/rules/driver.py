@@ -1,0 +1,77 @@
+"""Advancing a run until it has a reason to stop, and choosing the weights to keep."""
+
+from math import inf
+
+from perceptron_net.progress import Progress
+from perceptron_net.training.rules.fixed_point import NeedsFloats
+from perceptron_net.training.rules.rule import Solution, Stop
+from perceptron_net.training.rules.run import VISIT_WORK, Run
+from perceptron_net.training.training_set import TrainingSet
+
+# Without --epochs a run gets this much work, counted in multiplications, or more on large data.
+WORK_BUDGET = 1 << 35
+PATIENT_EPOCHS = 100  # Before asking whether the data can be separated at all.
+PLATEAU_EPOCHS = 5
+
+
+def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> Solution:
+    """Train exactly if the numbers allow, and otherwise in floats."""
+    try:
+        stop = _until_stopped(run := kind(examples, None), progress)
+    except NeedsFloats as reason:
+        stop = _until_stopped(run := kind(examples, str(reason)), progress)
+    run.finish()
+    if examples.options.keep == "averaged":
+        return Solution(run.average(), "averaged", stop, run, None)
+    if examples.options.keep == "last" or stop == "converged":
+        return Solution(run.last(), "last", stop, run, None)
+    sums, updates = run.best()
+    return Solution(sums, "best", stop, run, updates)
+
+
+def _until_stopped(run: Run, progress: Progress) -> Stop:
+    options, count = run.examples.options, len(run.examples.labels)
+    verdict_work, budget = _budgets(run)
+    asked, least_loss, loss, level_epochs = False, inf, 0.0, 0
+    while True:
+        # Slices grow with the run, so that a short one is never charged for compiling.
+        before = run.epochs
+        more = max(min(3 * before, 1 << 20), 4) if options.tolerance is None else 1
+        if (last := options.epochs or PATIENT_EPOCHS) > before:
+            more = min(more, last - before)
+        log = run.advance(more)
+        if run.converged():
+            return "converged"
+        if options.tolerance is not None:
+            loss += float(abs(log.losses).sum()) * run.history.loss_unit
+            if run.epochs > before:
+                level = loss > least_loss - float(options.tolerance) * count
+                level_epochs, least_loss, loss = (
+                    level * (level_epochs + 1),
+                    min(least_loss, loss),
+                    0,
+                )
+            if level_epochs >= PLATEAU_EPOCHS:
+                return "tolerance"
+        if options.epochs:
+            progress(run.epochs, options.epochs)
+            if run.epochs >= options.epochs:
+                return "epochs"
+            continue
+        progress(min(run.work, budget), budget)
+        patient = run.visits >= PATIENT_EPOCHS * count and run.work >= verdict_work
+        if not asked and (asked := patient or run.work >= budget // 4):
+            if run.examples.verdict.separable is False:
+                return "verdict"
+        elif run.work >= budget:
+            return "budget"
+
+
+def _budgets(run: Run) -> tuple[int, int]:
+    """The work that a verdict is likely to cost, and the work that the whole run may do."""
+    count, width = run.examples.matrix.values.shape
+    epoch = count * (width + VISIT_WORK)
+    large = min(count * epoch, 8 * WORK_BUDGET) if run.examples.options.kernel else 1000 * epoch
+    # With a caveat, Novikoff's theorem does not promise that the run will end.
+    least = WORK_BUDGET // 64 if run.caveat else WORK_BUDGET
+    return 30 * min(count, width) ** 2 * width, max(least, large)

@@ -1,0 +1,87 @@
+"""What the primal and dual rules share: weights = start + η·Σ count·y·x over the rows."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from perceptron_net.numeric.exact import Number, simplest, to_number
+from perceptron_net.numeric.loops import run_loop
+from perceptron_net.numeric.signs import Array
+from perceptron_net.training.models.decision_functions import KernelSum, Linear
+from perceptron_net.training.rules.history import Log
+from perceptron_net.training.rules.run import SLICE_UPDATES, SLICE_WORK, Run
+from perceptron_net.training.training_set import Sums, TrainingSet
+
+
+class PerceptronRun(Run):
+    def __init__(self, examples: TrainingSet, why_floats: str | None) -> None:
+        super().__init__(examples, why_floats)
+        self.averaged = examples.options.keep == "averaged"
+        self._stamps = np.zeros(len(examples.labels), np.int64)  # Each row's total of `log.visits`.
+
+    def advance(self, epochs: int, updates: int = SLICE_UPDATES) -> Log:
+        log = super().advance(epochs, updates)
+        if self.averaged:
+            np.add.at(self._stamps, log.rows, log.visits)
+        return log
+
+    def from_counts(self, counts: Array, rate: Number) -> Sums:
+        """The model after `counts[i]` updates on each row i."""
+        options, matrix = self.examples.options, self.examples.matrix
+        signed, (*weights, bias) = counts * self.examples.labels, self.examples.start
+        bias = simplest(bias + (0 if options.fixed_bias else rate * sum(signed.tolist())))
+        if options.kernel:
+            used = np.flatnonzero(counts)
+            amounts = tuple(simplest(rate * count) for count in signed[used].tolist())
+            return (KernelSum(options.kernel, matrix.values[used], amounts, bias, matrix.signals),)
+        totals = zip(weights, matrix.combination(signed), strict=True)
+        return (Linear(tuple(to_number(start + rate * total) for start, total in totals), bias),)
+
+    def _amounts(self, updates: int | None) -> tuple[Array, Number]:
+        """α as counts and their unit. In an average, an update counts at every later visit."""
+        counts, rate = self.history.counts(updates), self.examples.options.rate
+        if self.averaged:
+            return counts * self.visits - self._stamps, simplest(Fraction(rate) / self.visits)
+        return counts, rate
+
+    def average(self) -> Sums:
+        return self.from_counts(*self._amounts(None))
+
+    def alpha(self, updates: int | None) -> list[Number]:
+        counts, unit = self._amounts(updates)
+        values = {count: simplest(count * unit) for count in set(counts.tolist())}
+        return [values[count] for count in counts.tolist()]
+
+    def weights_after(self, stops: Array) -> Array:
+        """Found by adding up the recorded rows, which is quicker than making the run again."""
+        if self.examples.options.penalty:  # It acts between the updates too.
+            return super().weights_after(stops)
+        form, updated, found = self.form, self.history.rows, []
+        state = (form.rows, self.examples.labels, form.start[0].copy(), form.step, form.bias_step)
+        size = SLICE_WORK // self.update_work + 1
+        for start in range(0, int(stops[-1]) + 1, size):
+            part = updated[start : min(start + size, stops[-1])]
+            # One more stop carries the weights to the end of this slice.
+            local = np.append(stops[(stops >= start) & (stops < start + size)] - start, len(part))
+            weights = np.empty((len(local), form.start.shape[1]), form.start.dtype)
+            work = (len(part) + len(local)) * (form.start.shape[1] + 16)
+            run_loop(_replay, work, *state, part, local, weights)
+            found.append(weights[:-1])
+        return np.vstack(found)[:, None]
+
+
+def _replay(
+    rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any,
+    updated: Any, stops: Any, found: Any,
+) -> None:  # fmt: skip
+    """Fill `found[k]` with the weights after adding the first `stops[k]` of the `updated` rows."""
+    width, done = rows.shape[1], 0
+    for entry in range(len(stops)):
+        for row in updated[done : stops[entry]]:
+            for column in range(width):
+                weights[column] += labels[row] * step * rows[row, column]
+            weights[width] += labels[row] * bias_step
+        done = stops[entry]
+        for column in range(width + 1):
+            found[entry, column] = weights[column]

@@ -1,0 +1,115 @@
+"""Rosenblatt's rule: on a mistake, w += η·y·x and b += η·y."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from perceptron_net.datasets.matrix import SUM_LIMIT, checked_floats
+from perceptron_net.errors import option
+from perceptron_net.numeric.loops import inlined, run_loop
+from perceptron_net.numeric.signs import Array
+from perceptron_net.training.rules import walk
+from perceptron_net.training.rules.driver import drive
+from perceptron_net.training.rules.fixed_point import NeedsFloats
+from perceptron_net.training.rules.perceptron import PerceptronRun
+from perceptron_net.training.rules.rule import Rule
+from perceptron_net.training.rules.run import Caveat
+from perceptron_net.training.training_set import TrainingSet
+
+
+class PrimalRun(PerceptronRun):
+    def __init__(self, examples: TrainingSet, why_floats: str | None) -> None:
+        super().__init__(examples, why_floats)
+        options = examples.options
+        self.penalty = None  # What the weights are multiplied by, and how far they are pulled in.
+        if options.penalty:
+            if self.exact:
+                raise NeedsFloats("the penalty shrinks the weights at every row")
+            strength = float(options.rate * options.alpha)
+            l1_share = {"l1": 1.0, "l2": 0.0}.get(options.penalty, float(options.l1_ratio))
+            self.penalty = (max(0.0, 1 - (1 - l1_share) * strength), l1_share * strength)
+            self.visit_work += 3 * self.weights.size
+            advice = f"lower {option('alpha')}, get weights that fit from {option('rule', 'lp')}"
+            self.caveat = Caveat("the penalty kept the rule from them", advice)
+        elif options.fixed_bias and examples.start[-1]:
+            reason = "beside this fixed bias, steps of this size may never land on them"
+            self.caveat = Caveat(reason, f"try a smaller {option('rate')}, free the bias")
+        self.debts = np.zeros(self.weights.shape)
+        if self.history.restarts and not self.exact:
+            checked_floats(self.form.rows)  # The run may never reach the last rows.
+
+    def safe_updates(self) -> float:
+        # A sum is at most ‖ŵ‖·R, and by Novikoff's argument an update adds at most R² to ‖ŵ‖².
+        whole, step = self.examples.matrix.whole, self.form.step
+        assert whole is not None
+        weights, bias = self.weights[0, :-1].astype(np.float64), float(self.weights[0, -1])
+        length2 = float(weights @ weights) + (bias / whole.scale) ** 2
+        growth = step**2 * whole.radius2 + (0 if self.form.bias_step else 2 * step * abs(bias))
+        return (SUM_LIMIT**2 / whole.radius2 - length2) / growth
+
+    def loop(self, log: tuple[Array, ...], work: int) -> None:
+        form = self.form
+        run_loop(
+            _primal, work, form.rows, self.examples.labels, self.weights[0], form.step,
+            form.bias_step, self.penalty, self.debts[0], self.order, self.cursor, log, reorder=True,
+        )  # fmt: skip
+        if not self.exact and not np.abs(self.weights).max() < 1e150:
+            # Looking for a bad value only now spares good data a pass over all its rows.
+            checked_floats(form.rows)
+
+
+def _primal(
+    rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any, penalty: Any, debts: Any,
+    order: Any, cursor: Any, log: Any,
+) -> None:  # fmt: skip
+    """`penalty` and `order` may be None, and the compiler then drops their branches."""
+    count, width = rows.shape
+    bias = weights[width]
+    while walk.goes_on(cursor, log):
+        forced = cursor[walk.FORCED]
+        for place in range(cursor[walk.PLACE], count):
+            row = place if order is None else walk.draw(order, place, cursor)
+            total = bias
+            for column in range(width):
+                total += weights[column] * rows[row, column]
+            label = labels[row]
+            wrong = walk.is_mistake(total, label, cursor) or row == forced
+            if penalty is not None:
+                for column in range(width):
+                    weights[column] *= penalty[0]
+            if wrong:
+                stride = label * step
+                for column in range(width):
+                    weights[column] += stride * rows[row, column]
+                bias, forced = bias + label * bias_step, -1
+            if penalty is not None:
+                truncate(weights, debts, penalty[1])
+            if wrong and walk.log_update(log, cursor, row, place, total):
+                break
+        else:
+            cursor[walk.PLACE] = count
+        walk.close_pass(cursor, count)
+    weights[width] = bias
+
+
+@inlined
+def truncate(weights: Any, debts: Any, pull: float) -> None:
+    """Tsuruoka's cumulative L1 penalty.
+
+    The last of `debts` is the total pull so far, and the rest how far it has moved each weight.
+    """
+    if not pull:
+        return
+    width = len(debts) - 1
+    debts[width] += pull
+    for column in range(width):
+        before = weights[column]
+        if before > 0:
+            weights[column] = max(0.0, before - (debts[width] + debts[column]))
+        elif before < 0:
+            weights[column] = min(0.0, before + (debts[width] - debts[column]))
+        debts[column] += weights[column] - before
+
+
+RULE = Rule(partial(drive, PrimalRun), refuses={"kernel": "only the dual rule takes a kernel"})

@@ -1,0 +1,34 @@
+"""What a rule is, and what it gives."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from perceptron_net.progress import Progress
+from perceptron_net.training.rules.run import Run
+from perceptron_net.training.training_set import Sums, TrainingSet
+
+Stop = Literal["converged", "epochs", "tolerance", "verdict", "budget"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """`kept` says which weights `sums` are, such as "last" or "best".
+
+    `run` is None for a rule that makes no updates. `kept_updates` is how many of them went into
+    the weights, or None for all.
+    """
+
+    sums: Sums
+    kept: str
+    stop: Stop
+    run: Run | None
+    kept_updates: int | None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`refuses` has the reason for each option that makes no sense with the rule."""
+
+    solve: Callable[[TrainingSet, Progress], Solution]
+    refuses: Mapping[str, str]
