@@ -31,7 +31,7 @@ def schema_columns(
     layouts = () if circuit else (schema.columns, inputs, unlabelled, inputs + targets)
     table, given = input_columns(named_after(table, left, right, layouts=layouts), left)
     answers, missing = find_columns(table, right)
-    if missing or all(_is_left_open(column, schema.targets) for column in answers.values()):
+    if missing or any(_is_left_open(column, schema.targets) for column in answers.values()):
         answers, targets = {}, []
     signed = bool(circuit and circuit.bipolar)
     reals = {port.name for port in left if port.real}

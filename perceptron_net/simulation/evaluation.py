@@ -32,7 +32,7 @@ def evaluate(
     are 0 and 1, or −1 and +1 in a bipolar circuit. A float stands for its shortest decimal.
     The columns of a table or a data frame go by name, as in `simulate_rows`.
 
-    >>> evaluate(load("half_adder"), [[0, 1], [1, 1]]).tolist()
+    >>> evaluate("half_adder", [[0, 1], [1, 1]]).tolist()
     [[1, 0], [0, 1]]
     """
     circuit = as_circuit(circuit)

@@ -21,7 +21,7 @@ from perceptron_net.tables.frames import (
     named_array,
 )
 from perceptron_net.tables.matching import LOW_IS_ZERO, input_columns, named_after
-from perceptron_net.tables.spelling import DONT_CARES, TRUTH
+from perceptron_net.tables.spelling import TRUTH
 from perceptron_net.tables.table import Column, Table
 
 
@@ -69,10 +69,6 @@ def table_inputs(circuit: Circuit, table: Table, fixed: Mapping[str, object]) ->
         if real:
             reals[position] = column.numbers()
         elif width > 1:
-            # Among numbers, and outside a truth table, a dash is more likely a missing value.
-            plain = table.divider is None and column.kind != "bit"
-            if plain and len(dashes := column.rows_holding(DONT_CARES)):
-                raise column.error(int(dashes[0]), "the cell holds no number. Fill it in.")
             bits[:, position : position + width] = column_bits(column, width)
         else:
             bits[:, position] = _bits(column, circuit.bipolar, table.dialect)

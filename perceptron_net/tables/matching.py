@@ -15,6 +15,7 @@ from perceptron_net.tables import bit_strings
 from perceptron_net.tables.buses import bit_cells, column_bits
 from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.selection import Selection, choose, select_columns
+from perceptron_net.tables.spelling import DONT_CARES
 from perceptron_net.tables.table import Column, Table
 
 LOW_IS_ZERO = (*SIMULATORS, "pla")
@@ -111,7 +112,13 @@ def input_columns(
             f"there is no column for input {listed(missing)}.{hint}", Location(table.path)
         )
     table = table.complete_rows(found.values())
-    return table, find_columns(table, ports, held)[0]
+    found = find_columns(table, ports, held)[0]
+    for port in ports if table.divider is None else ():
+        # Among numbers, and outside a truth table, a dash is more likely a missing value.
+        if port.width > 1 and (bus := found.get(port.name)) and bus.kind != "bit":
+            for row in bus.rows_holding(DONT_CARES)[:1]:
+                raise bus.error(int(row), "the cell holds no number. Fill it in.")
+    return table, found
 
 
 def as_bit_columns(

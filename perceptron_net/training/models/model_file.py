@@ -1,6 +1,7 @@
 """Models as versioned JSON in which every number is exact. docs/models.md has the fields."""
 
 import json
+from fractions import Fraction
 from typing import Any, get_args
 
 import numpy as np
@@ -122,7 +123,7 @@ def _kernel(document: dict[str, Any]) -> Kernel:
     values = {key: _numbers([fields.get(key)], "kernel", 1)[0] for key in KERNELS[name]}
     kernel = Kernel(name, **values)  # type: ignore[arg-type]
     most = limits.OPTION_MAGNITUDE
-    in_range = kernel.gamma * most >= 1 and kernel.gamma <= most and abs(kernel.coef0) <= most
+    in_range = Fraction(1, most) <= kernel.gamma <= most and abs(kernel.coef0) <= most
     if not in_range or kernel.degree not in range(1, limits.DEGREE + 1):
         raise damaged("kernel")
     return kernel
