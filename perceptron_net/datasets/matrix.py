@@ -88,11 +88,9 @@ class Matrix:
         rows, scale, radius2 = self.whole
         fits = np.abs(counts).sum(dtype=np.float64) * radius2**0.5 < SUM_LIMIT
         totals = counts[used].astype(np.int64 if fits else object) @ rows[used]
-        return [ratio(total, scale) for total in totals.tolist()]
-
-
-def ratio(top: Number, bottom: int) -> Number:
-    return top if bottom == 1 else simplest(Fraction(top, bottom))
+        return [
+            total if scale == 1 else simplest(Fraction(total, scale)) for total in totals.tolist()
+        ]
 
 
 def are_bits(values: Array, signals: Signals) -> Array:

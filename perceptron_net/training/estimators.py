@@ -28,7 +28,13 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """After `fit`, `model_` has `to_circuit` and `save`; its labels are those of `classes_`."""
 
     def _options(self) -> dict[str, Any]:
-        raise NotImplementedError
+        """Without those that have no use, since a grid search sets them for all its points."""
+        options = self.get_params()
+        used = {*KERNELS.get(options.get("kernel"), ()), options.get("products") and "degree"}
+        used |= {options.get("penalty") and "alpha"}
+        used |= {options.get("penalty") == "elasticnet" and "l1_ratio"}
+        unused = {"degree", "gamma", "coef0", "alpha", "l1_ratio"} - used
+        return {name: value for name, value in options.items() if name not in unused}
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y)
@@ -95,15 +101,6 @@ class PerceptronClassifier(_Classifier):
         self.penalty, self.alpha, self.l1_ratio = penalty, alpha, l1_ratio
         self.keep, self.random_state = keep, random_state
 
-    def _options(self) -> dict[str, Any]:
-        # A grid search sets options that only some of its points use.
-        used = {
-            "degree": self.products,
-            "alpha": self.penalty,
-            "l1_ratio": self.penalty == "elasticnet",
-        }
-        return {name: value for name, value in self.get_params().items() if used.get(name, True)}
-
 
 class KernelPerceptronClassifier(_Classifier):
     """The dual rule with a kernel, with the options of `train`. Wrong rows give a warning."""
@@ -118,7 +115,3 @@ class KernelPerceptronClassifier(_Classifier):
         self.rate, self.order, self.mistake, self.fixed_bias = rate, order, mistake, fixed_bias
         self.epochs, self.tolerance, self.keep = epochs, tolerance, keep
         self.random_state = random_state
-
-    def _options(self) -> dict[str, Any]:
-        unused = {"degree", "gamma", "coef0"} - set(KERNELS.get(self.kernel, ()))
-        return {name: value for name, value in self.get_params().items() if name not in unused}

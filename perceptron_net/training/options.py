@@ -133,10 +133,8 @@ def _start(value: object) -> str | tuple[Number, ...]:
         if (word := value.strip().lower()) in ("zero", "random"):
             return word
         if word.isalpha():
-            raise OptionError(
-                f"{option('start')} cannot be {quoted(value)}. "
-                "Give zero, random, or the weights and then the bias, such as 1,0.5,-1."
-            )
+            forms = "zero, random, or the weights and then the bias, such as 1,0.5,-1"
+            raise OptionError(f"{option('start')} cannot be {quoted(value)}. Give {forms}.")
         value = value.split(",")
     items = value if isinstance(value, Iterable) else [value]
     return tuple(_number("start", item) for item in items)
