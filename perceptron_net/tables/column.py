@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from perceptron_net.errors import DataError, LimitError, Location, option, quoted
+from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables import spelling
@@ -20,10 +21,6 @@ from perceptron_net.tables.writing.escaping import from_spreadsheet
 
 DONT_CARE = 2
 """Stands beside 0 and 1 in arrays of bits."""
-
-ColumnKind = Literal["bit", "number", "text"]
-
-_WHOLE_IN_A_FLOAT = 2**53
 
 
 class Categories(NamedTuple):
@@ -60,7 +57,7 @@ class Column:
         return f"<Column {self.name}: {self.kind}>"
 
     @cached_property
-    def kind(self) -> ColumnKind:
+    def kind(self) -> Literal["bit", "number", "text"]:
         """What the column holds.
 
         "bit": 0 and 1, or truth values such as TRUE and no, with or without don't-cares; or −1 and
@@ -118,7 +115,7 @@ class Column:
                 objects = as_objects(np.nan_to_num(floats))
                 objects[odd] = np.array(exact, object)[codes]
                 return objects
-        if floats[0].is_integer() and max(floats.max(), -floats.min()) <= _WHOLE_IN_A_FLOAT:
+        if floats[0].is_integer() and max(floats.max(), -floats.min()) <= WHOLE_IN_A_FLOAT:
             whole = floats.astype(np.int64)
             return whole if np.array_equal(whole, floats) else floats
         return floats

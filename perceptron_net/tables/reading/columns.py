@@ -9,7 +9,7 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import DataError, FormatError, Location, option, plural
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.reading import logisim
-from perceptron_net.tables.reading.delimited import names_in_comment
+from perceptron_net.tables.reading.delimited import decimal_mark, names_in_comment
 from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
 from perceptron_net.tables.reading.header import has_header, header_is_doubtful, names_over_columns
 from perceptron_net.tables.table import Column, Table
@@ -23,10 +23,18 @@ _DIVIDERS = {
 
 
 def make_table(
-    raw: RawTable, path: str, *, header: bool | None, decimal: str | None, dialect: str | None
+    raw: RawTable, path: str, header: bool | None, decimal: str | None, dialect: str | None
 ) -> Table:
-    """The table whose first row is the grid's. `header` and `dialect` are the user's, or None."""
-    grid, notes = raw.grid, []
+    """The table whose first row is the grid's. The last three are the user's choices, or None."""
+    grid, notes = raw.grid, list(raw.notes)
+    if among_rows := [line for line in raw.comments if grid.lines[0] < line < grid.lines[-1]]:
+        notes.append(
+            f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
+            f"{among_rows[0]}. A cell that starts a row with # needs quotes."
+        )
+    if not decimal:
+        decimal, doubts = decimal_mark(grid.cells, raw.delimiter)
+        notes += doubts
     at = Location(path, int(grid.lines[0]))
     found = raw.dialect
     names, no_header = None, option("header", False)
@@ -44,11 +52,7 @@ def make_table(
             notes.append(f"took line {at.line} as names. If it is data, give {no_header}.")
         while names and not names[-1]:
             names.pop()
-    width = (
-        len(names)
-        if names
-        else int(grid.extents[grid.counts == commonest(grid.counts.tolist())].max())
-    )
+    width = len(names or ()) or int(grid.extents[grid.counts == commonest(grid.counts)].max())
     _refuse_ragged(grid, width, at, bool(names))
     if header is None and not names and (names := names_in_comment(raw, width)):
         notes.append(f"took the comment above the rows as names. If it is not, give {no_header}.")
@@ -59,7 +63,7 @@ def make_table(
     ]
     while _is_empty(columns[0]):
         del columns[0]
-    if names and _is_index(columns):
+    if names and len(columns) > 1 and columns[0].name in ("", "Unnamed: 0"):
         del columns[0]
         notes.append("left out the first column, which has no name, as an index.")
     if not dialect and names and found in ("csv", "xlsx") and _is_digital(raw, columns):
@@ -76,7 +80,8 @@ def make_table(
     if not columns:
         raise DataError("there are no values in the table.", at)
     divider = len(sides[0]) if len(sides) == 2 else None
-    return Table(path, tuple(columns), grid.lines, bool(names), found, divider, tuple(notes))
+    placed = tuple(f"{path}: {note}" for note in notes)
+    return Table(path, tuple(columns), grid.lines, bool(names), found, divider, placed)
 
 
 def _header(raw: RawTable) -> list[str]:
@@ -111,10 +116,6 @@ def _refuse_ragged(grid: Grid, width: int, header: Location, named: bool) -> Non
 
 def _is_empty(column: Column) -> bool:
     return not column.name and not column.cells.text(0) and not column.cells.lengths.any()
-
-
-def _is_index(columns: Sequence[Column]) -> bool:
-    return len(columns) > 1 and columns[0].name in ("", "Unnamed: 0")
 
 
 def _is_digital(raw: RawTable, columns: Sequence[Column]) -> bool:

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -67,9 +66,10 @@ class RawTable:
     notes: tuple[str, ...] = ()
 
 
-def commonest(sizes: Iterable[int]) -> int:
+def commonest(sizes: Array | list[int]) -> int:
     """The size that occurs most often. Of those that tie, the largest."""
-    return int(max(Counter(sizes).items(), key=lambda item: item[::-1])[0])
+    values, counts = np.unique(sizes, return_counts=True)
+    return int(values[counts == counts.max()][-1])
 
 
 def split(text: str, delimiter: str, at: Location) -> Grid:

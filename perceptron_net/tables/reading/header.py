@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 import numpy as np
@@ -22,8 +23,8 @@ _SAMPLE_COLUMNS = 2000
 _Row = Sequence[str]
 
 
-def first_row(raw: RawTable) -> int:
-    """How many rows of title stand above the table. A row that may be data is never one."""
+def without_title(raw: RawTable) -> RawTable:
+    """The rows under any title, with a note. A row that may be data is never part of one."""
     grid, rows = raw.grid, _sample(raw.grid)
     extent, count = (commonest(sizes[: len(rows)]) for sizes in (grid.extents, grid.counts))
     spaced = raw.delimiter == SPACES
@@ -59,7 +60,11 @@ def first_row(raw: RawTable) -> int:
             top = row if 2 * votes["name"] > extent and not like_data else top
     while top and not is_header(top) and not is_title(top - 1):
         top -= 1
-    return top
+    if not top:
+        return raw
+    lines = f"lines {grid.lines[0]} to" if top > 1 else "line"
+    note = f"skipped {lines} {grid.lines[top - 1]} as a title. {option('skip')} says how many lines"
+    return replace(raw, grid=grid.rows(slice(top, None)), notes=(*raw.notes, f"{note} to skip."))
 
 
 def has_header(raw: RawTable, path: str) -> bool:

@@ -17,20 +17,13 @@ from perceptron_net.errors import (
     OptionError,
     listed,
     option,
-    plural,
     quoted,
 )
 from perceptron_net.files import PathLike, decode, display_name, read_bytes
-from perceptron_net.tables.dialects import DIALECTS, REGISTRY
+from perceptron_net.tables.dialects import REGISTRY
 from perceptron_net.tables.reading.columns import make_table
-from perceptron_net.tables.reading.delimited import (
-    decimal_mark,
-    delimiter_named,
-    read_delimited,
-    sample_lines,
-)
-from perceptron_net.tables.reading.grid import RawTable
-from perceptron_net.tables.reading.header import first_row
+from perceptron_net.tables.reading.delimited import delimiter_named, read_delimited, sample_lines
+from perceptron_net.tables.reading.header import without_title
 from perceptron_net.tables.reading.other_files import refuse_other_files
 from perceptron_net.tables.table import Table
 
@@ -51,16 +44,13 @@ def read_table(
 ) -> Table:
     """Read a table from a file, or from standard input for `-`.
 
-    Each option is told from the content unless it is given. `dialect` is one of `DIALECTS`,
+    Each option is told from the content unless it is given. `dialect` is a key of `REGISTRY`,
     `decimal` is "point" or "comma", and `skip` counts the lines above the table. With
     `missing="skip"`, whatever uses the table leaves out the rows that lack a value it needs.
     """
-    for keyword, value, known in (
-        ("dialect", dialect, DIALECTS),
-        ("decimal", decimal, _DECIMAL_MARKS),
-    ):
+    for name, value, known in ("dialect", dialect, REGISTRY), ("decimal", decimal, _DECIMAL_MARKS):
         if value is not None and value not in known:
-            raise OptionError(f"{option(keyword)} is one of {listed(known)}, not {quoted(value)}.")
+            raise OptionError(f"{option(name)} is one of {listed(known)}, not {quoted(value)}.")
     delimiter = None if delimiter is None else delimiter_named(delimiter)
     data, at = read_bytes(path), Location(display_name(path))
     if dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
@@ -78,7 +68,12 @@ def read_table(
             table: Table = _function("read", dialect)(text, at)
             return table.with_missing(missing)
         raw = read_delimited(text, dialect, delimiter, at)
-    return _from_grid(raw, at, header, dialect, decimal, skip).with_missing(missing)
+    if not len(raw.grid):
+        raise DataError("there are no rows.", at)
+    if skip is None:
+        raw = without_title(raw)
+    table = make_table(raw, at.path, header, _DECIMAL_MARKS.get(decimal or ""), dialect)
+    return table.with_missing(missing)
 
 
 def _own_dialect(text: str, at: Location, *, by_content: bool) -> str | None:
@@ -95,36 +90,6 @@ def _own_dialect(text: str, at: Location, *, by_content: bool) -> str | None:
 
 def _function(verb: str, dialect: str) -> Any:
     return getattr(import_module(f"{__package__}.{dialect}"), f"{verb}_{dialect}")
-
-
-def _from_grid(
-    raw: RawTable,
-    at: Location,
-    header: bool | None,
-    dialect: str | None,
-    decimal: str | None,
-    skip: int | None,
-) -> Table:
-    if not len(raw.grid):
-        raise DataError("there are no rows.", at)
-
-    notes = list(raw.notes)
-    if skip is None and (top := first_row(raw)):
-        first, last = raw.grid.lines[[0, top - 1]]
-        lines = f"line {first}" if top == 1 else f"lines {first} to {last}"
-        notes.append(f"skipped {lines} as a title. {option('skip')} says how many lines to skip.")
-        raw = replace(raw, grid=raw.grid.rows(slice(top, None)))
-    start, end = raw.grid.lines[[0, -1]]
-    if among_rows := [line for line in raw.comments if start < line < end]:
-        notes.append(
-            f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
-            f"{among_rows[0]}. A cell that starts a row with # needs quotes."
-        )
-    mark, doubts = (
-        (_DECIMAL_MARKS[decimal], []) if decimal else decimal_mark(raw.grid.cells, raw.delimiter)
-    )
-    table = make_table(raw, at.path, header=header, decimal=mark, dialect=dialect)
-    return replace(table, notes=tuple(f"{at}: {note}" for note in (*notes, *doubts, *table.notes)))
 
 
 def _text(data: bytes, skip: int, at: Location) -> str:
