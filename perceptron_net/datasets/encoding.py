@@ -109,6 +109,10 @@ def encode(
             if labelled:
                 labels = named_array(data, [target.name for target in schema.targets])
             data = data if labelled and labels is None else points
+    elif (
+        hasattr(data, "to_frame") and hasattr(data, "index") and all(n in data.index for n in names)
+    ):
+        data = data[names]  # One row of a frame.
     if not is_table(data):
         points = as_array(data, len(names))
         if points.dtype.kind != "U" and not (len(points) and categories):

@@ -13,6 +13,7 @@ from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.errors import DataError, Location, listed, option, plural, suggestion
 from perceptron_net.tables import bit_strings
 from perceptron_net.tables.buses import bit_cells, column_bits
+from perceptron_net.tables.column_roles import is_identifier
 from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.selection import Selection, choose, select_columns
 from perceptron_net.tables.spelling import DONT_CARES
@@ -143,17 +144,19 @@ def select_for(circuit: Circuit, table: Table, choice: Mapping[str, Any]) -> Sel
     """
     ports = (*circuit.inputs, *circuit.outputs)
     spelling = _other_cases(table.names, ports) if table.has_header else {}
+    known = _all_names(ports)
+    keep = {name for name in table.names if spelling.get(name, name) in known}
     if table.divider is None and not (choice.get("target") or choice.get("inputs")):
         ignored = choose(table, choice.get("ignore", ()))
         kept = {
             position: spelling.get(column.name, column.name)
             for position, column in enumerate(table.columns, 1)
-            if column not in ignored
+            if column not in ignored and (column.name in keep or not is_identifier(table, column))
         }
         choice = {**choice, "target": _output_positions(circuit, kept, table.has_header)}
     buses = {port.name for port in ports if port.width > 1}
     unpack = not any(spelling.get(name, name) in buses for name in table.names)
-    selection = select_columns(table, **choice, unpack=unpack)
+    selection = select_columns(table, **choice, keep=keep, unpack=unpack)
     inputs, targets = (
         tuple(as_bit_columns((_called(c, spelling.get(c.name, c.name)) for c in side), ports))
         for side in (selection.inputs, selection.targets)
