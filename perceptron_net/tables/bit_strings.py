@@ -57,7 +57,7 @@ def unpacked(table: Table) -> Table:
 def _bits(column: Column, size: int, named: bool) -> list[Column]:
     """A named column is a bus, from bit 0 up, unless its name has a word for each digit."""
     bits, names = bit_columns(column, size), column.name.split()
-    if len(names) == size and all(len(name) < 3 for name in names):
+    if len(names) == size:
         return [replace(bit, name=name) for bit, name in zip(bits[::-1], names, strict=True)]
     return bits if named else bits[::-1]
 

@@ -131,7 +131,8 @@ def _one_hot(columns: Sequence[Column], named: bool) -> Sequence[Column]:
             if named and len(stems) == 1:
                 return columns[-count:]
             # In a few rows, an output may be the NOT or the NOR of the inputs beside it.
-            by_chance = len(total) < (6 if count == 2 else 4)
+            all_bits = all(one.kind == "bit" for one in columns)
+            by_chance = len(total) < (6 if count == 2 else 4 if all_bits else 3)
             is_output = named and _OUTPUT.fullmatch(_words(columns[-1]))
             return [] if by_chance or is_output else columns[-count:]
     return []

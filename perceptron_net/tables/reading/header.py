@@ -95,8 +95,10 @@ def header_is_doubtful(raw: RawTable) -> bool:
 def names_over_columns(grid: Grid) -> list[str] | None:
     """Names that hold spaces, in an aligned header: the words grouped by the cells under them."""
     words, (word_starts, word_ends) = grid.row(0).texts(), _places(grid.row(0))
-    starts, ends = _places(grid.row(1))
-    if {*ends} <= {*word_ends} and ends[-1] == word_ends[-1]:
+    starts, ends = _places(below := grid.row(1))
+    if below.lengths.sum() == len(words) and not "".join(below.texts()).strip("01xX-"):
+        cuts = [0, *np.cumsum(below.lengths)]  # A word for each digit: `a b c y` over `011 1`.
+    elif {*ends} <= {*word_ends} and ends[-1] == word_ends[-1]:
         cuts = [0, *(np.searchsorted(word_ends, ends) + 1)]
     elif {*starts} <= {*word_starts} and starts[0] == word_starts[0]:
         cuts = [*np.searchsorted(word_starts, starts), len(words)]
