@@ -18,7 +18,6 @@ from perceptron_net.errors import (
 )
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import as_array as as_array
 from perceptron_net.tables.table import Table
 
 SKIPPED, UNSEEN = -1, -2

@@ -46,13 +46,6 @@ from perceptron_net.tables.spelling import TRUTH, number_in
 from perceptron_net.tables.table import DONT_CARE, Column, Table
 
 
-def is_table_source(data: object) -> bool:
-    return is_table(data) and not is_frame(data)
-
-
-table_from = as_table
-
-
 def from_table(table: Table, selection: Selection, positive: Label | None) -> Dataset:
     """Training rows, in an encoding made for them."""
     if table.dialect == "digital":  # Its rows are ORed, and any input that it omits gives 0.

@@ -171,6 +171,3 @@ def largest_sum(functions: tuple[DecisionFunction, ...], rows: Array) -> Array:
             led = np.flatnonzero(leaders == leader)
             leaders[led[challenger.minus(functions[leader]).signs(rows[led]) > 0]] = number
     return leaders
-
-
-Decider = DecisionFunction

@@ -144,6 +144,3 @@ class KernelRows:
         distances += self.squares
         distances += np.einsum("ij,ij->i", points, points)[:, None]
         return np.asarray(np.maximum(distances, 0, out=distances))
-
-
-table, Anchors = values_on_bits, KernelRows

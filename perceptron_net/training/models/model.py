@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.datasets.dataset import Dataset, labels_for
-from perceptron_net.datasets.dataset import accuracy_of as accuracy_of
-from perceptron_net.datasets.dataset import percent as percent
 from perceptron_net.datasets.encoding import encode
 from perceptron_net.datasets.schema import FeatureKind, Schema, Target
 from perceptron_net.errors import listed, plural
