@@ -24,8 +24,6 @@ Where an input is real, the first holds exact numbers: objects, or floats that s
 shortest decimals.
 """
 
-Piece = RowBlock
-
 ROWS_IN_A_PREVIEW = 64
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from perceptron_net.errors import for_terminal as for_terminal
+from perceptron_net.errors import for_terminal
 
 _NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+|/\d+)?", re.ASCII)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")

@@ -114,7 +114,3 @@ def aligned(cells: Sequence[str], widths: Sequence[int], sides: str) -> list[str
 
 def line_of(cells: Sequence[str], around: Sequence[str]) -> str:
     return "".join(text + cell for text, cell in zip(around, [*cells, ""], strict=True))
-
-
-def csv_line(cells: Sequence[str]) -> str:
-    return ",".join(map(for_csv, cells)) + "\n"

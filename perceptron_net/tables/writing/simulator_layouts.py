@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from perceptron_net.circuit.model import Port
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, listed, option
+from perceptron_net.tables.writing.escaping import for_csv
 from perceptron_net.tables.writing.keywords import VERILOG, VHDL
-from perceptron_net.tables.writing.layout import Layout, csv_line, line_of, separated
+from perceptron_net.tables.writing.layout import Layout, line_of, separated
 
 
 def simulator_layout(
@@ -50,7 +51,7 @@ def _logisim_text(headings: Sequence[str], widths: Sequence[int], inputs: int) -
 def _divided_csv(names: Sequence[str], inputs: int, bar: str) -> Layout:
     around = separated(",", len(names))
     around[inputs] = f",{bar},"
-    return Layout(csv_line([*names[:inputs], bar, *names[inputs:]]), around)
+    return Layout(line_of(list(map(for_csv, names)), around), around)
 
 
 def _for_digital(name: str) -> str:
