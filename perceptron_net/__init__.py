@@ -15,6 +15,7 @@ _HOMES = {
     "errors": ("PerceptronNetError",),
     "circuit.model": ("Circuit",),
     "circuit.builder": ("Builder",),
+    "circuit.graphs": ("from_networkx",),
     "circuit.layers": ("from_layers",),
     "circuit.transforms": ("centre_thresholds", "flatten", "merge_wires"),
     "formats.registry": ("library", "load", "load_specification", "save"),

@@ -34,6 +34,7 @@ TOLERANCE_VALUES = 1 << 29
 
 # Boolean cells in the lowered form of a circuit.
 CELLS = 20_000_000
+PROOF_CELLS = 8_000_000  # About 1.5 GB.
 
 # Tables of data.
 TABLE_CELLS = 200_000_000
@@ -57,6 +58,7 @@ LUT_INPUTS = 16
 TWO_LEVEL_INPUTS = 22
 CUBES = 500_000
 PLA_BYTES = 1 << 28
+MACRO_TEXT = 30_000_000
 YOSYS_SECONDS = 600
 
 # Pictures.

@@ -46,10 +46,6 @@ class _Output(click.Path):
 OUTPUT = _Output()
 
 
-def in_a_folder(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
-    return None if path in (None, "-") else str(OUTPUT.convert(path, param, ctx))
-
-
 circuit_argument = click.argument("source", metavar="CIRCUIT", type=CIRCUIT)
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 output_option = click.option(

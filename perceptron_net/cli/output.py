@@ -2,17 +2,16 @@
 
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from perceptron_net.cli import streams
 from perceptron_net.cli.streams import note as note
-from perceptron_net.errors import for_terminal
 from perceptron_net.files import writing
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.progress import Progress, silent
-from perceptron_net.tables.writing.escaping import display_width, padded
+from perceptron_net.tables.writing.columns import columns as columns
 
 if TYPE_CHECKING:
     import rich.progress
@@ -35,19 +34,6 @@ def report(text: str, path: str | None = None) -> None:
 
 def report_json(value: object, path: str | None = None) -> None:
     report(to_json(value), path)
-
-
-def columns(rows: Sequence[Sequence[str]], align: str) -> str:
-    """Rows of cells in aligned columns. `align` has `<` or `>` for each column."""
-    cells = [[for_terminal(cell) for cell in row] for row in rows]
-    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(
-            padded(cell, width, right=side == ">")
-            for cell, width, side in zip(row, widths, align, strict=True)
-        ).rstrip()
-        for row in cells
-    )
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from perceptron_net.errors import FormatError, Location, plural, quoted, suggest
 STRING = r'"(?:\\.|[^"\\\n])*"'
 NAME = r"(?:[A-Za-z_][\w$]*|\\\S+)"
 
-MACRO_TEXT = 30_000_000
 _LEAST_EXPANSION = 100  # What an expansion counts for, so that many short ones are refused soon.
 
 _COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -112,7 +111,9 @@ class _Preprocessor:
         limits.require(depth, limits.PART_NESTING, "macros and files inside one another", at)
         if depth:
             self.expanded += max(len(text), _LEAST_EXPANSION)
-            limits.require(self.expanded, MACRO_TEXT, "characters in macros and included files", at)
+            limits.require(
+                self.expanded, limits.MACRO_TEXT, "characters in macros and included files", at
+            )
         done = position = counted = 0
         while match := _DIRECTIVE_OR_TEXT.search(text, position):
             position = match.end()
@@ -203,5 +204,5 @@ def _substituted(body: str, defaults: dict[str, str], arguments: list[str], at: 
     }
     pieces = re.split(rf"(`[`\"]|{STRING}|[\w$]+)", body)
     size = sum(len(values.get(piece, piece)) for piece in pieces)
-    limits.require(size, MACRO_TEXT, "characters in macros and included files", at)
+    limits.require(size, limits.MACRO_TEXT, "characters in macros and included files", at)
     return "".join(values.get(piece, piece) if piece else "" for piece in pieces)

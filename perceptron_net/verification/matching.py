@@ -1,5 +1,6 @@
 """Pairing the ports of two circuits."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -64,10 +65,9 @@ def _positions(side: PortIndex, name: str) -> Sequence[int]:
     if name in side.fields:
         start, width, _ = side.fields[name]
         return range(start, start + width)
-    found: list[int] = []
-    while (bit := side.fields.get(f"{name}[{len(found)}]")) is not None:
-        found.append(bit[0])
-    return found
+    bit = re.compile(re.escape(name) + r"\[(-?[0-9]{1,9})\]")
+    matches = filter(None, map(bit.fullmatch, side.fields))
+    return [side.fields[match[0]][0] for match in sorted(matches, key=lambda match: int(match[1]))]
 
 
 def _unknown(given: str, kind: str, name: str, sides: Iterable[PortIndex]) -> OptionError:
@@ -172,7 +172,11 @@ def _mismatch(
                 kind = sides[0].side + "s" * (len(names) > 1)
                 lines.append(f"  Only {label} has the {kind} {listed(names)}.")
         if left and right:
-            fixes.append(f"pair two ports with {option('mapping', {left[0]: right[0]})}")
+            # Buses of one name whose bits are numbered differently pair whole, by value.
+            buses = [name.partition("[")[0] for name in (left[0], right[0])]
+            whole = buses[0] == buses[1] and all(buses[0] in side.fields for side in sides)
+            x, y = buses if whole else (left[0], right[0])
+            fixes.append(f"pair two ports with {option('mapping', {x: y})}")
         if len(odd[0]) != len(odd[1]) and sides is ins:
             spare = max(left, right, key=len)[-1]
             fixes.append(f"hold an input still with {option('fixed', {spare: 0})}")

@@ -8,8 +8,6 @@ from perceptron_net.circuit.model import Port
 from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
 
-Source, to_specification = SpecificationLike, load_specification
-
 
 def load_pair(
     a: SpecificationLike,
