@@ -1,12 +1,12 @@
 """Models as versioned JSON in which every number is exact. docs/models.md has the fields."""
 
 import json
-from fractions import Fraction
+from contextlib import suppress
 from typing import Any, get_args
 
 import numpy as np
 
-from perceptron_net import files, limits
+from perceptron_net import files
 from perceptron_net.datasets.schema import FeatureKind
 from perceptron_net.datasets.storage import (
     damaged,
@@ -19,10 +19,10 @@ from perceptron_net.errors import FormatError, Location, PerceptronNetError, quo
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.exact import Number, parse_number, to_number
 from perceptron_net.numeric.json_text import to_json
-from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.models.decision_functions import DecisionFunction, KernelSum, Linear
 from perceptron_net.training.models.kernels import Kernel
 from perceptron_net.training.models.model import Model
+from perceptron_net.training.options import Options
 
 FORMAT, VERSION = "perceptron-net model", 1
 
@@ -118,12 +118,8 @@ def _model(document: dict[str, Any]) -> Model:
 
 def _kernel(document: dict[str, Any]) -> Kernel:
     fields = read_field(document, "kernel", dict)
-    if (name := read_field(fields, "name", str)) not in KERNELS or name == "linear":
-        raise damaged("kernel")
-    values = {key: _numbers([fields.get(key)], "kernel", 1)[0] for key in KERNELS[name]}
-    kernel = Kernel(name, **values)  # type: ignore[arg-type]
-    most = limits.OPTION_MAGNITUDE
-    in_range = Fraction(1, most) <= kernel.gamma <= most and abs(kernel.coef0) <= most
-    if not in_range or kernel.degree not in range(1, limits.DEGREE + 1):
-        raise damaged("kernel")
-    return kernel
+    parameters = {key: fields.get(key) for key in ("degree", "gamma", "coef0")}
+    with suppress(PerceptronNetError):
+        if kernel := Options.of(kernel=read_field(fields, "name", str), **parameters).kernel:
+            return kernel
+    raise damaged("kernel")
