@@ -120,6 +120,6 @@ def _kernel(document: dict[str, Any]) -> Kernel:
     fields = read_field(document, "kernel", dict)
     parameters = {key: fields.get(key) for key in ("degree", "gamma", "coef0")}
     with suppress(PerceptronNetError):
-        if kernel := Options.of(kernel=read_field(fields, "name", str), **parameters).kernel:
+        if kernel := Options.of(parameters | {"kernel": read_field(fields, "name", str)}).kernel:
             return kernel
     raise damaged("kernel")
