@@ -11,7 +11,7 @@ from perceptron_net.cli.options import CIRCUIT, json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, comparison_options, coverage, undecided
 from perceptron_net.cli.table_options import column_options, reading_options
-from perceptron_net.tables.writing.escaping import for_terminal
+from perceptron_net.errors import for_terminal
 
 if TYPE_CHECKING:
     from perceptron_net.verification.equivalence import Equivalence
