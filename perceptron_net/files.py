@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from perceptron_net import limits, overwrites
-from perceptron_net.errors import FileError, Location, quoted
+from perceptron_net.errors import FileError, Location, OptionError, quoted
 
 PathLike = str | os.PathLike[str]
 
@@ -23,6 +23,8 @@ _BYTES_AT_ONCE = 1 << 20
 
 def display_name(path: PathLike) -> str:
     """The name of a file in messages."""
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"a file's path is needed, not a {type(path).__name__}.")
     return "<stdin>" if path == "-" else os.fspath(path)
 
 
@@ -127,6 +129,7 @@ def read_text(path: PathLike) -> str:
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block ends without an error."""
+    at = Location(display_name(path))
     if path == "-":
         raise FileError("this output needs a file's name, not `-`.")
     overwrites.writing(path)
@@ -149,7 +152,6 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        at = Location(os.fspath(path))
         raise FileError(f"cannot be written: {error.strerror or error}.", at) from error
 
 

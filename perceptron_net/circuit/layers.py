@@ -1,6 +1,6 @@
 """Layered networks from weight matrices."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +29,8 @@ def from_layers(
     >>> from_layers([[[-2, -2], [2, 2]], [[2, 2]]], [[3, -1], [-3]], name="xor")
     <Circuit xor: (x[0..1]) -> (y), 3 units>
     """
+    if not all(isinstance(each, Sized) for each in (weights, biases)):
+        raise CircuitError("give a list of weight matrices, and a list of bias vectors.")
     if len(weights) != len(biases) or len(weights) == 0:
         raise CircuitError(
             "each of one or more layers needs a weight matrix and a bias vector, "

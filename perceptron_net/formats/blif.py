@@ -10,7 +10,7 @@ from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import FormatError, Location, listed, plural, quoted
 from perceptron_net.files import decode, named, read_text
-from perceptron_net.formats.blif_models import Model, Use, flat_covers, root_models
+from perceptron_net.formats.blif_models import BlifModel, Use, flat_covers, root_models
 from perceptron_net.formats.covers import SMALL, Cover, add_covers
 from perceptron_net.formats.netlist import (
     distinct_names,
@@ -45,7 +45,7 @@ _UNSUPPORTED = {
 
 
 def read(data: bytes, path: str) -> Specification:
-    models: dict[str, Model] = {}
+    models: dict[str, BlifModel] = {}
     searched = [(decode(data, path), path)]
     seen = {os.path.realpath(path)}
     for text, file in searched:  # The list grows with each `.search` of a new file.
@@ -71,7 +71,7 @@ def read(data: bytes, path: str) -> Specification:
     return Specification(circuit, care, notes=tuple(notes))
 
 
-def _circuit(model: Model, covers: Sequence[Cover], path: str) -> Circuit:
+def _circuit(model: BlifModel, covers: Sequence[Cover], path: str) -> Circuit:
     builder = Builder(model.name, plain_names=True, at=Location(path))
     inputs = [builder.input(name, at=at) for name, at in model.inputs]
     for name, at in model.outputs:
@@ -80,7 +80,7 @@ def _circuit(model: Model, covers: Sequence[Cover], path: str) -> Circuit:
     return builder.build()
 
 
-def _care(model: Model, exdc: Model, path: str) -> Circuit:
+def _care(model: BlifModel, exdc: BlifModel, path: str) -> Circuit:
     """The complement of each output of `.exdc`. One that it leaves out always matters."""
     outputs, driven = dict(model.outputs), {cover.name for cover in exdc.covers}
     for name, at in exdc.outputs:
@@ -97,7 +97,7 @@ def _care(model: Model, exdc: Model, path: str) -> Circuit:
     return _circuit(replace(model, outputs=ports), [*exdc.covers, *cares], path)
 
 
-def _add_models(models: dict[str, Model], text: str, path: str) -> list[tuple[str, Location]]:
+def _add_models(models: dict[str, BlifModel], text: str, path: str) -> list[tuple[str, Location]]:
     """Add the models of one file, and return the files that it searches."""
     lines, stem = list(statements(text, path)), PurePath(path).stem
     searches = [
@@ -111,14 +111,14 @@ def _add_models(models: dict[str, Model], text: str, path: str) -> list[tuple[st
         if word == ".model":
             if (name := " ".join(rest) or stem) in models:
                 raise FormatError(f"there are two models {quoted(name)}. Rename one.", at)
-            owner = model = models[name] = Model(name, at)
+            owner = model = models[name] = BlifModel(name, at)
             cubes = None
         elif owner.ended:
             raise FormatError(f"{quoted(word)} comes after `.end`. Remove one of them.", at)
         elif word == ".end":
             owner.ended = True
         elif word == ".exdc":
-            model = owner.exdc = owner.exdc or Model(owner.name, at)
+            model = owner.exdc = owner.exdc or BlifModel(owner.name, at)
             cubes = None
         elif word == ".names":
             if not rest:
@@ -138,7 +138,7 @@ def _add_models(models: dict[str, Model], text: str, path: str) -> list[tuple[st
     return searches
 
 
-def _declare(model: Model, word: str, rest: Sequence[str], at: Location) -> None:
+def _declare(model: BlifModel, word: str, rest: Sequence[str], at: Location) -> None:
     if word == ".inputs":
         model.inputs += [(name, at) for name in rest]
     elif word == ".outputs":

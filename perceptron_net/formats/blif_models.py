@@ -19,7 +19,7 @@ class Use(NamedTuple):
 
 
 @dataclass
-class Model:
+class BlifModel:
     name: str
     at: Location
     inputs: list[tuple[str, Location]] = field(default_factory=list)
@@ -27,7 +27,7 @@ class Model:
     covers: list[Cover] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)
     ended: bool = False
-    exdc: "Model | None" = None  # A network whose outputs are high where these do not matter.
+    exdc: "BlifModel | None" = None  # A network whose outputs are high where these do not matter.
 
     def signals(self) -> set[str]:
         """Every name that the model drives or reads."""
@@ -36,7 +36,7 @@ class Model:
         return names.union(*(use.pins.values() for use in self.uses))
 
 
-def root_models(models: Mapping[str, Model], path: str) -> list[Model]:
+def root_models(models: Mapping[str, BlifModel], path: str) -> list[BlifModel]:
     """Those in the file `path` that no other uses. Most tools put the top first, but not Yosys."""
     _require_sound(models)
     used = {use.model for model in models.values() for use in model.uses}
@@ -44,7 +44,7 @@ def root_models(models: Mapping[str, Model], path: str) -> list[Model]:
     return [model for model in roots if model.at.path == path] or roots
 
 
-def flat_covers(top: Model, models: Mapping[str, Model]) -> list[Cover]:
+def flat_covers(top: BlifModel, models: Mapping[str, BlifModel]) -> list[Cover]:
     """The covers of the whole hierarchy. A signal inside a use is named like `adder.2.carry`."""
     covers, uses = list(top.covers), list(top.uses)
     taken = top.signals() if uses else set()
@@ -65,11 +65,11 @@ def flat_covers(top: Model, models: Mapping[str, Model]) -> list[Cover]:
     return covers
 
 
-def _require_sound(models: Mapping[str, Model]) -> None:
+def _require_sound(models: Mapping[str, BlifModel]) -> None:
     """Refuse a wrong `.subckt`, and a hierarchy that is too large, before any of it is opened."""
     sizes: dict[str, int] = {}
 
-    def size(model: Model, users: tuple[str, ...]) -> int:
+    def size(model: BlifModel, users: tuple[str, ...]) -> int:
         if model.name not in sizes:
             limits.require(len(users), limits.PART_NESTING, "models inside one another", model.at)
             chain = (*users, model.name)
@@ -84,7 +84,9 @@ def _require_sound(models: Mapping[str, Model]) -> None:
         size(model, ())
 
 
-def _used(model: Model, models: Mapping[str, Model], chain: tuple[str, ...]) -> Iterator[Model]:
+def _used(
+    model: BlifModel, models: Mapping[str, BlifModel], chain: tuple[str, ...]
+) -> Iterator[BlifModel]:
     for name, pins, at in model.uses:
         if name not in models:
             hint = suggestion(name, models) or " Add it, or flatten the design before writing it."

@@ -15,7 +15,6 @@ from perceptron_net.errors import (
     FileError,
     FormatError,
     Location,
-    OptionError,
     listed,
     quoted,
     suggestion,
@@ -150,9 +149,7 @@ def writable_suffix(path: PathLike) -> str:
 
 
 def _suffix(path: PathLike) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"a file's path is needed, not a {type(path).__name__}.")
-    return Path(path).suffix.lower()
+    return Path(files.display_name(path)).suffix.lower()
 
 
 def _module(name: str) -> ModuleType:

@@ -26,7 +26,7 @@ class CompiledProgram:
 
     program: Program
     stages: jit.MachineCode
-    target: jit.Target
+    target: jit.Processor
 
     @property
     def words(self) -> int:
@@ -79,7 +79,7 @@ def interpreted(program: Program) -> CompiledProgram:
     )
 
 
-_unrolled: dict[tuple[bytes, jit.Target], jit.MachineCode] = {}
+_unrolled: dict[tuple[bytes, jit.Processor], jit.MachineCode] = {}
 
 
 def unrolled(program: Program) -> CompiledProgram:
@@ -99,7 +99,7 @@ def unrolled(program: Program) -> CompiledProgram:
 
 
 def _compiled(
-    write: Callable[..., str], name: str, target: jit.Target, *options: int
+    write: Callable[..., str], name: str, target: jit.Processor, *options: int
 ) -> jit.MachineCode:
     with jit.COMPILING:
         return _compile_once(write, name, target, *options)
@@ -107,6 +107,6 @@ def _compiled(
 
 @cache
 def _compile_once(
-    write: Callable[..., str], name: str, target: jit.Target, *options: int
+    write: Callable[..., str], name: str, target: jit.Processor, *options: int
 ) -> jit.MachineCode:
     return jit.compile_modules([write(*options)], [name], target)

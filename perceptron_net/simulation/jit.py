@@ -10,7 +10,7 @@ import llvmlite.binding as llvm
 
 
 @dataclass(frozen=True)
-class Target:
+class Processor:
     """A processor to generate code for."""
 
     triple: str
@@ -30,19 +30,19 @@ class Target:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
         # Higher levels take several times as long, and make straight-line logic no faster.
-        return llvm.Target.from_triple(self.triple).create_target_machine(
+        return llvm.Processor.from_triple(self.triple).create_target_machine(
             cpu=self.cpu, features=self.features, opt=1, jit=True
         )
 
 
 @cache
-def host() -> Target:
+def host() -> Processor:
     """This machine's processor."""
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list them on every platform; the CPU's name implies them.
         features = ""
-    return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+    return Processor(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ COMPILING = threading.RLock()
 """Held while compiling, so that threads which want the same code make it once."""
 
 
-def compile_modules(modules: Iterable[str], names: Sequence[str], target: Target) -> MachineCode:
+def compile_modules(modules: Iterable[str], names: Sequence[str], target: Processor) -> MachineCode:
     """Compile the modules one at a time, which lets Ctrl-C in, and look up the named functions."""
     with COMPILING:
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())

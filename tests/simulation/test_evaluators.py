@@ -61,7 +61,7 @@ def test_narrower_vectors_give_the_same_answers(without, monkeypatch):
 
 
 def test_code_for_arm_uses_its_vectors():
-    arm = jit.Target("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon")
+    arm = jit.Processor("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon")
     program, words = plain_program(pn.load("alu")), arm.vector_words
     modules = [codegen.interpreter(4 * words), codegen.transfer(words), codegen.tally(words, True)]
     for text in (*modules, *codegen.unrolled(program, words)):
