@@ -95,7 +95,7 @@ def symmetric(assembler: Assembler, literals: Sequence[int], wanted: Sequence[bo
         wanted = wanted[:period]
     _, inverted, group = _plan(wanted)
     if group:
-        return _by_groups(assembler, terms, _runs(wanted, inverted), group) ^ inverted
+        return by_groups(assembler, terms, _runs(wanted, inverted), group) ^ inverted
     return by_runs(assembler, terms, [value != inverted for value in wanted]) ^ inverted
 
 
@@ -122,7 +122,7 @@ def in_two_layers(
     shifts += [len(wanted) - start for start, end in runs[-1:] if end < len(wanted)]
     if limits.allow([*terms.values(), *shifts]):
         return by_runs(assembler, terms, [value != inverted for value in wanted]) ^ inverted
-    return _by_groups(assembler, terms, runs, len(runs)) ^ inverted
+    return by_groups(assembler, terms, runs, len(runs)) ^ inverted
 
 
 def _runs(wanted: Sequence[bool], inverted: bool) -> list[tuple[int, int]]:
@@ -143,7 +143,7 @@ def _plan(wanted: Sequence[bool]) -> tuple[int, bool, int]:
     return min(plans)
 
 
-def _by_groups(assembler: Assembler, terms: Terms, runs: list[tuple[int, int]], size: int) -> int:
+def by_groups(assembler: Assembler, terms: Terms, runs: list[tuple[int, int]], size: int) -> int:
     """Layer 1 finds the sum's group of runs, and layer 2 tests the edges of the runs in it."""
     runs = runs + [(runs[-1][1], runs[-1][1])] * (-len(runs) % size)
     groups = [runs[start : start + size] for start in range(0, len(runs), size)]

@@ -12,7 +12,6 @@ from perceptron_net.verification.clock import Clock
 
 _WIDE = 8
 _UNITS_BETWEEN_CHECKS = 1024
-PROOF_CELLS = 8_000_000
 
 
 class Miter(Cells):
@@ -28,7 +27,7 @@ class Miter(Cells):
 
     def checkpoint(self) -> None:
         self._clock.check()
-        limits.require(self.nodes, PROOF_CELLS, "Boolean cells in a proof")
+        limits.require(self.nodes, limits.PROOF_CELLS, "Boolean cells in a proof")
 
     @collector_paused()
     def outputs_of(self, circuit: Circuit, inputs: Sequence[int]) -> list[int]:

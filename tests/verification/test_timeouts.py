@@ -8,8 +8,9 @@ from fractions import Fraction
 import pytest
 
 import perceptron_net as pn
+from perceptron_net import limits
 from perceptron_net.errors import LimitError
-from perceptron_net.verification import miter, search
+from perceptron_net.verification import search
 from perceptron_net.verification.clock import Clock, OutOfTime
 from perceptron_net.verification.worker import run_in_worker
 from tests.verification.test_equivalence import multiplier
@@ -32,7 +33,7 @@ def test_the_timeout_covers_lowering():
 
 
 def test_lowering_stops_at_its_limit_of_memory(monkeypatch):
-    monkeypatch.setattr(miter, "PROOF_CELLS", 1000)
+    monkeypatch.setattr(limits, "PROOF_CELLS", 1000)
     with pytest.raises(LimitError, match="cells in a proof"):
         pn.equivalent(pn.make("majority", 999), pn.make("at-least", 999, at_least=3))
 
