@@ -30,7 +30,7 @@ class Processor:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
         # Higher levels take several times as long, and make straight-line logic no faster.
-        return llvm.Processor.from_triple(self.triple).create_target_machine(
+        return llvm.Target.from_triple(self.triple).create_target_machine(
             cpu=self.cpu, features=self.features, opt=1, jit=True
         )
 
