@@ -25,7 +25,8 @@ class Limits:
             raise OptionError("a unit needs a fan-in of 2 or more, and a weight of 1 or more.")
 
     def allow(self, weights: Sequence[Number]) -> bool:
-        return len(weights) <= self.fan_in and all(abs(w) <= self.weight for w in weights)
+        most = self.weight
+        return len(weights) <= self.fan_in and all(-most <= w <= most for w in weights)
 
 
 @dataclass(frozen=True)
