@@ -112,7 +112,7 @@ def command(
                 note(text)
         if output:
             kernel = options["kernel"] or ("poly" if options["rule"] == "kernel" else "linear")
-            _refuse_a_circuit_on_reals(rows.train, kernel != "linear", writable_suffix(output))
+            refuse_a_circuit_on_reals(rows.train, kernel != "linear", writable_suffix(output))
 
     with progress_bar("Training") as progress:
         fit = train(data, **choice, **reading, **options, progress=progress, on_read=on_read)
@@ -137,7 +137,7 @@ def command(
         raise click.exceptions.Exit(3 if ran_out else 1)
 
 
-def _refuse_a_circuit_on_reals(data: "Dataset", kernel: bool, suffix: str) -> None:
+def refuse_a_circuit_on_reals(data: "Dataset", kernel: bool, suffix: str) -> None:
     """Say before training, and before any file is written, that -o cannot be met."""
     from perceptron_net.datasets.schema import kinds_of
     from perceptron_net.training.models.circuits import refuse_reals

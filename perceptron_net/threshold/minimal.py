@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from perceptron_net.errors import LimitError
+from perceptron_net.errors import DataError, LimitError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.threshold.highs import add_rows, with_program
@@ -39,15 +39,23 @@ def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
     >>> minimal_weights([[0, 0], [0, 1], [1, 0], [1, 1]], [True, True, True, False])
     ((-1, -1), -1)
     """
-    return _least_for_rows(np.asarray(rows, np.float64), np.asarray(labels, bool), [], silent)
+    try:
+        bits, high = np.asarray(rows, np.float64), np.asarray(labels, np.float64) > 0
+    except (TypeError, ValueError):
+        bits = high = np.empty(0)
+    if bits.ndim != 2 or high.shape != bits.shape[:1] or (bits != (bits > 0)).any():
+        raise DataError("minimal_weights needs rows of 0s and 1s, and a truth value for each.")
+    return _least_for_rows(bits, high, [], silent, SEARCH_WORK)
 
 
-def smallest_found(bits: Array, high: Array, progress: Progress) -> tuple[Gate | None, bool]:
+def smallest_found(
+    bits: Array, high: Array, progress: Progress, budget: int = SEARCH_WORK
+) -> tuple[Gate | None, bool]:
     """The least gate and True, or if the budget runs out, the smallest gate found and False."""
     bits = bits.astype(np.float64)
     seen: list[Array] = []
     with suppress(LimitError):
-        return _least_for_rows(bits, high, seen, progress), True
+        return _least_for_rows(bits, high, seen, progress, budget), True
     if not seen and any(weights := separate(bits, high).weights):
         seen.append(np.array(weights, np.float64) / max(abs(float(w)) for w in weights))
     gates = filter(None, (_rounded(bits, high, weights) for weights in seen))
@@ -63,7 +71,9 @@ def _rounded(bits: Array, high: Array, weights: Array) -> Gate | None:
     return None
 
 
-def _least_for_rows(bits: Array, high: Array, seen: list[Array], progress: Progress) -> Gate | None:
+def _least_for_rows(
+    bits: Array, high: Array, seen: list[Array], progress: Progress, budget: int
+) -> Gate | None:
     if high.all() or not high.any():
         return (0,) * bits.shape[1], int(not high.all())
     if _is_binate(bits, high):
@@ -84,7 +94,7 @@ def _least_for_rows(bits: Array, high: Array, seen: list[Array], progress: Progr
 
     def search(program: Any, interrupted: Event) -> Gate | None:
         _add_variables(program, bits.shape[1], np.inf)
-        return _least(program, interrupted, wrong_rows, near_rows, seen, progress)
+        return _least(program, interrupted, wrong_rows, near_rows, seen, progress, budget)
 
     gate = with_program(search, mip_rel_gap=0.0)
     # The solver works in floats, so its "no" counts only with an exact witness.
@@ -150,7 +160,7 @@ def _least_positive(sizes: tuple[int, ...], needed: int, max_weight: int) -> Gat
         program.changeColsBounds(count, np.arange(count, 2 * count), zeros, zeros)
         for position in range(count - 1):  # The least weights can keep the order of the old ones.
             program.addRow(0, np.inf, 2, np.array([position, position + 1]), np.array([1.0, -1.0]))
-        return _least(program, interrupted, wrong_rows, wrong_rows, [], silent)
+        return _least(program, interrupted, wrong_rows, wrong_rows, [], silent, SEARCH_WORK)
 
     return with_program(search, mip_rel_gap=0.0)
 
@@ -185,7 +195,7 @@ def _add_variables(program: Any, inputs: int, max_weight: float) -> None:
 
 def _least(
     program: Any, interrupted: Event, wrong_rows: _RowFinder, near_rows: _RowFinder,
-    seen: list[Array], progress: Progress,
+    seen: list[Array], progress: Progress, budget: int,
 ) -> Gate | None:  # fmt: skip
     """`seen` gathers weights that fit every row: the best real ones, then better whole ones."""
     columns = program.getNumCol()
@@ -197,8 +207,8 @@ def _least(
     def out_of_work(steps: float) -> bool:
         nonlocal work
         work += int(steps * size)
-        progress(min(work, SEARCH_WORK), SEARCH_WORK)
-        return work > SEARCH_WORK or interrupted.is_set()
+        progress(min(work, budget), budget)
+        return work > budget or interrupted.is_set()
 
     def offer(event: Any) -> None:
         weights, threshold = gate(np.round(event.data_out.mip_solution[:columns]))

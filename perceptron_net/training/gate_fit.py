@@ -17,7 +17,7 @@ from perceptron_net.tables.frames import as_array
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 from perceptron_net.training.options import Options
 from perceptron_net.training.rules.history import History
-from perceptron_net.training.rules.rule import Solution
+from perceptron_net.training.rules.rule import RuleResult
 from perceptron_net.training.separability import Verdict
 from perceptron_net.training.training_set import TrainingSet
 
@@ -26,7 +26,7 @@ Plain = int | float | Fraction
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GateFit(Solution):
+class GateFit(RuleResult):
     """The gate `name`, which is high for the label `high` of the column `target`.
 
     `low` is the other label, or None if there are several. `skipped` counts don't-care rows.

@@ -15,7 +15,7 @@ SMALL_DUAL_ROWS = 16  # With no more rows than this, a dual run shows all of α 
 
 
 @dataclass(frozen=True)
-class Step:
+class Update:
     """The model after an update. Epochs and rows count from 1, and update 0 is the start."""
 
     update: int
@@ -30,7 +30,7 @@ def is_small_dual(gate: GateFit) -> bool:
     return gate.rule in ("dual", "kernel") and len(gate.labels) <= SMALL_DUAL_ROWS
 
 
-def steps(gate: GateFit) -> list[Step]:
+def steps(gate: GateFit) -> list[Update]:
     """The start and each update, up to the limits above."""
     options, record = gate.options, gate.record
     width = 1 if options.kernel else len(gate.features)
@@ -50,7 +50,7 @@ def steps(gate: GateFit) -> list[Step]:
                 bias = simplest(bias + options.rate * int(gate.labels[row]))
         if planes and isinstance(plane := planes[update], Linear):
             weights, bias = plane.weights, plane.bias
-        table.append(Step(update, epoch, number, weights, bias, tuple(alpha) if small else None))
+        table.append(Update(update, epoch, number, weights, bias, tuple(alpha) if small else None))
     return table
 
 

@@ -20,7 +20,7 @@ from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.options import OPTIONS, Options
 from perceptron_net.training.rules import rule_named
-from perceptron_net.training.rules.rule import Solution
+from perceptron_net.training.rules.rule import RuleResult
 from perceptron_net.training.training_set import TrainingSet
 
 Amount = float | Fraction | str
@@ -99,7 +99,7 @@ def _gates(data: Dataset, options: Options, progress: Progress) -> Iterator[Gate
             )  # fmt: skip
 
 
-def _minimal(examples: TrainingSet, solution: Solution, progress: Progress) -> Solution:
+def _minimal(examples: TrainingSet, solution: RuleResult, progress: Progress) -> RuleResult:
     """The least integer weights, with the bias halfway between the sums on either side."""
     from perceptron_net.threshold.minimal import smallest_found
 

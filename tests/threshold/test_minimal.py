@@ -85,7 +85,9 @@ def hard_rows(inputs):
 def test_past_the_budget_the_smallest_gate_found_is_given(budget, monkeypatch):
     monkeypatch.setattr(minimal, "SEARCH_WORK", budget)
     (rows, high), reports = hard_rows(30), []
-    (weights, threshold), proved = smallest_found(rows, high, lambda *both: reports.append(both))
+    (weights, threshold), proved = smallest_found(
+        rows, high, lambda *both: reports.append(both), budget
+    )
     assert not proved and np.array_equal(rows @ weights >= threshold, high)
     assert reports == sorted(reports) and reports[-1] == (budget, budget)
     with pytest.raises(LimitError, match="budget"):

@@ -43,7 +43,7 @@ def label_axes(ax: Axes, across: str, up: str) -> None:
 
 def plot_format(path: PathLike, formats: tuple[str, ...] = STILL_FORMATS) -> str:
     """The format that a file's suffix names."""
-    if (format := Path(path).suffix.lower().removeprefix(".")) not in formats:
+    if (format := Path(str(path)).suffix.lower().removeprefix(".")) not in formats:
         endings = ", ".join(f".{name}" for name in formats)
         raise OptionError(f"{quoted(path)} names no kind of plot. End it in one of {endings}.")
     return format

@@ -69,8 +69,8 @@ def plot_epochs(
 
 def save_plot(fit: Fit | GateFit, path: files.PathLike, *, progress: Progress = silent) -> None:
     """Write every gate's plots as .png, .svg or .pdf, or animate the updates in a .gif."""
+    gates = fit.gates if isinstance(fit, Fit) else (_only_gate(fit),)
     format = plot_format(path, FORMATS)
-    gates = fit.gates if isinstance(fit, Fit) else (fit,)
     if format == "gif":
         files.write(path, animate(gates[:PLOTTED_GATES], progress))
     else:
@@ -99,6 +99,8 @@ def training_figure(gates: Sequence[GateFit]) -> Figure:
 
 
 def _only_gate(fit: Fit | GateFit) -> GateFit:
+    if not isinstance(fit, Fit | GateFit):
+        raise OptionError(f"a plot of training needs the result of train, not {quoted(fit)}.")
     return fit.gate if isinstance(fit, Fit) else fit
 
 

@@ -8,10 +8,13 @@ from perceptron_net import files
 from perceptron_net.analysis.tolerance import Tolerance
 from perceptron_net.drawing.labels import FAINT, INK
 from perceptron_net.drawing.plots.axes import figure_bytes, label_axes, plot_format
+from perceptron_net.errors import OptionError, quoted
 
 
 def plot_tolerance(result: Tolerance, ax: Axes | None = None) -> Axes:
     """Draw the result's `curve` with its 95% band, and mark its own sigma."""
+    if not isinstance(result, Tolerance):
+        raise OptionError(f"this plot needs the result of tolerance, not {quoted(result)}.")
     ax = ax or Figure(figsize=(5.6, 3.6)).subplots()
     points = sorted([result, *result.curve], key=lambda point: point.sigma)
     sigmas = [point.sigma for point in points]

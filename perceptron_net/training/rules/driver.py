@@ -4,7 +4,7 @@ from math import inf
 
 from perceptron_net.progress import Progress
 from perceptron_net.training.rules.fixed_point import NeedsFloats
-from perceptron_net.training.rules.rule import Solution, Stop
+from perceptron_net.training.rules.rule import RuleResult, Stop
 from perceptron_net.training.rules.run import VISIT_WORK, Run
 from perceptron_net.training.training_set import TrainingSet
 
@@ -14,7 +14,7 @@ PATIENT_EPOCHS = 100  # Before asking whether the data can be separated at all.
 PLATEAU_EPOCHS = 5
 
 
-def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> Solution:
+def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> RuleResult:
     """Train exactly if the numbers allow, and otherwise in floats."""
     try:
         stop = _until_stopped(run := kind(examples, None), progress)
@@ -22,11 +22,11 @@ def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> Solutio
         stop = _until_stopped(run := kind(examples, str(reason)), progress)
     run.finish()
     if examples.options.keep == "averaged":
-        return Solution(run.average(), "averaged", stop, run, None)
+        return RuleResult(run.average(), "averaged", stop, run, None)
     if examples.options.keep == "last" or stop == "converged":
-        return Solution(run.last(), "last", stop, run, None)
+        return RuleResult(run.last(), "last", stop, run, None)
     sums, updates = run.best()
-    return Solution(sums, "best", stop, run, updates)
+    return RuleResult(sums, "best", stop, run, updates)
 
 
 def _until_stopped(run: Run, progress: Progress) -> Stop:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from perceptron_net.progress import Progress
 from perceptron_net.training.rules import primal
 from perceptron_net.training.rules.driver import PATIENT_EPOCHS
-from perceptron_net.training.rules.rule import Rule, Solution
+from perceptron_net.training.rules.rule import Rule, RuleResult
 from perceptron_net.training.training_set import TrainingSet
 
 _OF_A_RUN = (
@@ -13,9 +13,9 @@ _OF_A_RUN = (
 )  # fmt: skip
 
 
-def _solve(examples: TrainingSet, progress: Progress) -> Solution:
+def _solve(examples: TrainingSet, progress: Progress) -> RuleResult:
     if sums := examples.verdict.sums:
-        return Solution(sums, "lp", "converged", None, None)
+        return RuleResult(sums, "lp", "converged", None, None)
     # No weights are right on every row, so a short run finds some that are right on many.
     short = replace(examples, options=replace(examples.options, epochs=PATIENT_EPOCHS))
     return primal.RULE.solve(short, progress)

@@ -12,7 +12,7 @@ Stop = Literal["converged", "epochs", "tolerance", "verdict", "budget"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution:
+class RuleResult:
     """`kept` says which weights `sums` are, such as "last" or "best".
 
     `run` is None for a rule that makes no updates. `kept_updates` is how many of them went into
@@ -30,5 +30,5 @@ class Solution:
 class Rule:
     """`refuses` has the reason for each option that makes no sense with the rule."""
 
-    solve: Callable[[TrainingSet, Progress], Solution]
+    solve: Callable[[TrainingSet, Progress], RuleResult]
     refuses: Mapping[str, str]
