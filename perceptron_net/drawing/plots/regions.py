@@ -1,0 +1,222 @@
+"""Where a circuit of two inputs is high, with the line of each unit in its first layer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
+from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.circuit.values import input_index
+from perceptron_net.circuit.values import spelt as spelt_values
+from perceptron_net.datasets.dataset import Dataset
+from perceptron_net.datasets.encoding import encode
+from perceptron_net.datasets.schema import Schema, spelt
+from perceptron_net.drawing.labels import INK, MUTED, short_name
+from perceptron_net.drawing.plots import plane
+from perceptron_net.drawing.plots.axes import literally
+from perceptron_net.errors import OptionError, listed, option, plural
+from perceptron_net.numeric.exact import Number
+from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation.evaluation import evaluate
+from perceptron_net.tables.frames import TableLike
+from perceptron_net.training.models.model_file import schema_of
+
+_MOST_NAMED = 8  # Lines beyond this many are thin and have no names.
+_MOST_IN_LEGEND = 20
+_DASHES = ("-", "--", ":", "-.")
+
+_Lines = dict[str, tuple[Array, float]]
+"""By unit, the normal and offset of the line on which its sum is 0."""
+
+
+def plot_regions(
+    circuit: CircuitLike,
+    ax: Axes | None = None,
+    *,
+    at: Mapping[str, object] | None = None,
+    data: TableLike | Dataset | None = None,
+) -> Axes:
+    """Shade the plane by a circuit's outputs, by default on pyplot's current Axes.
+
+    `at` holds all the inputs but two, and `data` adds rows. A bit varies like a real number here,
+    which shows the lines that divide its corners.
+    """
+    circuit = as_circuit(circuit)
+    held = input_index(circuit).assign(at or {})
+    sliced, schema = _sliced(circuit, held), schema_of(circuit)
+    lines = _first_layer(sliced)
+    if data is not None:
+        places, wanted = _rows(data, schema, sliced.input_names)
+    else:
+        places = _corners(circuit, sliced)
+        wanted = evaluate(sliced, places) > 0
+    total, shown = len(places), plane.sampled_rows(len(places))
+    view = plane.View.around(places if total else _landmarks(lines))
+
+    # A class is a pattern of outputs. The common ones keep their colours from plot to plot.
+    width = len(sliced.output_names)
+    usual = np.eye(width, dtype=bool)
+    if len(schema.targets) > 1 or width == 1:
+        usual = np.vstack([np.zeros(width, bool), usual])
+    codes = {pattern.tobytes(): code for code, pattern in enumerate(usual)}
+
+    def coded(patterns: Array) -> Array:
+        rows = np.ascontiguousarray(patterns).view(f"V{width}").ravel()
+        distinct, which = np.unique(rows, return_inverse=True)
+        found = [codes.setdefault(pattern.tobytes(), len(codes)) for pattern in distinct]
+        return np.array(found, np.intp)[which]
+
+    ax = ax or plane.current_axes()
+    shaded = plane.shade(ax, view, lambda points: coded(evaluate(sliced, points) > 0))
+    classes = np.full(len(shown), -1) if wanted is None else coded(wanted[shown])
+    names = [_class_name(schema, sliced, np.frombuffer(pattern, bool)) for pattern in codes]
+    keys: dict[str, tuple[Any, ...]] = {
+        names[code]: (Patch(color=plane.region_colour(code)),) for code in shaded
+    }
+    for code in np.unique(classes).tolist():
+        name, known = (names[code], code) if code >= 0 else ("rows", None)
+        marks = plane.mark_rows(
+            ax, places[shown][classes == code], known, plane.mark_size(total), name
+        )
+        keys[name] = (*keys.get(name, ()), marks)
+    keys = dict(list(keys.items())[:_MOST_IN_LEGEND])
+    legend = [*keys.items(), *_draw_lines(ax, view, lines)]
+    plane.frame(ax, view, sliced.input_names, places[shown])
+    plane.add_legend(ax, [key for _, key in legend], [name for name, _ in legend], total)
+    values = {name: input_index(circuit).number(name, value) for name, value in (at or {}).items()}
+    title = short_name(circuit.name) + (f" at {short_name(spelt_values(values))}" if at else "")
+    literally(ax.set_title(title, size=11, color=INK))
+    return ax
+
+
+def regions_figure(
+    circuit: CircuitLike,
+    *,
+    at: Mapping[str, object] | None = None,
+    data: TableLike | Dataset | None = None,
+) -> Figure:
+    figure = Figure(figsize=(5.6, 5.6))
+    plot_regions(circuit, figure.add_subplot(), at=at, data=data)
+    return figure
+
+
+def _sliced(circuit: Circuit, held: Mapping[int, Number]) -> Circuit:
+    """The circuit on its two free inputs, as reals, with the others moved into the biases."""
+    free = [s for s in range(FIRST_INPUT, circuit.first_unit) if s - FIRST_INPUT not in held]
+    if len(free) != 2:
+        names = [circuit.names[signal] for signal in free]
+        fix = ""
+        if free[2:]:
+            fix = f": {listed(names)}. Hold the others, as in {option('at', {names[-1]: 0})}"
+        raise OptionError(
+            f"regions need two free inputs, but the circuit has {len(free):,}{fix}.",
+            circuit.location,
+        )
+    fixed = {0: 0, 1: 1} | {position + FIRST_INPUT: value for position, value in held.items()}
+    moved = {s: n for n, s in enumerate([*free, *range(circuit.first_unit, len(circuit.names))], 2)}
+    # An output may be an input, which needs a unit to make it a bit again.
+    direct = [signal for signal in free if signal in circuit.output_signals]
+    buffers = [Unit(circuit.names[signal], (signal,), (2,), -1) for signal in direct]
+    units = []
+    for unit in (*circuit.units, *buffers):
+        bias, wires = unit.bias, []
+        for source, weight in zip(unit.sources, unit.weights, strict=True):
+            is_bit = source not in circuit.reals
+            if source in fixed:
+                bias += weight * (
+                    2 * fixed[source] - 1 if is_bit and unit.bipolar else fixed[source]
+                )
+            elif source in free and is_bit and unit.bipolar != circuit.bipolar:
+                # The axis is in the circuit's kind of bit, and this unit reads the other kind.
+                scale, shift = (2, -1) if unit.bipolar else (Fraction(1, 2), Fraction(1, 2))
+                bias += weight * shift
+                wires.append((moved[source], weight * scale))
+            else:
+                wires.append((moved[source], weight))
+        sources, weights = tuple(s for s, _ in wires), tuple(w for _, w in wires)
+        units.append(replace(unit, sources=sources, weights=weights, bias=bias))
+    ends = fixed | moved | {s: n for n, s in enumerate(direct, FIRST_INPUT + len(moved))}
+    outputs = (replace(p, signals=tuple(int(ends[s]) for s in p.signals)) for p in circuit.outputs)
+    inputs = (Port(circuit.names[signal], (moved[signal],), real=True) for signal in free)
+    return Circuit(circuit.name, tuple(inputs), tuple(outputs), tuple(units), circuit.bipolar)
+
+
+def _first_layer(sliced: Circuit) -> _Lines:
+    lines = {}
+    for unit in sliced.units:
+        if max(unit.sources, default=sliced.first_unit) < sliced.first_unit:
+            wires = list(zip(unit.sources, unit.weights, strict=True))
+            normal = [sum(w for s, w in wires if s == axis) for axis in sorted(sliced.reals)]
+            # Dividing first keeps weights that no float could hold in range.
+            scale = max(map(abs, normal))
+            if scale and abs(unit.bias) < scale * 10**200:
+                numbers = [float(Fraction(number, scale)) for number in (*normal, unit.bias)]
+                lines[unit.name] = np.array(numbers[:2]), numbers[2]
+    return lines
+
+
+def _rows(
+    data: TableLike | Dataset, schema: Schema, names: Sequence[str]
+) -> tuple[Array, Array | None]:
+    """Each row's place, and the outputs that its labels ask for, if it has any."""
+    if not isinstance(data, Dataset):
+        wanted = tuple(item for item in schema.inputs if not set(names).isdisjoint(item.features))
+        data = encode(replace(schema, inputs=wanted), data)
+    places = plane.in_plane(data.points[:, list(map(data.schema.input_features.index, names))])
+    if not data.codes:
+        return places, None
+    labelled = np.all([codes >= 0 for codes in data.codes], axis=0)
+    pairs = zip(schema.targets, data.codes, strict=True)
+    bits = [codes == code for target, codes in pairs for code in target.gate_codes]
+    return places[labelled], np.column_stack(bits)[labelled]
+
+
+def _corners(circuit: Circuit, sliced: Circuit) -> Array:
+    """The four rows of two bits, or none if an input is real."""
+    if any(input_index(circuit).field(name)[2] for name in sliced.input_names):
+        return np.empty((0, 2))
+    low = -1.0 if circuit.bipolar else 0.0
+    return np.array([[low, low], [low, 1], [1, low], [1, 1]])
+
+
+def _landmarks(lines: _Lines) -> Array:
+    """Points that show the arrangement: where the lines cross, or else where they pass."""
+    some = list(lines.values())[:50]
+    crossings = [
+        np.linalg.solve([first, second], [-a, -b])
+        for (first, a), (second, b) in combinations(some, 2)
+        if abs(np.linalg.det([first, second])) > 1e-9
+    ]
+    if len(crossings) > 20:  # Lines that are nearly parallel cross far from the rest.
+        return np.asarray(np.percentile(crossings, [10, 90], axis=0))
+    feet = [-offset * normal / (normal @ normal) for normal, offset in some]
+    return np.array(crossings if len(crossings) > 2 else [*crossings, *feet, np.zeros(2)])
+
+
+def _class_name(schema: Schema, circuit: Circuit, pattern: Array) -> str:
+    if len(pattern) == 1:
+        target = schema.targets[0]
+        return short_name(f"{target.name} = {spelt(target.labels[int(pattern[0])])}")
+    high = [name for name, bit in zip(circuit.output_names, pattern, strict=True) if bit]
+    return short_name(", ".join(high)) or "all low"
+
+
+def _draw_lines(ax: Axes, view: plane.View, lines: _Lines) -> list[tuple[str, Any]]:
+    """Draw the lines, and give their entries in the legend."""
+    few, drawn = len(lines) <= _MOST_NAMED, []
+    for number, (name, (normal, offset)) in enumerate(lines.items()):
+        style: dict[str, Any] = {"color": MUTED, "linewidth": 0.5, "alpha": 0.6}
+        if few:
+            colour = (INK, MUTED)[number // len(_DASHES)]
+            width = 1.4 if number < len(_DASHES) else 0.7
+            style = {"color": colour, "linewidth": width, "linestyle": _DASHES[number % 4]}
+        ends = plane.line_ends(view, normal, offset)
+        drawn.append((short_name(name), ax.plot(*ends.T, gid=f"line{number}", **style)[0]))
+    return drawn if few else [(plural(len(lines), "first-layer unit"), drawn[0][1])]
