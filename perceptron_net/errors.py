@@ -33,9 +33,15 @@ class PerceptronNetError(ValueError):
         self.message = message
         self.location = location
         self.culprit = culprit
+        self.others: list[PerceptronNetError] = []
+
+    def lines(self) -> list[str]:
+        """This error with its place, and then the `others` that were found with it."""
+        errors = (self, *self.others)
+        return [e.message if e.location is None else f"{e.location}: {e.message}" for e in errors]
 
     def __str__(self) -> str:
-        return self.message if self.location is None else f"{self.location}: {self.message}"
+        return "\n".join(self.lines())
 
 
 class FileError(PerceptronNetError):

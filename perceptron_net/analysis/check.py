@@ -2,34 +2,42 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from textwrap import indent
 
 from perceptron_net.analysis.lint import remarks
-from perceptron_net.analysis.marking import load_answer, too_many_units, unwritten_weights
-from perceptron_net.analysis.reference import load_reference
+from perceptron_net.analysis.marking import demands
+from perceptron_net.analysis.marking.comparison import compare_answer, mistake, tie_hint, working
+from perceptron_net.analysis.marking.pairing import mismatch, pair_ports, renamed_ports
+from perceptron_net.analysis.marking.reference import Reference, load_reference
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
-from perceptron_net.circuit.values import input_index, output_index, spelt
+from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import (
     Location,
     OptionError,
     OverwriteError,
     PerceptronNetError,
-    for_terminal,
     option,
 )
 from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import SpecificationLike
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
+from perceptron_net.tables.table import DONT_CARE
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT
-
-_Values = Mapping[str, Number]
+from perceptron_net.verification.matching import Matching
 
 
 @dataclass(frozen=True)
 class Check:
-    """One file's verdict. `status` is its exit status; a problem marked `note:` is no fault."""
+    """One file's verdict. `status` is its exit status, and `problems` are written for its author.
+
+    A problem marked `note:` or `hint:` is no fault. `rows_checked` counts `expect` rows. Against a
+    reference, `rows_right` of its `rows` are right, which are random ones if `sampled`. `paired`
+    has the reference's name for each port that the file calls something else.
+    """
 
     path: str
     ok: bool
@@ -37,15 +45,23 @@ class Check:
     problems: list[str]
     rows_checked: int = 0
     units: int | None = None
+    depth: int | None = None
     equivalent: bool | None = None
     counterexample: dict[str, Number] | None = None
+    rows_right: int | None = None
+    rows: int | None = None
+    sampled: bool = False
+    paired: dict[str, str] = field(default_factory=dict)
+    advice: str | None = None
+    """For the marker: which options might help."""
 
 
 def check(
     source: CircuitLike,
     *,
-    against: "SpecificationLike | None" = None,
+    against: "SpecificationLike | Reference | None" = None,
     max_units: int | None = None,
+    max_depth: int | None = None,
     explicit: bool = False,
     parts: PathLike | None = None,
     by_position: bool = False,
@@ -56,54 +72,90 @@ def check(
 ) -> Check:
     """Validate a circuit, run its `expect` rows, and point out unused and constant units.
 
-    For marking, it must also equal `against`, have at most `max_units` units, and if `explicit`,
-    have every weight written in its own file. It may then use no other file but the library's and
-    those in the folder `parts`. The other options are those of `equivalent`.
+    For marking, it must also equal `against`, be within `max_units` and `max_depth`, and if
+    `explicit`, have every weight written in its own file. It may then use no other file but the
+    library's and those in the folder `parts`. Ports pair by name in any letter case, and the rest
+    by position. The other options are those of `equivalent`.
 
-    >>> check("half_adder", against="half_adder_merged", max_units=5).ok
-    True
+    >>> verdict = check("or", against="xor")
+    >>> verdict.ok, verdict.rows_right, verdict.rows
+    (False, 3, 4)
     """
     path = os.fspath(source) if isinstance(source, str | os.PathLike) else as_circuit(source).name
     if parts is not None and (against is None or not os.path.isdir(parts)):
         raise OptionError(f"{option('parts')} names a folder, and goes with {option('against')}.")
     reference = None if against is None else load_reference(against, [source], parts=parts)
     try:
-        circuit = load_answer(source, parts) if reference else as_circuit(source)
+        circuit = demands.load_answer(source, parts) if reference else as_circuit(source)
         notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
     except OverwriteError:
         raise
     except PerceptronNetError as error:
-        return Check(path, False, 2, [str(error)])
+        return _unmarked(Check(path, False, 2, error.lines()), reference, fixed)
     circuits = _with_own_parts(circuit)
     faults = [fault for each in circuits for fault in _failed_rows(each)]
     if max_units is not None:
-        faults += [_placed(*fault) for fault in too_many_units(circuit, max_units)]
+        faults += demands.too_many_units(circuit, max_units)
+    if max_depth is not None:
+        faults += demands.too_deep(circuit, max_depth)
     if explicit:
-        faults += [_placed(*fault) for fault in unwritten_weights(circuits)]
-    status, equal, counterexample = int(bool(faults)), None, None
+        faults += demands.unwritten_weights(circuits)
+    verdict = Check(
+        path, not faults, int(bool(faults)), [_placed(*fault) for fault in faults],
+        sum(len(each.expect) for each in circuits), len(circuit.units), depth(circuit),
+    )  # fmt: skip
     if reference:
-        from perceptron_net.verification.equivalence import equivalent
-
         try:
-            result = equivalent(
-                circuit, reference, by_position=by_position, mapping=mapping, fixed=fixed,
-                outputs=outputs, timeout=timeout,
+            matching = pair_ports(
+                circuit, reference.ports, by_position=by_position, mapping=mapping or {},
+                fixed=fixed or {}, outputs=[outputs] if isinstance(outputs, str) else list(outputs),
             )  # fmt: skip
         except PerceptronNetError as error:
-            status = 2
-            faults.append(str(error))
+            verdict = _failed(verdict, 2, mismatch(circuit, reference.ports))
+            verdict = _unmarked(replace(verdict, advice=str(error)), reference, fixed)
         else:
-            equal, counterexample = result.equivalent, result.counterexample
-            if equal is None:
-                status = status or 3
-                faults.append(
-                    f"the comparison ran out of time. Allow more with {option('timeout')}."
-                )
-            elif result.outputs:
-                status, (got, expected) = 1, result.outputs
-                faults.append(_wrong(counterexample or {}, expected, got))
-    rows, units = sum(len(each.expect) for each in circuits), len(circuit.units)
-    return Check(path, not status, status, faults + notes, rows, units, equal, counterexample)
+            try:
+                verdict = _marked(verdict, circuit, reference, matching, timeout)
+            except PerceptronNetError as error:
+                verdict = _unmarked(_failed(verdict, 2, str(error)), reference, fixed)
+    return replace(verdict, problems=verdict.problems + notes)
+
+
+def _marked(
+    verdict: Check, answer: Circuit, reference: Reference, matching: Matching, timeout: float | None
+) -> Check:
+    verdict = replace(verdict, paired=renamed_ports(answer, reference.ports, matching))
+    found = compare_answer(answer, reference, matching, timeout)
+    verdict = replace(
+        verdict, equivalent=found.equivalent, counterexample=found.counterexample,
+        rows_right=found.rows_right, rows=found.rows, sampled=found.sampled,
+    )  # fmt: skip
+    if found.equivalent is None:
+        advice = f"a proof was not found in time. Allow more with {option('timeout')}."
+        problem = "no wrong row was found, but the rest could not be proved right."
+        return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
+    if (inputs := found.counterexample) is None:
+        return verdict
+    hint = tie_hint(answer, inputs, reference, matching, timeout)
+    shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
+    return _failed(verdict, 1, shown, *[hint] if hint else [])
+
+
+def _failed(verdict: Check, status: int, *problems: str) -> Check:
+    return replace(verdict, ok=False, status=status, problems=[*verdict.problems, *problems])
+
+
+def _unmarked(
+    verdict: Check, reference: Reference | None, fixed: Mapping[str, object] | None
+) -> Check:
+    """A file that cannot be run has no row right."""
+    if not reference:
+        return verdict
+    index = input_index(reference.ports)
+    held = index.assign({name: x for name, x in (fixed or {}).items() if name in index.fields})
+    rows = reference.rows(held)
+    total = int((rows.outputs != DONT_CARE).any(axis=1).sum())
+    return replace(verdict, rows_right=0, rows=total, sampled=rows.sampled)
 
 
 def _with_own_parts(circuit: Circuit) -> list[Circuit]:
@@ -117,20 +169,14 @@ def _with_own_parts(circuit: Circuit) -> list[Circuit]:
     return found
 
 
-def _failed_rows(circuit: Circuit) -> Iterator[str]:
+def _failed_rows(circuit: Circuit) -> Iterator[demands.Fault]:
     outputs = output_index(circuit)
     for row in circuit.expect:
         signals, _ = run_row(circuit, input_index(circuit).row(row.inputs))
         bits = [signals[signal] for signal in circuit.output_signals]
         got = {name: outputs.value(name, bits) for name in row.outputs}
-        if wrong := [name for name in got if got[name] != row.outputs[name]]:
-            expected, given = ({name: side[name] for name in wrong} for side in (row.outputs, got))
-            yield _placed(_wrong(row.inputs, expected, given), row.location)
-
-
-def _wrong(inputs: _Values, expected: _Values, got: _Values) -> str:
-    given = spelt(inputs) or "no inputs"
-    return for_terminal(f"with {given}, expected {spelt(expected)} but got {spelt(got)}.")
+        if got != row.outputs:
+            yield mistake(row.inputs, row.outputs, got), row.location
 
 
 def _placed(message: str, at: Location | None) -> str:

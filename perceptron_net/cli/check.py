@@ -1,31 +1,37 @@
 """pnet check"""
 
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from perceptron_net.circuit.model import summary
-from perceptron_net.cli.options import CIRCUIT, json_option, output_option
-from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.options import CIRCUIT, OUTPUT, json_option, output_option
+from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import comparison_options, coverage
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import OptionError, for_terminal, plural
 
 if TYPE_CHECKING:
     from perceptron_net.analysis.check import Check
-    from perceptron_net.formats.specification import Specification
+    from perceptron_net.analysis.marking.reference import Reference
+
+_RESULTS = {0: "ok", 1: "failed", 2: "not marked", 3: "undecided"}
 
 
 @click.command("check")
 @click.argument("sources", metavar="CIRCUIT...", type=CIRCUIT, nargs=-1, required=True)
 @click.option("--against", type=CIRCUIT, metavar="REF", help="A circuit or table to equal.")
 @click.option("--max-units", type=click.IntRange(min=0), metavar="N", help="The most units.")
+@click.option("--max-depth", type=click.IntRange(min=0), metavar="N", help="The most layers.")
 @click.option("--explicit", is_flag=True, help="Refuse `gate:`, and `use:` from outside the file.")
 @click.option(
     "--parts", type=click.Path(exists=True, file_okay=False), metavar="DIR",
     help="A folder of parts that marked files may use.",
 )  # fmt: skip
+@click.option("--report", "gradebook", type=OUTPUT, metavar="FILE", help="Write a gradebook here.")
 @comparison_options
 @column_options
 @reading_options
@@ -34,14 +40,14 @@ if TYPE_CHECKING:
 def command(
     sources: tuple[str, ...],
     against: str | None,
-    max_units: int | None,
-    explicit: bool,
     parts: str | None,
+    gradebook: str | None,
     comparison: dict[str, Any],
     choice: dict[str, Any],
     reading: dict[str, Any],
     as_json: bool,
     output: str | None,
+    **demands: Any,
 ) -> None:
     """Validate circuits, run their `expect` rows, and point out unused and constant units.
 
@@ -51,59 +57,81 @@ def command(
     \b
     Examples:
       pnet check half_adder xor
-      pnet check *.yaml --against xor --max-units 3 --explicit
+      pnet check *.yaml --against xor --max-units 3 --explicit --report marks.csv
     """
     from perceptron_net.analysis.check import check
-    from perceptron_net.analysis.reference import load_reference
+    from perceptron_net.analysis.marking.reference import load_reference
     from perceptron_net.formats.registry import is_table
-    from perceptron_net.logic.lowering import require_bits
+    from perceptron_net.tables.writing.layout import format_for
+    from perceptron_net.tables.writing.plain import format_rows
 
+    layout = format_for(gradebook or "")
     reference = None
     if against is not None:
         reference = load_reference(
             against, sources, parts=parts, reading=reading, choice=choice, note=note
         )
-        require_bits(reference.circuit, "a proof")
-        if is_table(against) or reference.care:
+        if is_table(against) or (reference.function and reference.function.care):
             note(_as_read(against, reference, table=is_table(against)))
     elif choice or reading or any(value for key, value in comparison.items() if key != "timeout"):
         raise OptionError("the options for ports and tables need --against REF.")
     checks = []
     with progress_bar("Checking") as progress:
         for source in sources:
-            checks.append(
-                check(
-                    source,
-                    against=reference,
-                    max_units=max_units,
-                    explicit=explicit,
-                    parts=parts,
-                    **comparison,
-                )
-            )
+            checks.append(check(source, against=reference, parts=parts, **demands, **comparison))
             progress(len(checks), len(sources))
+    if gradebook:
+        header = ("file", "result", "rows_right", "rows", "units", "depth", "problem")
+        rows = [
+            (c.path, _RESULTS[c.status], c.rows_right, c.rows, c.units, c.depth, _first_fault(c))
+            for c in checks
+        ]
+        with destination(gradebook) as stream:
+            stream.write(format_rows(header, rows, layout).encode(errors="backslashreplace"))
+    for verdict in checks:
+        if verdict.advice:
+            note(f"{for_terminal(verdict.path)}: {verdict.advice}")
     if as_json:
         report_json({"files": checks}, output)
     else:
-        report("\n".join(_text(verdict, against) for verdict in checks), output)
+        last = [_class_summary(checks)] if len(checks) > 1 else []
+        report("\n".join([*(_text(verdict, against) for verdict in checks), *last]), output)
     sys.exit(max(verdict.status for verdict in checks))
 
 
-def _as_read(path: str, reference: "Specification", *, table: bool) -> str:
+def _as_read(path: str, reference: "Reference", *, table: bool) -> str:
     """How a table was understood, since every file's verdict rests on that."""
-    circuit = reference.circuit
+    circuit, function = reference.ports, reference.function
     text = f"{path} is read as ({summary(circuit.inputs)}) -> ({summary(circuit.outputs)})"
-    text += "; --target chooses other outputs." if table else "."
-    if reference.rows is not None:
-        text += f"\n{coverage(path, reference.rows, 1 << len(circuit.input_names))}"
+    text = for_terminal(text) + ("; --target chooses other outputs." if table else ".")
+    if function and function.rows is not None:
+        text += f"\n{coverage(path, function.rows, 1 << len(circuit.input_names))}"
     return text
 
 
 def _text(verdict: "Check", against: str | None) -> str:
-    word = "UNDECIDED" if verdict.status == 3 else "FAILED"
+    words = ["ok" if verdict.ok else "UNDECIDED" if verdict.status == 3 else "FAILED"]
     if verdict.ok:
-        word = f"ok, {plural(verdict.rows_checked, 'expect row')}"
-        word += f", equal to {against}" if verdict.equivalent else ""
-    return "\n".join([for_terminal(f"{verdict.path}: {word}"), *verdict.problems]).replace(
-        "\n", "\n  "
-    )
+        words.append(plural(verdict.rows_checked, "expect row"))
+    if verdict.ok and verdict.equivalent:
+        words.append(f"equal to {against}")
+    if verdict.rows is not None:
+        rows = plural(verdict.rows, "random row" if verdict.sampled else "row")
+        words.append(f"{verdict.rows_right:,} of {rows} right")
+    lines = [f"{verdict.path}: {', '.join(words)}"]
+    if verdict.paired:
+        pairs = [f"{own} as {theirs}" for own, theirs in verdict.paired.items()]
+        lines.append(f"paired {', '.join(pairs[:16])}{'...' if pairs[16:] else '.'}")
+    return "\n".join([*map(for_terminal, lines), *verdict.problems]).replace("\n", "\n  ")
+
+
+def _first_fault(verdict: "Check") -> str | None:
+    return None if verdict.ok else verdict.problems[0].partition("\n")[0]
+
+
+def _class_summary(checks: Sequence["Check"]) -> str:
+    counts = Counter(verdict.status for verdict in checks)
+    results = ", ".join(f"{counts[n]:,} {word}" for n, word in _RESULTS.items() if counts[n])
+    shares = [(c.rows_right or 0) / c.rows for c in checks if c.rows]
+    mean = f" On average, {sum(shares) / len(shares):.1%} of rows are right." if shares else ""
+    return f"{plural(len(checks), 'file')}: {results}.{mean}"

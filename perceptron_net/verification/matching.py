@@ -30,20 +30,28 @@ def match_ports(
     mapping: Mapping[str, str],
     fixed: Mapping[str, object],
     outputs: Collection[str],
+    lenient: bool = False,
 ) -> Matching:
-    """Pair what `mapping` names, and then the rest by name or by position."""
+    """Pair what `mapping` names, and then the rest by name or by position.
+
+    If `lenient`, names pair in any letter case, and as many as are left on each side by position.
+    """
     ins, outs = (input_index(a), input_index(b)), (output_index(a), output_index(b))
     input_pairs, output_pairs = _mapped(ins, outs, mapping)
     # By position, names mean nothing across the two, and a held input may have no partner.
     in_step = by_position and ins[0].width == ins[1].width
     held = _held(ins, fixed, once=in_step)
     _pair_the_rest(ins, input_pairs, by_position, ({}, {}) if in_step else held)
+    if lenient and not by_position:
+        _pair_leniently(ins, input_pairs, held)
     for left, right in input_pairs.items():
         if (value := held[0].get(left, held[1].get(right))) is None:
             continue
         if held[1].setdefault(right, value) != held[0].setdefault(left, value):
             raise OptionError(f"{option('fixed')} gives two values to paired inputs. Drop one.")
     _pair_the_rest(outs, output_pairs, by_position, ((), ()))
+    if lenient and not by_position:
+        _pair_leniently(outs, output_pairs, ((), ()))
 
     wanted = _wanted(outs, outputs)
     odd_inputs = _unpaired(
@@ -119,14 +127,28 @@ def _held(
     return first, second
 
 
+def _free(sides: _Sides, pairs: _Pairs) -> list[dict[str, int]]:
+    """On each side, the position of each bit that has no partner yet."""
+    return [
+        {name: n for n, name in enumerate(_bit_names(side)) if n not in used}
+        for side, used in zip(sides, (set(pairs), set(pairs.values())), strict=True)
+    ]
+
+
+def _pair_leniently(sides: _Sides, pairs: _Pairs, held: Sequence[Collection[int]]) -> None:
+    left, right = ({name.casefold(): n for name, n in free.items()} for free in _free(sides, pairs))
+    pairs.update((n, right[name]) for name, n in left.items() if name in right)
+    free = [set(side.values()) for side in _free(sides, pairs)]
+    if len(free[0]) == len(free[1]):
+        _pair_the_rest(sides, pairs, True, ((), ()))
+    elif len(free[0].difference(held[0])) == len(free[1].difference(held[1])):
+        _pair_the_rest(sides, pairs, True, held)
+
+
 def _pair_the_rest(
     sides: _Sides, pairs: _Pairs, by_position: bool, held: Sequence[Collection[int]]
 ) -> None:
-    taken = (set(pairs), set(pairs.values()))
-    left, right = (
-        {name: n for n, name in enumerate(_bit_names(side)) if n not in used}
-        for side, used in zip(sides, taken, strict=True)
-    )
+    left, right = _free(sides, pairs)
     if by_position:
         xs, ys = (
             [n for n in free.values() if n not in skipped]

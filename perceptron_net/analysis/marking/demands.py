@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import Location, plural, quoted
 from perceptron_net.files import PathLike, confined
 
@@ -23,6 +24,11 @@ def too_many_units(circuit: Circuit, most: int) -> Iterator[Fault]:
     if len(circuit.units) > most:
         size = plural(len(circuit.units), "unit")
         yield f"the circuit has {size}, and at most {most:,} may be used.", circuit.location
+
+
+def too_deep(circuit: Circuit, most: int) -> Iterator[Fault]:
+    if (found := depth(circuit)) > most:
+        yield f"the circuit is {found:,} units deep, and may be at most {most:,}.", circuit.location
 
 
 def unwritten_weights(circuits: Sequence[Circuit]) -> Iterator[Fault]:

@@ -1,0 +1,1 @@
+"""Marking: the reference, the demands on a file's form, its score, and feedback."""
