@@ -120,11 +120,16 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The sentence ` Did you mean 'x'?` for the closest known word, or nothing."""
+def closest(word: str, known: Iterable[str], likeness: float = 0.5) -> str:
+    """The known word that is most like this one, or nothing."""
     import difflib
 
     # Comparing against every name of a huge circuit would take longer than loading it.
     by_folded = {name.casefold(): name for name in islice(known, 20_000)}
-    close = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1, cutoff=0.5)
-    return f" Did you mean {quoted(by_folded[close[0]])}?" if close else ""
+    close = difflib.get_close_matches(word.casefold()[:100], by_folded, n=1, cutoff=likeness)
+    return by_folded[close[0]] if close else ""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The sentence ` Did you mean 'x'?` for the closest known word, or nothing."""
+    return f" Did you mean {quoted(close)}?" if (close := closest(word, known)) else ""

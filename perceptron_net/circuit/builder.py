@@ -16,6 +16,7 @@ from perceptron_net.circuit.gates import GATES
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Expectation, Port, Tie
 from perceptron_net.circuit.names import group_buses
 from perceptron_net.circuit.scope import Scope, Source
+from perceptron_net.circuit.slips import Slips
 from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import (
@@ -188,8 +189,9 @@ class Builder:
         """Add a row for `check`: a value for every input, and for one or more outputs."""
         self._expect.append((dict(row), at))
 
-    def build(self) -> Circuit:
-        """Wire, order and check everything that was added."""
+    def build(self, slips: Slips | None = None) -> Circuit:
+        """Wire, order and check everything that was added. A reader passes the `slips` so far."""
+        slips = slips or Slips()
         if not self._outputs:
             raise CircuitError(
                 "the circuit has no outputs. Name at least one.", self._shell.location
@@ -199,7 +201,7 @@ class Builder:
         for port, (_, at) in zip(inputs, self._inputs, strict=True):
             scope.declare(port.name, port.signals, "input", port.name, at, port.indices)
         shell = replace(self._shell, inputs=inputs)
-        circuit = elaborate(shell, scope, self._declarations, self._outputs)
+        circuit = elaborate(shell, scope, self._declarations, self._outputs, slips)
         circuit = replace(circuit, outputs=tuple(map(self._numbered, circuit.outputs)))
         _check_outputs(circuit, self._outputs)
         if self._plain_names:
@@ -208,7 +210,12 @@ class Builder:
         for name in self._indices.keys() - ports:
             message = f"{quoted(name)} has a range, but is not a port.{suggestion(name, ports)}"
             raise CircuitError(message, self._shell.location)
-        return replace(circuit, expect=tuple(_expectation(circuit, *row) for row in self._expect))
+        rows = []
+        for row in self._expect:
+            with slips:
+                rows.append(_expectation(circuit, *row))
+        slips.raise_any()
+        return replace(circuit, expect=tuple(rows))
 
     def _numbered(self, port: Port) -> Port:
         if (indices := self._indices.get(port.name)) is None:

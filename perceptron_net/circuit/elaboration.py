@@ -27,6 +27,7 @@ from perceptron_net.circuit.model import (
 )
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.scope import Scope
+from perceptron_net.circuit.slips import Slips
 from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.wiring import renumbered, sorted_units
 from perceptron_net.errors import CircuitError, Location, quoted
@@ -40,21 +41,31 @@ def elaborate(
     scope: Scope,
     declarations: Sequence[Declaration],
     outputs: Sequence[OutputDeclaration],
+    slips: Slips,
 ) -> Circuit:
     """Fill a circuit that has only its inputs, which `scope` already names."""
     draft = _Draft(shell, scope)
     # Every name is declared before any is read, so that units may come in any order.
     starts = [draft.declare(declaration) for declaration in declarations]
     draft.taken.update(scope.owners)
-    for declaration, start in zip(declarations, starts, strict=True):
-        if isinstance(declaration, UnitDeclaration):
-            draft.add_unit(declaration, start)
-        else:
-            draft.add_part(declaration, start)
-    ports = [
-        Port(output.name, scope.resolve(output.source, f"output {quoted(output.name)}", output.at))
-        for output in outputs
-    ]
+    for item, start in zip(declarations, starts, strict=True):
+        try:
+            if isinstance(item, UnitDeclaration):
+                draft.add_unit(item, start)
+            else:
+                draft.add_part(item, start)
+        except CircuitError:
+            with slips:
+                raise
+            # The unit may read more than one name that is unknown.
+            for source in item.sources if isinstance(item, UnitDeclaration) else ():
+                with slips:
+                    scope.resolve(source, f"unit {quoted(item.name)}", item.at)
+    ports = []
+    for name, source, at in outputs:
+        with slips:
+            ports.append(Port(name, scope.resolve(source, f"output {quoted(name)}", at)))
+    slips.raise_any()
     return draft.finish(ports)
 
 

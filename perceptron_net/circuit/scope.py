@@ -105,6 +105,8 @@ class Scope:
             return f" A list is written [{', '.join(words)}]."
         if name.startswith(("~", "-", "¬")) and name[1:] in self.signals:
             return " To invert a signal, use a `not` gate or a negative weight."
+        if name.lower() in ("bias", "threshold", "on_tie"):
+            return f" Move `{name}` out of `weights`: it stands beside that, not under it."
         if name.isdigit():
             return " The only constants are 0 and 1, and only inputs are given a width."
         return suggestion(name, self.signals)

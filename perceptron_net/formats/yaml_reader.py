@@ -10,12 +10,14 @@ from typing import Any
 from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import HIGH, Circuit
+from perceptron_net.circuit.slips import Slips
 from perceptron_net.errors import (
     CircuitError,
     DataError,
     FormatError,
     Location,
     PerceptronNetError,
+    closest,
     listed,
     quoted,
     suggestion,
@@ -59,9 +61,10 @@ def read(text: str, path: str, resolve: Resolve) -> Circuit:
             tree, from_system(PurePath(path).stem), Location(path)
         )
     except PerceptronNetError as error:
-        at = error.location
-        if at and at.path == path and at.line and error.culprit:
-            error.location = Location(path, line_of(error.culprit, text, at.line))
+        for each in (error, *error.others):
+            at = each.location
+            if at and at.path == path and at.line and each.culprit:
+                each.location = Location(path, line_of(each.culprit, text, at.line))
         raise
 
 
@@ -76,9 +79,14 @@ class _Reader:
         self.parts = _empty_section(1)
         self.built: dict[str, Circuit] = {}
         self.built_units = 0
+        self.slips = Slips()
 
     def circuit(self, section: Section, name: str, at: Location) -> Circuit:
-        self.check_keys(section, _CIRCUIT_KEYS)
+        with self.slips:  # A slip that ends the reading still goes out with the earlier ones.
+            return self.whole_circuit(self.with_known_keys(section, _CIRCUIT_KEYS), name, at)
+        raise self.slips.gathered()
+
+    def whole_circuit(self, section: Section, name: str, at: Location) -> Circuit:
         self.parts = self.mapping(section, "parts", "each part's name to its circuit")
         builder = self.builder(section, name, at)
         units = self.mapping(section, "units", "each unit's name to its weights, gate or part")
@@ -89,14 +97,17 @@ class _Reader:
             builder.output(port, self.sources(source or port, where), at=where)
         uses = _copies_of_parts(units)
         for unit in units:
-            self.add_unit(builder, unit, units[unit], uses, self.at(units, unit))
+            with self.slips:
+                self.add_unit(builder, unit, units[unit], uses, self.at(units, unit))
+                continue
+            self.slips.left_out.add(unit)
         rows = section.get("expect") or []
         for row in rows if isinstance(rows, list) else [None]:
             if not isinstance(row, Section):
                 message = "`expect` is a list of rows, such as `- {a: 1, b: 0, y: 1}`."
                 raise FormatError(message, self.at(section, "expect"))
             builder.expect(row, at=Location(self.path, row.line))
-        circuit = builder.build()
+        circuit = builder.build(self.slips)
         self.refuse_output_widths(section, units, circuit)
         for part in self.parts:  # A mistake in a part that nothing uses is still a mistake.
             self.part(part, uses[part], self.at(self.parts, part))
@@ -189,10 +200,11 @@ class _Reader:
                 "`{weights: {a: 1, b: 1}, bias: -1}` or `{gate: and, inputs: [a, b]}`.",
                 at,
             )
+        if not _WEIGHTED_KEYS.issuperset(unit):
+            unit = self.with_known_keys(unit, _UNIT_KEYS, f" in unit {quoted(name)}")
         kind = "use" if "use" in unit else "gate" if "gate" in unit else "weights"
         allowed = _PART_KEYS if kind == "use" else _GATE_KEYS if kind == "gate" else _WEIGHTED_KEYS
         if not allowed.issuperset(unit):
-            self.check_keys(unit, _UNIT_KEYS, f" in unit {quoted(name)}")
             odd = next(key for key in unit if key not in allowed)
             message = f"unit {quoted(name)} has `{kind}`, so it cannot have `{odd}`. Remove one."
             raise FormatError(message, self.at(unit, odd))
@@ -230,13 +242,22 @@ class _Reader:
                     self.sources(item, at)
         return value
 
-    def check_keys(self, section: Section, known: Sequence[str], within: str = "") -> None:
-        for key in section:
+    def with_known_keys(self, section: Section, known: Sequence[str], within: str = "") -> Section:
+        """The section with each misspelt key noted and mended, so that its value is read too."""
+        mended = _empty_section(section.line)
+        for key, value in section.items():
+            meant = key
             if key not in known:
                 hint = suggestion(key, known) or f" The keys are {listed(known, 12)}."
-                raise FormatError(
-                    f"unknown key {quoted(key)}{within}.{hint}", self.at(section, key)
-                )
+                with self.slips:
+                    raise FormatError(
+                        f"unknown key {quoted(key)}{within}.{hint}", self.at(section, key)
+                    )
+                # A looser guess could bring complaints about what the author never wrote.
+                if not (meant := closest(key, known, 0.7)) or meant in section:
+                    continue
+            mended[meant], mended.lines[meant] = value, section.lines.get(key, section.line)
+        return mended
 
     def mapping(self, section: Section, key: str, content: str) -> Section:
         value = section.get(key) or _empty_section(section.lines.get(key, section.line))

@@ -25,7 +25,7 @@ ANSWERS = {
     "library.yaml": (PORTS + USING % "xor", 1, "outside this file"),
     "neighbour.yaml": (PORTS + USING % "right", 2, "must stand alone"),
     "covers.blif": (".inputs x1 x2\n.outputs y\n.names x1 x2 y\n01 1\n10 1\n", 1, "no weights"),
-    "ports.yaml": ((PORTS + RIGHT).replace("x2", "b"), 2, "ports do not match"),
+    "ports.yaml": ((PORTS + RIGHT).replace("x2]", "x2, x3]"), 2, "ports do not match"),
     "broken.yaml": ("inputs: [", 2, "broken.yaml:"),
 }
 
@@ -53,7 +53,7 @@ def test_each_file_is_judged_on_its_own(mark, reference):
 def test_the_exit_status_is_the_worst(mark):
     assert mark("right.yaml", "--against", "xor").exit_code == 0
     assert mark("wrong.yaml", "right.yaml", "--against", "xor").exit_code == 1
-    assert mark("ports.yaml", "--against", "xor", "--by-position").exit_code == 0
+    assert mark("ports.yaml", "--against", "xor", "--set", "x3=0").exit_code == 0
 
 
 def test_a_markers_own_mistake_is_not_laid_on_the_files(mark):

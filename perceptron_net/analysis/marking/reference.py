@@ -19,9 +19,9 @@ from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
 from perceptron_net.simulation.inputs import table_inputs
+from perceptron_net.tables.column_roles import hold_bits
 from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.frames import as_table
-from perceptron_net.tables.guesses import hold_bits
 from perceptron_net.tables.matching import select_for
 from perceptron_net.tables.selection import Selection, select_columns
 from perceptron_net.tables.table import Table
