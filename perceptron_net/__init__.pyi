@@ -20,6 +20,7 @@ from .drawing.diagrams.diagram import diagram as diagram
 from .drawing.plots.figures import plot_epochs as plot_epochs
 from .drawing.plots.figures import plot_fit as plot_fit
 from .drawing.plots.figures import save_plot as save_plot
+from .drawing.plots.regions import plot_regions as plot_regions
 from .drawing.plots.yield_plot import plot_tolerance as plot_tolerance
 from .errors import PerceptronNetError as PerceptronNetError
 from .formats.registry import library as library

@@ -153,7 +153,7 @@ def _unmarked(
         return verdict
     index = input_index(reference.ports)
     held = index.assign({name: x for name, x in (fixed or {}).items() if name in index.fields})
-    rows = reference.rows(held)
+    rows = reference.rows({position: int(value) for position, value in held.items()})
     total = int((rows.outputs != DONT_CARE).any(axis=1).sum())
     return replace(verdict, rows_right=0, rows=total, sampled=rows.sampled)
 

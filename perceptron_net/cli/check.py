@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.circuit.model import summary
 from perceptron_net.cli.options import CIRCUIT, OUTPUT, json_option, output_option
 from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import comparison_options, coverage
@@ -16,7 +15,6 @@ from perceptron_net.errors import OptionError, for_terminal, plural
 
 if TYPE_CHECKING:
     from perceptron_net.analysis.check import Check
-    from perceptron_net.analysis.marking.reference import Reference
 
 _RESULTS = {0: "ok", 1: "failed", 2: "not marked", 3: "undecided"}
 
@@ -61,7 +59,6 @@ def command(
     """
     from perceptron_net.analysis.check import check
     from perceptron_net.analysis.marking.reference import load_reference
-    from perceptron_net.formats.registry import is_table
     from perceptron_net.tables.writing.layout import format_for
     from perceptron_net.tables.writing.plain import format_rows
 
@@ -71,8 +68,12 @@ def command(
         reference = load_reference(
             against, sources, parts=parts, reading=reading, choice=choice, note=note
         )
-        if is_table(against) or (reference.function and reference.function.care):
-            note(_as_read(against, reference, table=is_table(against)))
+        if (function := reference.function) and function.rows is not None:
+            note(
+                coverage(
+                    for_terminal(against), function.rows, 1 << len(reference.ports.input_names)
+                )
+            )
     elif choice or reading or any(value for key, value in comparison.items() if key != "timeout"):
         raise OptionError("the options for ports and tables need --against REF.")
     checks = []
@@ -97,16 +98,6 @@ def command(
         last = [_class_summary(checks)] if len(checks) > 1 else []
         report("\n".join([*(_text(verdict, against) for verdict in checks), *last]), output)
     sys.exit(max(verdict.status for verdict in checks))
-
-
-def _as_read(path: str, reference: "Reference", *, table: bool) -> str:
-    """How a table was understood, since every file's verdict rests on that."""
-    circuit, function = reference.ports, reference.function
-    text = f"{path} is read as ({summary(circuit.inputs)}) -> ({summary(circuit.outputs)})"
-    text = for_terminal(text) + ("; --target chooses other outputs." if table else ".")
-    if function and function.rows is not None:
-        text += f"\n{coverage(path, function.rows, 1 << len(circuit.input_names))}"
-    return text
 
 
 def _text(verdict: "Check", against: str | None) -> str:

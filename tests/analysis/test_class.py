@@ -66,7 +66,9 @@ def test_one_run_marks_a_mixed_class(marked):
 def test_feedback_is_for_the_student(marked):
     assert "--" not in marked.stdout and "--set x3=0" in marked.stderr
     assert marked.stdout.count("write `on_tie: high`") == 1
-    assert re.search(r"h1 +1·1 \+ 1·0 \+ \(-1\) +0 +0|h1 +1·0 \+ 1·1 \+ \(-1\) +0 +0", marked.stdout)
+    assert re.search(
+        r"h1 +1·1 \+ 1·0 \+ \(-1\) +0 +0|h1 +1·0 \+ 1·1 \+ \(-1\) +0 +0", marked.stdout
+    )
     slips = re.findall(r"four_slips.yaml:(\d+): .*?'(bias|weight|bais|h3)'", marked.stdout)
     assert slips == [("8", "bias"), ("9", "weight"), ("9", "bais"), ("10", "h3")]
 

@@ -66,7 +66,7 @@ def test_the_marker_is_told_how_a_table_was_read(mark, tmp_path):
     (tmp_path / "half.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n")
     result = mark("wrong.yaml", "--against", "half.csv")
     assert result.exit_code == 0
-    assert "read as (x1, x2) -> (y)" in result.stderr
+    assert "2 inputs ('x1', 'x2') and 1 output ('y')" in result.stderr
     assert "covers 2 of 4 rows" in result.stderr
 
 

@@ -15,6 +15,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index
 from perceptron_net.circuit.values import spelt as spelt_values
+from perceptron_net.datasets.circuits import schema_of
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.encoding import encode
 from perceptron_net.datasets.schema import Schema, spelt
@@ -26,7 +27,6 @@ from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.evaluation import evaluate
 from perceptron_net.tables.frames import TableLike
-from perceptron_net.training.models.model_file import schema_of
 
 _MOST_NAMED = 8  # Lines beyond this many are thin and have no names.
 _MOST_IN_LEGEND = 20
@@ -155,8 +155,8 @@ def _first_layer(sliced: Circuit) -> _Lines:
             wires = list(zip(unit.sources, unit.weights, strict=True))
             normal = [sum(w for s, w in wires if s == axis) for axis in sorted(sliced.reals)]
             # Dividing first keeps weights that no float could hold in range.
-            scale = max(map(abs, normal))
-            if scale and abs(unit.bias) < scale * 10**200:
+            scale = max(*normal, *(-weight for weight in normal))
+            if scale and max(unit.bias, -unit.bias) < scale * 10**200:
                 numbers = [float(Fraction(number, scale)) for number in (*normal, unit.bias)]
                 lines[unit.name] = np.array(numbers[:2]), numbers[2]
     return lines
