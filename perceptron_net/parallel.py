@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import TypeVar
 
@@ -28,11 +28,13 @@ def run_all(
     jobs: int | None = None,
     executor: Executor | None = None,
     abandon: Callable[[], None] = lambda: None,
+    waiting: Callable[[], None] = lambda: None,
 ) -> Iterator[_Result]:
     """`work(piece)` for each piece, in order: on `executor`, or else on `jobs` threads.
 
     Only a few pieces are queued at a time, so memory stays flat and Ctrl-C is prompt. Where
     pieces are long, `abandon` should tell the running ones that nobody is waiting any more.
+    `waiting` is called while a result is awaited, and may raise to give up.
     """
     if jobs is not None and jobs < 1:
         raise OptionError(f"jobs must be 1 or more, not {jobs}.")
@@ -46,7 +48,10 @@ def run_all(
         pool = executor or stack.enter_context(ThreadPoolExecutor(threads))
 
         def oldest() -> _Result:
-            piece, future = queued.popleft()
+            piece, future = queued[0]
+            while not wait([future], 0.1).done:
+                waiting()
+            queued.popleft()
             # Dask's executor can fail a finished piece if its worker stops at the wrong moment.
             # A fault in the work itself comes back each time, and is then raised.
             for _ in range(0 if executor is None else _RETRIES_ON_AN_EXECUTOR):

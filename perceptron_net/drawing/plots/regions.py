@@ -15,7 +15,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index
 from perceptron_net.circuit.values import spelt as spelt_values
-from perceptron_net.datasets.circuits import schema_of
+from perceptron_net.datasets.circuits import port_schema, stored_schema
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.encoding import encode
 from perceptron_net.datasets.schema import Schema, spelt
@@ -50,7 +50,10 @@ def plot_regions(
     """
     circuit = as_circuit(circuit)
     held = input_index(circuit).assign(at or {})
-    sliced, schema = _sliced(circuit, held), schema_of(circuit)
+    sliced = _sliced(circuit, held)
+    schema = stored_schema(circuit) or port_schema(
+        circuit.input_names, circuit.output_names, circuit.bipolar
+    )
     lines = _first_layer(sliced)
     if data is not None:
         places, wanted = _rows(data, schema, sliced.input_names)
