@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_net.cli.options import OUTPUT, json_option, seed_option
-from perceptron_net.cli.output import note, progress_bar, report, report_json
+from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import (
     categorical_option,
     column_options,
@@ -19,6 +19,7 @@ from perceptron_net.training.choices import CHOICES
 if TYPE_CHECKING:
     from perceptron_net.datasets.dataset import Dataset
     from perceptron_net.datasets.loading import TrainingData
+    from perceptron_net.training.fit import Fit
 
 _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -38,6 +39,7 @@ def _output(*names: str, help: str) -> _Decorator:
 @_output("-o", "--output", help="Write the circuit here.")
 @_output("--model", help="Write the model here, with its labels and encoding.")
 @_output("--plot", help="Draw the data, the boundary and the course of training.")
+@_output("--steps", help="Write a line for each row visited: .csv, .md, .tex, or - to print.")
 @_choice("rule", "How to learn.  [default: primal, or dual if features outnumber rows]")
 @_choice("kernel", "The kernel.  [default with --rule kernel: poly, (x·z + 1)²]")
 @click.option("--degree", metavar="D", help="Of the poly kernel, or of --products.  [default: 2]")
@@ -45,7 +47,11 @@ def _output(*names: str, help: str) -> _Decorator:
 @click.option("--coef0", metavar="C", help="The kernel's constant.  [default: 1]")
 @click.option("--products", is_flag=True, help="Add products of the inputs as features.")
 @click.option("--minimal", is_flag=True, help="Least integer weights for a gate on bits.")
-@click.option("--rate", metavar="R", help="The learning rate η.  [default: 1]")
+@_choice("multiclass", "For over two classes: together, or a gate at a time.  [default: argmax]")
+@click.option("--scale", is_flag=True, help="Train on standardised features, and fold that back.")
+@click.option(
+    "--rate", metavar="R", help="The learning rate η.  [default: 1; delta: a safe one; winnow: 2]"
+)
 @click.option("--start", metavar="zero|random|W1,...,B", help="The first weights.  [default: zero]")
 @_choice("order", "How rows are visited.  [default: cyclic]")
 @seed_option
@@ -73,6 +79,7 @@ def command(
     output: str | None,
     model: str | None,
     plot: str | None,
+    steps: str | None,
     trace: bool,
     as_json: bool,
     choice: dict[str, Any],
@@ -96,6 +103,14 @@ def command(
 
     if "-" in (output, model, plot):
         raise OptionError("-o, --model and --plot need files: the report goes to standard output.")
+    if steps == "-" and as_json:
+        raise OptionError("--steps needs a file with --json, whose report goes to standard output.")
+    if steps and options["rule"] == "lp":
+        raise OptionError("--steps cannot go with --rule lp: the linear program visits no rows.")
+    if steps:
+        from perceptron_net.tables.writing.layout import format_for
+
+        format_for(steps)
     if output:
         from perceptron_net.formats.registry import save, writable_suffix
 
@@ -116,7 +131,8 @@ def command(
 
     with progress_bar("Training") as progress:
         fit = train(data, **choice, **reading, **options, progress=progress, on_read=on_read)
-    accepted = not fit.errors or options["allow_errors"]
+    diverged = any(gate.failure for gate in fit.runs)
+    accepted = (not fit.errors or options["allow_errors"]) and not diverged
     if model and accepted:
         fit.save(model)
     if output and accepted:
@@ -124,17 +140,33 @@ def command(
     if plot:
         with progress_bar("Drawing") as progress:
             save_plot(fit, plot, progress=progress)
+    if steps:
+        _write_steps(fit, steps)
     if as_json:
         report_json(fit_json(fit, trace))
     else:
         report(fit_text(fit, trace))
     if (output or model) and not accepted:
-        note("No circuit or model was written, because rows are wrong. See --allow-errors.")
-    for path in filter(None, (model, output, plot) if accepted else (plot,)):
-        note(f"Wrote {path}.")
+        cause = "the run diverged." if diverged else "rows are wrong. See --allow-errors."
+        note(f"No circuit or model was written, because {cause}")
+    for path in (model, output, plot, steps) if accepted else (plot, steps):
+        if path not in (None, "-"):
+            note(f"Wrote {path}.")
     if not accepted:
-        ran_out = all(gate.ran_out for gate in fit.gates if gate.errors)
+        ran_out = not diverged and all(gate.ran_out for gate in fit.runs if gate.errors)
         raise click.exceptions.Exit(3 if ran_out else 1)
+
+
+def _write_steps(fit: "Fit", path: str) -> None:
+    from perceptron_net.tables.writing.layout import format_for
+    from perceptron_net.tables.writing.plain import format_rows
+    from perceptron_net.training.steps import step_table
+
+    header, lines = step_table(fit.runs)
+    with destination(path) as stream:
+        stream.write((format_rows(header, lines, format_for(path)) + "\n" * (path == "-")).encode())
+    if (visits := sum(gate.run.visits for gate in fit.runs if gate.run)) > len(lines):
+        note(f"The table of steps has {len(lines):,} of the {visits:,} visits. See --epochs.")
 
 
 def refuse_a_circuit_on_reals(data: "Dataset", kernel: bool, suffix: str) -> None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from perceptron_net.cli.output import columns
-from perceptron_net.cli.train_verdict import short, some, verdict_lines
+from perceptron_net.cli.train_verdict import scale_hint, short, some, verdict_lines
 from perceptron_net.datasets.dataset import percent
 from perceptron_net.datasets.schema import Input, Target, spelt
 from perceptron_net.errors import for_terminal, plural
@@ -14,6 +16,7 @@ from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import Linear
 
 _ON_ONE_LINE = 8
+_MOST_CLASSES = 30
 _KEPT = {
     "best": "the best weights seen",
     "averaged": "the average of the weights over the run",
@@ -29,22 +32,25 @@ def fit_text(fit: Fit, traced: bool) -> str:
     head = [
         ("Data", source + plural(len(fit.data.points), "row")),
         ("Inputs", some(list(map(_input, schema.inputs)), 64)),
-        *(("Target", _target(target)) for target in schema.targets),
+        *(("Target", _target(target, fit.gates[0].options.argmax)) for target in schema.targets),
         ("Rule", _rule(fit)),
     ]
     totals = []
-    if len(fit.gates) > 1 and fit.accuracy is not None:
+    if len(fit.runs) > 1 and fit.accuracy is not None:
         totals.append(("Accuracy of all gates together", percent(fit.accuracy)))
     if fit.test_data and fit.test_accuracy is not None:
         rows = plural(len(fit.test_data.points), "row")
         totals.append(("Test accuracy", f"{percent(fit.test_accuracy)} of {rows}"))
     blocks = [columns(head, "<<")]
-    for gate in fit.gates:
+    for gate in fit.runs:
+        together = [other for other in fit.gates if other.examples is gate.examples]
         if traced:
-            blocks += _trace(gate)
-        blocks.append(f"{for_terminal(gate.name)}: {gate.status}\n" + _indented(_figures(gate)))
-        if gate.errors:
-            blocks.append("\n".join(f"  {line}".rstrip() for line in verdict_lines(gate)))
+            blocks += _trace(together)
+        blocks.append(f"{for_terminal(gate.run_name)}: {gate.status}\n" + _indented(_figures(gate)))
+        if gate.classes:
+            blocks.append(_classes(together))
+        if lines := [*verdict_lines(gate), *scale_hint(gate)]:
+            blocks.append("\n".join(f"  {line}".rstrip() for line in lines))
     return "\n\n".join([*blocks, columns(totals, "<<")] if totals else blocks)
 
 
@@ -58,10 +64,11 @@ def _input(item: Input) -> str:
     return f"{item.name} ({len(item.values)} categories)" if item.values else item.name
 
 
-def _target(target: Target) -> str:
+def _target(target: Target, argmax: bool) -> str:
     labels = list(map(spelt, target.labels))
     if len(labels) > 2:
-        return f"{target.name}: a gate for each of {some(labels)}"
+        how = "the largest sum among" if argmax else "a gate for each of"
+        return f"{target.name}: {how} {some(labels)}"
     low = "the rest are" if target.rest else f"{labels[0]} is"
     return f"{target.name}: {labels[1]} is high, {low} low"
 
@@ -71,30 +78,52 @@ def _rule(fit: Fit) -> str:
     words = [" and ".join(sorted({gate.rule for gate in fit.gates}))]
     if options.kernel:
         words[0] += f" {options.kernel}"
-    if any(gate.run for gate in fit.gates):
-        words += [f"rate {format_number(options.rate)}", f"{options.order} order"]
+    words += ["argmax"] * any(gate.classes for gate in fit.runs)
+    if rates := sorted({gate.run.rate for gate in fit.runs if gate.run}):
+        words += [f"rate {' and '.join(map(format_number, rates))}", f"{options.order} order"]
     if options.penalty:
         words.append(f"{options.penalty} penalty {format_number(options.alpha)}")
-    return ", ".join(words + ["fixed bias"] * options.fixed_bias)
+    return ", ".join(words + ["fixed bias"] * options.fixed_bias + ["scaled"] * options.scale)
 
 
-def _figures(gate: GateFit) -> list[tuple[str, str]]:
+def _classes(gates: Sequence[GateFit]) -> str:
+    """A line for each class of an argmax run."""
+    first = gates[0]
+    codes, shown = first.examples.labels, len(first.features) <= _ON_ONE_LINE
+    counts, wrong = (np.bincount(c, minlength=len(gates)) for c in (codes, codes[first.wrong_rows]))
+    names = first.features if shown and first.weights else ()
+    rows = [["", "class", "rows right", *(f"w({name})" for name in names), "bias"]]
+    for gate, count, missed in zip(gates[:_MOST_CLASSES], counts, wrong, strict=False):
+        numbers = [*(gate.weights or ())[: len(names)], gate.bias]
+        right = f"{count - missed:,} of {count:,}"
+        rows.append(["", spelt(gate.high), right, *(short(to_number(n)) for n in numbers)])
+    table = columns(rows, "<<" + ">" * (len(names) + 2))
+    if (first.weights and not shown) or len(gates) > _MOST_CLASSES:
+        weights = plural(len(first.features), "weight")
+        table += f"\n  --json gives the {weights} of each of the {len(gates)} classes."
+    return table
+
+
+def _model(gate: GateFit) -> list[tuple[str, str]]:
     rows = []
-    if gate.kept in _KEPT:
-        rows.append(("Kept", _KEPT[gate.kept]))
     if isinstance(gate.decider, Linear):
         pairs = zip(gate.features, gate.decider.weights, strict=True)
         weights = [f"{name}: {format_number(weight)}" for name, weight in pairs]
         lines = [", ".join(weights)] if len(weights) <= _ON_ONE_LINE else weights
         rows += [("" if number else "Weights", line) for number, line in enumerate(lines)]
     rows.append(("Bias", format_number(gate.decider.bias)))
-    if gate.alpha is not None:
-        rows.append(("α", _alpha(gate.alpha)))
+    return rows if gate.alpha is None else [*rows, ("α", _alpha(gate.alpha))]
+
+
+def _figures(gate: GateFit) -> list[tuple[str, str]]:
+    rows = [("Kept", _KEPT[gate.kept])] if gate.kept in _KEPT else []
+    rows += [] if gate.classes else _model(gate)
     if gate.run:
         bound = gate.novikoff_bound
         beside = "" if bound is None else f" (Novikoff bound: {bound:,})"
         rows += [("Updates", f"{gate.updates:,}{beside}"), ("Epochs", f"{gate.epochs:,}")]
-    count = len(gate.labels)
+        rows += [(name, f"{value:.9g}") for name, value in gate.run.figures().items()]
+    count = len(gate.rows)
     rows.append(("Loss", short(to_number(gate.loss))))
     right = f"{count - gate.errors:,} of {plural(count, 'row')}"
     rows.append(("Accuracy", f"{percent(gate.accuracy)} ({right})"))
@@ -116,25 +145,26 @@ def _alpha(alpha: list[Plain]) -> str:
     return f"above 0 on {plural(used, 'row')}, at most {short(to_number(max(alpha)))}"
 
 
-def _trace(gate: GateFit) -> Iterator[str]:
+def _trace(gates: Sequence[GateFit]) -> Iterator[str]:
+    """The updates of one run, with columns for each of its gates."""
+    gate = gates[0]
     numbers = list(map(str, gate.row_numbers[: trace.SMALL_DUAL_ROWS]))
     if matrix := trace.gram(gate):
         rows = [[number, *map(short, row)] for number, row in zip(numbers, matrix, strict=True)]
         yield "Gram matrix\n" + columns([["row", *numbers], *rows], ">" * (len(numbers) + 1))
     if not gate.run:
         return
-    steps = trace.steps(gate)
-    head = ["update", "epoch", "row"]
-    head += [f"α{number}" for number in numbers] if steps[0].alpha else []
-    head += [f"w({name})" for name in gate.features] if steps[0].weights else []
-    rows = [
-        [
-            *(str("" if n is None else n) for n in (step.update, step.epoch, step.row)),
-            *map(format_number, (*(step.alpha or ()), *(step.weights or ()), step.bias)),
-        ]
-        for step in steps
-    ]
+    traces = list(map(trace.steps, gates))
+    steps, head = traces[0], ["update", "epoch", "row"]
+    rows = [[str("" if n is None else n) for n in (s.update, s.epoch, s.row)] for s in steps]
+    for member, own in zip(gates, traces, strict=True):
+        mark = f"[{spelt(member.high)}]" if gate.classes else ""
+        head += [f"α{mark}{number}" for number in numbers] if own[0].alpha else []
+        head += [f"w{mark}({name})" for name in gate.features] if own[0].weights else []
+        head.append(f"b{mark}")
+        for row, step in zip(rows, own, strict=True):
+            row += map(format_number, (*(step.alpha or ()), *(step.weights or ()), step.bias))
     more = gate.updates + 1 - len(steps)
     ending = f"\n... and {plural(more, 'more update')}" if more else ""
-    table = columns([[*head, "b"], *rows], ">" * (len(head) + 1))
-    yield f"Updates of {for_terminal(gate.name)}\n{table}{ending}"
+    table = columns([head, *rows], ">" * len(head))
+    yield f"Updates of {for_terminal(gate.run_name)}\n{table}{ending}"

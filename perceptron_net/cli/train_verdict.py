@@ -4,14 +4,20 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from operator import mul
 
+import numpy as np
+
 from perceptron_net.cli.output import columns
-from perceptron_net.errors import plural
+from perceptron_net.datasets.schema import spelt
+from perceptron_net.errors import plural, quoted
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.rules.driver import PLATEAU_EPOCHS
 
 _MOST_FEATURES = 8
 _MOST_GROUPS = 10
+_MOST_RIVALS = 12
+_UNEVEN = 50  # Ranges that differ by this factor slow the rules down.
+_SLOW_EPOCHS = 1000
 
 
 def short(number: Number) -> str:
@@ -26,6 +32,10 @@ def some(words: Sequence[str], most: int = 12) -> str:
 
 
 def verdict_lines(gate: GateFit) -> Iterator[str]:
+    if gate.failure:
+        yield gate.failure
+    if not gate.errors:
+        return
     verdict, options = gate.verdict, gate.options
     if verdict.contradictions:
         for group in verdict.contradictions[:_MOST_GROUPS]:
@@ -34,13 +44,56 @@ def verdict_lines(gate: GateFit) -> Iterator[str]:
         if (more := len(verdict.contradictions) - _MOST_GROUPS) > 0:
             yield f"So do {plural(more, 'more group')} of rows."
     elif verdict.separable is False:
-        yield from _witness(gate)
+        yield from _rivals(gate) if gate.classes else _witness(gate)
     elif verdict.separable is None:
         yield "Whether any gate fits is undecided: the exact test is past its size limits."
+    elif gate.failure:
+        yield "Weights that fit every row exist."
     else:
         yield f"Weights that fit every row exist, but {_why_stopped(gate)}."
-    if not options.allow_errors:
+    if verdict.separable is False and not verdict.contradictions:
+        yield "A network of several units can do what one cannot: see pnet learn."
+    if not (options.allow_errors or gate.failure):
         yield f"Next: {_advice(gate)}, or accept the wrong rows with --allow-errors."
+
+
+def scale_hint(gate: GateFit) -> Iterator[str]:
+    """For a slow or poor run on features whose ranges differ widely."""
+    options, poor = gate.options, gate.errors or gate.epochs > _SLOW_EPOCHS
+    if not poor or options.scale or options.kernel or options.fixed_bias or gate.rule == "lp":
+        return
+    ranges = np.ptp(gate.examples.matrix.floats, axis=0)
+    widest, narrowest = ranges.argmax(), np.where(ranges > 0, ranges, np.inf).argmin()
+    if ranges[widest] >= _UNEVEN * ranges[narrowest] > 0:
+        wide, narrow = (
+            f"{quoted(gate.features[n])} spans {ranges[n]:.6g}" for n in (widest, narrowest)
+        )
+        yield f"The features' ranges differ widely ({wide}, and {narrow}): try --scale."
+
+
+def _rivals(gate: GateFit) -> Iterator[str]:
+    """The witness for many classes."""
+    rivals, codes, numbers = gate.verdict.rivals, gate.examples.labels, gate.row_numbers
+    names = list(map(spelt, gate.classes))
+    involved = sorted({rival for _, rival in rivals} | {codes[row] for row, _ in rivals})
+    space = " in the kernel's space" if gate.options.kernel else ""
+    if gate.options.fixed_bias:
+        yield f"No weights with these biases fit: as rows and as rivals, the sums coincide{space}."
+    elif len(involved) == 2:
+        pair = " and ".join(quoted(names[code]) for code in involved)
+        yield f"No weights fit: the weighted averages of these rows of {pair} coincide{space}."
+    else:
+        yield f"No weights fit: each class has the same weighted sum{space} over its own rows here"
+        yield "as over those where it is the rival, so not every row can beat its rival."
+    shown = not gate.options.kernel and len(gate.features) <= _MOST_FEATURES
+    rows = [["", "row", "class", "rival", "share", *(gate.features if shown else ())]]
+    for row, rival in sorted(rivals, key=lambda pair: codes[pair[0]])[:_MOST_RIVALS]:
+        values = [rivals[row, rival], *map(to_number, gate.rows[row] if shown else ())]
+        place = [str(numbers[row] or "unlisted"), names[codes[row]], names[rival]]
+        rows.append(["", *place, *map(short, values)])
+    yield from columns(rows, "<><<" + ">" * (len(rows[0]) - 4)).split("\n")
+    if len(rivals) > _MOST_RIVALS:
+        yield f"  and {plural(len(rivals) - _MOST_RIVALS, 'more row')}, which --json lists."
 
 
 def _witness(gate: GateFit) -> Iterator[str]:

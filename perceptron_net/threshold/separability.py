@@ -184,15 +184,15 @@ def _amounts_by_elimination(columns: list[list[int]]) -> dict[int, Fraction] | N
     return None if count in amounts or min(amounts.values()) < 0 else amounts
 
 
-def contradictions(rows: Array, high: Array) -> list[list[int]]:
-    """Each group of equal rows that holds both labels."""
+def contradictions(rows: Array, labels: Array) -> list[list[int]]:
+    """Each group of equal rows that holds more than one label."""
     floats = rows.astype(np.float64) + 0.0  # Adding zero turns −0.0 into 0.0.
     keys = np.ascontiguousarray(np.column_stack([floats, np.zeros(len(rows))]))
-    _, groups = np.unique(keys.view(f"V{keys.shape[1] * 8}")[:, 0], return_inverse=True)
-    highs = np.bincount(groups, high)
-    mixed = (highs > 0) & (highs < np.bincount(groups))
+    whole_rows = keys.view(f"V{keys.shape[1] * 8}")[:, 0]
+    _, firsts, groups = np.unique(whole_rows, return_index=True, return_inverse=True)
+    mixed = np.bincount(groups, labels != labels[firsts[groups]]) > 0
     # Floats only narrow the search: exact numbers that differ may round to the same one.
     equal: dict[object, list[int]] = {}
     for row in np.flatnonzero(mixed[groups]).tolist():
         equal.setdefault(tuple(rows[row].tolist()), []).append(row)
-    return [group for group in equal.values() if 0 < high[group].sum() < len(group)]
+    return [group for group in equal.values() if (labels[group] != labels[group[0]]).any()]

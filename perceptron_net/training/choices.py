@@ -13,6 +13,7 @@ KERNELS = {
 CHOICES = {
     "rule": tuple(MODULES),
     "kernel": tuple(KERNELS),
+    "multiclass": ("argmax", "one-vs-rest"),
     "order": ("cyclic", "restart", "random", "shuffle"),
     "mistake": ("margin", "prediction"),
     "penalty": ("l1", "l2", "elasticnet"),

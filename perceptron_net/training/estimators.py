@@ -48,6 +48,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # scikit-learn's high class is the one that sorts last, whatever it is called.
         high = self.classes_.tolist()[1] if len(self.classes_) == 2 else None
         fit = train(X, y, positive=high, seed=seed, allow_errors=True, **options)
+        if failure := next(filter(None, (gate.failure for gate in fit.runs)), None):
+            raise ValueError(failure)
         if fit.errors:
             warnings.warn(
                 f"{fit.errors:,} answers on the training rows are still wrong. "
@@ -86,15 +88,18 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class PerceptronClassifier(_Classifier):
-    """The primal, dual or LP rule, with the options of `train`. Wrong rows give a warning."""
+    """Any rule without a kernel, with the options of `train`. Wrong rows give a warning."""
 
     def __init__(
         self, *, rule: str | None = None, products: bool = False, degree: int | None = None,
-        rate: float = 1, start: str = "zero", order: str = "cyclic", mistake: str = "margin",
+        rate: float | None = None, start: str | None = None,
+        order: str = "cyclic", mistake: str = "margin",
         fixed_bias: bool = False, epochs: int | None = None, tolerance: float | None = None,
         penalty: str | None = None, alpha: float | None = None, l1_ratio: float | None = None,
-        keep: str | None = None, random_state: Any = 0,
+        keep: str | None = None, multiclass: str | None = None, scale: bool = False,
+        random_state: Any = 0,
     ) -> None:  # fmt: skip
+        self.multiclass, self.scale = multiclass, scale
         self.rule, self.products, self.degree = rule, products, degree
         self.rate, self.start, self.order, self.mistake = rate, start, order, mistake
         self.fixed_bias, self.epochs, self.tolerance = fixed_bias, epochs, tolerance
@@ -109,8 +114,9 @@ class KernelPerceptronClassifier(_Classifier):
         self, *, kernel: str = "poly", degree: int = 2, gamma: float = 1, coef0: float = 1,
         rate: float = 1, order: str = "cyclic", mistake: str = "margin", fixed_bias: bool = False,
         epochs: int | None = None, tolerance: float | None = None, keep: str | None = None,
-        random_state: Any = 0,
+        multiclass: str | None = None, random_state: Any = 0,
     ) -> None:  # fmt: skip
+        self.multiclass = multiclass
         self.kernel, self.degree, self.gamma, self.coef0 = kernel, degree, gamma, coef0
         self.rate, self.order, self.mistake, self.fixed_bias = rate, order, mistake, fixed_bias
         self.epochs, self.tolerance, self.keep = epochs, tolerance, keep

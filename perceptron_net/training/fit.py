@@ -33,7 +33,17 @@ class _OfGate(Generic[_Value]):
         self.name = name
 
     def __get__(self, fit: "Fit | None", owner: type) -> _Value:
-        return cast(_Value, self if fit is None else getattr(fit.gate, self.name))
+        return cast(_Value, self if fit is None else getattr(self.source(fit), self.name))
+
+    def source(self, fit: "Fit") -> GateFit:
+        return fit.gate
+
+
+class _OfRun(_OfGate[_Value]):
+    """An attribute that the gates of one argmax run share."""
+
+    def source(self, fit: "Fit") -> GateFit:
+        return fit.runs[0] if len(fit.runs) == 1 else fit.gate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +51,7 @@ class Fit:
     """The trained `gates`: one for each target, or for each class of a target with many.
 
     With a single gate, its `weights`, `bias`, `alpha` and so on can be read from here as well.
+    With classes that were trained together, so can the figures of their run and its verdict.
     `notes` say what was guessed or left out in reading the data.
     """
 
@@ -53,31 +64,33 @@ class Fit:
     bias = _OfGate[Plain]()
     alpha = _OfGate[list[Plain] | None]()
     decision_values = _OfGate[Callable[..., Array]]()
-    features = _OfGate[tuple[str, ...]]()
-    row_numbers = _OfGate[Array]()
     name = _OfGate[str]()
     high = _OfGate[Label]()
     decider = _OfGate[DecisionFunction]()
     labels = _OfGate[Array]()
-    rows = _OfGate[Array]()
-    verdict = _OfGate[Verdict]()
     low = _OfGate[Label | None]()
-    rule = _OfGate[str]()
-    updates = _OfGate[int]()
-    epochs = _OfGate[int]()
-    exact = _OfGate[bool]()
-    record = _OfGate[History]()
     after = _OfGate[Callable[[Iterable[int]], list[DecisionFunction]]]()
-    mistakes_per_epoch = _OfGate[Array]()
-    loss_per_epoch = _OfGate[Array]()
-    status = _OfGate[str]()
-    ran_out = _OfGate[bool]()
-    wrong_rows = _OfGate[Array]()
-    loss = _OfGate[Plain]()
-    margin = _OfGate[float | None]()
-    novikoff_bound = _OfGate[int | float | None]()
-    separable = _OfGate[bool | None]()
-    witness = _OfGate[dict[int, Number]]()
+
+    features = _OfRun[tuple[str, ...]]()
+    row_numbers = _OfRun[Array]()
+    rows = _OfRun[Array]()
+    verdict = _OfRun[Verdict]()
+    rule = _OfRun[str]()
+    updates = _OfRun[int]()
+    epochs = _OfRun[int]()
+    exact = _OfRun[bool]()
+    record = _OfRun[History]()
+    mistakes_per_epoch = _OfRun[Array]()
+    loss_per_epoch = _OfRun[Array]()
+    status = _OfRun[str]()
+    ran_out = _OfRun[bool]()
+    wrong_rows = _OfRun[Array]()
+    loss = _OfRun[Plain]()
+    margin = _OfRun[float | None]()
+    novikoff_bound = _OfRun[int | float | None]()
+    separable = _OfRun[bool | None]()
+    witness = _OfRun[dict[int, Number]]()
+    errors_after = _OfRun[Callable[[Iterable[int]], list[int]]]()
 
     def __repr__(self) -> str:
         return "<Fit " + ";\n     ".join(gate.summary for gate in self.gates) + ">"
@@ -86,6 +99,11 @@ class Fit:
         from perceptron_net.drawing.notebook import fit_html
 
         return fit_html(self)
+
+    @property
+    def runs(self) -> tuple[GateFit, ...]:
+        """The first gate of each run: so every gate, but one for each target trained by argmax."""
+        return tuple(gate for gate in self.gates if gate.position == 0)
 
     @cached_property
     def model(self) -> Model:
@@ -96,18 +114,18 @@ class Fit:
     @property
     def converged(self) -> bool:
         """Whether every gate converged."""
-        return all(gate.converged for gate in self.gates)
+        return all(gate.converged for gate in self.runs)
 
     @property
     def errors(self) -> int:
-        """The wrong answers of all the gates on their training rows."""
-        return sum(gate.errors for gate in self.gates)
+        """The wrong answers of all the runs on their training rows."""
+        return sum(gate.errors for gate in self.runs)
 
     @cached_property
     def accuracy(self) -> float | None:
         """The share of training rows that `predict` gets right."""
-        if len(self.gates) == 1:
-            return self.gate.accuracy
+        if len(self.runs) == 1:
+            return self.runs[0].accuracy
         return accuracy_of(self.model.codes(self.data), self.data)
 
     @cached_property
@@ -120,6 +138,13 @@ class Fit:
         """The labels for a table, a data frame or an array: (n,), or (n, targets) for several."""
         return self.model.predict(data)
 
+    def steps(self, format: str = "text") -> str:
+        """A table with a line for each row visited, as text, csv, tsv, json, markdown or latex."""
+        from perceptron_net.tables.writing.plain import format_rows
+        from perceptron_net.training.steps import step_table
+
+        return format_rows(*step_table(self.runs), format)
+
     def to_circuit(self, name: str | None = None) -> "Circuit":
         """A circuit with the model's answers. Refused while a row is wrong, unless allowed."""
         self._refuse_errors()
@@ -131,10 +156,12 @@ class Fit:
         self.model.save(path)
 
     def _refuse_errors(self) -> None:
-        for gate in self.gates:
+        for gate in self.runs:
+            if gate.failure:
+                raise DataError(gate.failure)
             if gate.errors and not gate.options.allow_errors:
                 raise DataError(
-                    f"gate {quoted(gate.name)} is wrong on {plural(gate.errors, 'row')} "
+                    f"gate {quoted(gate.run_name)} is wrong on {plural(gate.errors, 'row')} "
                     f"({gate.status}). To keep it anyway, train with allow_errors=True."
                 )
 

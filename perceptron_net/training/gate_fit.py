@@ -19,7 +19,7 @@ from perceptron_net.training.options import Options
 from perceptron_net.training.rules.history import History
 from perceptron_net.training.rules.rule import RuleResult
 from perceptron_net.training.separability import Verdict
-from perceptron_net.training.training_set import TrainingSet
+from perceptron_net.training.training_set import Sums, TrainingSet
 
 Plain = int | float | Fraction
 """An exact number. A float stands for its shortest decimal, so 0.3 is three tenths."""
@@ -31,6 +31,9 @@ class GateFit(RuleResult):
 
     `low` is the other label, or None if there are several. `skipped` counts don't-care rows.
     Rows are indices into `rows` here; `row_numbers` has the user's number for each.
+
+    Under the argmax rule it is the gate at `position` among those of `classes`. Only its model,
+    `alpha` and `labels` are its own: the run, the errors and the verdict are those of them all.
     """
 
     name: str
@@ -41,6 +44,8 @@ class GateFit(RuleResult):
     skipped: int
     data: Dataset
     examples: TrainingSet
+    position: int
+    classes: tuple[Label, ...]
 
     def __repr__(self) -> str:
         return f"<GateFit {self.summary}>"
@@ -61,6 +66,11 @@ class GateFit(RuleResult):
     def options(self) -> Options:
         return self.examples.options
 
+    @property
+    def run_name(self) -> str:
+        """What its run trained: this gate, or a whole target."""
+        return self.target if self.classes else self.name
+
     # The data.
 
     @property
@@ -76,7 +86,7 @@ class GateFit(RuleResult):
     @property
     def labels(self) -> Array:
         """+1 or −1 for each row."""
-        return self.examples.labels
+        return self.examples.side(self.position)
 
     @property
     def row_numbers(self) -> Array:
@@ -87,7 +97,7 @@ class GateFit(RuleResult):
 
     @property
     def decider(self) -> DecisionFunction:
-        return self.sums[0]
+        return self.sums[self.position]
 
     @cached_property
     def weights(self) -> list[Plain] | None:
@@ -101,7 +111,7 @@ class GateFit(RuleResult):
     @cached_property
     def alpha(self) -> list[Plain] | None:
         """For each row, the rate times its updates in the kept weights, if the rule has such."""
-        alpha = self.run.alpha(self.kept_updates) if self.run else None
+        alpha = self.run.alpha(self.position, self.kept_updates) if self.run else None
         return None if alpha is None else list(map(plain, alpha))
 
     def decision_values(self, points: ArrayLike, updates: int | None = None) -> Array:
@@ -115,7 +125,7 @@ class GateFit(RuleResult):
     @property
     def record(self) -> History:
         """The updates in order: `record.rows`, `record.epochs` and `record.losses`."""
-        return self.run.history if self.run else History(len(self.labels), restarts=False)
+        return self.run.history if self.run else History(len(self.rows), 1, restarts=False)
 
     @property
     def updates(self) -> int:
@@ -136,9 +146,16 @@ class GateFit(RuleResult):
 
         0 is the start, so `after(range(n))` has the model before each of the first n updates.
         """
+        return [sums[self.position] for sums in self.all_after(updates)]
+
+    def all_after(self, updates: Iterable[int]) -> list[Sums]:
+        """The same for all the gates of the run."""
         stops = np.clip(np.array(sorted(updates), np.int64), 0, self.record.recorded)
-        models = self.run.after(stops) if self.run and len(stops) else [self.sums] * len(stops)
-        return [sums[0] for sums in models]
+        return self.run.after(stops) if self.run and len(stops) else [self.sums] * len(stops)
+
+    def errors_after(self, updates: Iterable[int]) -> list[int]:
+        """How many rows each of those models gets wrong."""
+        return [len(self.examples.mistakes(sums)) for sums in self.all_after(updates)]
 
     @property
     def mistakes_per_epoch(self) -> Array:
@@ -146,7 +163,7 @@ class GateFit(RuleResult):
 
     @property
     def loss_per_epoch(self) -> Array:
-        """The sum of −y(w·x + b) over each pass's mistakes, as they were met."""
+        """The sum of −y(w·x + b) over each pass's mistakes, as they were met; or Σe²."""
         return self._per_epoch(self.record.losses)
 
     def _per_epoch(self, amounts: Array | None) -> Array:
@@ -169,12 +186,17 @@ class GateFit(RuleResult):
 
     @property
     def accuracy(self) -> float:
-        return (len(self.labels) - self.errors) / len(self.labels)
+        return (len(self.rows) - self.errors) / len(self.rows)
 
     @property
     def converged(self) -> bool:
-        """Whether a pass had no mistake, and the weights as written are right on every row."""
-        return self.stop == "converged" and not self.errors
+        """Whether the weights came to rest, and as written are right on every row."""
+        return self.stop in ("converged", "settled") and not self.errors
+
+    @cached_property
+    def failure(self) -> str | None:
+        """If the run diverged, a sentence that says why."""
+        return self.run.failure if self.run else None
 
     @cached_property
     def loss(self) -> Plain:
@@ -193,7 +215,7 @@ class GateFit(RuleResult):
     @cached_property
     def novikoff_bound(self) -> int | float | None:
         """(R/γ)² for the best margin γ: the most updates that a run from zero can make."""
-        return self.examples.novikoff_bound() if self.separable else None
+        return (self.run or self.examples).novikoff_bound() if self.separable else None
 
     @property
     def verdict(self) -> Verdict:
@@ -215,11 +237,15 @@ class GateFit(RuleResult):
     @property
     def ran_out(self) -> bool:
         """Whether rows are wrong for want of work, as far as is known."""
-        unfinished = self.stop in ("budget", "epochs") and not self.options.penalty
+        unfinished = self.stop in ("budget", "epochs") and not (
+            self.options.penalty or self.failure
+        )
         return self.errors > 0 and (self.separable is None or (self.separable and unfinished))
 
     @property
     def status(self) -> str:
+        if self.failure:
+            return "diverged"
         if not self.errors:
             return "converged" if self.converged else "right on every row"
         if not self.separable:

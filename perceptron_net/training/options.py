@@ -17,7 +17,7 @@ from perceptron_net.errors import (
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.choices import CHOICES, KERNELS
 from perceptron_net.training.models.kernels import Kernel
-from perceptron_net.training.rules import rule_named
+from perceptron_net.training.rules import ARGMAX_MODULES, rule_named
 
 CAPPED_EPOCHS = 1000  # For runs that are not expected to end in a clean pass.
 
@@ -44,16 +44,15 @@ class Options:
     keep: str | None = None  # None keeps the last weights if they are right, else the best.
     allow_errors: bool = False
     minimal: bool = False
+    multiclass: str | None = None  # None is argmax, where the rule has it.
+    scale: bool = False
+    given: frozenset[str] = frozenset()  # The options that were set, as rules' defaults differ.
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Options":
         """Options from users' values, of which None means not given."""
-        given = {
-            name: read
-            for name, value in values.items()
-            if value is not None and value is not False
-            if (read := _read(name, value)) != _PLAIN.get(name)
-        }
+        read = {k: _read(k, v) for k, v in values.items() if v is not None and v is not False}
+        given = {name: value for name, value in read.items() if value != _PLAIN.get(name)}
         _refuse_conflicts(given)
         name = given.pop("kernel", "poly" if given.get("rule") == "kernel" else None)
         parameters = {key: given[key] for key in KERNELS[name or "linear"] if key in given}
@@ -70,7 +69,14 @@ class Options:
             given.setdefault("keep", "last")
         if given.keys() & {"allow_errors", "penalty"}:
             given.setdefault("epochs", CAPPED_EPOCHS)
-        return Options(**{key: given[key] for key in given.keys() - {"gamma", "coef0"}})
+        kept = {key: given[key] for key in given.keys() - {"gamma", "coef0"}}
+        return Options(**kept, given=frozenset(read))
+
+    @property
+    def argmax(self) -> bool:
+        """Whether more than two classes are trained together."""
+        able = self.rule in (None, *ARGMAX_MODULES) and not self.minimal
+        return able and self.multiclass != "one-vs-rest"
 
     def rule_for(self, rows: int, features: int) -> str:
         """The rule to run. The dual suits many features and few rows."""
@@ -78,11 +84,12 @@ class Options:
         return self.rule or ("primal" if primal else "dual")
 
 
-OPTIONS = (*(field.name for field in fields(Options)), "gamma", "coef0")
+OPTIONS = (*(field.name for field in fields(Options)[:-1]), "gamma", "coef0")
 _MOST = limits.OPTION_MAGNITUDE
 _PLAIN = {"rate": 1, "start": "zero", "order": "cyclic", "mistake": "margin"}
 _NOT_WITH_A_KERNEL = {
     "products": "a kernel makes its own features",
+    "scale": "the scaling cannot be folded into a kernel",
     "minimal": "a kernel model is not a single unit",
 }
 _RANGES: dict[str, tuple[Number, Number]] = {
@@ -98,7 +105,8 @@ _RANGES: dict[str, tuple[Number, Number]] = {
 
 def _read(name: str, value: Any) -> Any:
     if name in CHOICES:
-        word = str(value).lower().replace("-", "")
+        letters = str(value).lower().replace("-", "").replace("_", "")
+        word = next((word for word in CHOICES[name] if word.replace("-", "") == letters), letters)
         if word not in CHOICES[name]:
             raise OptionError(
                 f"{option(name)} cannot be {quoted(value)}.{suggestion(word, CHOICES[name])} "
@@ -135,9 +143,12 @@ def _start(value: object) -> str | tuple[Number, ...]:
         if word.isalpha():
             forms = "zero, random, or the weights and then the bias, such as 1,0.5,-1"
             raise OptionError(f"{option('start')} cannot be {quoted(value)}. Give {forms}.")
-        value = value.split(",")
-    items = value if isinstance(value, Iterable) else [value]
-    return tuple(_number("start", item) for item in items)
+        value = value.replace(";", ",").split(",")
+    return tuple(_number("start", item) for group in _items(value) for item in _items(group))
+
+
+def _items(value: object) -> Iterable[object]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _refuse_conflicts(given: Mapping[str, Any]) -> None:
@@ -145,8 +156,9 @@ def _refuse_conflicts(given: Mapping[str, Any]) -> None:
         return option(name, given[name] if name in CHOICES or given[name] is True else None)
 
     def refuse(name: str, reasons: Mapping[str, str]) -> None:
-        for other, reason in reasons.items():
-            if name in given and other in given:
+        for key, reason in reasons.items():
+            other, _, choice = key.partition("=")
+            if name in given and other in given and choice in ("", given[other]):
                 raise OptionError(f"{spelt(other)} cannot go with {spelt(name)}: {reason}.")
 
     refuse("kernel", rule_named("kernel").refuses if "kernel" in given else {})
@@ -154,7 +166,11 @@ def _refuse_conflicts(given: Mapping[str, Any]) -> None:
     if given.get("kernel", "poly" if given.get("rule") == "kernel" else "linear") != "linear":
         refuse("kernel" if "kernel" in given else "rule", _NOT_WITH_A_KERNEL)
     own = "it chooses the weights and bias itself"
-    refuse("minimal", dict.fromkeys(["fixed_bias", "penalty", "keep"], own))
+    refuse("minimal", dict.fromkeys(["fixed_bias", "penalty", "keep", "scale"], own))
+    alone = {"multiclass=argmax": "it finds one gate at a time"}
+    refuse("minimal", alone)
+    refuse("rule", {} if given.get("rule") in ARGMAX_MODULES else alone)
+    refuse("scale", {"fixed_bias": "centring the features moves the bias"})
     if given.get("keep") == "averaged":
         refuse("keep", {"penalty": "the average is of unshrunk weights"})
     if "alpha" in given and "penalty" not in given:

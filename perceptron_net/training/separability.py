@@ -1,6 +1,6 @@
 """Whether any gate of the kind being trained could be right on every row, and how soon."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
@@ -30,31 +30,40 @@ class Verdict:
     `witness` gives some rows a share each, such that the weighted averages of the two classes
     coincide: for a kernel, in its space of features. With a fixed bias it is the weighted sums.
     `contradictions` are groups of equal rows that hold both labels. `sums` separate the rows.
+
+    For many classes, `rivals` splits each row's share by (row, rival class). Each class then has
+    the same weighted sum of (x, 1) over its own rows as over those that have it as their rival.
     """
 
     separable: bool | None
     witness: Mapping[int, Number] = field(default_factory=dict)
     contradictions: tuple[tuple[int, ...], ...] = ()
     sums: tuple[Linear, ...] = ()
+    rivals: Mapping[tuple[int, int], Number] = field(default_factory=dict)
 
 
-def decide(matrix: Matrix, high: Array, kernel: Kernel | None, bias: Number | None) -> Verdict:
-    """`bias` is the value at which it is fixed, or None if it is free."""
+def decide(
+    matrix: Matrix, labels: Array, kernel: Kernel | None, on_features: Callable[[Array], Verdict]
+) -> Verdict:
+    """`on_features` gives the verdict for sums that are linear in some features of the rows."""
     from perceptron_net.threshold.separability import contradictions
 
     _ = matrix.floats  # It refuses values that are not finite.
-    if groups := contradictions(matrix.values, high):
-        pair = [next(row for row in groups[0] if high[row] == side) for side in (True, False)]
-        return Verdict(False, dict.fromkeys(sorted(pair), 1), tuple(map(tuple, groups)))
+    if groups := contradictions(matrix.values, labels):
+        first = groups[0][0]
+        other = next(row for row in groups[0] if labels[row] != labels[first])
+        rivals = {(first, int(labels[other])): 1, (other, int(labels[first])): 1}
+        return Verdict(False, {first: 1, other: 1}, tuple(map(tuple, groups)), rivals=rivals)
     if kernel is None:
-        return _by_lp(matrix.values, high, bias)
+        return on_features(matrix.values)
     if kernel.name == "rbf":  # Its Gram matrix on distinct rows is positive definite.
         return Verdict(True)
     features = _kernel_features(matrix, kernel)
-    return Verdict(None) if features is None else replace(_by_lp(features, high, bias), sums=())
+    return Verdict(None) if features is None else replace(on_features(features), sums=())
 
 
-def _by_lp(rows: Array, high: Array, bias: Number | None) -> Verdict:
+def by_lp(rows: Array, high: Array, bias: Number | None) -> Verdict:
+    """`bias` is the value at which it is fixed, or None if it is free."""
     from perceptron_net.threshold.separability import separate
 
     count = len(rows)
@@ -86,12 +95,19 @@ def _kernel_features(matrix: Matrix, kernel: Kernel) -> Array | None:
     return None if kernel.rational and gram.dtype.kind == "f" else gram
 
 
+def suits_novikoff(count: int, width: int) -> bool:
+    return min(count, width) <= NOVIKOFF_RANK and count * width <= NOVIKOFF_CELLS
+
+
 def novikoff_bound(
-    matrix: Matrix, labels: Array, kernel: Kernel | None, fixed_bias: bool
+    matrix: Matrix, kernel: Kernel | None, fixed_bias: bool, signed: Callable[[Array], Array | None]
 ) -> int | float | None:
-    """(R/γ)² to nine digits; None where the theorem does not apply, or past the sizes above."""
+    """(R/γ)² to nine digits; None where the theorem does not apply, or past the sizes above.
+
+    `signed` turns the rows into those whose sums must all be above 0.
+    """
     count, width = matrix.values.shape
-    if kernel is None and min(count, width) <= NOVIKOFF_RANK and count * width <= NOVIKOFF_CELLS:
+    if kernel is None and suits_novikoff(count, width):
         rows = matrix.floats
     elif kernel and kernel.is_inner_product and count <= NOVIKOFF_RANK:
         gram, one = gram_matrix(kernel, matrix)
@@ -102,7 +118,8 @@ def novikoff_bound(
         return None
     if not fixed_bias:
         rows = np.column_stack([rows, np.ones(count)])
-    if not rows.any() or (margin := best_margin(rows * labels[:, None])) is None:
+    cone = signed(rows) if rows.any() else None
+    if cone is None or (margin := best_margin(cone)) is None:
         return None
-    bound = parse_number(f"{np.einsum('ij,ij->i', rows, rows).max() / margin**2:.9g}")
+    bound = parse_number(f"{np.einsum('ij,ij->i', cone, cone).max() / margin**2:.9g}")
     return bound if isinstance(bound, int) else float(bound)

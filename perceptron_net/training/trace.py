@@ -33,7 +33,8 @@ def is_small_dual(gate: GateFit) -> bool:
 def steps(gate: GateFit) -> list[Update]:
     """The start and each update, up to the limits above."""
     options, record = gate.options, gate.record
-    width = 1 if options.kernel else len(gate.features)
+    width = (1 if options.kernel else len(gate.features)) * gate.examples.gates
+    moves = gate.examples.moves(record, gate.position)
     count = min(record.recorded, TRACE_STEPS, TRACE_CELLS // width)
     planes = [] if options.kernel else gate.after(range(count + 1))
     numbers, small = gate.row_numbers, is_small_dual(gate)
@@ -45,9 +46,9 @@ def steps(gate: GateFit) -> list[Update]:
         if update:
             row = int(record.rows[update - 1])
             epoch, number = int(record.epochs[update - 1]) + 1, int(numbers[row])
-            alpha[row] = simplest(alpha[row] + options.rate)
+            alpha[row] = simplest(alpha[row] + options.rate * abs(int(moves[update - 1])))
             if not options.fixed_bias:
-                bias = simplest(bias + options.rate * int(gate.labels[row]))
+                bias = simplest(bias + options.rate * int(moves[update - 1]))
         if planes and isinstance(plane := planes[update], Linear):
             weights, bias = plane.weights, plane.bias
         table.append(Update(update, epoch, number, weights, bias, tuple(alpha) if small else None))
@@ -58,5 +59,5 @@ def gram(gate: GateFit) -> list[list[Number]] | None:
     """The Gram matrix of a small dual or kernel run."""
     if not is_small_dual(gate):
         return None
-    values, one = gram_matrix(gate.options.kernel or Kernel("linear"), gate.examples.matrix)
+    values, one = gram_matrix(gate.options.kernel or Kernel("linear"), gate.examples.seen)
     return [[simplest(Fraction(to_number(value), one)) for value in row] for row in values.tolist()]

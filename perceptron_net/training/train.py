@@ -12,11 +12,13 @@ from perceptron_net.datasets.loading import TrainingData, load_training_data
 from perceptron_net.datasets.matrix import Matrix
 from perceptron_net.datasets.schema import Label
 from perceptron_net.errors import DataError, OptionError, option, quoted
+from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables.frames import TableLike
 from perceptron_net.tables.selection import Choice
 from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.many_classes import ManyClasses
 from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.options import OPTIONS, Options
 from perceptron_net.training.rules import rule_named
@@ -34,9 +36,9 @@ def train(
     # The model.
     rule: str | None = None, kernel: str | None = None, degree: int | None = None,
     gamma: Amount | None = None, coef0: Amount | None = None, products: bool = False,
-    minimal: bool = False,
+    minimal: bool = False, multiclass: str | None = None, scale: bool = False,
     # The run.
-    rate: Amount | None = None, start: str | Iterable[Amount] | None = None,
+    rate: Amount | None = None, start: str | Iterable[Amount | Iterable[Amount]] | None = None,
     order: str = "cyclic", seed: int = 0, mistake: str = "margin", fixed_bias: bool = False,
     epochs: int | None = None, tolerance: Amount | None = None, penalty: str | None = None,
     alpha: Amount | None = None, l1_ratio: Amount | None = None, keep: str | None = None,
@@ -88,15 +90,34 @@ def _gates(data: Dataset, options: Options, progress: Progress) -> Iterator[Gate
             raise OptionError(message, data.location)
         low = target.labels[0] if len(target.labels) == 2 and not target.rest else None
         rule = options.rule_for(*matrix.values.shape)
-        for code in target.gate_codes:
-            examples = TrainingSet(matrix, (codes == code).view(np.int8) * 2 - 1, options)
+        for examples, gate_codes in _training_sets(matrix, codes, target.gate_codes, options):
+            together = examples.gates > 1
             with own.naming_cells():
-                solution = rule_named(rule).solve(examples, progress)
-            yield GateFit(
-                **vars(_minimal(examples, solution, progress) if options.minimal else solution),
-                name=next(names), target=target.name, high=target.labels[code], low=low, rule=rule,
-                skipped=len(used) - len(codes), data=own, examples=examples,
-            )  # fmt: skip
+                solution = rule_named(rule, argmax=together).solve(examples, progress)
+            if options.minimal:
+                solution = _minimal(examples, solution, progress)
+            for position, code in enumerate(gate_codes):
+                yield GateFit(
+                    **vars(solution), name=next(names), target=target.name, low=low,
+                    high=target.labels[code], rule=rule, skipped=len(used) - len(codes), data=own,
+                    examples=examples, position=position, classes=target.labels if together else (),
+                )  # fmt: skip
+
+
+def _training_sets(
+    matrix: Matrix, codes: Array, gates: range, options: Options
+) -> Iterator[tuple[TrainingSet, range]]:
+    """One for all of a target's gates, or one for each, with the codes of their classes."""
+    if len(gates) > 1:
+        together = ManyClasses(matrix, codes.astype(np.int16), options, len(gates))
+        if options.argmax:
+            yield together, gates
+            return
+    for code in gates:
+        if len(gates) > 1 and isinstance(options.start, tuple):
+            options = replace(options, start=together.start[code])
+        labels = (codes == code).view(np.int8) * 2 - 1
+        yield TrainingSet(matrix, labels, options), range(code, code + 1)
 
 
 def _minimal(examples: TrainingSet, solution: RuleResult, progress: Progress) -> RuleResult:

@@ -15,7 +15,8 @@ from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 from perceptron_net.training.options import Options
-from perceptron_net.training.separability import Verdict, decide, novikoff_bound
+from perceptron_net.training.rules.history import History
+from perceptron_net.training.separability import Verdict, by_lp, decide, novikoff_bound
 
 Sums = tuple[DecisionFunction, ...]
 """A model: the sum of each gate that is trained on one training set."""
@@ -25,40 +26,75 @@ _EXACT_MARGINS = 1000
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`labels` is an int8 array of ±1."""
+    """`labels` is an int8 array of ±1, for one gate. `ManyClasses` trains several together."""
 
     matrix: Matrix
     labels: Array
     options: Options
+    gates: int = 1
 
     @cached_property
-    def start(self) -> tuple[Number, ...]:
-        """The first weights, then the first bias."""
-        start, width = self.options.start, self.matrix.values.shape[1]
+    def start(self) -> tuple[tuple[Number, ...], ...]:
+        """For each gate, the first weights and then the first bias."""
+        start, size = self.options.start, int(self.matrix.values.shape[1]) + 1
         if start == "random":
             random = Random(self.options.seed)
-            return tuple(simplest(Fraction(random.randint(-99, 99), 100)) for _ in range(width + 1))
-        if isinstance(start, str):
-            return (0,) * int(width + 1)
-        if len(start) != width + 1:
+            draws = (random.randint(-99, 99) for _ in range(size * self.gates))
+            start = tuple(simplest(Fraction(draw, 100)) for draw in draws)
+        elif isinstance(start, str):
+            start = (0,) * size
+        if len(start) == size:
+            return (start,) * self.gates
+        if len(start) != size * self.gates:
+            each = f" For each class in turn, it needs {size * self.gates}." * (self.gates > 1)
             raise OptionError(
-                f"{option('start')} has {plural(len(start), 'number')}, but needs {width + 1}: "
-                f"{plural(width, 'weight')}, then the bias."
+                f"{option('start')} has {plural(len(start), 'number')}, but needs {size}: "
+                f"{plural(size - 1, 'weight')}, then the bias.{each}"
             )
-        return start
+        return tuple(start[first : first + size] for first in range(0, len(start), size))
+
+    @property
+    def seen(self) -> Matrix:
+        """The rows as the rule sees them."""
+        return self.matrix.standardised[0] if self.options.scale else self.matrix
+
+    def unscaled(self, gate: Linear) -> Linear:
+        """The sum that reads the raw rows as `gate` reads the `seen` ones."""
+        if not self.options.scale:
+            return gate
+        _, means, deviations = self.matrix.standardised
+        weights = np.array(gate.weights, np.float64) / deviations
+        bias = float(gate.bias) - float(weights @ means)
+        return Linear(tuple(map(to_number, weights.tolist())), to_number(bias))
+
+    def side(self, gate: int) -> Array:
+        """+1 for each row of the gate's class, and −1 for the others."""
+        return self.labels
+
+    def moves(self, history: History, gate: int) -> Array:
+        """For each update: +1 if it added its row to the gate, −1 if it subtracted it, or 0."""
+        return np.asarray(self.labels[history.rows])
+
+    def signed(self, counts: Array) -> Array:
+        """From `History.counts`, the (gates, rows) totals of those moves."""
+        return np.asarray(counts * self.labels)
 
     @cached_property
     def verdict(self) -> Verdict:
         """Reached when it is first wanted, since that can cost more than training."""
-        bias = self.start[-1] if self.options.fixed_bias else None
-        return decide(self.matrix, self.labels > 0, self.options.kernel, bias)
+        return decide(self.matrix, self.labels, self.options.kernel, self._by_lp)
+
+    def _by_lp(self, features: Array) -> Verdict:
+        bias = self.start[0][-1] if self.options.fixed_bias else None
+        return by_lp(features, self.labels > 0, bias)
 
     def novikoff_bound(self) -> int | float | None:
-        if any(self.start) or self.options.penalty:
+        if any(map(any, self.start)) or self.options.penalty:
             return None
-        return novikoff_bound(
-            self.matrix, self.labels, self.options.kernel, self.options.fixed_bias
-        )
+        return novikoff_bound(self.seen, self.options.kernel, self.options.fixed_bias, self._cone)
+
+    def _cone(self, rows: Array) -> Array | None:
+        return np.asarray(rows * self.labels[:, None])
 
     def mistakes(self, sums: Sums, by: str = "prediction") -> Array:
         """The rows with a wrong answer, and by "margin" also those with a sum of 0."""
@@ -66,14 +102,22 @@ class TrainingSet:
         wrong = signs != self.labels if by == "margin" else (signs >= 0) != (self.labels > 0)
         return np.flatnonzero(wrong)
 
+    def rivals(self, sums: Sums, wrong: Array) -> Array:
+        """The gate that each of the `wrong` rows counts against."""
+        return np.zeros_like(wrong)
+
     def loss(self, sums: Sums, wrong: Array) -> Number | float:
-        """−Σ y(w·x + b) over the `wrong` rows."""
-        if not (isinstance(gate := sums[0], Linear) and self.matrix.whole):
-            return float(np.abs(gate.sums(self.matrix.values[wrong])).sum())
-        counts = np.zeros(len(self.labels), np.int64)
-        counts[wrong] = -self.labels[wrong]
-        total = sum(map(mul, gate.weights, map(to_number, self.matrix.combination(counts))))
-        return simplest(total + gate.bias * int(counts.sum()))
+        """−Σ y(w·x + b) over the `wrong` rows; for many classes, how far their class trails."""
+        counts = np.zeros((self.gates, len(self.labels)), np.int64)
+        counts[self.rivals(sums, wrong), wrong] = 1
+        total: Number | float = 0
+        for gate, signed in zip(sums, self.signed(counts), strict=True):
+            if isinstance(gate, Linear) and self.matrix.whole:
+                rows = map(to_number, self.matrix.combination(signed))
+                total -= sum(map(mul, gate.weights, rows), gate.bias * int(signed.sum()))
+            else:
+                total -= float(gate.sums(self.matrix.values[wrong]) @ signed[wrong])
+        return abs(total) if isinstance(total, float) else simplest(total)
 
     def margin(self, sums: Sums) -> float | None:
         """The least y(w·x + b)/‖w‖, or None if w is 0."""

@@ -272,7 +272,7 @@ def test_sonar(corpus):
 @pytest.mark.parametrize(
     ("name", "options", "verdicts"),
     [
-        ("uci/iris.data", {}, [True, False, False]),
+        ("uci/iris.data", {"multiclass": "one-vs-rest"}, [True, False, False]),
         ("uci/house-votes-84.data", {"target": 1}, [True]),
         ("uci/data_banknote_authentication.txt", {}, [False]),
         ("uci/monks-1.train", {"target": 1, "ignore": 8}, [False]),

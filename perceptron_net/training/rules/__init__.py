@@ -11,8 +11,14 @@ MODULES = {
     "dual": "dual",
     "kernel": "dual",
     "lp": "lp",
+    "hebb": "hebb",
+    "delta": "delta",
+    "winnow": "winnow",
 }
+ARGMAX_MODULES = {"primal": "argmax", "dual": "dual_argmax", "kernel": "dual_argmax", "lp": "lp"}
+"""The rules that can train many classes together."""
 
 
-def rule_named(name: str) -> "Rule":
-    return cast("Rule", import_module(f"{__name__}.{MODULES[name]}").RULE)
+def rule_named(name: str, argmax: bool = False) -> "Rule":
+    module = (ARGMAX_MODULES if argmax else MODULES)[name]
+    return cast("Rule", import_module(f"{__name__}.{module}").RULE)

@@ -4,8 +4,8 @@ from math import inf
 
 from perceptron_net.progress import Progress
 from perceptron_net.training.rules.fixed_point import NeedsFloats
-from perceptron_net.training.rules.rule import RuleResult, Stop
-from perceptron_net.training.rules.run import VISIT_WORK, Run
+from perceptron_net.training.rules.rule import RuleResult
+from perceptron_net.training.rules.run import VISIT_WORK, Run, Stop
 from perceptron_net.training.training_set import TrainingSet
 
 # Without --epochs a run gets this much work, counted in multiplications, or more on large data.
@@ -16,14 +16,16 @@ PLATEAU_EPOCHS = 5
 
 def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> RuleResult:
     """Train exactly if the numbers allow, and otherwise in floats."""
+    why_floats = "the features are standardised" if examples.options.scale else None
     try:
-        stop = _until_stopped(run := kind(examples, None), progress)
+        stop = _until_stopped(run := kind(examples, why_floats), progress)
     except NeedsFloats as reason:
         stop = _until_stopped(run := kind(examples, str(reason)), progress)
-    run.finish()
-    if examples.options.keep == "averaged":
+    run.release()
+    keep = examples.options.keep or ("pocket" if run.mistake_driven else "last")
+    if keep == "averaged":
         return RuleResult(run.average(), "averaged", stop, run, None)
-    if examples.options.keep == "last" or stop == "converged":
+    if keep == "last" or stop == "converged":
         return RuleResult(run.last(), "last", stop, run, None)
     sums, updates = run.best()
     return RuleResult(sums, "best", stop, run, updates)
@@ -32,16 +34,19 @@ def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> RuleRes
 def _until_stopped(run: Run, progress: Progress) -> Stop:
     options, count = run.examples.options, len(run.examples.labels)
     verdict_work, budget = _budgets(run)
-    asked, least_loss, loss, level_epochs = False, inf, 0.0, 0
+    least_loss, loss, level_epochs = inf, 0.0, 0
+    may_ask = run.mistake_driven  # For a verdict, which is no reason for other rules to stop.
     while True:
         # Slices grow with the run, so that a short one is never charged for compiling.
         before = run.epochs
         more = max(min(3 * before, 1 << 20), 4) if options.tolerance is None else 1
         if (last := options.epochs or PATIENT_EPOCHS) > before:
             more = min(more, last - before)
-        log = run.advance(more)
-        if run.converged():
-            return "converged"
+        log = run.advance(min(more, run.most_epochs - before))
+        if stop := run.finished():
+            return stop
+        if run.epochs >= run.most_epochs:
+            return "done"
         if options.tolerance is not None:
             loss += float(abs(log.losses).sum()) * run.history.loss_unit
             if run.epochs > before:
@@ -60,7 +65,8 @@ def _until_stopped(run: Run, progress: Progress) -> Stop:
             continue
         progress(min(run.work, budget), budget)
         patient = run.visits >= PATIENT_EPOCHS * count and run.work >= verdict_work
-        if not asked and (asked := patient or run.work >= budget // 4):
+        if may_ask and (patient or run.work >= budget // 4):
+            may_ask = False
             if run.examples.verdict.separable is False:
                 return "verdict"
         elif run.work >= budget:
@@ -70,8 +76,9 @@ def _until_stopped(run: Run, progress: Progress) -> Stop:
 def _budgets(run: Run) -> tuple[int, int]:
     """The work that a verdict is likely to cost, and the work that the whole run may do."""
     count, width = run.examples.matrix.values.shape
-    epoch = count * (width + VISIT_WORK)
+    gates = run.examples.gates
+    epoch = count * (width * gates + VISIT_WORK)
     large = min(count * epoch, 8 * WORK_BUDGET) if run.examples.options.kernel else 1000 * epoch
     # With a caveat, Novikoff's theorem does not promise that the run will end.
     least = WORK_BUDGET // 64 if run.caveat else WORK_BUDGET
-    return 30 * min(count, width) ** 2 * width, max(least, large)
+    return 30 * min(count, width) ** 2 * width * gates, max(least, large)

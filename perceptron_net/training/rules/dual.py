@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_net.datasets.matrix import SUM_LIMIT
 from perceptron_net.errors import option
 from perceptron_net.numeric.exact import Number
-from perceptron_net.numeric.loops import run_loop
+from perceptron_net.numeric.loops import inlined, run_loop
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gram import GramRows
 from perceptron_net.training.models.kernels import Kernel
@@ -37,38 +37,44 @@ class DualRun(PerceptronRun):
         kernel = options.kernel or Kernel("linear")
         if self.exact and not (kernel.rational or examples.matrix.signals):
             raise NeedsFloats("the kernel's values are irrational")
-        self.gram = GramRows(kernel, examples.matrix, self.exact)
+        self.gram = GramRows(kernel, examples.seen, self.exact)
         if self.gram.largest + self.gram.one > SUM_LIMIT:
             raise NeedsFloats
         if not kernel.is_inner_product:
             reason = "this kernel is no inner product, so the rule may never find them"
             self.caveat = Caveat(reason, f"try {option('kernel', 'rbf')}")
-        self.sums = np.zeros(count + 1, self.gram.held.dtype)  # The last is the bias.
+        self.sums = np.zeros((count + 1, examples.gates), self.gram.held.dtype)  # Last, the biases.
         self.bias_step = self.sums.dtype.type(0 if options.fixed_bias else self.gram.one).item()
-        self.tally = np.array([-1, 0, np.count_nonzero(examples.labels < 0), 0], np.int64)
-        self.visit_work, self.update_work = VISIT_WORK // 2, 2 * count + 2 * VISIT_WORK
+        errors = np.count_nonzero(examples.side(0) < 0)  # Sums of 0 make the first gate high.
+        self.tally = np.array([-1, 0, errors, 0], np.int64)
+        self.visit_work, self.update_work = VISIT_WORK // 2, 2 * self.sums.size + 2 * VISIT_WORK
 
     @property
     def loss_unit(self) -> Number:
         return Fraction(self.examples.options.rate) / self.gram.one
 
     def safe_updates(self) -> float:
-        reach = float(np.abs(self.sums[:-1]).max()) + abs(float(self.sums[-1]))
-        return (SUM_LIMIT - reach) / (self.gram.largest + self.gram.one)
+        reach = float(np.abs(self.sums[:-1]).max()) + float(np.abs(self.sums[-1]).max())
+        return (SUM_LIMIT / min(self.examples.gates, 2) - reach) / (
+            self.gram.largest + self.gram.one
+        )
 
     def loop(self, log: tuple[Array, ...], work: int) -> None:
         gram, last = self.gram, self.work + SLICE_WORK
         while self.work < last:
-            run_loop(
-                _dual, work, gram.held, gram.slots, self.examples.labels, self.sums,
-                self.bias_step, self.tally, self.order, self.cursor, log,
-            )  # fmt: skip
+            self._update(log, work)
             if self.tally[WANTED] < 0:
                 return
             gram.fetch(int(self.tally[WANTED]))
             self.work, work = self.work + gram.row_work, 0
 
-    def finish(self) -> None:
+    def _update(self, log: tuple[Array, ...], work: int) -> None:
+        run_loop(
+            _dual, work, self.gram.held, self.gram.slots, self.examples.labels,
+            self.sums.reshape(-1), self.bias_step, self.tally, self.order, self.cursor, log,
+        )  # fmt: skip
+
+    def release(self) -> None:
         del self.gram
 
     @property
@@ -100,7 +106,8 @@ def _dual(
     """Row i of the Gram matrix is `gram[slots[i]]`. If its slot is -1, return to ask for it."""
     count = len(labels)
     while walk.goes_on(cursor, log):
-        for place in range(cursor[walk.PLACE], count):
+        end = walk.pass_end(cursor, count)
+        for place in range(cursor[walk.PLACE], end):
             row, tally[WANTED] = tally[WANTED], -1
             if row < 0:
                 row = place if order is None else walk.draw(order, place, cursor)
@@ -116,14 +123,19 @@ def _dual(
             for other in range(count):
                 sums[other] += label * gram[slot, other]
                 errors += (sums[other] >= threshold) != (labels[other] > 0)
-            tally[UPDATES] += 1
-            if errors < tally[FEWEST]:
-                tally[FEWEST], tally[BEST] = errors, tally[UPDATES]
+            count_update(tally, errors)
             if walk.log_update(log, cursor, row, place, total):
                 break
         else:
-            cursor[walk.PLACE] = count
+            cursor[walk.PLACE] = end
         walk.close_pass(cursor, count)
+
+
+@inlined
+def count_update(tally: Any, errors: int) -> None:
+    tally[UPDATES] += 1
+    if errors < tally[FEWEST]:
+        tally[FEWEST], tally[BEST] = errors, tally[UPDATES]
 
 
 RULE = Rule(

@@ -25,27 +25,28 @@ class FixedPoint:
     """
 
     def __init__(self, examples: TrainingSet, exact: bool) -> None:
-        options, matrix = examples.options, examples.matrix
+        options, matrix = examples.options, examples.seen
+        self.unscaled = examples.unscaled
         self.step: float
         self.unit: Number = 1
         self.bias_unit: Number = 1
         if not exact:
             self.rows = matrix.values if matrix.values.dtype.kind == "f" else matrix.floats
-            self.start = np.array([examples.start], np.float64)
+            self.start = np.array(examples.start, np.float64)
             self.step = self.bias_step = float(options.rate)
         elif matrix.whole is None:
             raise NeedsFloats
         else:
             self.rows, scale, _ = matrix.whole
             per_rate = simplest(Fraction(scale) / options.rate)
-            start = [w and w * per_rate for w in examples.start]
-            start[-1] *= scale
+            terms = ((*weights, bias * scale) for *weights, bias in examples.start)
+            start = [w and w * per_rate for gate in terms for w in gate]
             self.step = step = common_denominator(start)
             self.bias_step = step * scale**2
             whole = scaled(start, step)
             if max(self.bias_step, *map(abs, whole)) > SUM_LIMIT:
                 raise NeedsFloats
-            self.start = np.array([whole], np.int64)
+            self.start = np.array(whole, np.int64).reshape(examples.gates, -1)
             unit = Fraction(options.rate) / (step * scale)
             self.unit, self.bias_unit = simplest(unit), simplest(unit / scale)
         if options.fixed_bias:
@@ -57,4 +58,4 @@ class FixedPoint:
 
     def _linear(self, *values: Number) -> Linear:
         weights = values[:-1] if self.unit == 1 else (simplest(w * self.unit) for w in values[:-1])
-        return Linear(tuple(weights), simplest(values[-1] * self.bias_unit))
+        return self.unscaled(Linear(tuple(weights), simplest(values[-1] * self.bias_unit)))

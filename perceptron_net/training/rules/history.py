@@ -11,15 +11,19 @@ RECORDED_UPDATES = 10_000_000
 
 
 class Log(NamedTuple):
-    """For each update: its row, how many visits came before it, and ± the row's loss."""
+    """For each update: its row, how many visits came before it, and ± the row's loss.
+
+    Only the argmax rule fills in `rivals`, the class that it subtracted the row from.
+    """
 
     rows: Array
     visits: Array
     losses: Array
+    rivals: Array
 
     @staticmethod
     def with_room(updates: int) -> "Log":
-        return Log(np.empty(updates, np.int32), np.empty(updates, np.int64), np.empty(updates))
+        return Log(*(np.empty(updates, t) for t in (np.int32, np.int64, np.float64, np.int16)))
 
 
 class History:
@@ -28,11 +32,11 @@ class History:
     Of all the `updates`, about the first `RECORDED_UPDATES` are `recorded`. The rest are counted.
     """
 
-    def __init__(self, rows: int, restarts: bool) -> None:
+    def __init__(self, rows: int, gates: int, restarts: bool) -> None:
         self.updates = self.recorded = 0
         self.restarts, self.loss_unit = restarts, 1.0
         self._logs = [Log.with_room(0)]
-        self._later = np.zeros(rows, np.int64)
+        self._later = np.zeros((gates, rows), np.int64)
 
     def add(self, log: Log, loss_unit: float) -> None:
         self.loss_unit = loss_unit
@@ -40,8 +44,13 @@ class History:
             self._logs.append(log)
             self.recorded += len(log.rows)
         else:
-            np.add.at(self._later, log.rows, 1)
+            np.add.at(self._later.reshape(-1), self.cells(log), 1)
         self.updates += len(log.rows)
+
+    def cells(self, log: Log) -> Array:
+        """Where each update counts in a flattened (gates, rows) array: by its rival and its row."""
+        gates, rows = self._later.shape
+        return log.rows if gates == 1 else log.rivals.astype(np.intp) * rows + log.rows
 
     def _joined(self) -> Log:
         if len(self._logs) > 1:
@@ -56,15 +65,20 @@ class History:
     def visits(self) -> Array:
         return self._joined().visits
 
+    @property
+    def rivals(self) -> Array:
+        return self._joined().rivals
+
     @cached_property
     def losses(self) -> Array:
         return np.abs(self._joined().losses) * self.loss_unit
 
     @cached_property
     def epochs(self) -> Array:
-        return np.arange(self.recorded) if self.restarts else self.visits // len(self._later)
+        return np.arange(self.recorded) if self.restarts else self.visits // self._later.shape[1]
 
     def counts(self, updates: int | None = None) -> Array:
-        """The updates on each row, in all or among the first `updates`."""
-        counts = np.bincount(self.rows[:updates], minlength=len(self._later))
+        """The (gates, rows) numbers of updates, in all or among the first `updates`."""
+        cells = self.cells(Log(*(item[:updates] for item in self._joined())))
+        counts = np.bincount(cells, minlength=self._later.size).reshape(self._later.shape)
         return counts + self._later if updates is None or updates > self.recorded else counts

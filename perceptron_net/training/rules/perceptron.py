@@ -1,4 +1,4 @@
-"""What the primal and dual rules share: weights = start + η·Σ count·y·x over the rows."""
+"""What the primal, dual and Hebb rules share: weights = start + η·Σ count·y·x over the rows."""
 
 from fractions import Fraction
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.loops import run_loop
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.models.decision_functions import KernelSum, Linear
+from perceptron_net.training.models.decision_functions import DecisionFunction, KernelSum, Linear
 from perceptron_net.training.rules.history import Log
 from perceptron_net.training.rules.run import SLICE_UPDATES, SLICE_WORK, Run
 from perceptron_net.training.training_set import Sums, TrainingSet
@@ -18,25 +18,43 @@ class PerceptronRun(Run):
     def __init__(self, examples: TrainingSet, why_floats: str | None) -> None:
         super().__init__(examples, why_floats)
         self.averaged = examples.options.keep == "averaged"
-        self._stamps = np.zeros(len(examples.labels), np.int64)  # Each row's total of `log.visits`.
+        # In the shape of the counts, the total of the visits before each update.
+        self._stamps = np.zeros((examples.gates, len(examples.labels)), np.int64)
 
     def advance(self, epochs: int, updates: int = SLICE_UPDATES) -> Log:
         log = super().advance(epochs, updates)
         if self.averaged:
-            np.add.at(self._stamps, log.rows, log.visits)
+            np.add.at(self._stamps.reshape(-1), self.history.cells(log), log.visits)
         return log
 
+    @property
+    def radius2(self) -> float:
+        """In an exact run, R², the largest squared length of (x, 1)..."""
+        assert self.examples.matrix.whole is not None
+        return self.examples.matrix.whole.radius2
+
+    @property
+    def length2(self) -> float:
+        """...and ‖ŵ‖², in such units that no sum is larger than ‖ŵ‖·R."""
+        weights = self.weights.astype(np.float64)
+        weights[:, -1] *= float(Fraction(self.form.bias_unit) / self.form.unit)
+        return float(np.square(weights).sum())
+
     def from_counts(self, counts: Array, rate: Number) -> Sums:
-        """The model after `counts[i]` updates on each row i."""
-        options, matrix = self.examples.options, self.examples.matrix
-        signed, (*weights, bias) = counts * self.examples.labels, self.examples.start
-        bias = simplest(bias + (0 if options.fixed_bias else rate * sum(signed.tolist())))
+        """The model after these counts of updates, as `History.counts` has them."""
+        gates = zip(self.examples.signed(counts), self.examples.start, strict=True)
+        return tuple(self._gate(signed, rate, *start) for signed, start in gates)
+
+    def _gate(self, signed: Array, rate: Number, *start: Number) -> DecisionFunction:
+        options, matrix = self.examples.options, self.examples.seen
+        bias = simplest(start[-1] + (0 if options.fixed_bias else rate * sum(signed.tolist())))
         if options.kernel:
-            used = np.flatnonzero(counts)
+            used = np.flatnonzero(signed)
             amounts = tuple(simplest(rate * count) for count in signed[used].tolist())
-            return (KernelSum(options.kernel, matrix.values[used], amounts, bias, matrix.signals),)
-        totals = zip(weights, matrix.combination(signed), strict=True)
-        return (Linear(tuple(to_number(start + rate * total) for start, total in totals), bias),)
+            return KernelSum(options.kernel, matrix.values[used], amounts, bias, matrix.signals)
+        totals = zip(start[:-1], matrix.combination(signed), strict=True)
+        weights = tuple(to_number(first + rate * total) for first, total in totals)
+        return self.examples.unscaled(Linear(weights, bias))
 
     def _amounts(self, updates: int | None) -> tuple[Array, Number]:
         """α as counts and their unit. In an average, an update counts at every later visit."""
@@ -48,8 +66,12 @@ class PerceptronRun(Run):
     def average(self) -> Sums:
         return self.from_counts(*self._amounts(None))
 
-    def alpha(self, updates: int | None) -> list[Number]:
+    def novikoff_bound(self) -> int | float | None:
+        return self.examples.novikoff_bound()
+
+    def alpha(self, gate: int, updates: int | None) -> list[Number]:
         counts, unit = self._amounts(updates)
+        counts = np.abs(self.examples.signed(counts)[gate])
         values = {count: simplest(count * unit) for count in set(counts.tolist())}
         return [values[count] for count in counts.tolist()]
 
@@ -57,8 +79,17 @@ class PerceptronRun(Run):
         """Found by adding up the recorded rows, which is quicker than making the run again."""
         if self.examples.options.penalty:  # It acts between the updates too.
             return super().weights_after(stops)
+        return np.stack(
+            [self._replayed(gate, stops) for gate in range(self.examples.gates)], axis=1
+        )
+
+    def _replayed(self, gate: int, stops: Array) -> Array:
         form, updated, found = self.form, self.history.rows, []
-        state = (form.rows, self.examples.labels, form.start[0].copy(), form.step, form.bias_step)
+        if self.examples.gates > 1:
+            moved = np.flatnonzero(self.examples.moves(self.history, gate))
+            updated, stops = updated[moved], np.searchsorted(moved, stops)
+        labels = self.examples.side(gate)
+        state = (form.rows, labels, form.start[gate].copy(), form.step, form.bias_step)
         size = SLICE_WORK // self.update_work + 1
         for start in range(0, int(stops[-1]) + 1, size):
             part = updated[start : min(start + size, stops[-1])]
@@ -68,7 +99,7 @@ class PerceptronRun(Run):
             work = (len(part) + len(local)) * (form.start.shape[1] + 16)
             run_loop(_replay, work, *state, part, local, weights)
             found.append(weights[:-1])
-        return np.vstack(found)[:, None]
+        return np.vstack(found)
 
 
 def _replay(

@@ -16,6 +16,7 @@ _CANDIDATE_CELLS = 1 << 24
 def candidates(examples: TrainingSet, history: History, visits: int) -> Array:
     """The updates whose weights are tried: all, or those that lasted longest without a mistake."""
     count, width = examples.matrix.values.shape
+    width *= examples.gates
     work = POCKET_WORK if examples.options.keep == "pocket" else BEST_WORK
     most = max(work, visits * width // 8) // (count * (width + 8))
     most = max(min(most, _CANDIDATE_CELLS // (width + 1)), 3)
@@ -27,10 +28,15 @@ def candidates(examples: TrainingSet, history: History, visits: int) -> Array:
 def errors(rows: Array, labels: Array, tried: Array) -> Array:
     """How many rows each of (models, gates, features + 1) weights gets wrong."""
     found = np.zeros(len(tried), np.int64)
+    gates, size = tried.shape[1:]
     for models in blocks(len(tried), 256):
-        weights = tried[models, 0].astype(np.float64)
-        for part in blocks(len(rows), max(len(weights), rows.shape[1])):
+        weights = tried[models].astype(np.float64).reshape(-1, size)
+        for part in blocks(len(rows), max(len(weights), size)):
             sums = weights[:, :-1] @ rows[part].astype(np.float64, copy=False).T
-            wrong = (sums >= -weights[:, -1:]) != (labels[part] > 0)
+            if gates == 1:
+                wrong = (sums >= -weights[:, -1:]) != (labels[part] > 0)
+            else:
+                scores = (sums + weights[:, -1:]).reshape(-1, gates, sums.shape[1])
+                wrong = scores.argmax(axis=1) != labels[part]
             found[models] += wrong.view(np.uint8).sum(axis=1, dtype=np.int32)
     return found

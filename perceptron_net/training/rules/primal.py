@@ -32,7 +32,7 @@ class PrimalRun(PerceptronRun):
             self.visit_work += 3 * self.weights.size
             advice = f"lower {option('alpha')}, get weights that fit from {option('rule', 'lp')}"
             self.caveat = Caveat("the penalty kept the rule from them", advice)
-        elif options.fixed_bias and examples.start[-1]:
+        elif options.fixed_bias and any(start[-1] for start in examples.start):
             reason = "beside this fixed bias, steps of this size may never land on them"
             self.caveat = Caveat(reason, f"try a smaller {option('rate')}, free the bias")
         self.debts = np.zeros(self.weights.shape)
@@ -41,22 +41,24 @@ class PrimalRun(PerceptronRun):
 
     def safe_updates(self) -> float:
         # A sum is at most ‖ŵ‖·R, and by Novikoff's argument an update adds at most R² to ‖ŵ‖².
-        whole, step = self.examples.matrix.whole, self.form.step
-        assert whole is not None
-        weights, bias = self.weights[0, :-1].astype(np.float64), float(self.weights[0, -1])
-        length2 = float(weights @ weights) + (bias / whole.scale) ** 2
-        growth = step**2 * whole.radius2 + (0 if self.form.bias_step else 2 * step * abs(bias))
-        return (SUM_LIMIT**2 / whole.radius2 - length2) / growth
+        # An argmax update moves two gates, and its sum is a difference of two.
+        step, moved = self.form.step, min(self.examples.gates, 2)
+        held = 0 if self.form.bias_step else 2 * step * float(np.abs(self.weights[:, -1]).max())
+        radius2 = moved * self.radius2
+        return (SUM_LIMIT**2 / radius2 - self.length2) / (step**2 * radius2 + moved * held)
 
     def loop(self, log: tuple[Array, ...], work: int) -> None:
+        self._update(log, work)
+        if not self.exact and not np.abs(self.weights).max() < 1e150:
+            # Looking for a bad value only now spares good data a pass over all its rows.
+            checked_floats(self.form.rows)
+
+    def _update(self, log: tuple[Array, ...], work: int) -> None:
         form = self.form
         run_loop(
             _primal, work, form.rows, self.examples.labels, self.weights[0], form.step,
             form.bias_step, self.penalty, self.debts[0], self.order, self.cursor, log, reorder=True,
         )  # fmt: skip
-        if not self.exact and not np.abs(self.weights).max() < 1e150:
-            # Looking for a bad value only now spares good data a pass over all its rows.
-            checked_floats(form.rows)
 
 
 def _primal(
@@ -68,7 +70,8 @@ def _primal(
     bias = weights[width]
     while walk.goes_on(cursor, log):
         forced = cursor[walk.FORCED]
-        for place in range(cursor[walk.PLACE], count):
+        end = walk.pass_end(cursor, count)
+        for place in range(cursor[walk.PLACE], end):
             row = place if order is None else walk.draw(order, place, cursor)
             total = bias
             for column in range(width):
@@ -88,7 +91,7 @@ def _primal(
             if wrong and walk.log_update(log, cursor, row, place, total):
                 break
         else:
-            cursor[walk.PLACE] = count
+            cursor[walk.PLACE] = end
         walk.close_pass(cursor, count)
     weights[width] = bias
 

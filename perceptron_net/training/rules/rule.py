@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from perceptron_net.progress import Progress
-from perceptron_net.training.rules.run import Run
+from perceptron_net.training.rules.run import Run, Stop
 from perceptron_net.training.training_set import Sums, TrainingSet
 
-Stop = Literal["converged", "epochs", "tolerance", "verdict", "budget"]
+PLAIN_WEIGHTS = {
+    "kernel": "only the dual rule takes a kernel",
+    "penalty": "it is for the primal rule",
+}
+"""What most rules refuse."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +31,7 @@ class RuleResult:
 
 @dataclass(frozen=True)
 class Rule:
-    """`refuses` has the reason for each option that makes no sense with the rule."""
+    """`refuses` has the reason for each `option`, or `option=choice`, that makes no sense."""
 
     solve: Callable[[TrainingSet, Progress], RuleResult]
     refuses: Mapping[str, str]

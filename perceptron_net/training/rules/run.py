@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from math import inf
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,10 @@ from perceptron_net.training.training_set import Sums, TrainingSet
 VISIT_WORK = 16  # What a visit costs beyond its multiplications. Work is counted in those.
 SLICE_WORK = 1 << 28  # Ctrl-C is seen between slices.
 SLICE_UPDATES = 1 << 20
+MOST_EPOCHS = 10_000  # For a rule that may never end, unless it is given a number.
+
+Stop = Literal["converged", "settled", "done", "epochs", "tolerance", "verdict", "budget"]
+"""After "converged", no row is wrong. "settled" and "done" are a rule's own reasons to end."""
 
 
 class Caveat(NamedTuple):
@@ -34,19 +38,24 @@ class Run(ABC):
     """
 
     caveat: Caveat | None = None
+    mistake_driven = True  # Otherwise it updates at every row, and its last weights are its answer.
+    most_epochs = 1 << 62
 
     def __init__(self, examples: TrainingSet, why_floats: str | None) -> None:
         options, (count, width) = examples.options, examples.matrix.values.shape
         self.examples, self.why_floats, self.exact = examples, why_floats, why_floats is None
-        self.work, self.visit_work = 0, width + 1 + VISIT_WORK
-        self.update_work = self.visit_work + VISIT_WORK
+        self.rate, self.work = options.rate, 0
+        self.visit_work = (width + 1) * examples.gates + VISIT_WORK
+        self.update_work = width + 1 + 2 * VISIT_WORK
         # The first mistake in a fresh order is a fair pick among all the mistakes.
-        self.history = History(count, restarts=options.order in ("random", "restart"))
+        self.history = History(
+            count, examples.gates, restarts=options.order in ("random", "restart")
+        )
         self.order = np.arange(count) if options.order in ("random", "shuffle") else None
         self.cursor = np.zeros(walk.SLOTS, np.int64)
         self.cursor[walk.RESTARTS] = self.history.restarts
         self.cursor[walk.TIE_IS_HIGH] = options.mistake == "prediction"
-        self.cursor[walk.FORCED] = -1
+        self.cursor[walk.FORCED], self.cursor[walk.LAST_VISIT] = -1, 1 << 62
         self.cursor[walk.RANDOM] = Random(options.seed).randrange(1, 2**31 - 1)
 
     @abstractmethod
@@ -56,6 +65,10 @@ class Run(ABC):
     def safe_updates(self) -> float:
         """How many more updates are sure to keep an exact run exact."""
         return inf
+
+    def cap_epochs(self) -> None:
+        if "epochs" not in self.examples.options.given:
+            self.most_epochs = MOST_EPOCHS
 
     @cached_property
     def form(self) -> FixedPoint:
@@ -96,17 +109,29 @@ class Run(ABC):
         self.history.add(log, float(self.loss_unit))
         return log
 
-    def converged(self) -> bool:
-        """Whether a pass had no mistake, and the weights as written have none either."""
-        if not self.cursor[walk.CLEAN] or self.exact:
-            return bool(self.cursor[walk.CLEAN])
-        if len(mistakes := self.examples.mistakes(self.last(), self.examples.options.mistake)):
-            self.cursor[walk.CLEAN] = 0
-            if not self.examples.options.penalty:  # Rounding hid it, and would hide it again.
-                self.cursor[walk.FORCED] = mistakes[0]
-        return not len(mistakes)
+    def visit_one(self) -> tuple[int, Log]:
+        """Visit the next row, and say which it was."""
+        place = int(self.cursor[walk.PLACE])
+        self.cursor[walk.LAST_VISIT] = self.visits + 1
+        log = self.advance(1, 1)
+        self.finished()
+        return place if self.order is None else int(self.order[place]), log
 
-    def finish(self) -> None:  # noqa: B027
+    def finished(self) -> Stop | None:
+        """It has converged once a pass has no mistake, and the weights as written have none."""
+        if self.cursor[walk.CLEAN] and not self.exact:
+            by = "prediction" if self.cursor[walk.TIE_IS_HIGH] else "margin"
+            if len(mistakes := self.examples.mistakes(self.last(), by)):
+                self.cursor[walk.CLEAN] = 0
+                if not self.examples.options.penalty:  # Rounding hid it, and would hide it again.
+                    self.cursor[walk.FORCED] = mistakes[0]
+        return "converged" if self.cursor[walk.CLEAN] else None
+
+    def again(self) -> "Run":
+        """The same run, at its start."""
+        return type(self)(self.examples, self.why_floats)
+
+    def release(self) -> None:  # noqa: B027
         """Let go of whatever only the loop needs."""
 
     # The models of a run. `stops` is an ascending array of numbers of updates.
@@ -116,11 +141,11 @@ class Run(ABC):
 
     def weights_after(self, stops: Array) -> Array:
         """Found by making the run again."""
-        again, found = type(self)(self.examples, self.why_floats), []
+        again, found = self.again(), []
         for stop in stops.tolist():
-            while (missing := stop - again.history.updates) > 0 and again.epochs < self.epochs:
-                again.advance(min(self.epochs - again.epochs, missing), missing)
-                if again.converged():
+            while (missing := stop - again.history.updates) > 0 and again.epochs <= self.epochs:
+                again.advance(min(self.epochs + 1 - again.epochs, missing), missing)
+                if again.finished():
                     break
             found.append(again.weights.copy())
         return np.array(found)
@@ -143,6 +168,19 @@ class Run(ABC):
         """The mean of the weights over every visit. A rule without one refuses the option."""
         raise NotImplementedError
 
-    def alpha(self, updates: int | None) -> list[Number] | None:
+    # What a rule may add to the report.
+
+    def alpha(self, gate: int, updates: int | None) -> list[Number] | None:
         """If the kept weights are a sum of rows, how much of each they have."""
+        return None
+
+    def novikoff_bound(self) -> int | float | None:
+        return None
+
+    def figures(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def failure(self) -> str | None:
+        """Why the weights are of no use, if they are not."""
         return None

@@ -14,21 +14,31 @@ from perceptron_net.numeric.loops import inlined
 RESTARTS = 0  # A pass ends at its first update.
 TIE_IS_HIGH = 1  # A sum of 0 is no mistake on a high row.
 LAST_EPOCH = 2
-FORCED = 3  # A row to count as a mistake whatever its sum, or -1.
+LAST_VISIT = 3
+FORCED = 4  # A row to count as a mistake whatever its sum, or -1.
 # Then what the loops keep up:
-RANDOM = 4
-EPOCH = 5  # Finished passes.
-VISITS = 6  # Rows seen in the finished passes.
-PLACE = 7  # Rows seen in this pass.
-DIRTY = 8  # This pass has had an update.
-CLEAN = 9  # The last pass had none.
-LOGGED = 10  # Updates in this call's log.
-SLOTS = 11
+RANDOM = 5
+EPOCH = 6  # Finished passes.
+VISITS = 7  # Rows seen in the finished passes.
+PLACE = 8  # Rows seen in this pass.
+DIRTY = 9  # This pass has had an update.
+CLEAN = 10  # The last pass had none.
+LOGGED = 11  # Updates in this call's log.
+SLOTS = 12
 
 
 @inlined
 def goes_on(cursor: Any, log: Any) -> Any:
-    return cursor[EPOCH] < cursor[LAST_EPOCH] and cursor[LOGGED] < len(log[0]) and not cursor[CLEAN]
+    early = (
+        cursor[EPOCH] < cursor[LAST_EPOCH] and cursor[VISITS] + cursor[PLACE] < cursor[LAST_VISIT]
+    )
+    return early and cursor[LOGGED] < len(log[0]) and not cursor[CLEAN]
+
+
+@inlined
+def pass_end(cursor: Any, count: int) -> Any:
+    """The place in this pass at which to stop."""
+    return min(count, cursor[LAST_VISIT] - cursor[VISITS])
 
 
 @inlined
@@ -60,7 +70,7 @@ def log_update(log: Any, cursor: Any, row: int, place: int, loss: Any) -> Any:
 
 @inlined
 def close_pass(cursor: Any, count: int) -> None:
-    if cursor[PLACE] == count or cursor[RESTARTS]:
+    if cursor[PLACE] == count or (cursor[RESTARTS] and cursor[DIRTY]):
         cursor[EPOCH] += 1
         cursor[VISITS] += cursor[PLACE]
         cursor[CLEAN], cursor[DIRTY], cursor[PLACE] = 1 - cursor[DIRTY], 0, 0
