@@ -62,14 +62,14 @@ def fit_html(fit: "Fit") -> str:
     from perceptron_net.drawing.plots.figures import training_figure
 
     rows = [
-        (g.name, formula(g, g.decider), f"{g.updates:,}", f"{g.epochs:,}", f"{g.errors:,}")
-        for g in fit.gates
+        (g.run_name, formula(g, g.decider), f"{g.updates:,}", f"{g.epochs:,}", f"{g.errors:,}")
+        for g in fit.runs
     ]
     table = _html_table(("gate", "model", "updates", "epochs", "rows wrong"), rows, 1)
-    cells = sum(gate.rows.size for gate in fit.gates)
-    if len(fit.gates) > _MOST_GATES_UNASKED or cells > _MOST_CELLS_UNASKED:
+    cells = sum(gate.rows.size for gate in fit.runs)
+    if len(fit.runs) > _MOST_GATES_UNASKED or cells > _MOST_CELLS_UNASKED:
         return table
-    picture = b64encode(figure_bytes(training_figure(fit.gates), "png")).decode()
+    picture = b64encode(figure_bytes(training_figure(fit.runs), "png")).decode()
     size = "max-width: 100%; zoom: 0.6"
     return (
         f'{table}<img alt="Training plots" style="{size}" src="data:image/png;base64,{picture}"/>'

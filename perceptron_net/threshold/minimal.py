@@ -42,7 +42,7 @@ def minimal_weights(rows: ArrayLike, labels: ArrayLike) -> Gate | None:
     try:
         bits, high = np.asarray(rows, np.float64), np.asarray(labels, np.float64) > 0
     except (TypeError, ValueError):
-        bits = high = np.empty(0)
+        bits, high = np.empty(0), np.empty(0, bool)
     if bits.ndim != 2 or high.shape != bits.shape[:1] or (bits != (bits > 0)).any():
         raise DataError("minimal_weights needs rows of 0s and 1s, and a truth value for each.")
     return _least_for_rows(bits, high, [], silent, SEARCH_WORK)

@@ -65,7 +65,7 @@ class ManyClasses(TrainingSet):
         apart = lengths[self.labels]
         distances = np.divide(leads, apart, out=np.full_like(leads, np.inf), where=apart > 0)
         row, rival = np.unravel_index(distances.argmin(), distances.shape)
-        own, pair = self.labels[row], np.isin(self.labels, [self.labels[row], rival])
+        own, pair = int(self.labels[row]), np.isin(self.labels, [self.labels[row], rival])
         two = TrainingSet(Matrix(self.matrix.values[pair]), self.side(own)[pair], self.options)
         return two.margin((sums[own].minus(sums[rival]),))
 

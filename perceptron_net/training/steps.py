@@ -97,7 +97,7 @@ def _lines(gate: GateFit, runs: int) -> Iterator[dict[tuple[str, str], Cell]]:
             return
         if visit.updated:
             own = gate.examples.labels[visit.index] if gate.classes else 0
-            for moved in {own, visit.rival} - {None}:
+            for moved in [own] if visit.rival is None else [own, visit.rival]:
                 alpha[moved][visit.index] += gate.options.rate
         line: dict[tuple[str, str], Cell] = {("", "gate"): gate.run_name} if runs > 1 else {}
         line |= {("", "epoch"): visit.epoch, ("", "row"): visit.row}

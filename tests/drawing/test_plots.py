@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import perceptron_net as pn
-from perceptron_net.drawing.plots import animation, decision, plot_epochs, plot_fit, save_plot
+from perceptron_net.drawing.plots import animation, plane, plot_epochs, plot_fit, save_plot
 from perceptron_net.errors import OptionError
 
 # Matplotlib reports a degenerate plot as a warning. Not every machine has a Chinese font.
@@ -110,7 +110,7 @@ def test_more_features_are_drawn_as_distances():
 
 
 def test_many_rows_are_sampled_and_say_so(monkeypatch):
-    monkeypatch.setattr(decision, "PLOTTED_ROWS", 50)
+    monkeypatch.setattr(plane, "PLOTTED_ROWS", 50)
     rows = np.random.default_rng(0).integers(-99, 99, (400, 2))
     ax = drawn(pn.train(rows, rows[:, 0] > 0))
     assert len(marks(ax, "y = True") + marks(ax, "y = False")) == 50
@@ -123,6 +123,38 @@ def test_mistakes_and_loss_by_epoch(three_points):
         assert line.get_xydata().tolist() == [[n, value] for n, value in enumerate(wanted, 1)]
     (line,) = plot_epochs(pn.train(CORNERS, XOR, epochs=2000), Figure().add_subplot()).lines
     assert set(line.get_ydata()) == {4} and line.get_xdata()[-1] == 2000
+
+
+def test_a_run_that_restarts_shows_the_errors_after_each_update():
+    fit = pn.train(CORNERS, [0, 0, 0, 1], order="restart")
+    (line,) = plot_epochs(fit, Figure().add_subplot()).lines
+    sums = [np.array(CORNERS) @ m.weights + m.bias for m in fit.after(range(fit.updates + 1))]
+    wanted = [((each >= 0) != [0, 0, 0, 1]).sum() for each in sums]
+    assert line.get_ydata().tolist() == wanted and (wanted[0], wanted[-1]) == (3, 0)
+
+
+@pytest.mark.parametrize("width", [1, 2, 4])
+def test_one_map_holds_each_row_in_its_own_class(width):
+    rows = np.array(
+        [[1, 0, 2, 1], [2, 1, 0, 0], [4, 5, 1, 1], [5, 4, 0, 3], [7, 0, 1, 1], [8, 1, 2, 0]]
+    )
+    fit = pn.train(rows[:, :width], list("AABBCC"), rule="lp")
+    ax = drawn(fit)
+    regions = {item.get_gid(): item.get_paths()[0] for item in ax.collections if item.get_gid()}
+    for code, label in enumerate("ABC"):
+        assert (
+            regions[f"region{code}"].contains_points(marks(ax, f"y = {label}")).tolist()
+            == [True] * 2
+        )
+
+
+def test_many_classes_of_many_features_show_their_leads(tmp_path):
+    fit = pn.train(np.eye(4) * 2, list("ABCD"))
+    scores = fit.model.decision_values(np.eye(4) * 2)[2]
+    assert marks(drawn(fit), "y = C") == [[3, scores[2] - np.delete(scores, 2).max()]]
+    save_plot(fit, tmp_path / "run.gif")
+    with Image.open(tmp_path / "run.gif") as image:
+        assert image.n_frames == fit.updates + 1
 
 
 def test_a_gif_has_a_frame_for_each_update_up_to_a_limit(three_points, tmp_path, monkeypatch):
@@ -150,6 +182,8 @@ def test_names_stay_text(awkward_names, tmp_path):
 def test_the_command_plots_every_gate(pnet, tmp_path):
     (tmp_path / "data.csv").write_text("x,z,kind\n0,0,ant\n4,0,bee\n0,4,cat\n")
     assert pnet("train", "data.csv", "--plot", "plot.svg").exit_code == 0
+    assert (tmp_path / "plot.svg").read_text(encoding="utf-8").count("converged") == 1
+    pnet("train", "data.csv", "--plot", "plot.svg", "--multiclass", "one-vs-rest")
     assert (tmp_path / "plot.svg").read_text(encoding="utf-8").count("converged") == 3
     result = pnet("train", "data.csv", "--plot", "plot.bmp")
     assert result.exit_code == 2 and ".png, .svg, .pdf, .gif" in result.stderr

@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from perceptron_net.drawing.plots.boundary import View, in_plane, is_line, nearest_on_line
+from perceptron_net.drawing.plots.boundary import is_line, nearest_on_line
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
+from perceptron_net.drawing.plots.plane import View, in_plane
 from perceptron_net.progress import Progress
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import DecisionFunction
@@ -54,10 +55,10 @@ def _frames(gate: GateFit, steps: Sequence[int]) -> Iterator[Image.Image]:
         ax.clear()
         return Image.frombytes("RGBA", _PIXELS, stream.getvalue()).convert("RGB").quantize(128)
 
-    deciders = gate.after(steps)
-    view = _view(gate, deciders)
-    for updates, decider in zip(steps, deciders, strict=True):
-        draw_step(ax, gate, updates, decider, view)
+    models = gate.all_after(steps)
+    view = _view(gate, [] if gate.classes else [sums[0] for sums in models])
+    for updates, sums in zip(steps, models, strict=True):
+        draw_step(ax, gate, updates, sums, view)
         yield snapshot()
     draw_result(ax, gate, view)
     yield snapshot()

@@ -1,43 +1,21 @@
 """A gate's regions, boundary, margin and normal, over a plane of one or two features."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from perceptron_net.drawing.labels import INK, MUTED, short_number
+from perceptron_net.drawing.plots.plane import View, in_plane, line_ends, region_colour
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 
-LOW_REGION, HIGH_REGION = "#e6effa", "#fff1e0"
+LOW_REGION, HIGH_REGION = region_colour(0), region_colour(1)
 BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 1.6, "linestyle": "-"}
 MARGIN: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": "--"}
 
 _GRID = 180
-_MOST_UNEVEN = 5  # Features whose ranges differ by more than this get scales of their own.
-
-
-class View(NamedTuple):
-    """The middle of the plotted rectangle, and its width and height."""
-
-    centre: Array
-    size: Array
-
-    @staticmethod
-    def around(points: Array) -> "View":
-        least, most = points.min(axis=0), points.max(axis=0)
-        size = np.maximum(most - least, 1e-9 * np.abs(most))
-        size[size == 0] = size.max() or 1
-        if size.max() <= _MOST_UNEVEN * size.min():
-            size[:] = size.max()  # On equal scales, the normal is seen to be perpendicular.
-        # A few points, like a gate's four corners, need more room around them than a cloud.
-        return View((least + most) / 2, size * (1.7 if len(points) <= 16 else 1.2))
-
-
-def in_plane(points: Array) -> Array:
-    """Rows of one or two features as (n, 2) floats."""
-    return np.pad(points.astype(np.float64), ((0, 0), (0, 2 - points.shape[1])))
 
 
 def is_line(gate: GateFit, decider: DecisionFunction) -> bool:
@@ -56,11 +34,10 @@ def draw_boundary(
 ) -> None:
     """`margin` is a distance, in a kernel's own space if there is one; 0 draws none."""
     width, straight = gate.data.points.shape[1], is_line(gate, decider)
-    steps = np.linspace(-0.5, 0.5, 2 if straight else _GRID)
-    across, up = view.centre[:, None] + view.size[:, None] * steps
-    grid = np.stack(np.meshgrid(across, up), axis=-1)
+    grid = view.grid(2 if straight else _GRID)
+    across, up = grid[0, :, 0], grid[:, 0, 1]
     rows = gate.data.schema.with_products(grid.reshape(-1, 2)[:, :width])
-    sums = decider.sums(rows).reshape(len(steps), -1)
+    sums = decider.sums(rows).reshape(len(up), -1)
     reach = 2 * np.abs(sums).max() or 1.0
     # A sum of exactly 0 is high, so the low region stops just short of it.
     levels = [-reach, -np.finfo(np.float64).tiny, reach]
@@ -78,22 +55,17 @@ def draw_boundary(
         for style, heights in [(BOUNDARY, [0]), (MARGIN, [-gap, gap])][: 2 if gap else 1]:
             keywords = {f"{key}s": value for key, value in style.items()}
             ax.contour(across, up, sums, heights, **keywords)
-    ax.set(xlim=(across[0], across[-1]), ylim=(up[0], up[-1]))
-    ax.set_box_aspect(1 if width == 2 else 0.3)
 
 
 def _draw_line(ax: Axes, decider: DecisionFunction, view: View, margin: float) -> None:
     assert isinstance(decider, Linear)
     normal, offset = _unit_form(decider)
-    # Directions are worked out as they appear on the page, where the scales may differ.
-    seen = normal * view.size
-    seen /= np.hypot(*seen)
-    step = seen * view.size
-    foot = view.centre - (normal @ view.centre + offset) / (normal @ step) * step
-    along = np.outer([-2, 2], seen[::-1] * [-1, 1] * view.size)
-    ax.plot(*(foot + along).T, gid="boundary", **BOUNDARY)
+    ends = line_ends(view, normal, offset)
+    ax.plot(*ends.T, gid="boundary", **BOUNDARY)
     for side in (-1, 1) if margin else ():
-        ax.plot(*(foot + along + side * margin * normal).T, gid="margin", **MARGIN)
+        ax.plot(*(ends + side * margin * normal).T, gid="margin", **MARGIN)
+    seen = normal * view.size / np.hypot(*(normal * view.size))  # The normal, on the page.
+    foot, step = ends.mean(axis=0), seen * view.size
     arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 0, "linewidth": 1.2}
     if len(decider.weights) == 1:  # The rows lie along the middle, where it would hide one.
         foot = foot + np.array([0, 0.3]) * view.size

@@ -1,4 +1,4 @@
-"""One gate against its training rows, at the end of the run or after any number of updates."""
+"""A run's model against its training rows, at the end or after any number of updates."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,52 +10,61 @@ from matplotlib.ticker import MaxNLocator
 
 from perceptron_net.datasets.schema import Label, spelt
 from perceptron_net.drawing.labels import INK, LIT, MUTED, short_name, short_number
+from perceptron_net.drawing.plots import classes, plane
 from perceptron_net.drawing.plots.axes import label_axes, literally
 from perceptron_net.drawing.plots.boundary import (
     BOUNDARY,
     HIGH_REGION,
     LOW_REGION,
     MARGIN,
-    View,
     draw_boundary,
-    in_plane,
     is_line,
 )
+from perceptron_net.drawing.plots.plane import View
 from perceptron_net.errors import plural
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
-
-PLOTTED_ROWS = 5_000  # Of more, a seeded sample is drawn, and the plot says so.
+from perceptron_net.training.training_set import Sums
 
 _BLUE, _RED, _PURPLE = "#1d5fbf", "#c0142c", "#7a2fa8"
 _MOST_NUMBERED = 8
+_MOST_IN_LEGEND = 20
 
 
 def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
     """The kept model, with its margin, and the rows that carry weight or prove it cannot fit."""
     witness = sorted(gate.witness) if gate.separable is False else []
-    margin = max(gate.margin or 0, 0)
-    scene = _Scene(ax, gate, gate.decider, witness, view, margin)
-    if gate.rule in ("dual", "kernel"):
+    margin = 0 if gate.classes else max(gate.margin or 0, 0)
+    scene = _Scene(ax, gate, gate.sums, witness, view, margin)
+    if gate.rule in ("dual", "kernel") and not gate.classes:
         scene.ring(
             [row for row, amount in enumerate(gate.alpha or ()) if amount], "α > 0", "o", MUTED
         )
     scene.ring(witness, "witness", "D", _PURPLE, numbered=True)
-    if witness and gate.data.points.shape[1] <= 2 and is_line(gate, gate.decider):
+    if (
+        witness
+        and not gate.classes
+        and gate.data.points.shape[1] <= 2
+        and is_line(gate, gate.decider)
+    ):
         scene.join(witness)
     wrong = f", {plural(gate.errors, 'row')} wrong" if gate.errors else ""
     updates = f" after {plural(gate.updates, 'update')}" if gate.converged and gate.updates else ""
     scene.finish(f"{gate.status}{updates}{wrong}")
 
 
-def draw_step(
-    ax: Axes, gate: GateFit, updates: int, decider: DecisionFunction, view: View | None = None
-) -> None:
+def draw_step(ax: Axes, gate: GateFit, updates: int, sums: Sums, view: View | None = None) -> None:
     """The model after some updates, and the row on which it makes its next mistake."""
     mistaken = gate.record.rows[updates : updates + 1].tolist()
-    scene = _Scene(ax, gate, decider, mistaken, view, 0)
-    scene.ring(mistaken, "mistake", "o", _RED, numbered=True)
+    scene = _Scene(ax, gate, sums, mistaken, view, 0)
+    scene.ring(
+        mistaken,
+        "mistake" if gate.run and gate.run.mistake_driven else "next",
+        "o",
+        _RED,
+        numbered=True,
+    )
     if mistaken:
         scene.finish(f"before update {updates + 1:,} of {gate.updates:,}")
     else:
@@ -64,6 +73,9 @@ def draw_step(
 
 def formula(gate: GateFit, decider: DecisionFunction) -> str:
     """The model in a line, such as `w = (1, 1), b = −3`."""
+    if gate.classes:
+        kernel = f", K = {gate.options.kernel}" if gate.options.kernel else ""
+        return f"the largest of {len(gate.classes)} sums{kernel}"
     if not isinstance(decider, Linear):
         model = f"K = {gate.options.kernel}"
     elif len(decider.weights) > 4:
@@ -84,49 +96,48 @@ class _Scene:
         self,
         ax: Axes,
         gate: GateFit,
-        decider: DecisionFunction,
+        sums: Sums,
         needed: Sequence[int],
         view: View | None,
         margin: float,
     ) -> None:
-        self.ax, self.gate, self.decider = ax, gate, decider
-        count = len(gate.labels)
-        sample = np.random.default_rng(0).choice(count, min(count, PLOTTED_ROWS), replace=False)
-        self.rows = np.union1d(sample, np.array(needed, np.intp))
-        self.size = float(np.clip(700 / np.sqrt(len(self.rows)), 14, 130))
-        self.handles: list[Any] = []
-        if gate.data.points.shape[1] <= 2:
-            self.places = self._plane(view, margin)
+        self.ax, self.gate, self.sums, self.decider = ax, gate, sums, sums[0]
+        self.rows = np.union1d(plane.sampled_rows(len(gate.rows)), np.array(needed, np.intp))
+        self.size, flat = plane.mark_size(len(self.rows)), gate.data.points.shape[1] <= 2
+        if gate.classes and (flat or len(gate.classes) == 3):
+            self.places = classes.draw_map(ax, gate, sums, self.rows, view)
         else:
-            self.places = self._distances(margin)
-        for sign, marker, colour, label in ((1, "+", LIT, gate.high), (-1, "_", _BLUE, gate.low)):
-            across, up = self.places[gate.labels[self.rows] == sign].T
+            self.places = self._plane(view, margin) if flat else self._distances(margin)
+        codes = np.maximum(gate.examples.labels[self.rows], 0)
+        self.handles: list[Any] = []
+        for code, label in (
+            enumerate(gate.classes) if gate.classes else ((1, gate.high), (0, gate.low))
+        ):
             name = "the rest" if label is None else f"{short_name(gate.target)} = {_spelt(label)}"
-            marks = ax.scatter(
-                across, up, self.size, colour, marker=marker, label=name, zorder=3,
-                linewidths=self.size**0.5 / 6,
-            )  # fmt: skip
-            self.handles.append(marks)
+            marks = plane.mark_rows(ax, self.places[codes == code], code, self.size, name)
+            self.handles += [marks] * (code < _MOST_IN_LEGEND)
         if margin:
             self.handles.append(Line2D([], [], label=f"margin {margin:.3g}", **MARGIN))
 
     def _plane(self, view: View | None, margin: float) -> Array:
         points = self.gate.data.points[self.rows]
-        places = in_plane(points)
-        draw_boundary(self.ax, self.gate, self.decider, view or View.around(places), margin)
-        names = [*map(short_name, self.gate.features[: points.shape[1]]), ""]
-        label_axes(self.ax, names[0], names[1])
-        for axis, values in zip((self.ax.xaxis, self.ax.yaxis), places.T, strict=True):
-            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=not (values % 1).any()))
-        if points.shape[1] == 1:
-            self.ax.set_yticks([])
-            self.ax.spines["left"].set_visible(False)
+        places = plane.in_plane(points)
+        view = view or View.around(places)
+        draw_boundary(self.ax, self.gate, self.decider, view, margin)
+        plane.frame(self.ax, view, self.gate.features[: points.shape[1]], places)
         return places
 
     def _distances(self, margin: float) -> Array:
         kernel, ax = self.gate.options.kernel, self.ax
-        length = self.decider.length if kernel is None or kernel.is_inner_product else 0
-        heights = self.decider.sums(self.gate.rows[self.rows]) / (length or 1)
+        if self.gate.classes:
+            heights, what = (
+                classes.leads(self.gate, self.sums, self.rows),
+                "lead of the row's class",
+            )
+        else:
+            length = self.decider.length if kernel is None or kernel.is_inner_product else 0
+            heights = self.decider.sums(self.gate.rows[self.rows]) / (length or 1)
+            what = "signed distance to the plane" if length else "weighted sum"
         reach = 1.15 * np.abs(heights).max() or 1
         ax.axhspan(0, reach, color=HIGH_REGION, linewidth=0, zorder=0)
         ax.axhspan(-reach, 0, color=LOW_REGION, linewidth=0, zorder=0)
@@ -135,7 +146,7 @@ class _Scene:
             ax.axhline(side * margin, gid="margin", **MARGIN)
         ax.set_ylim(-reach, reach)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True))
-        label_axes(ax, "row", "signed distance to the plane" if length else "weighted sum")
+        label_axes(ax, "row", what)
         # Rows that a table only implies have no number of their own.
         numbers = self.gate.row_numbers[self.rows]
         return np.column_stack([numbers if numbers.all() else self.rows + 1, heights])
@@ -174,13 +185,7 @@ class _Scene:
 
     def finish(self, state: str) -> None:
         gate, ax = self.gate, self.ax
-        title = f"{short_name(gate.name)}: {state}\n{formula(gate, self.decider)}"
+        title = f"{short_name(gate.run_name)}: {state}\n{formula(gate, self.decider)}"
         literally(ax.set_title(title, size=11, color=INK))
-        sampled = f"{len(self.rows):,} of {len(gate.labels):,} rows"
-        legend = ax.legend(
-            self.handles, [handle.get_label() for handle in self.handles], loc="upper center",
-            bbox_to_anchor=(0.5, 0), borderaxespad=4.2, ncols=2, frameon=False, fontsize=9,
-            columnspacing=1.2, handletextpad=0.6, markerscale=min(1, (55 / self.size) ** 0.5),
-            title=sampled if len(self.rows) < len(gate.labels) else None,
-        )  # fmt: skip
-        literally(*legend.get_texts())
+        labels = [handle.get_label() for handle in self.handles]
+        plane.add_legend(ax, self.handles, labels, len(gate.rows))

@@ -13,7 +13,9 @@ from perceptron_net.drawing.labels import INK
 from perceptron_net.drawing.plots.animation import animate
 from perceptron_net.drawing.plots.axes import STILL_FORMATS, figure_bytes, label_axes, plot_format
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
+from perceptron_net.drawing.plots.plane import current_axes
 from perceptron_net.errors import OptionError, quoted
+from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit
@@ -22,6 +24,7 @@ PLOTTED_GATES = 16  # Of more, the first are drawn, and the figure says so.
 FORMATS = (*STILL_FORMATS, "gif")
 
 _MOST_EPOCHS = 400  # More are drawn in bins, as a mean within a band from least to most.
+_ERROR_CELLS = 1 << 28
 
 
 def plot_fit(fit: Fit | GateFit, ax: Axes | None = None, *, updates: int | None = None) -> Axes:
@@ -33,22 +36,28 @@ def plot_fit(fit: Fit | GateFit, ax: Axes | None = None, *, updates: int | None 
     gate = _only_gate(fit)
     if updates is not None and not 0 <= updates <= gate.record.recorded:
         raise OptionError(f"updates must be from 0 to {gate.record.recorded:,}, not {updates}.")
-    ax = ax or _current_axes()
+    ax = ax or current_axes()
     if updates is None:
         draw_result(ax, gate)
     else:
-        draw_step(ax, gate, updates, gate.after([updates])[0])
+        draw_step(ax, gate, updates, gate.all_after([updates])[0])
     return ax
 
 
 def plot_epochs(
     fit: Fit | GateFit, ax: Axes | None = None, *, show: Literal["mistakes", "loss"] = "mistakes"
 ) -> Axes:
-    """Draw the mistakes, or the loss, in each epoch."""
+    """Draw the mistakes, or the loss, in each epoch.
+
+    Where every epoch has as many updates, as with `order="restart"`, the mistakes are drawn as the
+    rows that are wrong after each update.
+    """
     gate = _only_gate(fit)
     if show not in ("mistakes", "loss"):
         raise OptionError(f"show cannot be {quoted(show)}. Use 'mistakes' or 'loss'.")
-    ax = ax or _current_axes()
+    ax = ax or current_axes()
+    if show == "mistakes" and gate.run and (gate.record.restarts or not gate.run.mistake_driven):
+        return _plot_errors(gate, ax)
     values = gate.mistakes_per_epoch if show == "mistakes" else gate.loss_per_epoch
     if len(values) <= _MOST_EPOCHS:
         epochs, marker = np.arange(1, len(values) + 1), "o" if len(values) <= 40 else ""
@@ -60,16 +69,30 @@ def plot_epochs(
         )
         ax.fill_between(edges[1:], least, most, color=INK, alpha=0.15, linewidth=0)
         ax.plot(edges[1:], total / np.diff(edges), color=INK, linewidth=1.2)
+    return _framed(ax, values, "epoch", show)
+
+
+def _plot_errors(gate: GateFit, ax: Axes) -> Axes:
+    last = gate.record.recorded
+    # Each point costs a pass over the rows.
+    most = max(min(_MOST_EPOCHS, _ERROR_CELLS // (gate.rows.size * len(gate.sums) ** 2)), 10)
+    updates = np.unique(np.linspace(0, last, min(last + 1, most)).round().astype(np.int64))
+    errors, marker = np.array(gate.errors_after(updates.tolist())), "o" if last <= 40 else ""
+    ax.plot(updates, errors, marker=marker, color=INK, linewidth=1.2, ms=4, clip_on=False)
+    return _framed(ax, errors, "update", "rows wrong")
+
+
+def _framed(ax: Axes, values: Array, across: str, up: str) -> Axes:
     ax.set_ylim(0, 1.08 * values.max(initial=0) or 1)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True, min_n_ticks=1))
-    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=show == "mistakes"))
-    label_axes(ax, "epoch", show)
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=up != "loss"))
+    label_axes(ax, across, up)
     return ax
 
 
 def save_plot(fit: Fit | GateFit, path: files.PathLike, *, progress: Progress = silent) -> None:
     """Write every gate's plots as .png, .svg or .pdf, or animate the updates in a .gif."""
-    gates = fit.gates if isinstance(fit, Fit) else (_only_gate(fit),)
+    gates = fit.runs if isinstance(fit, Fit) else (_only_gate(fit),)
     format = plot_format(path, FORMATS)
     if format == "gif":
         files.write(path, animate(gates[:PLOTTED_GATES], progress))
@@ -87,13 +110,11 @@ def training_figure(gates: Sequence[GateFit]) -> Figure:
         len(shown), 1, hspace=0.45, bottom=0.16 / len(shown), top=1 - 0.12 / len(shown)
     )
     for number, gate in enumerate(shown):
-        cells = rows[number].subgridspec(2, 2, width_ratios=(4, 3), wspace=0.24, hspace=0.15)
+        cells = rows[number].subgridspec(2, 2, width_ratios=(4, 3), wspace=0.24, hspace=0.3)
         draw_result(figure.add_subplot(cells[:, 0]), gate)
         if gate.epochs:  # A linear program has none.
-            upper = plot_epochs(gate, figure.add_subplot(cells[0, 1]))
-            plot_epochs(gate, figure.add_subplot(cells[1, 1], sharex=upper), show="loss")
-            upper.set_xlabel("")
-            upper.tick_params(labelbottom=False)
+            plot_epochs(gate, figure.add_subplot(cells[0, 1]))
+            plot_epochs(gate, figure.add_subplot(cells[1, 1]), show="loss")
     figure.align_ylabels()
     return figure
 
@@ -101,10 +122,4 @@ def training_figure(gates: Sequence[GateFit]) -> Figure:
 def _only_gate(fit: Fit | GateFit) -> GateFit:
     if not isinstance(fit, Fit | GateFit):
         raise OptionError(f"a plot of training needs the result of train, not {quoted(fit)}.")
-    return fit.gate if isinstance(fit, Fit) else fit
-
-
-def _current_axes() -> Axes:
-    from matplotlib import pyplot  # It chooses a backend, which a file has no need of.
-
-    return pyplot.gca()
+    return fit if isinstance(fit, GateFit) else fit.runs[0] if len(fit.runs) == 1 else fit.gate

@@ -28,6 +28,7 @@ class FixedPoint:
         options, matrix = examples.options, examples.seen
         self.unscaled = examples.unscaled
         self.step: float
+        self.start: Array
         self.unit: Number = 1
         self.bias_unit: Number = 1
         if not exact:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from perceptron_net.datasets.matrix import SUM_LIMIT
+from perceptron_net.datasets.matrix import SUM_LIMIT, checked_floats
 from perceptron_net.errors import option
 from perceptron_net.numeric.loops import run_loop
 from perceptron_net.numeric.signs import Array
@@ -24,7 +24,7 @@ class HebbRun(PerceptronRun):
         self.most_epochs = options.epochs if options.epochs and "epochs" in options.given else 1
         reason = "Hebb's rule adds up the rows, and never looks at its mistakes"
         self.caveat = Caveat(reason, f"try {option('rule', 'primal')}")
-        _ = self.exact or examples.matrix.floats  # It refuses values that are not finite.
+        checked_floats(self.form.rows)
 
     def safe_updates(self) -> float:
         # A sum is at most ‖ŵ‖·R, and an update adds at most R to ‖ŵ‖.
