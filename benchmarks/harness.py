@@ -47,7 +47,7 @@ class Result:
             "Ours": seconds(self.ours),
             "Theirs": seconds(self.theirs),
             "Result": _ratio(self.speedup),
-            "Processor": f"{target}, **missed**" if missed else target,
+            "Target": f"{target}, **missed**" if missed else target,
         }
 
     def per(self, ours: float, theirs: float) -> "Result":

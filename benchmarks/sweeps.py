@@ -57,7 +57,7 @@ def run(setting: Setting) -> Iterator[Result | Row]:
     yield race("sin, two cores", "one core", lambda: count(2), lambda: count(1), target=1.8)
     yield _from_the_file(paths["sin"], circuits["sin"])
     memory = peak_memory(*PNET, "count", paths["sin"])
-    yield {"Job": "`pnet count` on every row of sin", "Memory": memory, "Processor": "400 MB"}
+    yield {"Job": "`pnet count` on every row of sin", "Memory": memory, "Target": "400 MB"}
 
 
 def _ones(circuit: pn.Circuit, rows: int, seed: int) -> list[int]:

@@ -44,7 +44,7 @@ def run(setting: Setting) -> Iterator[Result | Row]:
     for kernel in ("linear", "rbf"):
         script = _MEMORY_JOB.format(seed=setting.seed, rows=MEMORY_ROWS, kernel=kernel)
         job = f"Dual training, {MEMORY_ROWS:,} rows, {kernel} kernel"
-        yield {"Job": job, "Memory": peak_memory(sys.executable, "-c", script), "Processor": "1 GB"}
+        yield {"Job": job, "Memory": peak_memory(sys.executable, "-c", script), "Target": "1 GB"}
 
 
 def _primal(random, count: int, width: int, epochs: int, kind: str) -> Result:
