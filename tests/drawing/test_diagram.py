@@ -125,7 +125,7 @@ def test_only_unusual_tie_rules_are_stated():
     assert pn.diagram(pn.load("full_adder_threshold")).dot.count("ties high") == 2
     assert "ties" not in pn.diagram(pn.load("half_adder")).dot
     builder = pn.Builder(signals="bipolar")
-    builder.output(builder.unit("y", {builder.input("x"): 1}, on_tie="low"))
+    builder.output(builder.unit("y", {builder.input("x"): 1}, bias=1, on_tie="low"))
     source = pn.diagram(builder.build(), at={"x": -1}).dot
     assert "ties low" in source and "x = −1" in source and "signals are −1 and +1" in source
 
@@ -296,3 +296,72 @@ def test_every_wire_runs_forward_through_opened_parts():
     across = {id: place(node)[0] for id, node in groups(picture, "node").items()}
     for wire in picture.figure.sketch.wires:
         assert across[wire.tail.node] + 40 < across[wire.head.node]
+
+
+def downward(picture, kind):
+    nodes = groups(picture, "node")
+    chosen = [node for node in picture.figure.sketch.nodes if node.kind == kind]
+    return [node.name for node in sorted(chosen, key=lambda node: place(nodes[node.id])[1])]
+
+
+def test_the_bits_of_buses_stand_by_what_they_feed():
+    assert downward(pn.diagram("adder4"), "input") == [
+        "a[0]", "b[0]", "cin", "a[1]", "b[1]", "a[2]", "b[2]", "a[3]", "b[3]",
+    ]  # fmt: skip
+
+
+def test_the_units_of_a_layer_follow_their_outputs():
+    builder = pn.Builder()
+    a, b = builder.input("a"), builder.input("b")
+    late, early = (builder.gate(name, name, [a, b]) for name in ("or", "and"))
+    builder.output("first", early)
+    builder.output("second", late)
+    assert downward(pn.diagram(builder.build()), "unit") == ["and", "or"]
+
+
+def test_wires_keep_off_their_units_names():
+    picture = pn.diagram("alu")
+    nodes, wires = groups(picture, "node"), groups(picture, "edge")
+    for number, wire in enumerate(picture.figure.sketch.wires):
+        if wire.weight is not None:
+            left, base = place(nodes[wire.head.node])
+            spline = re.findall(r"-?[\d.]+", wires[f"w{number}"].find("{*}path").get("d"))
+            x, y = map(float, spline[-2:])
+            assert x < left - 2 or y > base + 4
+
+
+@pytest.mark.parametrize("summary", [False, True])
+def test_a_unit_that_cannot_tie_has_no_tie_rule(summary):
+    for bias, real, stated in ((-1, False, False), (-2, False, True), (-1, True, True)):
+        builder = pn.Builder(on_tie="high")
+        builder.output(builder.unit("y", {builder.input("x", real=real): 2}, bias=bias))
+        assert ("ties high" in pn.diagram(builder.build(), summary=summary).dot) == stated
+
+
+def test_buses_keep_their_declared_ranges(tmp_path):
+    (tmp_path / "c.yaml").write_text(
+        "version: 2\ninputs: {a: 4, v: 6}\noutputs: {y: p.sum}\nranges: {a: '1:4', v: '15:10'}\n"
+        "units: {p: {use: adder4, inputs: [a, 'v[12..15]', 'a[1]']}}\n"
+    )
+    sketch = pn.diagram(tmp_path / "c.yaml", parts="buses").figure.sketch
+    assert [node.name for node in sketch.nodes] == ["a[4..1]", "v[10..15]", "p", "y[0..3]"]
+    assert [wire.notes for wire in sketch.wires] == [(), ("[12..15]",), ("[1]",), ()]
+
+
+def test_a_huge_picture_comes_with_advice():
+    notes = []
+    pn.diagram(chain(3)).render("svg", note=notes.append)
+    pn.diagram(chain(30)).render("dot", note=notes.append)
+    assert notes == []
+    pn.diagram(chain(30)).render("svg", note=notes.append)
+    assert re.fullmatch(r"this diagram needs \d+ × \d+ cm.*cone=.*summary=.*", *notes)
+
+
+def test_characters_that_no_font_has_are_named():
+    builder = pn.Builder()
+    builder.output("θ", builder.input("a\U00013000\U00016f00\U0001e900"))
+    picture, notes = pn.diagram(builder.build()), []
+    picture.render("svg", note=notes.append)
+    assert notes == []
+    picture.render("pdf", note=notes.append)
+    assert len(notes) == 1 and "no installed font" in notes[0] and "θ" not in notes[0]

@@ -9,17 +9,17 @@ from typing import NamedTuple
 from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire
 
-_NUMBERED = re.compile(r"(.+)\[(\d{1,9})\]", re.DOTALL)
+_NUMBERED = re.compile(r"(.+)\[(-?\d{1,9})\]", re.DOTALL)
 # How the bits at a wire's two ends may advance together: in step, fanning out, or gathering.
 _STEPS = ((1, 1), (0, 1), (1, 0))
 
 
 class _Bit(NamedTuple):
-    """One of the `width` bits that meet a node at `end`."""
+    """One of the bits that meet a node at `end`: the one that is called `indices[number]`."""
 
     end: End
     number: int
-    width: int
+    indices: range
 
 
 class _Strand(NamedTuple):
@@ -31,15 +31,16 @@ class _Strand(NamedTuple):
 def bundled(sketch: Sketch, circuit: Circuit) -> Sketch:
     """The same circuit in fewer lines. A wire that is not a whole bus says which bits it holds."""
     nodes, bits = [], {}
-    for members in _families(sketch, circuit):
-        first = members[0]
-        node = first if len(members) == 1 else replace(first, name=_range_name(members))
+    for members, indices in _families(sketch, circuit):
+        first = node = members[0]
+        if len(members) > 1:
+            node = replace(first, name=first.name.rpartition("[")[0] + _spelt(indices))
         for number, member in enumerate(members):
-            bits[End(member.id)] = _Bit(End(first.id), number, len(members))
+            bits[End(member.id)] = _Bit(End(first.id), number, indices)
         if first.part is not None:
             sides = (first.part.inputs, first.part.outputs)
             for side, ports in zip("io", sides, strict=True):
-                bits.update(_port_bits(members, side, ports))
+                bits.update(_port_bits(members, indices, side, ports))
             node = replace(node, ports=(_port_names(sides[0]), _port_names(sides[1])))
         nodes.append(node)
 
@@ -54,20 +55,26 @@ def bundled(sketch: Sketch, circuit: Circuit) -> Sketch:
     return Sketch(tuple(nodes), tuple(wires))
 
 
-def _families(sketch: Sketch, circuit: Circuit) -> Iterator[list[Node]]:
-    """Nodes `a[0]`, `a[1]`... that are alike and in one layer; any other node on its own."""
+def _families(sketch: Sketch, circuit: Circuit) -> Iterator[tuple[list[Node], range]]:
+    """Nodes `a[0]`, `a[1]`... that are alike and in one layer; any other node on its own.
+
+    Each family comes with its indices, which may start anywhere and count up or down.
+    """
     column = sketch.columns()
-    families = defaultdict(list)
+    families, index = defaultdict(list), {}
     for node in sketch.nodes:
         match = _NUMBERED.fullmatch(node.name)
+        index[node.id] = int(match[2]) if match else 0
         families[(node.kind, match[1]) if match else node.id].append(node)
     for members in families.values():
         looks = {(column[node.id], _look(node, circuit)) for node in members}
-        numbered = all(node.name.endswith(f"[{n}]") for n, node in enumerate(members))
-        if len(looks) == 1 and numbered:
-            yield members
+        numbers = [index[node.id] for node in members]
+        step = 1 if numbers[0] <= numbers[-1] else -1
+        indices = range(numbers[0], numbers[0] + step * len(numbers), step)
+        if len(looks) == 1 and numbers == list(indices):
+            yield members, indices
         else:
-            yield from ([node] for node in members)
+            yield from (([node], range(1)) for node in members)
 
 
 def _look(node: Node, circuit: Circuit) -> object:
@@ -80,8 +87,9 @@ def _look(node: Node, circuit: Circuit) -> object:
     return None
 
 
-def _range_name(members: Sequence[Node]) -> str:
-    return f"{members[0].name.removesuffix(']')}..{len(members) - 1}]"
+def _spelt(indices: range) -> str:
+    """Such as `[2]` or `[0..3]`, with the least significant bit first."""
+    return f"[{indices[0]}]" if len(indices) == 1 else f"[{indices[0]}..{indices[-1]}]"
 
 
 def _port_names(ports: Sequence[Port]) -> tuple[str, ...]:
@@ -89,14 +97,15 @@ def _port_names(ports: Sequence[Port]) -> tuple[str, ...]:
 
 
 def _port_bits(
-    boxes: Sequence[Node], side: str, ports: Sequence[Port]
+    boxes: Sequence[Node], copies: range, side: str, ports: Sequence[Port]
 ) -> Iterator[tuple[End, _Bit]]:
     """Where each port bit of the boxes goes. Several boxes have only one-bit ports."""
-    places = [(row, bit, port.width) for row, port in enumerate(ports) for bit in range(port.width)]
+    places = [(row, bit, port) for row, port in enumerate(ports) for bit in range(port.width)]
     for number, box in enumerate(boxes):
-        for old_row, (row, bit, width) in enumerate(places):
+        for old_row, (row, bit, port) in enumerate(places):
             end = End(boxes[0].id, f"{side}{row}")
-            yield End(box.id, f"{side}{old_row}"), _Bit(end, number + bit, len(boxes) * width)
+            indices = copies if port.width == 1 else port.indices or range(port.width)
+            yield End(box.id, f"{side}{old_row}"), _Bit(end, number + bit, indices)
 
 
 def _runs(strands: Sequence[_Strand]) -> list[list[_Strand]]:
@@ -127,7 +136,6 @@ def _joined(run: Sequence[_Strand]) -> Wire:
 
 
 def _slice(first: _Bit, last: _Bit) -> str:
-    """Such as `[2]` or `[0..3]`, or nothing for all of the bits."""
-    if last.number - first.number + 1 == first.width:
-        return ""
-    return f"[{first.number}]" if first == last else f"[{first.number}..{last.number}]"
+    """The indices from one bit to the other, or nothing for all of the bits."""
+    indices = first.indices[first.number : last.number + 1]
+    return "" if indices == first.indices else _spelt(indices)

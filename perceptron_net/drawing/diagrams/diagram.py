@@ -1,7 +1,7 @@
 """Diagrams of circuits, and the files that they can be saved as."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,15 +14,13 @@ from perceptron_net.drawing.diagrams.buses import bundled
 from perceptron_net.drawing.diagrams.dot import DEFAULT_FONT, Figure, Style
 from perceptron_net.drawing.diagrams.renderer import render
 from perceptron_net.drawing.diagrams.selection import Extract, select
-from perceptron_net.drawing.diagrams.sketch import Parts, Sketch, sketch_units
+from perceptron_net.drawing.diagrams.sketch import MOST_UNITS_OPENED, Parts, Sketch, sketch_units
 from perceptron_net.drawing.diagrams.summary import sketch_layers
 from perceptron_net.errors import OptionError, listed, option, quoted
 from perceptron_net.simulation.definition import run_row
 
 FORMATS = ("svg", "png", "pdf", "dot", "html")
 _OTHER_SUFFIXES = {"gv": "dot", "htm": "html"}
-
-_MOST_UNITS_OPENED = 24  # Beyond this, opened parts are too small to read on a page.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,21 +40,28 @@ class Diagram:
     def svg(self) -> str:
         return render(self.figure, "svg").decode()
 
-    def render(self, format: str) -> bytes:
-        """The content of a file: `svg`, `png`, `pdf`, `dot`, or `html` for the interactive page."""
+    def render(self, format: str, *, note: Callable[[str], None] | None = None) -> bytes:
+        """The content of a file: `svg`, `png`, `pdf`, `dot`, or `html` for the interactive page.
+
+        `note` hears if a picture is too large to read, or has characters that no font has.
+        """
         if format not in FORMATS:
             raise OptionError(f"a diagram cannot be {quoted(format)}. Use {listed(FORMATS)}.")
         if format == "html":
             from perceptron_net.drawing.page.assembly import page
 
             return page(self.figure, self.single_wires, self.selection).encode()
-        if format in ("png", "pdf"):
-            return render(self.figure, format)
-        return (self.dot if format == "dot" else self.svg).encode()
+        return self.dot.encode() if format == "dot" else render(self.figure, format, note)
 
-    def save(self, path: files.PathLike, format: str | None = None) -> None:
+    def save(
+        self,
+        path: files.PathLike,
+        format: str | None = None,
+        *,
+        note: Callable[[str], None] | None = None,
+    ) -> None:
         """Write a file, by default in the format that its suffix names."""
-        files.write(path, self.render(format or format_for(path)))
+        files.write(path, self.render(format or format_for(path), note=note))
 
     def __repr__(self) -> str:
         return f"<Diagram of {self.figure.circuit.name}>"
@@ -98,7 +103,7 @@ def diagram(
         raise OptionError(f"a bus drawn as one wire cannot be lit. Use {option('parts', 'boxes')}.")
     row = None if at is None else run_row(circuit, input_index(circuit).row(at))
     selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
-    if parts is None and (cone or depth or len(selection.units) <= _MOST_UNITS_OPENED):
+    if parts is None and (cone or depth or len(selection.units) <= MOST_UNITS_OPENED):
         parts = "open"
     if summary:
         sketch = plain = sketch_layers(circuit, selection, thresholds, row[0] if row else None)

@@ -8,10 +8,21 @@ from itertools import pairwise
 from graphviz import Digraph
 
 from perceptron_net.circuit.model import Circuit, Unit
+from perceptron_net.circuit.ties import can_tie
 from perceptron_net.drawing.diagrams import markup
 from perceptron_net.drawing.diagrams.markup import backed, stack, text
+from perceptron_net.drawing.diagrams.ordering import input_order, layer_order
 from perceptron_net.drawing.diagrams.sketch import End, Group, Node, Sketch, Wire
-from perceptron_net.drawing.labels import FAINT, INK, LIT, LIT_FILL, MUTED, PANEL, short_number
+from perceptron_net.drawing.labels import (
+    FAINT,
+    INK,
+    LIT,
+    LIT_FILL,
+    MUTED,
+    PANEL,
+    short_name,
+    short_number,
+)
 from perceptron_net.numeric.exact import Number, simplest
 
 # These share their widths, so an SVG laid out with one looks right with another.
@@ -19,6 +30,7 @@ DEFAULT_FONT = "Helvetica,Arial,Liberation Sans,sans-serif"
 
 _SMALL = 16  # Units.
 _OUTPUT_COPIES = 6
+_LIVE_CHARACTERS = 5  # The room on each wire for a weight that is typed on the page.
 
 Attributes = dict[str, str]
 Placement = dict[str, Attributes]
@@ -64,8 +76,9 @@ class Figure:
             for number, wire in enumerate(sketch.wires)
             if (lines := self._label(wire))
         }
+        room = _LIVE_CHARACTERS if style.live else 0
         self.label_sizes = {
-            id: (6.7 * max(map(len, lines)) + 6, 13.0 * len(lines) + 4)
+            id: (_text_width(max(room, *map(len, lines))), 13.0 * len(lines) + 4)
             for id, lines in self._labels.items()
         }
         inside = {id: self._offset(unit) for id, unit in self._units.items()}
@@ -127,6 +140,13 @@ class Figure:
         """How many layers the wire goes forward."""
         return self._column[wire.head.node] - self._column[wire.tail.node]
 
+    def name_size(self, node: Node) -> tuple[float, float] | None:
+        """The width and height of the name above a unit's circle, if it has one there."""
+        # In a regular figure, an output's name is plain enough at the end of its level arrow.
+        if node.kind != "unit" or (self.regular and (node.name, node.signal) in self._outputs):
+            return None
+        return _text_width(len(short_name(node.name))) - 6, 17.0
+
     def _protect_outputs(self, graph: Digraph) -> None:
         """Unseen copies of the outputs' wires make dot cross almost anything rather than those."""
         outputs = {node.id for node in self.sketch.nodes if node.kind == "output"}
@@ -146,8 +166,8 @@ class Figure:
         for id in self._units if self.regular else ():
             layers[self._column[id]].append(id)
         columns = [
-            ("source", [node.id for node in self.sketch.nodes if node.kind == "input"]),
-            *(("same", ids) for ids in layers.values()),
+            ("source", input_order(self.sketch)),
+            *(("same", layer_order(self.sketch, ids)) for ids in layers.values()),
             ("sink", [node.id for node in self.sketch.nodes if node.kind == "output"]),
         ]
         return [(rank, ids) for rank, ids in columns if ids]
@@ -156,7 +176,8 @@ class Figure:
         """Layers stand further apart, in inches, the more wires have to fit between them."""
         arriving = Counter(self._column[wire.head.node] for wire in self.sketch.wires)
         crowd = min(max(arriving.values()), 40)
-        widest = max((width for width, _ in self.label_sizes.values()), default=18) / 72
+        lengths = (len(line) for lines in self._labels.values() for line in lines)
+        widest = max(map(_text_width, lengths), default=18) / 72
         between = max(0.9, 0.55 + widest * (1 + (crowd - 1) / 5))
         return {"ranksep": f"{between:.2f}", "nodesep": f"{0.25 + crowd / 70 * self.regular:.2f}"}
 
@@ -197,9 +218,7 @@ class Figure:
     def _unit(self, node: Node) -> Attributes:
         assert node.signal is not None
         unit = self._units[node.id]
-        # In a regular figure, an output's name is plain enough at the end of its level arrow.
-        named = self.regular and (node.name, node.signal) in self._outputs
-        above = [] if named else [text(node.name, 12, MUTED)]
+        above = [text(node.name, 12, MUTED)] if self.name_size(node) else []
         below = [text(note, 10, MUTED)] if (note := unusual(unit, self.circuit)) else []
         if self.style.row is not None:
             total = self.style.row[1][node.signal - self.circuit.first_unit]
@@ -255,9 +274,16 @@ class Figure:
 
 def unusual(unit: Unit, circuit: Circuit) -> str:
     """What a reader would not assume of the unit: its tie rule, or its kind of signal."""
-    notes = [f"ties {'high' if unit.tie_high else 'low'}"] * (unit.tie_high != unit.bipolar)
+    notes = [f"ties {'high' if unit.tie_high else 'low'}"] * has_unusual_ties(unit, circuit)
     notes += ["±1" if unit.bipolar else "0/1"] * (unit.bipolar != circuit.bipolar)
     return ", ".join(notes)
+
+
+def has_unusual_ties(unit: Unit, circuit: Circuit) -> bool:
+    """Whether the unit's sum can be exactly 0, and then does not follow the default rule."""
+    return unit.tie_high != unit.bipolar and (
+        not circuit.reals.isdisjoint(unit.sources) or can_tie(unit)
+    )
 
 
 def _frames(groups: Sequence[Group]) -> Iterator[tuple[str, Group]]:
@@ -265,6 +291,10 @@ def _frames(groups: Sequence[Group]) -> Iterator[tuple[str, Group]]:
     for group in groups:
         yield from ((node, group) for node in group.nodes)
         yield from _frames(group.groups)
+
+
+def _text_width(characters: int) -> float:
+    return 6.7 * characters + 6
 
 
 def _cluster(group: Group, id: str, placed: Placement) -> Digraph:

@@ -50,7 +50,15 @@ def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Placement:
 
 
 def _routes(figure: Figure, index: Mapping[str, int], boxes: Array) -> dict[str, Array]:
-    """The flattest arc that is clear of other nodes, for each wire that has one."""
+    """The flattest arc that is clear of other nodes, for each wire that has one.
+
+    It also keeps off the names of its own two units if it can.
+    """
+    names = {}
+    for node in figure.sketch.nodes:
+        if size := figure.name_size(node):
+            x, y = boxes[index[node.id], :2]
+            names[node.id] = [x, y + figure.radii[node.id][1] + size[1] / 2, *np.divide(size, 2)]
     parallel = defaultdict(list)
     for number, wire in enumerate(figure.sketch.wires):
         if wire.tail.port is None and wire.head.port is None:
@@ -62,14 +70,16 @@ def _routes(figure: Figure, index: Mapping[str, int], boxes: Array) -> dict[str,
         others = others[np.abs(others[:, 0] - ends[:, 0].mean()) < np.ptp(ends[:, 0])]
         radii = figure.radii.get(tail), figure.radii.get(head)
         bows = _APART * ((len(ids) - 1) / 2 - np.arange(len(ids)))
+        own = np.array([names[id] for id in (tail, head) if id in names]).reshape(-1, 4)
         tried = []
         for detour in _DETOURS if figure.regular else _DETOURS[:7]:
             arcs = [_arc(ends, *radii, bow + detour) for bow in bows]
-            hits = sum(_inside(_along(arc[:-1]), others, 2).sum() for arc in arcs)
-            tried.append((hits, arcs))
-            if not hits:
+            points = np.vstack([*(_along(arc[:-1]) for arc in arcs), *(arc[-1] for arc in arcs)])
+            hits, on_names = _inside(points, others, 2).sum(), _inside(points, own, 0).sum()
+            tried.append((hits, on_names, arcs))
+            if not hits and not on_names:
                 break
-        hits, arcs = min(tried, key=lambda attempt: attempt[0])
+        hits, _, arcs = min(tried, key=lambda attempt: attempt[:2])
         if not hits or figure.regular:  # Once the nodes have moved, dot's own route is no use.
             routes.update(zip(ids, arcs, strict=True))
     return routes

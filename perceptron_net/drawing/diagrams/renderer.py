@@ -8,12 +8,15 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from perceptron_net import limits
 from perceptron_net.drawing.diagrams.bundled_dot import CANNOT_LOAD
 from perceptron_net.drawing.diagrams.dot import Figure
 from perceptron_net.drawing.diagrams.layout import finish
+from perceptron_net.drawing.diagrams.legibility import font_notes, size_notes
 from perceptron_net.drawing.diagrams.sketch import how_to_draw_less
 from perceptron_net.errors import LimitError, MissingToolError, option
 
@@ -21,25 +24,47 @@ from perceptron_net.errors import LimitError, MissingToolError, option
 _PNG_OPTIONS = ["-Gdpi=200", "-Gsize=40,40"]
 
 
-def render(figure: Figure, format: str) -> bytes:
-    """The figure as `svg`, `png` or `pdf`. One that would take minutes is refused at once."""
+def render(figure: Figure, format: str, note: Callable[[str], None] | None = None) -> bytes:
+    """The figure as `svg`, `png` or `pdf`. One that would take minutes is refused at once.
+
+    `note` hears of anything that will make the picture hard to read.
+    """
+    (layout,) = _lay_out([figure])
+    picture = _graphviz(figure.source(placed=finish(figure, layout)), "nop2", format)
+    if note:
+        _, _, width, height = map(float, layout["bb"].split(","))
+        fonts = () if format == "svg" else font_notes(figure.sketch)
+        for text in (*size_notes(width, height), *fonts):
+            note(text)
+    return _tidy(picture) if format == "svg" else picture
+
+
+def render_svgs(figures: Sequence[Figure]) -> list[str]:
+    """Several figures as SVG, with Graphviz started no more often than for one."""
+    pairs = zip(figures, _lay_out(figures), strict=True)
+    source = "".join(figure.source(placed=finish(figure, layout)) for figure, layout in pairs)
+    return [_tidy(svg).decode() for svg in _graphviz(source, "nop2", "svg").split(b"<?xml")[1:]]
+
+
+def layout_work(figure: Figure) -> list[tuple[int, int, str]]:
+    """What the time for a layout depends on: each amount, its limit and its name."""
     nodes, wires = figure.sketch.nodes, figure.sketch.wires
-    for amount, limit, what in (
+    pieces = sum(abs(figure.span(wire)) for wire in wires)
+    return [
         (len(nodes), limits.LAYOUT_NODES, "nodes"),
         (len(wires), limits.LAYOUT_WIRES, "wires"),
-        (
-            sum(abs(figure.span(wire)) for wire in wires),
-            limits.LAYOUT_WIRE_PIECES,
-            "layer-to-layer wires",
-        ),
-    ):
-        limits.require(
-            amount, limit, f"{what} to lay out", figure.circuit.location, how_to_draw_less()
-        )
-    laid_out = json.loads(_graphviz(figure.source(weights=False), "dot", "json0"))
-    placed = finish(figure, laid_out)
-    picture = _graphviz(figure.source(placed=placed), "nop2", format)
-    return _tidy(picture) if format == "svg" else picture
+        (pieces, limits.LAYOUT_WIRE_PIECES, "layer-to-layer wires"),
+    ]
+
+
+def _lay_out(figures: Sequence[Figure]) -> list[dict[str, Any]]:
+    for figure in figures:
+        for amount, limit, what in layout_work(figure):
+            place = figure.circuit.location
+            limits.require(amount, limit, f"{what} to lay out", place, how_to_draw_less())
+    source = "".join(figure.source(weights=False) for figure in figures)
+    layouts = re.findall(rb"(?ms)^{.*?^}", _graphviz(source, "dot", "json0"))
+    return [json.loads(layout) for layout in layouts]
 
 
 def _graphviz(source: str, engine: str, format: str) -> bytes:

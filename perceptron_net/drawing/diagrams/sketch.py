@@ -13,6 +13,8 @@ from perceptron_net.numeric.exact import Number
 Parts = Literal["boxes", "buses", "open", "flat"]
 Role = Literal["input", "constant", "cut", "unit", "box", "block", "output"]
 
+MOST_UNITS_OPENED = 24  # Beyond this, opened parts are too small to read on a page.
+
 
 @dataclass(frozen=True)
 class Node:

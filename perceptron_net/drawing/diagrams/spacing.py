@@ -9,6 +9,7 @@ from perceptron_net.numeric.signs import Array
 
 _NAME_HEIGHT = 20.0  # Above a unit's centre. Layers move apart until wires come in beneath it.
 _WIDEST_GAP = 450.0
+_CROSSED_OUTPUTS = 8  # As bad as this many wires that must bend round a node.
 _SIDESTEPS = [0, *(side * size / 2 for size in range(1, 5) for side in (-1, 1))]
 
 
@@ -23,6 +24,7 @@ def space_evenly(boxes: Array, wires: Sequence[tuple[int, int]], gap: float) -> 
     layers = [columns[x] for x in sorted(columns)]
     tails, heads = np.array(wires).T
     feeds_unit = {tail for tail, head in wires if head not in layers[-1]}
+    to_output = np.isin(heads, layers[-1])
     pitch = 2 * boxes[:, 3].max() + gap
     tallest = pitch * max([2, *map(len, layers[1:-1])])
 
@@ -42,7 +44,10 @@ def space_evenly(boxes: Array, wires: Sequence[tuple[int, int]], gap: float) -> 
             boxes[rows, 1] = start + sidestep * pitch
             level(layers[-1])
             # Moving a layer by its own pitch is worth it if that clears two wires.
-            blocked.append(_blocked(boxes, tails, heads) + abs(sidestep))
+            crossed = _crossed(boxes, tails[to_output], heads[to_output])
+            blocked.append(
+                _blocked(boxes, tails, heads) + _CROSSED_OUTPUTS * crossed + abs(sidestep)
+            )
         boxes[rows, 1] = start + _SIDESTEPS[np.argmin(blocked)] * pitch
     level(layers[-1])
 
@@ -62,6 +67,14 @@ def _blocked(boxes: Array, tails: Array, heads: Array) -> int:
     passing = y[tails, None] + along * (y[heads] - y[tails])[:, None]
     hit = (np.abs(along - 0.5) < 0.49) & (np.abs(passing - y) < half_height + 4)
     return int(hit.any(axis=1).sum())
+
+
+def _crossed(boxes: Array, tails: Array, heads: Array) -> int:
+    """How many pairs of these straight wires cross, given that all end in one column."""
+    (x, y), (end_x, end_y) = boxes[tails, :2].T, boxes[heads, :2].T
+    shared = np.maximum(x, x[:, None])  # Where the later of the two starts.
+    height = y + (end_y - y) * (shared - x) / (end_x - x)
+    return int(((height - height.T) * (end_y - end_y[:, None]) < -1).sum()) // 2
 
 
 def _spread(wanted: Sequence[float], pulls: Sequence[float], step: float) -> Array:

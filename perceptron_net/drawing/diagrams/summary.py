@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.wiring import levels
+from perceptron_net.drawing.diagrams.dot import has_unusual_ties
 from perceptron_net.drawing.diagrams.selection import Extract
 from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size
 from perceptron_net.drawing.labels import short_number
@@ -41,8 +42,9 @@ def sketch_layers(
                 bundles[home[source], id].append(weight)
         offsets = _range({-unit.bias if thresholds else unit.bias for unit in units})
         notes = [plural(len(units), "unit"), f"{'threshold' if thresholds else 'bias'} {offsets}"]
+        ties = [unit.tie_high for unit in units if has_unusual_ties(unit, circuit)]
         for rule, fires in (("high", True), ("low", False)):
-            if odd := sum(unit.tie_high == fires != unit.bipolar for unit in units):
+            if odd := ties.count(fires):
                 notes.append(f"ties {rule}" + (f" in {odd:,}" if odd < len(units) else ""))
         title = _span([unit.name for unit in units])
         nodes.append(Node(id, "block", title, notes=(*notes, *high(signals))))
