@@ -20,3 +20,22 @@ def awkward():
     for name in AWKWARD:
         builder.output(f"{name} out", builder.unit(f"{name} unit", {builder.input(name): 1}))
     return builder.build()
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request, program, tmp_path_factory):
+    pytest.importorskip("selenium")
+    from tests.drawing import browsers
+
+    downloads = tmp_path_factory.mktemp("downloads")
+    with browsers.start(request.param, program, downloads) as driver:
+        yield browsers.Tab(driver, downloads)
+
+
+@pytest.fixture
+def tab(browser):
+    """A browser's tab, in which no page may log, fail or fetch anything."""
+    browser.noise.clear()
+    yield browser
+    assert browser.run("return performance.getEntriesByType('resource').length") == 0
+    assert browser.noise == []

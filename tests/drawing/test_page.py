@@ -1,56 +1,57 @@
+"""The circuit's page, used with mouse and keyboard in each browser."""
+
+import base64
 import itertools
 import random
+import re
+import zlib
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
 import perceptron_net as pn
+from perceptron_net import limits
 from tests.oracle import random_circuit
 
-QUIET = [
-    "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync",
-]  # fmt: skip
+pytest.importorskip("selenium")
+from selenium.webdriver import ActionChains, Keys
+
+from tests.drawing.browsers import DESKTOP, PHONE
+
+pytestmark = pytest.mark.xdist_group("browser")
 
 
-@pytest.fixture(scope="module")
-def browser(program):
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=QUIET)
+@pytest.fixture(scope="session")
+def address(tmp_path_factory):
+    """The address of a circuit's page, which is written once for all tests and browsers."""
+    folder, written = tmp_path_factory.mktemp("pages"), {}
+
+    def write(circuit, **options):
+        if (key := (circuit, repr(options))) not in written:
+            written[key] = folder / f"{len(written)}.html"
+            pn.diagram(circuit, **options).save(written[key])
+        return written[key].as_uri()
+
+    return write
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a circuit's page, and afterwards checks that it logged and fetched nothing."""
-    page = browser.new_page()
-    noise, requests = [], []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda item: noise.append(str(item)))
-    page.on("request", lambda request: requests.append(request.url))
-    path = tmp_path / "page.html"
-
-    def open_page(circuit, **options):
-        pn.diagram(pn.load(circuit) if isinstance(circuit, str) else circuit, **options).save(path)
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    page.close()
-    assert noise == [] and set(requests) == {path.as_uri()}
-
-
-def number(text):
-    return Fraction(text.rpartition("= ")[2].replace("−", "-"))
-
-
-def numbers(page, selector):
-    return [number(text) for text in page.locator(selector).all_text_contents()]
+def visit(tab, address):
+    return lambda circuit, size=DESKTOP, **options: tab.open(address(circuit, **options), size)
 
 
 def outputs(page):
-    return numbers(page, "#outputs output")
+    return page.numbers("#outputs output")
+
+
+def value(page, label):
+    return page.control(label).get_property("value")
+
+
+def comparison(page):
+    page.until(lambda: "Comparing" not in page.text("#changed"))
+    return page.text("#changed")
 
 
 def fractional():
@@ -62,100 +63,301 @@ def fractional():
     return builder.build()
 
 
-@pytest.mark.parametrize("circuit", [pn.load("half_adder"), fractional()], ids=repr)
-def test_clicking_through_every_input_agrees_with_python(visit, circuit):
-    page = visit(circuit)
-    names = circuit.input_names
-    before = (0,) * len(names)
-    for row in itertools.product((0, 1), repeat=len(names)):
-        for place, name in enumerate(names):
-            if row[place] != before[place]:  # Raise by the diagram, and lower by the button.
-                page.click(f"#s{place + 2}" if row[place] else f"button[aria-label={name}]")
-        before, inputs = row, dict(zip(names, row, strict=True))
-        wanted = list(pn.simulate(circuit, inputs).values())
-        steps = pn.trace(circuit, inputs)
+def comparator(width):
+    builder = pn.Builder("comparator")
+    powers = [2**bit for bit in range(width)]
+    a, b = builder.input("a", width), builder.input("b", width)
+    builder.output(builder.unit("more", {a: powers, b: [-power for power in powers]}))
+    return builder.build()
+
+
+def test_clicking_through_every_input_agrees_with_python(visit):
+    circuit = fractional()
+    page, row = visit(circuit), [0, 0, 0]
+    for place in (0, 1, 0, 2, 0, 1, 0):  # Raise by the diagram, and lower by the button.
+        row[place] ^= 1
+        page.click(f"#s{place + 2}" if row[place] else f"button[aria-label={'abc'[place]}]")
+        inputs = dict(zip("abc", row, strict=True))
+        wanted, steps = list(pn.simulate(circuit, inputs).values()), pn.trace(circuit, inputs)
         assert outputs(page) == wanted
-        assert numbers(page, "tr[aria-current=true] td") == [*row, *wanted]
-        for signal, step in enumerate(steps, circuit.first_unit):
-            assert numbers(page, f"#s{signal} .value") == [step.sum]
+        assert page.numbers("tr[aria-current=true] td") == [*row, *wanted]
+        assert page.numbers(".unit .value") == [step.sum for step in steps]
         lit = sum(sum(step.inputs) for step in steps) + sum(wanted)
-        assert page.locator(".edge.high").count() == lit
+        assert len(page.texts(".edge.high")) == lit
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_table_agrees_with_python_on_random_circuits(visit, seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_the_table_and_the_download_agree_with_python_on_random_circuits(visit, seed):
     circuit = random_circuit(random.Random(seed), 4, 6, reals=1)
     at = dict.fromkeys(circuit.input_names, 1) | {"r0": Fraction(-2, 3)}
-    page = visit(circuit, at=at, parts="boxes", input_nodes=bool(seed))
-    table = pn.truth_table(circuit, fixed={"r0": at["r0"]})
-    assert numbers(page, "td") == [value for row in table for value in row.values()]
+    page = visit(circuit, at=at, parts="flat", input_nodes=bool(seed), thresholds=True)
     assert outputs(page) == list(pn.simulate(circuit, at).values())
+    page.type(f"threshold of {circuit.units[0].name}", "1/3")
+    edited = replace(circuit.units[0], bias=Fraction(-1, 3))
+    edited = replace(circuit, units=(edited, *circuit.units[1:]))
+    for same in (edited, pn.load(page.download("#download"))):
+        table = pn.truth_table(same, fixed={"r0": at["r0"]})
+        assert page.numbers("td") == [value for row in table for value in row.values()]
+
+
+def test_an_edit_in_a_part_of_other_signals_downloads_as_the_same_function(visit):
+    def build(weight):
+        part = pn.Builder("signed", signals="bipolar")
+        p, q = part.input("p"), part.input("q")
+        part.output(part.unit("y", {p: weight, q: 1}, threshold=-2, on_tie="low"))
+        builder = pn.Builder()
+        builder.input("a", 2)
+        builder.part("one", part.build(), ["a[0]", "a[1]"])
+        builder.part("987654321", pn.load("xor"), ["one.y", "1"])
+        builder.output("y", "987654321.y")
+        return builder.build()
+
+    page = visit(build(1), parts="boxes", thresholds=True)
+    page.click("[aria-label='Open one']")
+    assert page.texts(".input text") == ["p = −1", "q = −1"]
+    page.type("weight from a[0] to one.y", "-3")
+    saved = pn.load(page.download("#download"))
+    tables = [list(pn.truth_table(circuit)) for circuit in (saved, build(-3), build(1))]
+    assert tables[0] == tables[1] != tables[2]
 
 
 def test_the_table_follows_an_edited_threshold(visit):
     page = visit("marathon")
-    page.get_by_label("threshold of go").fill("3")
-    eager = [row["go"] for row in pn.truth_table(pn.load("marathon_eager"))]
-    assert numbers(page, "td.first-output") == eager
-    assert page.locator("td.edited").count() == 1 and numbers(page, "#s5 .inside") == [3]
-    page.get_by_label("Biases").check()
-    assert number(page.get_by_label("bias of go").input_value()) == -3
-    page.get_by_label("weight from weather to go").fill("-1/2")
-    assert numbers(page, "td.first-output") == [0, 0, 0, 0, 0, 1, 0, 1]
-    assert page.locator(".edge.negative").all_text_contents()[0].strip() == "−0.5"
+    page.click("#s5 ellipse")
+    page.press("3")  # The old number is selected.
+    eager = [row["go"] for row in pn.truth_table("marathon_eager")]
+    assert page.numbers("td.first-output") == eager
+    assert len(page.texts("td.edited")) == 1 and page.numbers("#s5 .inside") == [3]
+    assert "is its threshold" in page.text("#key")
+    page.click("#biases")
+    assert value(page, "bias of go") == "−3" and "plus the bias" in page.text("#key")
+    page.type("weight from weather to go", "-1/2")
+    assert page.numbers("td.first-output") == [0, 0, 0, 0, 0, 1, 0, 1]
+    assert page.texts(".edge.negative") == ["−0.5"]
     page.click("#reset")
-    assert numbers(page, "td.first-output") == [0, 0, 1, 1, 0, 0, 1, 1]
+    assert page.numbers("td.first-output") == [0, 0, 1, 1, 0, 0, 1, 1]
+    assert not page.find("#reset").is_enabled() and "#" not in page.driver.current_url
 
 
-def test_wide_buses_are_exact_and_bad_values_are_explained(visit):
-    builder = pn.Builder("comparator")
-    powers = [2**bit for bit in range(70)]
-    weights = {builder.input("a", 70): powers, builder.input("b", 70): [-p for p in powers]}
-    builder.output(builder.unit("more", weights))
-    page = visit(builder.build())
-    a, b = (page.get_by_label(name, exact=True) for name in "ab")
-    a.fill(str(2**69 + 1))
-    b.fill(hex(2**69))
-    assert outputs(page) == [1]
-    assert numbers(page, "tr[aria-current=true] td") == [2**69 + 1, 2**69, 1]
-    for wrong in ("-1", "0.5", str(2**70), "1/0", "1e999999999", "", "x"):
-        b.fill(wrong)
-        assert "from 0 to 2^70 − 1" in page.inner_text("#inputs") and outputs(page) == [1]
-    b.fill(str(2**69 + 1))
-    assert outputs(page) == [0] and "Type" not in page.inner_text("#inputs")
+def test_a_rejected_number_gives_no_result_until_it_is_mended(visit):
+    page = visit("adder4")
+    for wrong in ("99", "0xff", "011", "-1", "1.5", "1/0", "1e999999999", ""):
+        page.type("a", wrong)
+        assert page.texts("#outputs output") == ["sum = ?", "cout = ?"]
+    page.type("a", "9")
+    page.press("9")
+    page.type("b", "0011")
+    page.click("[aria-label=cin]")
+    assert value(page, "a") == "99" and "from 0 to 15" in page.text("#inputs")
+    assert set(page.texts("td.output")) == {"?"} and not page.texts(".edge.high")
+    assert "in.a" not in page.driver.current_url and not page.find("#download").is_enabled()
+    page.type("a", "11")
+    assert outputs(page) == [15, 0] and not page.text(".problem, #paused").strip()
+    page.type("a", "x")
+    page.click("#reset")
+    assert outputs(page) == [0, 0] and value(page, "a") == "0"
 
 
-def test_real_inputs_are_exact(visit):
+def test_real_inputs_are_exact_and_a_decimal_comma_is_read(visit):
     page = visit("triangle")
-    page.get_by_label("x", exact=True).fill("0.7")
+    page.type("x", "0,7")
     for y, inside in (("0.3", 0), ("0.29999999999999999999", 1), ("3e-1", 0)):
-        page.get_by_label("y", exact=True).fill(y)
+        page.type("y", y)
         assert outputs(page) == [inside]
+    assert value(page, "x") == "0.7"
+    page.type("x", "1,000")
+    assert "comma" in page.text(".problem") and page.texts("output") == ["inside = ?"]
 
 
-def test_it_works_by_keyboard_at_a_phones_width(visit):
-    page = visit("half_adder")
-    page.set_viewport_size({"width": 360, "height": 640})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    for key in ("Tab", "Space", "Tab", "Enter"):
-        page.keyboard.press(key)
-    assert outputs(page) == [0, 1]
-    page.locator("#scroller").press("ArrowUp")
-    assert numbers(page, "tr[aria-current=true] td") == [1, 0, 1, 0]
-    page.get_by_label("bias of sum").press("ArrowDown")
-    assert outputs(page) == [0, 0]
+def test_the_address_keeps_the_edits_through_reload_and_back(visit, address):
+    page = visit("marathon")
+    page.click("[aria-label=friend]")
+    page.type("threshold of go", "3/2")
+    page.click("#biases")
+    link = page.driver.current_url
+    for return_to_it in (
+        page.driver.refresh,
+        lambda: page.open("about:blank").driver.back(),
+        lambda: page.open(address("marathon")).open(link),
+    ):
+        return_to_it()
+        page.until(lambda: outputs(page) == [1])
+        assert value(page, "bias of go") == "−1.5" and page.numbers("#s5 .inside") == [-1.5]
+        assert page.find("#biases").is_selected()
+
+
+def test_a_damaged_address_is_named_and_not_used(visit, address):
+    page = visit("marathon")
+    for damaged in (
+        "in.weather=1&bias.go=-3", "in.weather=1&bias.go=x&end", "in.weather=2&end",
+        "in.weather=1&__proto__=1&end", "in.weather=1&part=go&end", "%E0%A4&end",
+        "in.weather=1&in.weather=0&end", "w4.go=1&end", "<img src=x>=1&end",
+    ):  # fmt: skip
+        page.run("document.getElementById('damaged').textContent = ''")
+        page.open(f"{address('marathon')}#{damaged}")
+        assert "link is damaged" in page.until(lambda: page.text("#damaged"))
+        assert outputs(page) == [0] and value(page, "threshold of go") == "5"
+    assert "<img src=x>" in page.text("#damaged") and not page.texts("img")
+
+
+def test_changed_rows_are_counted_and_visited(visit):
+    page = visit(comparator(8))
+    page.type("weight from a[7] to more", "0")
+    changed = [(a, b) for a in range(256) for b in range(256) if (a > b) != (a % 128 > b)]
+    assert comparison(page).startswith(f"{len(changed):,} of the 65,536 rows differ")
+    page.click("#go-to-change")
+    assert tuple(page.numbers("tr[aria-current=true] td")[:2]) == changed[0]
+
+
+def test_wide_buses_are_exact_and_their_changes_are_sampled(visit):
+    page = visit(comparator(70))
+    page.open(f"{page.driver.current_url}#in.a={2**69 + 1}&in.b={hex(2**69)}&end")
+    page.until(lambda: outputs(page) == [1])
+    assert page.numbers("tr[aria-current=true] td") == [2**69 + 1, 2**69, 1]
+    page.type("weight from a[69] to more", "0")
+    found = re.match(r"The 2\^140 .* so (\S+) were drawn at random: (\S+) of", comparison(page))
+    tried, changed = (int(text.replace(",", "")) for text in found.groups())
+    assert changed / tried == pytest.approx(1 / 4, abs=0.01)
+    page.click("#go-to-change")
+    a, b, more = page.numbers("tr[aria-current=true] td")
+    assert a > b and not more
+
+
+def test_a_part_opens_and_shows_only_its_own_equations(visit):
+    page = visit("adder4")
+    assert page.texts(".equation") == []
+    page.type("b", "2")
+    page.control("Open fa[1]").send_keys(Keys.ENTER)
+    page.driver.refresh()
+    assert page.texts(".input text") == ["a = 0", "b = 1", "cin = 0"]
+    assert len(page.texts(".equation")) == len(page.texts(".unit")) == 11
+    page.type("bias of fa[1].cout", "1")
+    assert outputs(page) == [6, 0]
+    page.click("[aria-label='Back to adder4']")
+    assert page.each(".box.edited", "e.getAttribute('aria-label')") == ["Open fa[1]"]
 
 
 def test_a_cone_runs_the_whole_circuit(visit):
     page = visit("adder4", cone="cout", depth=1, at={"a": 9, "b": 8, "cin": 0})
-    assert outputs(page) == [1, 1] and page.locator(".equation").count() == 1
-    assert sorted(numbers(page, ".cut .value")) == [0, 1]
+    assert outputs(page) == [1, 1] and len(page.texts(".equation")) == 1
+    assert sorted(page.numbers(".cut .value")) == [0, 1]
 
 
-def test_names_stay_text(visit, awkward, awkward_names):
-    page = visit(awkward)
-    assert page.title() == awkward.name and page.inner_text("header > p") == awkward.description
-    assert page.locator("th").all_text_contents() == [*awkward_names, *awkward.output_names]
-    assert page.locator(".input text").all_text_contents() == [f"{n} = 0" for n in awkward_names]
-    assert page.locator("script").count() == 2
-    assert page.locator(".node").count() == 3 * len(awkward_names)
+@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+def test_a_large_diagram_stays_readable_and_moves(visit, size):
+    page = visit("alu", size)
+    pixels = page.each("#picture text", "e.getAttribute('font-size') * e.getScreenCTM().a")
+    assert min(pixels) >= 10.9 and "drag" in page.text("#cropped")
+    assert page.run("return document.documentElement.scrollWidth") <= size[0]
+    page.run("document.getElementById('picture').scrollIntoView()")
+    (before,) = page.boxes("#picture svg")
+    drag = ActionChains(page.driver, duration=0).click_and_hold(page.find("#picture"))
+    drag.move_by_offset(-30, 0).move_by_offset(-30, 0).release().perform()
+    assert page.boxes("#picture svg")[0]["left"] == pytest.approx(before["left"] - 60, abs=1)
+    page.click("#zoom-in")
+    assert page.boxes("#picture svg")[0]["width"] > before["width"]
+    page.click("#fit")
+    frame, whole = page.boxes("#picture, #picture svg")
+    assert whole["width"] <= frame["width"] and whole["height"] <= frame["height"]
+    assert not page.text("#cropped")
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+def test_long_names_stay_text_and_leave_outputs_in_view(visit, awkward, awkward_names, size):
+    circuit = replace(awkward, outputs=awkward.outputs[7:9])
+    page = visit(circuit, size)
+    assert (page.driver.title, page.text("header > p")) == (awkward.name, awkward.description)
+    assert page.texts("th") == [*awkward_names, *circuit.output_names]
+    assert page.texts(".input text") == [f"{name} = 0" for name in awkward_names]
+    assert len(page.texts("script")) == 2
+    frame, *cells = page.boxes("#scroller, .output:is(th, td)")
+    assert all(frame["left"] <= c["left"] and c["right"] <= frame["right"] + 1 for c in cells)
+    page.type("bias of </script> unit", "1")
+    page.driver.refresh()
+    saved = pn.load(page.download("#download"))
+    assert saved.names == circuit.names and saved.units[7].bias == 1
+
+
+def test_long_numbers_keep_to_their_places(visit):
+    page = visit("marathon")
+    page.type("threshold of go", "-123456.789")
+    page.type("weight from free to go", "99999999")
+    circle, number = page.boxes("#s5 ellipse, #s5 .inside")
+    assert circle["left"] < number["left"] and number["right"] < circle["right"]
+    assert page.texts("#picture text.edited") == ["≈1e8", "≈−1e5"]
+
+
+def test_printing_keeps_every_row_that_is_shown(visit):
+    def sheets():
+        pdf = base64.b64decode(page.driver.print_page())
+        packed = re.findall(rb"(?s)/ObjStm.*?stream\r?\n(.*?)endstream", pdf)
+        return len(re.findall(rb"/Type\s*/Page\b", b"".join([pdf, *map(zlib.decompress, packed)])))
+
+    page = visit("adder4")
+    whole = sheets()
+    page.run("for (const row of [...document.querySelectorAll('tr')].slice(24)) row.remove()")
+    assert sheets() < whole
+
+
+def test_it_works_by_keyboard_and_its_controls_have_names(visit):
+    page = visit("half_adder", PHONE)
+    page.press(Keys.TAB, Keys.SPACE, Keys.TAB, Keys.ENTER)
+    assert outputs(page) == [0, 1]
+    page.press(Keys.TAB, Keys.TAB, Keys.ARROW_UP)  # Past the choice of output, to the table.
+    assert page.numbers("tr[aria-current=true] td") == [1, 0, 1, 0]
+    page.control("bias of sum").send_keys(Keys.ARROW_DOWN)
+    assert outputs(page) == [0, 0]
+    controls = page.driver.find_elements("css selector", "button, input, select, [tabindex]")
+    names = [control.accessible_name for control in controls if control.is_displayed()]
+    assert all(re.search(r"\w\w", name) for name in names) and len(set(names)) == len(names)
+
+
+def shaded(page, points):
+    """Whether the plane is orange at each point, for axes that run from −0.5 to 1.5."""
+    return page.run(
+        """const { x, y, width } = document.querySelector("#plane .border").getBBox();
+        return arguments[0].map(([u, v]) => document.querySelector("#plane .high").isPointInFill(
+          new DOMPoint(x + width * (u + 0.5) / 2, y + width * (1.5 - v) / 2)));""",
+        points,
+    )
+
+
+def test_the_regions_follow_the_weights_and_take_clicks(visit):
+    points = list(itertools.product([n / 7 - 0.4 for n in range(13)], repeat=2))
+    page = visit("triangle")
+    assert shaded(page, points) == [x > 0 and y > 0 and x + y < 1 for x, y in points]
+    lines = page.each("#plane .boundary", "e.getAttribute('d')")
+    page.type("weight from y to under", "-2")
+    assert shaded(page, points) == [x > 0 and y > 0 and x + 2 * y < 1 for x, y in points]
+    moved = page.each("#plane .boundary", "e.getAttribute('d')")
+    assert [a == b for a, b in zip(lines, moved, strict=True)] == [True, True, False]
+    eighth = round(page.boxes("#plane .border")[0]["width"] / 8)
+    page.click("#plane .border", -eighth, eighth)
+    assert [float(value(page, name)) for name in "xy"] == pytest.approx([0.25, 0.25], abs=0.03)
+    assert outputs(page) == [1]
+
+    page = visit("half_adder")
+    assert shaded(page, [(0, 0), (0, 1), (1, 0), (1, 1)]) == [False, True, True, False]
+    page.click("#plane .border", 50, -50)
+    assert outputs(page) == [0, 1]
+
+
+def test_a_page_near_the_limit_runs_and_compares(visit):
+    rng, part = random.Random(0), pn.Builder("wide")
+    part.input("x", 100)
+    hidden = [
+        part.unit(f"h{n}", {"x": [rng.choice([-1, 1]) for _ in range(100)]}) for n in range(196)
+    ]
+    part.output(part.unit("y", {name: rng.choice([-1, 1]) for name in hidden}))
+    builder = pn.Builder("large")
+    builder.part("p", part.build(), [builder.input("x", 100)])
+    builder.output(builder.unit("same", {"p.y": 2}, bias=-1))
+    circuit, x = builder.build(), rng.getrandbits(100)
+    assert 0.98 * limits.PAGE_WIRES < circuit.wires <= limits.PAGE_WIRES
+    page = visit(circuit, at={"x": x})
+    assert outputs(page) == [pn.simulate(circuit, {"x": x})["same"]]
+    page.type("bias of same", "1")
+    assert "drawn at random" in comparison(page)
+    page.click("#go-to-change")
+    x, same = page.numbers("tr[aria-current=true] td")
+    assert same == 1 and pn.simulate(circuit, {"x": int(x)}) == {"same": 0}

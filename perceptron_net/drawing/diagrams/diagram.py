@@ -13,7 +13,7 @@ from perceptron_net.circuit.values import input_index
 from perceptron_net.drawing.diagrams.buses import bundled
 from perceptron_net.drawing.diagrams.dot import DEFAULT_FONT, Figure, Style
 from perceptron_net.drawing.diagrams.renderer import render
-from perceptron_net.drawing.diagrams.selection import Extract, select
+from perceptron_net.drawing.diagrams.selection import select
 from perceptron_net.drawing.diagrams.sketch import MOST_UNITS_OPENED, Parts, Sketch, sketch_units
 from perceptron_net.drawing.diagrams.summary import sketch_layers
 from perceptron_net.errors import OptionError, listed, option, quoted
@@ -28,7 +28,6 @@ class Diagram:
     """A circuit's picture, which shows itself in a notebook. Make one with `diagram`."""
 
     figure: Figure
-    selection: Extract
     single_wires: Sketch  # Before buses are bundled, since the page lights each bit.
 
     @cached_property
@@ -48,9 +47,9 @@ class Diagram:
         if format not in FORMATS:
             raise OptionError(f"a diagram cannot be {quoted(format)}. Use {listed(FORMATS)}.")
         if format == "html":
-            from perceptron_net.drawing.page.assembly import page
+            from perceptron_net.drawing.page.circuit_page import circuit_page
 
-            return page(self.figure, self.single_wires, self.selection).encode()
+            return circuit_page(self.figure.circuit, self.single_wires, self.figure.style).encode()
         return self.dot.encode() if format == "dot" else render(self.figure, format, note)
 
     def save(
@@ -115,7 +114,7 @@ def diagram(
             shorter = bundled(plain, circuit)
             sketch = shorter if 2 * len(shorter.wires) <= len(plain.wires) else plain
     style = Style(shorthand, thresholds, input_nodes, font or DEFAULT_FONT, row)
-    return Diagram(Figure(circuit, sketch, style), selection, plain)
+    return Diagram(Figure(circuit, sketch, style), plain)
 
 
 def format_for(path: files.PathLike) -> str:

@@ -1,6 +1,5 @@
 """The order of nodes down a column, where the declared one would only tangle the wires."""
 
-from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean, mode
@@ -29,17 +28,16 @@ def input_order(sketch: Sketch) -> list[str]:
     def middle(id: str) -> list[float]:
         return [fmean(axis) for axis in zip(*feeds[id] or [(len(place), 0)], strict=True)]
 
-    def crossings(order: Sequence[str]) -> int:
-        above: list[tuple[int, int]] = []
-        count = 0
-        for id in order:
-            for end in sorted(feeds[id]):
-                count += len(above) - bisect_right(above, end)
-                insort(above, end)
-        return count
+    def scatter(order: Sequence[str]) -> int:
+        """How far apart the inputs of each node stand, in all."""
+        rows = defaultdict(list)
+        for row, id in enumerate(order):
+            for reader, _ in feeds[id]:
+                rows[reader].append(row)
+        return sum(found[-1] - found[0] for found in rows.values())
 
     by_use = sorted(rest, key=middle)
-    return controls + by_use if 2 * crossings(by_use) < crossings(rest) else declared
+    return controls + by_use if 2 * scatter(by_use) < scatter(rest) else declared
 
 
 def layer_order(sketch: Sketch, units: Sequence[str]) -> list[str]:

@@ -2,11 +2,20 @@
 
 const abs = (n) => (n < 0n ? -n : n);
 
+function gcd(a, b) {
+  while (a !== 1n && b !== 0n) [a, b] = [b, a % b];
+  return abs(a);
+}
+
+/** One BigInt over another, as a float. */
+function quotient(top, bottom) {
+  const excess = BigInt(4 * Math.max(abs(bottom).toString(16).length - 128, 0));
+  return Number(top >> excess) / Number(bottom >> excess);
+}
+
 class Exact {
   constructor(top, bottom = 1n) {
-    let [a, b] = [bottom, top];
-    while (a !== 1n && b !== 0n) [a, b] = [b, a % b];
-    const divisor = bottom < 0n ? -abs(a) : abs(a);
+    const divisor = (bottom < 0n ? -1n : 1n) * gcd(bottom, top);
     this.top = top / divisor;
     this.bottom = bottom / divisor;
   }
@@ -14,7 +23,7 @@ class Exact {
   /** An integer (12, 0xff, 0b11), a decimal (-.5, 1e-3) or a fraction (1/3); else null. */
   static parse(text, mostDigits = Infinity) {
     if (text.length > mostDigits) return null;
-    const parts = text.replaceAll("−", "-").split("/").map((part) => {
+    const parts = text.replace(/[−–]/g, "-").split("/").map((part) => {
       const radix = /^([+-]?)(0x[0-9a-f]+|0b[01]+)$/i.exec(part.trim());
       if (radix) return new Exact(BigInt(radix[2]) * BigInt(`${radix[1]}1`));
       const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(part.trim());
@@ -50,6 +59,11 @@ class Exact {
     return this.top === other.top && this.bottom === other.bottom;
   }
 
+  /** The nearest float, even where the top and the bottom are too large for one. */
+  toFloat() {
+    return quotient(this.top, this.bottom);
+  }
+
   /** In full: an integer, a decimal if there is a finite one, or else a fraction. */
   toString() {
     const [sign, size] = [this.sign < 0 ? "−" : "", abs(this.top)];
@@ -61,17 +75,26 @@ class Exact {
     return `${sign}${digits.slice(0, -places)}.${digits.slice(-places).replace(/0+$/, "")}`;
   }
 
-  /** For the diagram: in full if that is short, else rounded and marked ≈. */
-  short() {
+  /** In full if that fits in `room` characters, or else rounded towards fitting and marked ≈. */
+  short(room = 10) {
     const text = String(this);
-    if (text.length <= 10) return text;
+    if (text.length <= room) return text;
     const shift = String(this.bottom).length + 5;
     const digits = String((abs(this.top) * 10n ** BigInt(shift)) / this.bottom);
-    const power = digits.length - 1 - shift;
-    const lead = Number(`${digits[0]}.${digits.slice(1, 6)}`);
-    const plain = Math.abs(power) < 4;
-    const size = plain ? (lead * 10 ** power).toPrecision(4) : `${lead.toFixed(3)}e${power}`;
-    return `≈${this.sign < 0 ? "-" : ""}${size}`.replaceAll("-", "−");
+    const rounded = [3, 2, 1, 0].map((places) => {
+      const [lead, carry] = Number(`${digits[0]}.${digits.slice(1, 9)}`).toExponential(places).split("e");
+      const power = digits.length - 1 - shift + Number(carry);
+      const size = Math.abs(power) < 3 ? Number(`${lead}e${power}`) : `${Number(lead)}e${power}`;
+      return `≈${this.sign < 0 ? "-" : ""}${size}`.replaceAll("-", "−");
+    });
+    return rounded.find(({ length }) => length <= room) ?? rounded.at(-1);
+  }
+
+  /** As text that reads back as the same number, with long runs of zeros as powers of ten. */
+  saved() {
+    const brief = (whole) => String(whole).replace(/([1-9])(0{20,})$/, (_, last, zeros) => `${last}e${zeros.length}`);
+    const text = String(this).replace("−", "-");
+    return text.length <= 100 ? text : `${brief(this.top)}/${brief(this.bottom)}`.replace(/\/1$/, "");
   }
 }
 

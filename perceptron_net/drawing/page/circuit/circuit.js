@@ -16,6 +16,7 @@ class Circuit {
     // The bits that count the table's rows, from the fastest.
     this.counter = data.inputs.filter((port) => !port.real).reverse().flatMap((port) => port.signals);
     this.rows = 1n << BigInt(this.counter.length);
+    this.wires = this.units.reduce((count, unit) => count + unit.sources.length, 0);
   }
 
   unit(signal) {
@@ -48,6 +49,19 @@ class Circuit {
     return !this.reals.has(signal) && values[signal] === ONE;
   }
 
+  /** The unit's weights and bias on ±1 signals, or on 0 and 1, with ±1 = 2·bit − 1. */
+  converted(unit, bipolar) {
+    if (unit.bipolar === bipolar) return unit;
+    let { bias } = unit;
+    const weights = unit.weights.map((weight, place) => {
+      if (this.reals.has(unit.sources[place])) return weight;
+      const scaled = weight.times(bipolar ? new Exact(1n, 2n) : new Exact(2n));
+      bias = bias.plus(bipolar ? scaled : weight.negated());
+      return scaled;
+    });
+    return { ...unit, weights, bias, bipolar };
+  }
+
   /** A port's value, with a bus as a number. */
   portValue(values, { signals }) {
     return signals.length === 1 ? this.read(values, signals[0]) : new Exact(packed(values, signals));
@@ -64,4 +78,8 @@ function withBits(values, signals, number) {
   const copy = [...values];
   signals.forEach((signal, place) => (copy[signal] = (number >> BigInt(place)) & 1n ? ONE : ZERO));
   return copy;
+}
+
+function withReal(values, signal, number) {
+  return values.map((value, place) => (place === signal ? number : value));
 }
