@@ -1,7 +1,7 @@
 # `each` makes a full adder for every bit. Copy 0 takes the carry in, and each
 # other copy takes the carry of the one below it.
 name: adder4
-description: A four-bit ripple adder on buses
+description: A four-bit ripple adder, in which a + b + cin = sum + 16 × cout
 inputs: {a: 4, b: 4, cin: 1}
 outputs: {sum: fa.sum, cout: "fa.cout[3]"}
 units:

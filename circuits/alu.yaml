@@ -1,7 +1,8 @@
 # All four results are worked out, and two ranks of multiplexers choose one.
-# op is 0 for a + b (modulo 16), 1 for AND, 2 for OR and 3 for XOR.
 name: alu
-description: A four-bit ALU built from parts
+description: >-
+  A four-bit ALU. op is 0 for a + b (modulo 16), 1 for AND, 2 for OR and 3 for XOR, and zero is
+  high when the result is 0
 inputs: {op: 2, a: 4, b: 4}
 outputs: [result, zero]
 units:

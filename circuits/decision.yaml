@@ -1,7 +1,7 @@
 # Each layer weighs the decisions of the layer before, so each is more abstract:
 # facts, then simple judgements, then motives, then the plan.
 name: decision
-description: A three-layer network that decides on a hike
+description: Decides on a hike in three layers, from facts to judgements, motives and the plan
 inputs: [sunny, warm, free, friend, tired]
 outputs: [hike]
 units:

@@ -1,7 +1,7 @@
 # The carry is a majority vote. The sum bit is what is left once the carry takes its 2.
 # `on_tie: high` makes each threshold mean "at least".
 name: full_adder_threshold
-description: Adds three bits with two units
+description: Adds three bits with two units, each high when its sum at least reaches its threshold
 on_tie: high
 inputs: [a, b, cin]
 outputs: [sum, cout]

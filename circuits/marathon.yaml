@@ -1,7 +1,8 @@
 # Weighing evidence: should I run the marathon? The weather (6) passes the threshold alone,
 # and free time and a friend together (4) do not, so only the weather matters.
 name: marathon
-description: A weighed decision with threshold 5, which the weather settles
+description: >-
+  Should I run the marathon? Free time, good weather and a friend are weighed against threshold 5
 inputs: [free, weather, friend]
 outputs: [go]
 units:

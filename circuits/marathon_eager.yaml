@@ -1,7 +1,8 @@
 # The marathon decision with a lower threshold. Free time and a friend (4) now make up
 # for bad weather: the same weights give another decision.
 name: marathon_eager
-description: The same decision with threshold 3
+description: >-
+  Should I run the marathon? With threshold 3, free time and a friend make up for bad weather
 inputs: [free, weather, friend]
 outputs: [go]
 units:

@@ -1,7 +1,6 @@
-# y is a when select is 0, and b when it is 1. `chosen_b` fires y by itself;
-# otherwise y needs a, and select to be low.
+# `chosen_b` fires y by itself; otherwise y needs a, and select to be low.
 name: multiplexer
-description: Chooses one of two bits, in two units
+description: Chooses a when select is 0 and b when it is 1, in two units
 inputs: [select, a, b]
 outputs: [y]
 units:

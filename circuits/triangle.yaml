@@ -1,7 +1,8 @@
 # Each unit of the first layer draws a line, and the second layer keeps the points that
 # are on the inner side of all three. A point exactly on a line is outside.
 name: triangle
-description: A two-layer network over real inputs, high inside a triangle
+description: >-
+  High strictly inside the triangle x > 0, y > 0, x + y < 1, in two layers over real inputs
 inputs: {x: real, y: real}
 outputs: [inside]
 units:

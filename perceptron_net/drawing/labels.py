@@ -2,8 +2,8 @@
 
 from decimal import Context
 
+from perceptron_net.errors import for_terminal
 from perceptron_net.numeric.exact import Number, format_number
-from perceptron_net.tables.writing.escaping import for_terminal
 
 INK, MUTED, FAINT, PANEL = "#1c2430", "#566070", "#9aa3b0", "#f3f5f8"
 LIT, LIT_FILL = "#c2570c", "#ffe0b3"

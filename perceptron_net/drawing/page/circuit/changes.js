@@ -1,6 +1,7 @@
 // Which rows the edits have changed: found among all of them, or else among a sample.
 
 const MOST_ROWS_COMPARED = 2 ** 20;
+const MOST_ROWS_SAMPLED = 2 ** 14;
 const MOST_WORK = 2 ** 26; // Rows times the size of the circuit.
 const MILLISECONDS_AT_A_TIME = 20;
 
@@ -16,7 +17,7 @@ class Changes {
     const size = circuit.wires + data.names.length;
     const most = Math.min(MOST_ROWS_COMPARED, 2 ** Math.floor(Math.log2(MOST_WORK / size)));
     this.sampled = circuit.rows > most;
-    const count = this.sampled ? most : Number(circuit.rows);
+    const count = this.sampled ? Math.min(most, MOST_ROWS_SAMPLED) : Number(circuit.rows);
     const outputs = circuit.outputs.flatMap((port) => port.signals);
     const [now, before] = forms;
     let tried = 0;
