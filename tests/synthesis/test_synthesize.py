@@ -241,11 +241,40 @@ def test_equations(pnet):
 
 
 @pytest.mark.parametrize(
-    "text", ["a & b", "y = a +", "y = a + b", "y = open('made', 'w')", "y = y & a", "y = 2"]
+    "text", ["a & b", "y = a +", "y = a - b", "y = open('made', 'w')", "y = y & a", "y = 2"]
 )
 def test_other_equations_are_refused_and_never_run(pnet, text):
     assert pnet("synth", "--expr", text).exit_code == 2
     assert not Path("made").exists()
+
+
+@pytest.mark.parametrize(
+    ("textbook", "python"),
+    [
+        ("a + b * c'", "a | (b & (~c))"),
+        ("(a + b)' · c''", "(~(a | b)) & c"),
+        ("¬a ∧ b ⊕ c \N{LOGICAL OR} d", "(((~a) & b) ^ c) | d"),
+        ("a + b ⊕ !c*d[1]\N{PRIME}", "a | (b ^ ((~c) & (~d[1])))"),
+        ("é\N{RIGHT SINGLE QUOTATION MARK}·b + 1'", "(~é) & b"),
+        ("not a + b and c", "(~a) | (b & c)"),
+    ],
+)
+def test_textbook_notation(textbook, python):
+    assert pn.equivalent(*(pn.from_expressions(f"y = {text}") for text in (textbook, python)))
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("  y = é' + b' + 23", "characters 17 to 18"),
+        ("y = a' + b()", "characters 10 to 12"),
+        ("y = a'' + * b", "character 11"),
+        ("y = a'\nz = y' · 7", "characters 17 to 17"),
+    ],
+)
+def test_errors_point_into_the_equation_as_written(text, place):
+    with pytest.raises(pn.PerceptronNetError, match=place):
+        pn.from_expressions(text)
 
 
 def test_abc_confirms_a_result(corpus, program, tmp_path):
