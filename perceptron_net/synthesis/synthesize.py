@@ -11,31 +11,32 @@ from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import OptionError, listed, option
 from perceptron_net.formats.registry import SpecificationLike, load_specification
 from perceptron_net.formats.specification import Specification
-from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
-from perceptron_net.simulation.patterns import every_row
 from perceptron_net.synthesis.cell_mapping import as_cells, with_least_weights
 from perceptron_net.synthesis.conversion import circuit_of, network_of
 from perceptron_net.synthesis.nand import from_nands
 from perceptron_net.synthesis.network import Limits, tidied
-from perceptron_net.synthesis.search.kernel.state import EXHAUSTIVE_INPUTS, WORDS
+from perceptron_net.synthesis.search.kernel.state import WORDS
+from perceptron_net.synthesis.search.known_rows import MOST_ROWS, KnownRows, outputs_on
 from perceptron_net.synthesis.search.rounds import Search
 from perceptron_net.synthesis.search.schedule import Goal, best_network
 from perceptron_net.synthesis.search.walks import sample_rows
 from perceptron_net.synthesis.starts.candidates import starts
+from perceptron_net.synthesis.starts.recognition import recognised_on_rows
 from perceptron_net.verification.equivalence import equivalent
 
 Basis = Literal["threshold", "nand"]
 
 _SECONDS_TO_CONFIRM = 1.0
 _BATCHES_TO_CONFIRM = 64
+_INPUTS_TO_LIST = 14  # Up to here, the rows that matter are found by trying them all.
 
 
 @dataclass(frozen=True)
 class Confirmation:
-    """How a result was compared with its source: by a proof's `method`, or on random `rows`."""
+    """How a result was compared with its source: by a proof's `method`, or on so many `rows`."""
 
     proved: bool
     method: str
@@ -79,8 +80,13 @@ def confirmed(
     limits = Limits(2, 1) if basis == "nand" else asked
     written = network_of(wanted.circuit)
     original = tidied(written)
-    search = Search(limits, effort, random.Random(seed), _care_words(wanted.care), jobs)
-    candidates = starts(original, wanted.care, limits, shallow=goal == "depth")
+    search = Search(limits, effort, random.Random(seed), _known_rows(wanted), jobs)
+    care = wanted.care
+    if search.known and original.inputs > _INPUTS_TO_LIST:
+        fitted = recognised_on_rows(original, search.known)
+        original = min(fitted, original, key=lambda n: len(n.units))
+        care = care if original.depth > 1 else None  # Once each output is a unit, it adds nothing.
+    candidates = starts(original, care, limits, shallow=goal == "depth")
     network = best_network(candidates, search, goal, progress)
     if basis == "nand":
         # The search counts inverters as free, so here the source's own cells may do better.
@@ -94,16 +100,21 @@ def confirmed(
         result = circuit_of(network, wanted.circuit)
     if not all(asked.allow(unit.weights) for unit in result.units):
         raise AssertionError("a bug in synthesis gave a circuit that breaks its limits")
-    return result, confirm(wanted, result)
+    return result, confirm(wanted, result, search.known)
 
 
-def confirm(wanted: Specification, result: Circuit) -> Confirmation:
+def confirm(wanted: Specification, result: Circuit, known: KnownRows | None = None) -> Confirmation:
     """Every rewrite was proved as it was made. This is a second opinion, from other code."""
     verdict = equivalent(wanted, result, timeout=_SECONDS_TO_CONFIRM)
     if verdict.equivalent is False:
         raise AssertionError(f"a bug in synthesis gave a wrong circuit: {verdict.counterexample}")
     if verdict:
         return Confirmation(True, verdict.method)
+    if known:  # Random rows would seldom be among those that matter.
+        before, after = (outputs_on(network_of(c), known.rows) for c in (wanted.circuit, result))
+        if ((before ^ after) & known.care).any():
+            raise AssertionError("a bug in synthesis gave a circuit that is wrong on a listed row")
+        return Confirmation(True, "exhaustion", len(known.rows))
     circuits = (wanted.circuit, result, *filter(None, [wanted.care]))
     kernels, rng = [interpreted(plain_program(c)) for c in circuits], np.random.default_rng(0)
     for _ in range(_BATCHES_TO_CONFIRM):
@@ -114,7 +125,17 @@ def confirm(wanted: Specification, result: Circuit) -> Confirmation:
     return Confirmation(False, "random rows", _BATCHES_TO_CONFIRM * 64 * WORDS)
 
 
-def _care_words(care: Circuit | None) -> Array | None:
-    if care is None or len(care.input_names) > EXHAUSTIVE_INPUTS:
+def _known_rows(wanted: Specification) -> KnownRows | None:
+    """The rows on which some output matters, if there are don't-cares and the rows are few."""
+    names, cubes = wanted.circuit.input_names, wanted.cubes
+    if wanted.care is None or not names:
         return None
-    return interpreted(plain_program(care)).run(every_row(len(care.input_names)).words(0, WORDS))
+    if len(names) <= _INPUTS_TO_LIST:
+        rows = (np.arange(1 << len(names))[:, None] >> np.arange(len(names)) & 1).astype(np.uint8)
+    elif cubes and not cubes.total and wanted.rows is not None and wanted.rows <= MOST_ROWS:
+        rows = cubes.plain_rows()[0][:, [cubes.inputs.index(name) for name in names]]
+    else:
+        return None
+    care = outputs_on(network_of(wanted.care), rows)
+    matters = care.any(axis=1)
+    return KnownRows(rows[matters], care[matters]) if matters.any() else None

@@ -9,12 +9,12 @@ from functools import partial
 import numpy as np
 
 from perceptron_net.errors import OptionError
-from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
 from perceptron_net.synthesis.cell_mapping import within_limits
 from perceptron_net.synthesis.network import Limits, Network
-from perceptron_net.synthesis.search.pieces import Piece, cut, join, whole
-from perceptron_net.synthesis.search.walks import SIGNALS, Walk, improve, load_search
+from perceptron_net.synthesis.search.known_rows import KnownRows
+from perceptron_net.synthesis.search.pieces import cut, join, whole
+from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS, Walk, improve, load_search
 
 _PIECE_SIZES = (300, 700)
 _WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the number of cores.
@@ -22,12 +22,12 @@ _WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the numb
 
 @dataclass(frozen=True)
 class Search:
-    """What every round shares. `care` has each output's rows that matter, if they are few."""
+    """What every round shares. With `known` rows, no others matter."""
 
     limits: Limits
     effort: float
     rng: random.Random
-    care: Array | None
+    known: KnownRows | None
     jobs: int | None
 
     def __post_init__(self) -> None:
@@ -38,13 +38,14 @@ class Search:
         """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it."""
         if not network.units:
             return network
-        if self.care is not None and len(network.levels) <= SIGNALS:
+        if self.known and len(network.levels) <= SIGNALS and network.obeys(CAPACITY):
             pieces = [whole(network)]
         else:
             pieces = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng)
         walks = _WALKS_ON_ONE_PIECE if len(pieces) == 1 else 1
         share = 1.0 if len(pieces) == 1 else self.rng.random()
         schedule = None if depth is None else _deadlines(network, depth, share)
+        rows = self.known.of_pieces(network, pieces) if self.known else [(None, None)] * len(pieces)
         planned = [
             Walk(
                 piece.network,
@@ -53,9 +54,9 @@ class Search:
                 self.rng.getrandbits(64),
                 schedule and [max(schedule[s], network.levels[s]) for s in piece.inputs],
                 schedule and [schedule[signal] for signal in piece.outputs],
-                self._care(network, piece) if len(pieces) == 1 else None,
+                *known,
             )
-            for piece in pieces
+            for piece, known in zip(pieces, rows, strict=True)
             for _ in range(walks)
         ]
         load_search()
@@ -66,12 +67,6 @@ class Search:
             results.sort(key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
             del results[1:]
         return within_limits(join(network, pieces, results), self.limits)
-
-    def _care(self, network: Network, piece: Piece) -> Array | None:
-        if self.care is None or len(piece.inputs) < network.inputs:
-            return None
-        drivers = np.array(network.outputs)
-        return np.array([np.bitwise_or.reduce(self.care[drivers == s]) for s in piece.outputs])
 
 
 def _deadlines(network: Network, depth: int, share: float) -> Sequence[int]:

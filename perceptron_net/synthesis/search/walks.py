@@ -32,7 +32,8 @@ class Walk:
     seed: int
     arrivals: Sequence[int] | None = None  # The level of each input.
     deadlines: Sequence[int] | None = None  # The level that each output should not pass.
-    care: Array | None = None  # For each output, the words of `every_row` that matter.
+    rows: Array | None = None  # (inputs, words), in whole blocks: the only rows that matter.
+    care: Array | None = None  # (outputs, words): which of those matter to each output.
 
 
 @cache
@@ -77,7 +78,9 @@ def loaded(plan: Walk) -> kernel.SearchState:
     state["best_lateness"] = 1 << 62
     state["present"][:size] = state["dirty"][inputs:size] = 1
     state["level"][:inputs] = plan.arrivals or 0
-    state["values"][:inputs] = sample_rows(inputs, rng).view(np.int64)
+    rows = _in_blocks(sample_rows(inputs, rng) if plan.rows is None else plan.rows)
+    state["blocks"], state["values"][: len(rows), :inputs] = len(rows), rows
+    state["complete"] = plan.rows is not None or inputs <= kernel.EXHAUSTIVE_INPUTS
     for record, unit in zip(state["units"][inputs:size], network.units, strict=True):
         record["fan_in"], record["threshold"] = len(unit.sources), unit.threshold
         record["source"][: len(unit.sources)] = [s - FIRST_INPUT for s in unit.sources]
@@ -85,8 +88,12 @@ def loaded(plan: Walk) -> kernel.SearchState:
     outputs = [signal - FIRST_INPUT for signal in network.outputs]
     state["pinned"][outputs] = 1
     state["deadline"][outputs] = plan.deadlines or kernel.NO_DEADLINE
-    state["matters"][outputs] = -1 if plan.care is None else plan.care.view(np.int64)
+    state["matters"][: len(rows), outputs] = -1 if plan.care is None else _in_blocks(plan.care)
     return state
+
+
+def _in_blocks(words: Array) -> Array:
+    return words.view(np.int64).reshape(len(words), -1, kernel.WORDS).swapaxes(0, 1)
 
 
 def sample_rows(inputs: int, rng: np.random.Generator) -> Array:

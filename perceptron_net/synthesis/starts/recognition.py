@@ -7,17 +7,20 @@ import numpy as np
 from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import Cells
 from perceptron_net.numeric.signs import Array
+from perceptron_net.progress import silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.program import schedule
 from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.search.known_rows import KnownRows, outputs_on
 from perceptron_net.synthesis.sums import in_two_layers, symmetric
-from perceptron_net.threshold.minimal import minimal_weights
+from perceptron_net.threshold.minimal import SEARCH_WORK, minimal_weights, smallest_found
 
 _SUPPORT = 18
 _INPUTS = 4096  # Each cell holds a bit for each input.
 _WORK = 4_000_000  # Outputs times cells: each output is scheduled on its own.
+_WORK_ON_WEIGHTS = SEARCH_WORK // 32  # A start needs small weights, and not the very least.
 
 
 def with_recognised(
@@ -50,6 +53,19 @@ def with_recognised(
             if found is not None:
                 new[number] = found
     return None if new == old else assembler.finish(new)
+
+
+def recognised_on_rows(network: Network, known: KnownRows) -> Network:
+    """The network with one unit, perhaps past the limits, for each output whose rows allow it."""
+    assembler = Assembler(network.inputs)
+    outputs = assembler.copy(network, assembler.input_literals)
+    columns = zip(outputs_on(network, known.rows).T > 0, known.care.T > 0, strict=True)
+    for number, (labels, matters) in enumerate(columns):
+        if gate := smallest_found(known.rows[matters], labels[matters], silent, _WORK_ON_WEIGHTS)[
+            0
+        ]:
+            outputs[number] = assembler.unit(assembler.input_literals, *gate)
+    return assembler.finish(outputs)
 
 
 def _table(cells: Cells, output: int, care: int, used: Sequence[int]) -> tuple[Array, Array]:

@@ -69,7 +69,7 @@ def _load_cone(state: SearchState, first: int, second: int) -> None:
         signal = state.cone[index]
         index += 1
         state.activity[signal] = 1 / index  # Signals near the question are tried first.
-        state.phase[signal] = state.values[signal, sample >> 6] >> (sample & 63) & 1
+        state.phase[signal] = state.values[0, signal, sample >> 6] >> (sample & 63) & 1
         state.watch[2 * signal] = state.watch[2 * signal + 1] = -1
         state.least[signal] = state.most[signal] = 0
         if signal >= state.inputs:

@@ -99,8 +99,8 @@ def drop_unneeded(state: SearchState) -> None:
 
 
 @compiled
-def simulate(state: SearchState, signal: int) -> bool:
-    """Work out a unit on every sample row, by bit-sliced addition. True if any value changed."""
+def simulate(state: SearchState, signal: int, block: int) -> bool:
+    """Work out a unit on a block of rows, by bit-sliced addition. True if any value changed."""
     unit = state.units[signal]
     needed, total = unit.threshold, 0
     for wire in range(unit.fan_in):
@@ -122,7 +122,7 @@ def simulate(state: SearchState, signal: int) -> bool:
     for wire in range(unit.fan_in):
         size = min(abs(unit.weight[wire]), max(needed, 0))
         invert = flip ^ (-1 if unit.weight[wire] < 0 else 0)
-        values = state.values[unit.source[wire]]
+        values = state.values[block, unit.source[wire]]
         for lowest in range(planes + 1):
             if size >> lowest & 1:
                 for word in range(WORDS):
@@ -136,7 +136,7 @@ def simulate(state: SearchState, signal: int) -> bool:
                     digits[planes, word] |= carry[word]
                 state.work += 6 * (planes - lowest + 2)
     changed = 0
-    result = state.values[signal]
+    result = state.values[block, signal]
     for word in range(WORDS):
         changed |= result[word] ^ digits[planes, word] ^ flip
         result[word] = digits[planes, word] ^ flip
@@ -150,7 +150,10 @@ def resimulate(state: SearchState) -> None:
         signal = state.order[position]
         if state.dirty[signal]:
             state.dirty[signal] = 0
-            if simulate(state, signal):
+            changed = False
+            for block in range(state.blocks):
+                changed |= simulate(state, signal, block)
+            if changed:
                 for index in range(state.first_reader[signal], state.first_reader[signal + 1]):
                     state.dirty[state.reader[index]] = 1
 
@@ -164,13 +167,13 @@ def record_sample(state: SearchState) -> int:
     for position in range(state.inputs + state.count):
         signal = position if position < state.inputs else state.order[position - state.inputs]
         if state.value[signal] < 0:  # Outside the proof's cone.
-            state.value[signal] = state.values[signal, word] >> bit & 1
+            state.value[signal] = state.values[0, signal, word] >> bit & 1
             if signal >= state.inputs:
                 unit, total = state.units[signal], 0
                 for wire in range(unit.fan_in):
                     total += unit.weight[wire] * state.value[unit.source[wire]]
                 state.value[signal] = total >= unit.threshold
-        state.values[signal, word] &= ~(1 << bit)
-        state.values[signal, word] |= state.value[signal] << bit
+        state.values[0, signal, word] &= ~(1 << bit)
+        state.values[0, signal, word] |= state.value[signal] << bit
     state.work += 10 * state.size
     return row

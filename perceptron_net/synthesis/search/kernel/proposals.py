@@ -31,14 +31,16 @@ def propose(state: SearchState, old: int, reader: int, latest: int) -> None:
         if slot >= SLOTS - PROOF_SLOTS:
             break
         _vary(state, state.units[slot], old, reader, latest - 1)
-        simulate(state, slot)
+        simulate(state, slot, 0)
         ones, zeros, same, opposite = 0, 0, -1, -1
         for word in range(WORDS):
-            value = state.values[slot, word]
+            value = state.values[0, slot, word]
             ones, zeros = ones | value, zeros | ~value
-            same &= ~(value ^ state.values[old, word])
-            opposite &= value ^ state.values[old, word]
+            same &= ~(value ^ state.values[0, old, word])
+            opposite &= value ^ state.values[0, old, word]
         if ones and zeros and same != -1 and opposite != -1:
+            for block in range(1, state.blocks):
+                simulate(state, slot, block)
             state.present[slot] = 1
             state.size = max(state.size, slot + 1)
     refresh(state)

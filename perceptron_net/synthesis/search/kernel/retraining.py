@@ -19,7 +19,6 @@ from perceptron_net.synthesis.search.kernel.simplex import (
     start_program,
 )
 from perceptron_net.synthesis.search.kernel.state import (
-    EXHAUSTIVE_INPUTS,
     PROOF_SLOTS,
     ROWS,
     SLOTS,
@@ -63,13 +62,13 @@ def retrain(state: SearchState, target: int, banned: int, latest: int) -> bool:
             continue
         if _same_wires(state, target) and _same_values(state, target):
             return False
-        if state.inputs > EXHAUSTIVE_INPUTS:
+        if not state.complete:
             verdict = _prove(state, target)
             if verdict == REFUTED and refutations < _REFUTATIONS:
                 refutations += 1
                 sample = record_sample(state)
-                state.care[sample >> 6] |= 1 << (sample & 63)
-                add_row(state, sample, target)
+                state.care[0, sample >> 6] |= 1 << (sample & 63)
+                add_row(state, 0, sample, target)
                 continue
             if verdict != PROVED:
                 return False
@@ -98,32 +97,37 @@ def _same_wires(state: SearchState, target: int) -> bool:
 def _same_values(state: SearchState, target: int) -> bool:
     differences = 0
     for word in range(WORDS):
-        differences |= state.values[target, word] ^ state.values[_CANDIDATE, word]
+        differences |= state.values[0, target, word] ^ state.values[0, _CANDIDATE, word]
     return differences == 0
 
 
 @compiled
 def _add_wrong_rows(state: SearchState, target: int) -> bool:
     """Add a few sample rows that matter and that the candidate gets wrong, if there are any."""
-    simulate(state, _CANDIDATE)
-    added, start = 0, below(state, WORDS)
-    for step in range(WORDS):
-        word = (start + 37 * step) % WORDS
-        wrong = (state.values[_CANDIDATE, word] ^ state.values[target, word]) & state.care[word]
-        if wrong:
-            bit = below(state, 64)
-            while not wrong >> bit & 1:
-                bit = (bit + 1) & 63
-            add_row(state, 64 * word + bit, target)
-            added += 1
-            if added == _ROWS_AT_ONCE:
-                break
-    return added > 0
+    for block in range(state.blocks):
+        if block == state.cared:  # Most candidates fail in the first block.
+            _find_care(state, target, block)
+        simulate(state, _CANDIDATE, block)
+        values, added, start = state.values[block], 0, below(state, WORDS)
+        for step in range(WORDS):
+            word = (start + 37 * step) % WORDS
+            wrong = (values[_CANDIDATE, word] ^ values[target, word]) & state.care[block, word]
+            if wrong:
+                bit = below(state, 64)
+                while not wrong >> bit & 1:
+                    bit = (bit + 1) & 63
+                add_row(state, block, 64 * word + bit, target)
+                added += 1
+                if added == _ROWS_AT_ONCE:
+                    break
+        if added:
+            return True
+    return False
 
 
 @compiled
 def _open_window(state: SearchState, target: int) -> None:
-    """Copy a few units downstream of `target`, and find the rows on which flipping it shows."""
+    """Mark what is downstream of `target`, and make trial copies of the first few such units."""
     for signal in range(state.size):
         state.twin[signal] = signal
         state.downstream[signal] = 0
@@ -132,40 +136,47 @@ def _open_window(state: SearchState, target: int) -> None:
     while index < count:
         signal = state.window[index]
         index += 1
-        if count + fan_out(state, signal) <= most and (
-            not state.pinned[signal] or state.inputs <= EXHAUSTIVE_INPUTS
-        ):
+        if count + fan_out(state, signal) <= most and (state.complete or not state.pinned[signal]):
             for use in range(state.first_reader[signal], state.first_reader[signal + 1]):
                 reader = state.reader[use]
                 if state.twin[reader] == reader:
                     state.window[count], state.twin[reader] = reader, _CANDIDATE + count
                     count += 1
-    state.windowed = count
-
-    for word in range(WORDS):
-        state.values[_CANDIDATE, word] = ~state.values[target, word]
-        state.care[word] = 0
+    state.windowed, state.cared = count, 0
     for position in range(state.count):
         signal = state.order[position]
         if not state.downstream[signal]:
             continue
         for use in range(state.first_reader[signal], state.first_reader[signal + 1]):
             state.downstream[state.reader[use]] = 1
+        if state.twin[signal] != signal and signal != target:
+            copy = state.units[state.twin[signal]]
+            copy_unit(copy, state.units[signal])
+            for wire in range(copy.fan_in):
+                copy.source[wire] = state.twin[copy.source[wire]]
+    state.work += 4 * state.size
+
+
+@compiled
+def _find_care(state: SearchState, target: int, block: int) -> None:
+    """The rows of a block on which flipping `target` changes a signal that leaves the window."""
+    values, care = state.values[block], state.care[block]
+    for word in range(WORDS):
+        values[_CANDIDATE, word] = ~values[target, word]
+        care[word] = 0
+    for position in range(state.count):
+        signal = state.order[position]
         twin = state.twin[signal]
         if twin == signal:
             continue
         if signal != target:
-            copy = state.units[twin]
-            copy_unit(copy, state.units[signal])
-            for wire in range(copy.fan_in):
-                copy.source[wire] = state.twin[copy.source[wire]]
-            simulate(state, twin)
+            simulate(state, twin, block)
         escapes = -1 if _is_read_outside(state, signal) else 0
         if escapes or state.pinned[signal]:
             for word in range(WORDS):
-                changed = state.values[signal, word] ^ state.values[twin, word]
-                state.care[word] |= changed & (escapes | state.matters[signal, word])
-    state.work += 4 * state.size
+                changed = values[signal, word] ^ values[twin, word]
+                care[word] |= changed & (escapes | state.matters[block, signal, word])
+    state.cared += 1
 
 
 @compiled

@@ -29,12 +29,12 @@ def start_program(state: SearchState) -> None:
 
 
 @compiled
-def add_row(state: SearchState, sample: int, target: int) -> None:
+def add_row(state: SearchState, block: int, sample: int, target: int) -> None:
     """Require the output that the signal `target` has on a sample row."""
     word, bit = sample >> 6, sample & 63
-    label = 2 * (state.values[target, word] >> bit & 1) - 1
+    label = 2 * (state.values[block, target, word] >> bit & 1) - 1
     for column in range(state.columns - 1):
-        value = state.values[state.divisor[column], word] >> bit & 1
+        value = state.values[block, state.divisor[column], word] >> bit & 1
         state.signed[column, state.rows] = label * (2 * value - 1)
     state.signed[state.columns - 1, state.rows] = state.label[state.rows] = label
     state.rows += 1

@@ -13,7 +13,9 @@ from perceptron_net.numeric.compiling import compiled
 SLOTS = 1536  # For signals: a piece's inputs, then its units, and last the PROOF_SLOTS.
 PROOF_SLOTS = 64  # For the temporary units with which a change is tested.
 FAN_IN, WEIGHT = 48, 4096  # The widest unit, and the heaviest weight, that the search takes.
-WORDS = 64  # Every signal is known on this many words of sample rows.
+WORDS = 64  # Every signal is known on a block of this many words of sample rows...
+BLOCKS = 32  # ...or on up to this many blocks, if those hold all the rows that matter.
+BLOCK_ROWS = 64 * WORDS
 EXHAUSTIVE_INPUTS = 12  # Up to here, the samples are all the rows there are.
 COLUMNS, ROWS = 64, 512  # Of a linear program. The last column in use is the bias.
 CONFLICTS, LITERALS = 2048, 1 << 16  # Room for one proof's learnt clauses, and their literals.
@@ -31,9 +33,9 @@ UNIT = np.dtype(
 
 # Arrays that are read with vector instructions come first, so that they start on cache lines.
 _SAMPLES = [
-    *_fields("values", "i8", SLOTS, WORDS),  # Each signal's bit on each sample row.
-    *_fields("matters", "i8", SLOTS, WORDS),  # For an output, the rows on which it must not change.
-    *_fields("care", "i8", WORDS),  # The rows on which the unit being retrained must not change.
+    *_fields("values", "i8", BLOCKS, SLOTS, WORDS),  # Each signal's bit on each sample row.
+    *_fields("matters", "i8", BLOCKS, SLOTS, WORDS),  # The rows on which an output must not change.
+    *_fields("care", "i8", BLOCKS, WORDS),  # The same, for the unit being retrained.
     *_fields("planes", "i8", 24, WORDS),  # The binary digits of a unit's sum, and last a carry.
 ]
 _SIMPLEX = [  # Variable c < COLUMNS is a column's slack, and COLUMNS + r is a row's.
@@ -64,6 +66,8 @@ _NETWORK = [
 _MOVES = [
     *_fields("max_fan_in max_weight", "i8"),  # The limits on a new unit.
     *_fields("random work", "i8"),  # The generator's bits, and the steps of work done so far.
+    *_fields("blocks cared", "i8"),  # The blocks in use, and how many have their `care` worked out.
+    *_fields("complete", "i8"),  # Whether no other rows matter, so that no proof is needed.
     *_fields("next_sample", "i8"),  # The sample row that a counterexample replaced last.
     *_fields("readers", "i8", SLOTS),  # Those of the unit being evicted, shuffled.
     *_fields("downstream", "i8", SLOTS),  # Whether a signal depends on the unit being retrained.
