@@ -1,6 +1,10 @@
-"""Threshold networks for counting, written once for gates, `make` and synthesis."""
+"""Threshold networks for counting and for choosing a class, each written once."""
 
 from collections.abc import Callable, Mapping
+from itertools import combinations
+from typing import TypeVar
+
+_Signal = TypeVar("_Signal")
 
 Terms = Mapping[int, int]
 """A weighted sum of bits: the integer weight of each signal."""
@@ -35,3 +39,21 @@ def binary_digits(
 def parity(emit: Emit, terms: Terms, *, invert: bool = False) -> int:
     """Whether a sum with positive weights is odd: ⌈log₂(n + 1)⌉ units for n bits."""
     return binary_digits(emit, terms, invert=invert)[0]
+
+
+def first_largest(
+    count: int,
+    at_least: Callable[[int, int], _Signal],
+    winner: Callable[[int, Mapping[_Signal, int], int], _Signal],
+) -> list[_Signal]:
+    """A signal for each of `count` scores, which is high only for the first of the largest.
+
+    `at_least(i, j)` adds the unit for score i ≥ score j. `winner(i, terms, threshold)` adds the
+    one for score i, which fires when the weights of its high terms reach the threshold.
+    """
+    votes: list[dict[_Signal, int]] = [{} for _ in range(count)]
+    for first, second in combinations(range(count), 2):
+        signal = at_least(first, second)
+        votes[first][signal] = votes[first].get(signal, 0) + 1
+        votes[second][signal] = votes[second].get(signal, 0) - 1
+    return [winner(score, terms, count - 1 - score) for score, terms in enumerate(votes)]

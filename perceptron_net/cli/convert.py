@@ -34,14 +34,15 @@ def command(
     """Write a circuit or a truth table in another format, chosen by suffix.
 
     The formats are YAML (.yaml), BLIF (.blif), AIGER (.aig, .aag), BENCH (.bench), PLA (.pla),
-    threshold lists (.th), Verilog (.v) and truth tables (.csv, .txt, .md). A table or a PLA keeps
-    don't-cares. It prints nothing, but with --json gives the size of the circuit, as `pnet info`
-    does.
+    threshold lists (.th), Verilog (.v), ONNX (.onnx) and truth tables (.csv, .txt, .md). A table
+    or a PLA keeps don't-cares. It prints nothing, but with --json gives the size of the circuit, as
+    `pnet info` does.
 
     \b
     Examples:
       pnet convert adder4 adder4.v
       pnet convert table.csv circuit.yaml
+      pnet convert network.onnx network.v --input-bits bipolar
     """
     from perceptron_net.circuit.transforms import centre_thresholds, flatten, merge_wires
     from perceptron_net.formats.registry import (

@@ -1,13 +1,17 @@
 """Loading and saving circuits by suffix, and finding the parts that a file uses."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from perceptron_net import files, limits
+from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.source import CircuitLike
 from perceptron_net.errors import (
@@ -15,7 +19,10 @@ from perceptron_net.errors import (
     FileError,
     FormatError,
     Location,
+    MissingToolError,
+    OptionError,
     listed,
+    option,
     quoted,
     suggestion,
 )
@@ -38,27 +45,34 @@ _YAML = (".yaml", ".yml")
 # A module here is imported only when a file needs it. A reader has `read(data, path)`.
 _READERS = {
     ".aig": "aiger", ".aag": "aiger", ".bench": "bench", ".blif": "blif", ".pla": "pla",
-    ".th": "th", ".v": "yosys", ".sv": "yosys",
+    ".th": "th", ".v": "yosys", ".sv": "yosys", ".onnx": "onnx.reader",
 }  # fmt: skip
-# These hold only bits. Each function takes a circuit and returns the file's content.
+# All but ONNX hold only bits. Each function takes a circuit and returns the file's content.
 _WRITERS = {
     ".aig": "aiger_writer.write", ".aag": "aiger_writer.write_ascii", ".bench": "bench.write",
     ".blif": "blif.write", ".pla": "pla.write", ".th": "th.write", ".v": "verilog.write",
-    ".sv": "verilog.write",
+    ".sv": "verilog.write", ".onnx": "onnx.writer.write",
 }  # fmt: skip
 _WRITTEN_TABLES = (".csv", ".tsv", ".txt", ".md", ".json", ".tex")
+_ONNX_INPUTS: ContextVar[Signals | None] = ContextVar("ONNX inputs", default=None)
 
 
-def load(source: SpecificationLike, *, note: Callable[[str], None] | None = None) -> Circuit:
+def load(
+    source: SpecificationLike,
+    *,
+    input_bits: Signals | None = None,
+    note: Callable[[str], None] | None = None,
+) -> Circuit:
     """The circuit in a file of any readable format, or in the library under that name.
 
     A truth table becomes a circuit that gives 0 for its don't-cares. `note` hears of lines
-    that were left out, and of values that were assumed.
+    that were left out, and of values that were assumed. The inputs of an ONNX model are real,
+    unless `input_bits` says that they are "binary" or "bipolar". Other formats say so themselves.
 
     >>> load("half_adder")
     <Circuit half_adder: (x1, x2) -> (sum, carry), 5 units>
     """
-    return load_specification(source, note=note).circuit
+    return load_specification(source, input_bits=input_bits, note=note).circuit
 
 
 def load_specification(
@@ -67,6 +81,7 @@ def load_specification(
     reading: Mapping[str, Any] | None = None,
     choice: Mapping[str, Any] | None = None,
     beside: Circuit | None = None,
+    input_bits: Signals | None = None,
     note: Callable[[str], None] | None = None,
 ) -> Specification:
     """What `load` gives, together with the rows that matter in a truth table or a PLA.
@@ -75,6 +90,8 @@ def load_specification(
     `inputs` and `ignore`, and the ports of the circuit `beside` say which columns are outputs and
     buses.
     """
+    if input_bits not in (None, "binary", "bipolar"):
+        raise OptionError(f"{option('input_bits')} is binary or bipolar, not {quoted(input_bits)}.")
     if isinstance(source, Circuit | Specification):
         return as_specification(source)
     if isinstance(source, str | os.PathLike):
@@ -82,7 +99,7 @@ def load_specification(
     # A PLA of any width is read as cubes, unless columns are chosen from it.
     if isinstance(source, str) and not (is_table(source) or (choice and _suffix(source) == ".pla")):
         with collector_paused():
-            specification = _load_file(source, (), {})
+            specification = _load_file(source, (), {}, input_bits or _ONNX_INPUTS.get())
         notes = specification.notes
     else:
         from perceptron_net.formats.tabular import from_table
@@ -95,6 +112,16 @@ def load_specification(
         for text in notes:
             note(text)
     return specification
+
+
+@contextmanager
+def onnx_inputs(bits: Signals) -> Iterator[None]:
+    """Within this, `input_bits` has this default, wherever a path is taken for a circuit."""
+    token = _ONNX_INPUTS.set(bits)
+    try:
+        yield
+    finally:
+        _ONNX_INPUTS.reset(token)
 
 
 def is_table(source: SpecificationLike) -> bool:
@@ -127,8 +154,9 @@ def save(
     elif suffix in _WRITERS:
         from perceptron_net.logic.lowering import require_bits
 
-        require_bits(wanted.circuit, f"a {suffix} file")
-        module, function = _WRITERS[suffix].split(".")
+        if suffix != ".onnx":
+            require_bits(wanted.circuit, f"a {suffix} file")
+        module, _, function = _WRITERS[suffix].rpartition(".")
         write = getattr(_module(module), function)
         files.write(path, write(wanted if holds_dont_cares(path) else wanted.circuit))
     else:
@@ -145,11 +173,20 @@ def writable_suffix(path: PathLike) -> str:
     known = [*_YAML, *_WRITERS, *_WRITTEN_TABLES]
     if _suffix(path) not in known:
         raise _unknown_suffix(os.fspath(path), known, "written")
+    _require_library(path)
     return _suffix(path)
 
 
 def _suffix(path: PathLike) -> str:
     return Path(files.display_name(path)).suffix.lower()
+
+
+def _require_library(path: PathLike) -> None:
+    if _suffix(path) == ".onnx" and not find_spec("onnx"):
+        raise MissingToolError(
+            'ONNX files need the onnx library. Run: pip install ".[onnx]" in a clone',
+            Location(os.fspath(path)),
+        )
 
 
 def _module(name: str) -> ModuleType:
@@ -168,7 +205,9 @@ def _find(name: str) -> str:
     return str(known[name.lower()])
 
 
-def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) -> Specification:
+def _load_file(
+    path: str, users: tuple[str, ...], loaded: dict[str, Circuit], input_bits: Signals | None = None
+) -> Specification:
     """`users` are the files that led here, and `loaded` holds the parts read so far."""
     suffix = _suffix(path)
     if is_table(path):
@@ -176,7 +215,9 @@ def _load_file(path: str, users: tuple[str, ...], loaded: dict[str, Circuit]) ->
     if suffix in _READERS:
         if not (data := files.read_bytes(path)).strip():
             raise FormatError("the file is empty.", Location(path))
-        return as_specification(_module(_READERS[suffix]).read(data, path))
+        _require_library(path)
+        options = {"input_bits": input_bits} if suffix == ".onnx" else {}
+        return as_specification(_module(_READERS[suffix]).read(data, path, **options))
     if suffix in EXPORT_ADVICE:
         raise FormatError(EXPORT_ADVICE[suffix], Location(path))
     if suffix and suffix not in _YAML:

@@ -7,6 +7,7 @@ from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import Circuit, Port, Unit, bit_names
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.formats.netlist import distinct_names, file_text
+from perceptron_net.formats.verilog_popcounts import Popcounts, wide_groups
 from perceptron_net.tables.writing.keywords import VERILOG
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
@@ -51,8 +52,10 @@ def _lines(circuit: Circuit) -> Iterator[str]:
         for number, (name, port) in enumerate(named)
     )
     yield ");"
+    counts = Popcounts(called, taken)
     for (signal, unit), total in zip(units.items(), sums, strict=True):
-        width, terms = _sum(unit, called)
+        width, terms = _sum(unit, called, counts)
+        yield from counts.declarations()
         keyword, test = "assign" if signal in direct else "wire", ">=" if unit.tie_high else ">"
         yield f"  wire signed [{width - 1}:0] {total} = {terms};"
         yield f"  {keyword} {called[signal]} = {total} {test} {width}'sd0;"
@@ -66,7 +69,7 @@ def _declaration(direction: str, name: str, port: Port) -> str:
     return f"  {direction} wire {f'[{port.bounds}] ' if port.width > 1 else ''}{name}"
 
 
-def _sum(unit: Unit, called: Sequence[str]) -> tuple[int, str]:
+def _sum(unit: Unit, called: Sequence[str], counts: Popcounts) -> tuple[int, str]:
     """The width of the sum, and its terms. They are unsigned, and wrap to two's complement."""
     weights, bias = integer_sum(unit)
     width = (abs(bias) + sum(map(abs, weights.values()))).bit_length() + 1
@@ -75,7 +78,12 @@ def _sum(unit: Unit, called: Sequence[str]) -> tuple[int, str]:
         digits = f"d{abs(number)}" if width <= 256 else f"h{abs(number):x}"
         return f"{'-' if number < 0 else '+'} {width}'{digits}"
 
-    terms = [f"{term(weight)} * {called[source]}" for source, weight in weights.items()]
+    terms = []
+    for size, signs in wide_groups(weights):
+        # A bit with a negative weight is counted inverted: −w·x = w·(1 − x) − w.
+        terms.append(f"{term(size)} * {counts.of(signs)}")
+        bias += sum(min(weights.pop(source), 0) for source in signs)
+    terms += [f"{term(weight)} * {called[source]}" for source, weight in weights.items()]
     terms += [term(bias)] if bias or not terms else []
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", terms[0].startswith("-"))
     starts = range(0, len(terms), _TERMS_ON_A_LINE)
