@@ -82,13 +82,16 @@ def command(
         for key in ("units", "wires", "depth", "max_fanin", "max_weight")
     ]
     summary = columns([("", "before", "after"), *rows], "<>>")
-    summary += "\nEach rewrite was proved, and " + (
-        f"so was the whole (by {confirmation.method.replace('sat', 'SAT')})."
-        if confirmation.proved
-        else f"the whole agrees on {confirmation.rows:,} random rows; its proof ran out of time."
-    )
+    if not confirmation.proved:
+        summary += (
+            f"\nEach rewrite was proved, and the whole agrees on {confirmation.rows:,} random rows;"
+            " its proof ran out of time."
+        )
     figures = after | {"before": before, "confirmation": asdict(confirmation)}
     deliver(circuit, output, summary, figures if as_json else None)
+    if confirmation.proved and not as_json:
+        method = confirmation.method.replace("sat", "SAT")
+        note(f"Each rewrite was proved, and so was the whole (by {method}).")
 
 
 def deliver(circuit: "Circuit", output: str | None, summary: str, figures: object | None) -> None:

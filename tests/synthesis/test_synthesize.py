@@ -170,6 +170,7 @@ def test_dont_cares_are_used(pnet):
 def test_the_report_says_how_the_result_was_confirmed(pnet, monkeypatch):
     words = ["synth", "adder4", "--effort", 0, "-o", "small.yaml"]
     assert json.loads(pnet(*words, "--json").stdout)["confirmation"]["proved"] is True
+    assert "so was the whole" in pnet(*words).stderr
     monkeypatch.setattr(synthesize, "equivalent", lambda *_, **__: Equivalence(None, "timeout"))
     assert "agrees on 262,144 random rows" in pnet(*words).stdout
     assert json.loads(pnet(*words, "--json").stdout)["confirmation"]["proved"] is False
