@@ -15,7 +15,17 @@ import click
 
 from benchmarks.harness import Result, Row, Setting
 
-SUITES = ("sweeps", "evaluation", "files", "training", "proofs", "synthesis", "commands", "scaling")
+SUITES = (
+    "sweeps",
+    "evaluation",
+    "files",
+    "training",
+    "learning",
+    "proofs",
+    "synthesis",
+    "commands",
+    "scaling",
+)
 
 
 @click.command()

@@ -7,6 +7,7 @@ import numpy as np
 
 import perceptron_net as pn
 from perceptron_net.drawing.plots import save_plot
+from perceptron_net.drawing.plots.learning import save_learning_plot
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
 folder.mkdir(parents=True, exist_ok=True)
@@ -21,3 +22,7 @@ points = np.random.default_rng(19).uniform(0, 5, (60, 2)).round(1)
 sums = points @ [2, 3] - 12
 points, sums = points[abs(sums) > 1.5], sums[abs(sums) > 1.5]
 save_plot(pn.train(points, np.where(sums > 0, 1, -1)), folder / "training.png")
+
+# Points inside and outside a circle, which take a few hidden units.
+ring = pn.learn(Path(__file__).parent / "data" / "ring.csv", hidden=[5])
+save_learning_plot(ring, folder / "learning.png")

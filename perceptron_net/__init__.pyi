@@ -20,6 +20,7 @@ from .drawing.diagrams.diagram import diagram as diagram
 from .drawing.plots.figures import plot_epochs as plot_epochs
 from .drawing.plots.figures import plot_fit as plot_fit
 from .drawing.plots.figures import save_plot as save_plot
+from .drawing.plots.learning import plot_learning as plot_learning
 from .drawing.plots.regions import plot_regions as plot_regions
 from .drawing.plots.yield_plot import plot_tolerance as plot_tolerance
 from .errors import PerceptronNetError as PerceptronNetError
@@ -28,6 +29,8 @@ from .formats.registry import load as load
 from .formats.registry import load_specification as load_specification
 from .formats.registry import save as save
 from .formats.specification import Specification as Specification
+from .learning.learn import learn as learn
+from .learning.result import Learned as Learned
 from .simulation.data_rows import simulate_rows as simulate_rows
 from .simulation.definition import Step as Step
 from .simulation.definition import Trace as Trace

@@ -14,7 +14,7 @@ from perceptron_net.overwrites import guarded
 
 # Each is `command` in the module of the same name, in the order that --help lists them.
 _COMMANDS = (
-    "list", "table", "simulate", "count", "check", "info", "render", "train", "predict",
+    "list", "table", "simulate", "count", "check", "info", "render", "train", "learn", "predict",
     "convert", "equiv", "solve", "synth", "make", "tolerance",
 )  # fmt: skip
 

@@ -1,0 +1,145 @@
+"""pnet learn"""
+
+import os
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from perceptron_net.cli.options import OUTPUT, jobs_option, json_option, seed_option
+from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
+from perceptron_net.cli.table_options import categorical_option, column_options, reading_options
+from perceptron_net.errors import OptionError, listed, plural, quoted
+
+if TYPE_CHECKING:
+    from perceptron_net.datasets.loading import TrainingData
+    from perceptron_net.learning.result import Learned
+
+
+def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(word) for word in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{quoted(text)} is not widths, such as 2 or 64,32.") from None
+
+
+@click.command("learn")
+@click.argument("data", type=click.Path())
+@click.option("-o", "--output", type=OUTPUT, metavar="FILE", help="Write the circuit here.")
+@click.option("--plot", type=OUTPUT, metavar="FILE", help="Draw the regions, or how the run went.")
+@click.option(
+    "--hidden", metavar="N,...", callback=_widths,
+    help="Train hidden layers of these widths.  [default: find the structure]",
+)  # fmt: skip
+@click.option("--max-units", type=int, metavar="N", help="The most units in the circuit.")
+@click.option("--max-fanin", type=int, metavar="N", help="The most inputs to a unit.")
+@click.option("--max-weight", type=int, metavar="W", help="The largest size of a weight.")
+@click.option("--effort", default=1.0, metavar="E", help="Scale the work.  [default: 1]")
+@seed_option
+@jobs_option
+@click.option("--test", type=click.Path(), metavar="FILE", help="Also measure on these rows.")
+@click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
+@column_options
+@categorical_option
+@click.option("--positive", metavar="LABEL", help="Learn this class against the rest.")
+@reading_options
+@json_option
+def command(
+    data: str,
+    output: str | None,
+    plot: str | None,
+    as_json: bool,
+    choice: dict[str, Any],
+    reading: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Learn a whole network of perceptrons from a truth table or data file.
+
+    With no --hidden, it compares several learners on rows held back from DATA, and gives the
+    smallest circuit that is as good as the best. A complete truth table is fitted exactly.
+
+    \b
+    Examples:
+      pnet learn examples/data/xor.csv --hidden 2 -o xor.yaml
+      pnet learn examples/data/ring.csv --holdout 0.25 --plot ring.png
+    """
+    from perceptron_net.learning.learn import learn
+
+    if "-" in (output, plot):
+        raise OptionError("-o and --plot need files: the report goes to standard output.")
+    if output:
+        from perceptron_net.formats.registry import save, writable_suffix
+
+        writable_suffix(output)
+    if plot:
+        from perceptron_net.drawing.plots.axes import plot_format
+        from perceptron_net.drawing.plots.learning import save_learning_plot
+
+        plot_format(plot)
+
+    def on_read(rows: "TrainingData") -> None:
+        from perceptron_net.cli.train import refuse_a_circuit_on_reals
+
+        for text in rows.notes:
+            note(text)
+        if output:
+            refuse_a_circuit_on_reals(rows.train, False, writable_suffix(output))
+
+    with progress_bar("Learning") as progress:
+        learned = learn(data, **choice, **reading, **options, progress=progress, on_read=on_read)
+        circuit = learned.circuit
+        if output:
+            circuit = replace(circuit, name=os.path.splitext(os.path.basename(output))[0])
+        figures = _figures(learned) | {"name": circuit.name}
+    if output:
+        save(circuit, output)
+    if plot:
+        save_learning_plot(learned, plot)
+    if as_json:
+        report_json(figures)
+    else:
+        report(_text(learned, figures))
+    for path in filter(None, (output, plot)):
+        note(f"Wrote {path}.")
+
+
+def _figures(learned: "Learned") -> dict[str, Any]:
+    from perceptron_net.analysis.info import info
+
+    def accuracies(result: "Learned") -> dict[str, float | None]:
+        return {"accuracy": result.accuracy, "test_accuracy": result.test_accuracy}
+
+    return {
+        "method": learned.method,
+        **accuracies(learned),
+        **asdict(info(learned.circuit)),
+        "one_gate": accuracies(learned.one_gate),
+        "commonest": accuracies(learned.commonest),
+    }
+
+
+def _text(learned: "Learned", figures: dict[str, Any]) -> str:
+    from perceptron_net.datasets.dataset import percent
+    from perceptron_net.learning.search import COMMONEST
+    from perceptron_net.numeric.exact import format_number
+
+    train, test = learned.data.train, learned.data.test
+    size = (
+        f"{plural(figures['units'], 'unit')}, {plural(figures['wires'], 'wire')}, "
+        f"depth {figures['depth']}, fan-in up to {figures['max_fanin']}, "
+        f"weights up to {format_number(figures['max_weight'])}"
+    )
+    gates = "one gate" if len(train.schema.gate_names) == 1 else "one gate each"
+    rows = [["", plural(int(train.labelled.sum()), "training row")]]
+    if tested := test and learned.test_accuracy is not None:
+        rows[0].append(plural(int(test.labelled.sum()), "test row"))
+    compared = {"this circuit": learned, gates: learned.one_gate, COMMONEST: learned.commonest}
+    for name, result in compared.items():
+        rows.append([name, percent(result.accuracy)])
+        rows[-1] += [percent(result.test_accuracy or 0)] if tested else []
+    lines = [columns([("method", learned.method), ("size", size)], "<<"), ""]
+    lines.append(columns(rows, "<>>"[: len(rows[0])]))
+    pairs = zip(train.schema.targets, learned.methods, strict=False)
+    if constants := [target.name for target, method in pairs if method == COMMONEST]:
+        lines += ["", f"Nothing beat the commonest label of {listed(constants)}, so that is given."]
+    return "\n".join(lines)

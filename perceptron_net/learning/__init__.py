@@ -1,0 +1,1 @@
+"""Whole networks of perceptrons, learned from data."""

@@ -1,0 +1,63 @@
+"""Drafts as one circuit, with the ports and labels of the data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from perceptron_net import limits
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.names import claim_name
+from perceptron_net.datasets.circuits import WeightedSum, add_argmax, start_circuit
+from perceptron_net.datasets.schema import FeatureKind, Schema
+from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.numeric.exact import to_number
+
+
+@dataclass(frozen=True)
+class Ports:
+    """What a circuit for some data reads and gives. With any real input, none is bipolar."""
+
+    schema: Schema
+    kinds: tuple[FeatureKind, ...]
+
+    def of_target(self, number: int) -> "Ports":
+        return Ports(replace(self.schema, targets=(self.schema.targets[number],)), self.kinds)
+
+    def circuit(self, drafts: Sequence[Draft]) -> Circuit:
+        """The drafts side by side. Between them, they have an output layer for each target."""
+        wires = sum(np.count_nonzero(layer.weights) for draft in drafts for layer in draft.layers)
+        limits.require(int(wires), limits.WIRES, "wires")
+        schema, bipolar = self.schema, "bipolar" in self.kinds
+        builder = start_circuit(schema, self.kinds)
+        taken, gates = {*schema.input_features, *schema.gate_names}, iter(schema.gate_names)
+        depth = 0
+        for draft in drafts:
+            names = list(schema.input_features)
+            for layer in draft.layers:
+                depth += 1
+                for number, (weights, bias) in enumerate(_sums(layer, names, bipolar), 1):
+                    names.append(claim_name(f"h{depth}_{number}", taken))
+                    if draft.needed[len(names) - 1]:
+                        builder.unit(names[-1], weights, bias=bias)
+            for layer in draft.outputs:
+                sums = list(_sums(layer, names, bipolar))
+                outputs = [next(gates) for _ in sums]
+                if len(sums) > 1 and not draft.one_hot:
+                    add_argmax(builder, outputs, sums, taken, bipolar)
+                    continue
+                for output, (weights, bias) in zip(outputs, sums, strict=True):
+                    builder.unit(output, weights, bias=bias)
+        for gate in schema.gate_names:
+            builder.output(gate)
+        return builder.build()
+
+
+def _sums(layer: Layer, names: Sequence[str], bipolar: bool) -> Iterator[WeightedSum]:
+    sources, weights = np.array([names[source] for source in layer.sources], object), layer.weights
+    whole = not (weights % 1).any() and np.abs(weights).max(initial=0) < 2**53
+    for row, threshold in zip(weights, layer.thresholds.tolist(), strict=True):
+        read = np.flatnonzero(row)
+        values = row[read].astype(np.int64).tolist() if whole else list(map(to_number, row[read]))
+        bias = sum(values) - 2 * to_number(threshold) if bipolar else -to_number(threshold)
+        yield dict(zip(sources[read], values, strict=True)), bias

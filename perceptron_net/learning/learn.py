@@ -1,0 +1,154 @@
+"""`learn`: from data to a whole network."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+from perceptron_net.datasets.dataset import SKIPPED, Dataset
+from perceptron_net.datasets.loading import TrainingData, load_training_data
+from perceptron_net.datasets.matrix import blocks, checked_floats
+from perceptron_net.datasets.schema import FeatureKind, Label, kinds_of
+from perceptron_net.errors import DataError, OptionError, option, quoted
+from perceptron_net.learning.circuits import Ports
+from perceptron_net.learning.options import LearnOptions, require_whole
+from perceptron_net.learning.result import Learned
+from perceptron_net.learning.sample import Sample
+from perceptron_net.learning.search import with_any_structure, with_layers
+from perceptron_net.numeric.signs import Array
+from perceptron_net.progress import Progress, silent
+from perceptron_net.tables.frames import TableLike
+from perceptron_net.tables.selection import Choice
+
+_TOO_FEW_TO_HOLD_BACK = 20
+_NEARLY_COMPLETE = 0.75
+_PROGRESS_STEPS = 1000
+
+
+def learn(
+    data: TableLike | ArrayLike, labels: ArrayLike | None = None, *,
+    # The network.
+    hidden: int | Iterable[int] | None = None, max_units: int | None = None,
+    max_fanin: int | None = None, max_weight: int | None = None,
+    # The run.
+    effort: float = 1, seed: int = 0, jobs: int | None = None,
+    # The rows and columns.
+    target: Choice = (), inputs: Choice = (), ignore: Choice = (), categorical: Choice = (),
+    positive: Label | None = None, test: TableLike | tuple[ArrayLike, ArrayLike] | None = None,
+    holdout: float | str | None = None,
+    # Reading a file.
+    header: bool | None = None, dialect: str | None = None, delimiter: str | None = None,
+    decimal: str | None = None, skip: int | None = None, sheet: str | None = None,
+    missing: str | None = None,
+    progress: Progress = silent, on_read: Callable[[TrainingData], object] | None = None,
+) -> Learned:  # fmt: skip
+    """Learn a circuit of step units from (rows, labels), a table, its file or a data frame.
+
+    >>> xor = learn([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0], hidden=[2])
+    >>> len(xor.circuit.units), xor.accuracy, xor.predict([[1, 0]]).tolist()
+    (3, 1.0, [1])
+
+    `hidden` gives the width of each hidden layer; without it, the structure is learned too. Each
+    keyword is the option of `pnet learn`. `on_read` is shown the encoded rows before the run.
+    """
+    options = LearnOptions(max_units, max_fanin, max_weight, effort, seed, jobs)
+    widths = None if hidden is None else _widths(hidden)
+    reading = {
+        "header": header, "dialect": dialect, "delimiter": delimiter, "decimal": decimal,
+        "skip": skip, "sheet": sheet, "missing": missing,
+    }  # fmt: skip
+    rows = load_training_data(
+        data, labels, target=target, inputs=inputs, ignore=ignore, categorical=categorical,
+        positive=positive, test=test, holdout=holdout, seed=seed, reading=reading,
+    )  # fmt: skip
+    if on_read:
+        on_read(rows)
+    ports = Ports(rows.train.schema, _kinds(rows.train))
+    sample = _sample(rows.train, ports.kinds)
+    if rows.test:  # A bad cell is found now, and not when the work is done.
+        _checked(rows.test)
+    watched = replace(options, checkpoint=_reporter(progress))
+    # The library's own threads would make sums depend on the number of cores.
+    with threadpool_limits(1):
+        if widths is None:
+            found = with_any_structure(sample, ports, watched)
+        else:
+            found = with_layers(sample, ports, widths, watched)
+    watched.checkpoint(1)
+    return Learned(found, rows, sample, ports, seed)
+
+
+def _widths(hidden: int | Iterable[int]) -> list[int]:
+    single = isinstance(hidden, str) or not isinstance(hidden, Iterable)
+    widths: list[int] = [hidden] if single else list(hidden)  # type: ignore[list-item, arg-type]
+    if not widths:
+        raise OptionError(f"{option('hidden')} needs the width of one or more layers.")
+    for width in widths:
+        require_whole("hidden", width, 1)
+    return list(map(int, widths))
+
+
+def _kinds(data: Dataset) -> tuple[FeatureKind, ...]:
+    """Among real inputs, a column that is nearly always 0 is real too: it may yet hold a 2."""
+    kinds = kinds_of(data.points)
+    if "real" not in kinds:
+        return kinds
+    named = [bool(item.values) for item in data.schema.inputs for _ in item.features]
+
+    def is_a_bit(column: int) -> bool:
+        return named[column] or 0.1 < np.mean(data.points[:, column] == 1) < 0.9
+
+    return tuple(
+        "binary" if kind == "binary" and is_a_bit(n) else "real" for n, kind in enumerate(kinds)
+    )
+
+
+def _checked(data: Dataset) -> Array:
+    points = data.points
+    with data.naming_cells():
+        if points.dtype == object:
+            return checked_floats(points)[0]
+        for rows in blocks(*points.shape) if points.dtype.kind == "f" else ():
+            checked_floats(points[rows], rows.start)
+    return points
+
+
+def _sample(data: Dataset, kinds: Sequence[FeatureKind]) -> Sample:
+    points, reals = _checked(data), np.array(kinds) == "real"
+    if not reals.any():
+        points = (points > 0).view(np.uint8)
+    labels = np.column_stack(data.codes)
+    for target, codes in zip(data.schema.targets, labels.T, strict=True):
+        if (codes == SKIPPED).all():
+            raise DataError(f"no row is left to train {quoted(target.name)} on.", data.location)
+    classes = tuple(len(target.labels) for target in data.schema.targets)
+    sample = Sample(points, labels, classes, reals)
+    few = (labels != SKIPPED).sum(axis=0).max() < _TOO_FEW_TO_HOLD_BACK
+    cases = math.prod(len(item.values) or 2 for item in data.schema.inputs)
+    sample = replace(sample, exact=bool(few) or (not reals.any() and _is_a_table(sample, cases)))
+    return sample if data.labelled.all() else sample.rows(data.labelled)
+
+
+def _is_a_table(sample: Sample, cases: int) -> bool:
+    """Whether the rows give one answer for nearly every case, which leaves little to guess."""
+    if len(sample) / cases < _NEARLY_COMPLETE:
+        return False
+    packed = np.packbits(sample.points, axis=1)
+    distinct = len(np.unique(packed, axis=0))
+    consistent = distinct == len(np.unique(np.column_stack([packed, sample.labels]), axis=0))
+    return consistent and distinct >= _NEARLY_COMPLETE * cases
+
+
+def _reporter(progress: Progress) -> Callable[[float], None]:
+    shown = -1
+
+    def report(share: float) -> None:
+        nonlocal shown
+        if (done := int(share * _PROGRESS_STEPS)) > shown:
+            shown = done
+            progress(done, _PROGRESS_STEPS)
+
+    return report

@@ -1,0 +1,1 @@
+"""The learners. Each has `learn(sample, options)`, which returns a list of candidates."""

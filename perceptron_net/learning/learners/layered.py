@@ -1,0 +1,92 @@
+"""Networks with hidden layers, trained by backpropagation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from perceptron_net.learning.backpropagation import BLURRED, SHARP, Recipe, batch_size, train
+from perceptron_net.learning.draft import Candidate, output_units
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.sample import Sample
+
+# Every unit is a line in the plane, or the space, of a few weighted sums.
+_LOW_RANK = replace(SHARP, rank=3, decay=0)
+_TINY = 300  # Wires.
+_ROWS_FOR_RESTARTS = 2_000_000  # Rows visited, with a step counted as at least 100.
+_EPOCHS = 17
+_TOO_LONG_TO_COMPARE = 2e10  # Wires times rows visited.
+
+
+def learn_narrow(sample: Sample, options: LearnOptions) -> list[Candidate]:
+    """A few small networks."""
+    sizes = [(2, SHARP), (3, SHARP), (5, SHARP), (16, SHARP), (48, _LOW_RANK)]
+    quick = replace(options, effort=options.effort / 2)
+    return [
+        fit(sample, [width], recipe, options if recipe.rank else quick, patience=0.1)
+        for width, recipe in sizes
+        if width <= _room(sample, options) and sample.inputs > 2 * recipe.rank
+    ]
+
+
+def learn_wide(sample: Sample, options: LearnOptions) -> list[Candidate]:
+    """Networks with room to spare, which noise keeps from learning the rows by heart."""
+    widths = {
+        min(width, _room(sample, options)) for width in (32, 384 if len(sample) > 1000 else 128)
+    }
+    return [fit(sample, [width], BLURRED, options) for width in sorted(widths) if width > 2]
+
+
+def recipes_for(sample: Sample, hidden: Sequence[int]) -> list[Recipe]:
+    """The ways of training these layers that are worth comparing."""
+    wires = _wires(sample, hidden)
+    if sample.exact or wires <= _TINY:
+        return [SHARP]
+    if wires * len(sample) * _EPOCHS > _TOO_LONG_TO_COMPARE:
+        return [BLURRED if wires > len(sample) / 2 else SHARP]
+    return [SHARP, BLURRED]
+
+
+def fit(
+    sample: Sample,
+    hidden: Sequence[int],
+    recipe: Recipe,
+    options: LearnOptions,
+    patience: float = 1,
+) -> Candidate:
+    """One network. If it is tiny, or must be exact, it starts again until it fits every row."""
+    batch = batch_size(len(sample))
+    passes = _EPOCHS * len(sample) / batch * (6 if recipe.rank else 1 if recipe.blur else 2)
+    steps = options.scaled(max(passes, min(2000 if recipe.blur else 1000, 150 + 4 * len(sample))))
+    starts = 1
+    if recipe == SHARP and (sample.exact or _wires(sample, hidden) <= _TINY):
+        starts = math.ceil(
+            options.scaled(patience * _ROWS_FOR_RESTARTS) / (steps * max(batch, 100))
+        )
+    best, fewest = None, math.inf
+    for start in range(starts):
+        attempt = replace(
+            options.part(start / starts, (start + 1) / starts), seed=options.seed * 1000 + start
+        )
+        found = train(sample, hidden, recipe, steps, attempt)
+        wrong = sample.wrong(found[0].answers(sample.points)).sum() if starts > 1 else 0
+        if wrong < fewest:
+            best, fewest = found, wrong
+        if not wrong:
+            break
+    assert best
+    return Candidate(
+        "backpropagation",
+        best[0],
+        lambda rows: fit(rows, hidden, recipe, options, patience),
+        best[1],
+    )
+
+
+def _wires(sample: Sample, hidden: Sequence[int]) -> int:
+    return sum(a * b for a, b in pairwise([sample.inputs, *hidden, sum(sample.classes) - 1]))
+
+
+def _room(sample: Sample, options: LearnOptions) -> int:
+    """The most hidden units that the budget leaves."""
+    return int(min(options.most_units, 1 << 30)) - output_units(sample.classes[0])

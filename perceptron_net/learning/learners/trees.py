@@ -1,0 +1,169 @@
+"""Decision trees, alone and boosted. A leaf is one unit: the AND of the tests above it."""
+
+import heapq
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from perceptron_net.learning.cuts import Cuts
+from perceptron_net.learning.draft import Candidate, Draft, Layer
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.sample import Sample
+from perceptron_net.numeric.signs import Array
+
+_LEAVES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 256, 1024)
+_ROUNDS, _RATE = 250, 0.1
+_CUTS_PER_TREE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class _Leaf:
+    tests: tuple[tuple[int, int], ...]  # Each bit on the way here, and its value.
+    rows: Array
+    # Gradients and then curvatures, summed over the rows where each bit is high, and over all.
+    sums: Array
+
+
+def learn_tree(sample: Sample, options: LearnOptions) -> list[Candidate]:
+    """One tree, at several stages of its growth. For an exact sample, it grows until it fits."""
+    cuts, classes = Cuts.of(sample), sample.classes[0]
+    targets = np.eye(classes, dtype=np.float32)[sample.label]
+    stats = np.column_stack([targets, np.ones(len(sample), np.float32)])
+    stages, most = [], len(sample) if sample.exact else _LEAVES[-1]
+    for leaves in _grow(cuts.bits(sample.points), stats, classes, 0.5, 0):
+        options.checkpoint(len(leaves) / most)
+        if len(leaves) in _LEAVES:
+            stages.append(list(leaves))
+        if len(leaves) == most:
+            break
+    stages.append(list(leaves))
+    return [
+        Candidate(
+            "decision tree",
+            cuts.behind(_tree_draft(stage, classes, len(cuts.columns))),
+            lambda rows, place=place: learn_tree(rows, options)[: place + 1][-1],  # type: ignore[misc]
+        )
+        for place, stage in enumerate(stages)
+    ]
+
+
+def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> list[Candidate]:
+    """Gradient boosting, after several numbers of rounds. A leaf votes on every class."""
+    if (options.max_fanin or math.inf) < 32 or (options.max_weight or math.inf) < 7:
+        return []  # The vote would take far more units than the leaves.
+    cuts, classes = Cuts.of(sample), sample.classes[0]
+    bits, random = cuts.bits(sample.points), np.random.default_rng(options.seed)
+    targets = np.eye(classes, dtype=np.float32)[sample.label][:, int(classes == 2) :]
+    scores, width = np.zeros_like(targets), targets.shape[1]
+    size = int(np.clip(len(sample) // 40, 6, 40))
+    tried = min(max(bits.shape[1] * 2 // 3, 8), _CUTS_PER_TREE)
+    full = options.scaled(_ROUNDS * min(1, (len(sample) / 2000) ** 0.3))
+    stops = sorted({math.ceil(full / 2.5**power) for power in range(5)})
+    trees, votes, candidates = [], [], []
+    for done in range(1, (rounds or full) + 1):
+        options.checkpoint(done / full)
+        # For two classes, the score of the low one is always 0.
+        odds = np.exp(
+            scores - scores.max(axis=1, keepdims=True) if width > 1 else scores.clip(-30, 30)
+        )
+        chances = odds / (odds.sum(axis=1, keepdims=True) + (width == 1))
+        stats = np.column_stack([targets - chances, chances * (1 - chances)])
+        chosen = random.permutation(bits.shape[1])[:tried]
+        for leaves in _grow(bits.take(chosen, axis=1), stats, width, 0.05, 1):
+            if len(leaves) == size:
+                break
+        trees.append(_leaf_units(list(leaves), chosen))
+        for leaf in leaves:
+            votes.append(
+                _RATE * (1 + (width > 1)) * leaf.sums[:width, -1] / (leaf.sums[width:, -1] + 1)
+            )
+            scores[leaf.rows] += votes[-1]
+        if done == rounds or (done in stops and not rounds):
+            draft = cuts.behind(_vote_draft(trees, np.array(votes), bits.shape[1], options))
+            candidates.append(
+                Candidate(
+                    "boosted trees",
+                    draft,
+                    lambda rows, done=done: learn_boosted(rows, options, done)[0],  # type: ignore[misc]
+                )
+            )
+            if draft.units + size > options.most_units:
+                break
+    return candidates
+
+
+def _grow(
+    bits: Array, stats: Array, width: int, least: float, penalty: float
+) -> Iterator[dict[_Leaf, None]]:
+    """The leaves after each split, best split first.
+
+    `stats` has `width` gradients for each row, and then their curvatures, or one for them all. A
+    leaf needs a curvature of `least`. With no `penalty`, splits go on until the leaves are pure.
+    """
+    bits = np.column_stack([bits, np.ones(len(bits), np.uint8)])
+    leaves: dict[_Leaf, None] = {}
+    queue: list[tuple[float, int, int, _Leaf]] = []
+
+    def total(rows: Array) -> Array:
+        return np.asarray(stats.take(rows, axis=0).T @ bits.take(rows, axis=0).astype(np.float32))
+
+    def add(leaf: _Leaf) -> None:
+        leaves[leaf] = None
+        sides = np.array([leaf.sums, leaf.sums[:, -1:] - leaf.sums])
+        curvatures = np.maximum(sides[:, width:], 0)
+        fits = (sides[:, :width] ** 2 / (curvatures + (penalty + 1e-9))).sum(axis=(0, 1))
+        gains = np.where(curvatures.sum(axis=1).min(axis=0) < least, -np.inf, fits - fits[-1])
+        bit = int(gains.argmax())
+        if (
+            gains[bit] > 0.01
+            if penalty
+            else gains[bit] > -np.inf and np.count_nonzero(leaf.sums[:width, -1]) > 1
+        ):
+            heapq.heappush(queue, (-float(gains[bit]), int(leaf.rows[0]), bit, leaf))
+
+    add(_Leaf((), everything := np.arange(len(bits)), total(everything)))
+    yield leaves
+    while queue:
+        *_, bit, leaf = heapq.heappop(queue)
+        del leaves[leaf]
+        high = bits[leaf.rows, bit].view(bool)
+        sides = [leaf.rows[~high], leaf.rows[high]]
+        if not min(map(len, sides)):  # Only rounding made it seem a split.
+            leaves[leaf] = None
+            continue
+        smaller = int(len(sides[1]) < len(sides[0]))
+        sums = total(sides[smaller])
+        add(_Leaf((*leaf.tests, (bit, smaller)), sides[smaller], sums))
+        add(_Leaf((*leaf.tests, (bit, 1 - smaller)), sides[1 - smaller], leaf.sums - sums))
+        yield leaves
+
+
+def _leaf_units(leaves: Sequence[_Leaf], signals: Array) -> Layer:
+    tested = sorted({bit for leaf in leaves for bit, _ in leaf.tests})
+    weights = np.zeros((len(leaves), len(signals)))
+    for row, leaf in zip(weights, leaves, strict=True):
+        for bit, value in leaf.tests:
+            row[bit] = 2 * value - 1
+    return Layer.of(signals[tested], weights[:, tested], (weights > 0).sum(axis=1))
+
+
+def _tree_draft(leaves: Sequence[_Leaf], classes: int, inputs: int) -> Draft:
+    """A class is the OR of its leaves. That with the most needs none, since it is all the rest."""
+    labels = np.array([leaf.sums[:classes, -1].argmax() for leaf in leaves])
+    default = np.bincount(labels).argmax()
+    weights = ((labels == np.arange(classes)[:, None]) & (labels != default)).astype(float)
+    weights[default] = -1.0 * (labels != default)
+    shown = slice(int(classes == 2), None)
+    thresholds = (np.arange(classes) != default)[shown]
+    output = Layer.of(inputs + np.arange(len(leaves)), weights[shown], thresholds)
+    return Draft(np.zeros(inputs, bool), (_leaf_units(leaves, np.arange(inputs)),), (output,), True)
+
+
+def _vote_draft(trees: Sequence[Layer], votes: Array, inputs: int, options: LearnOptions) -> Draft:
+    if votes.shape[1] > 1:  # Only differences between classes become weights.
+        votes = votes - votes.min(axis=1, keepdims=True)
+    weights = np.rint(votes.T * min(options.max_weight or 255, 255) / (np.abs(votes).max() + 1e-30))
+    output = Layer.of(inputs + np.arange(len(votes)), weights, np.zeros(len(weights)))
+    return Draft(np.zeros(inputs, bool), tuple(trees), (output,))

@@ -1,0 +1,103 @@
+"""What `learn` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.datasets.circuits import circuit_codes
+from perceptron_net.datasets.dataset import Dataset, accuracy_of, labels_for, percent
+from perceptron_net.datasets.encoding import encode
+from perceptron_net.datasets.loading import TrainingData
+from perceptron_net.errors import plural
+from perceptron_net.learning.choice import Learner
+from perceptron_net.learning.circuits import Ports
+from perceptron_net.learning.learners import gate
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.sample import Sample
+from perceptron_net.learning.search import Found, Score, constant
+from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.frames import TableLike
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Learned:
+    """A learned circuit. Each accuracy is that circuit's own, measured when it is first read."""
+
+    _found: Found
+    data: TrainingData
+    _sample: Sample
+    _ports: Ports
+    _seed: int
+
+    @property
+    def circuit(self) -> Circuit:
+        return self._found.circuit
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The learner that won, for each target. Given layers are one network for them all."""
+        return self._found.methods
+
+    @property
+    def method(self) -> str:
+        return ", ".join(dict.fromkeys(self.methods))
+
+    @property
+    def exact(self) -> bool:
+        """Whether the aim was to fit every row: they were a complete table, or too few to split."""
+        return self._sample.exact
+
+    @property
+    def scores(self) -> tuple[Score, ...]:
+        """Every network that was compared, with its size before it was refitted and shrunk."""
+        return self._found.scores
+
+    @property
+    def losses(self) -> tuple[float, ...]:
+        """With given layers, the mean cross-entropy over each part of the run."""
+        return self._found.losses
+
+    @cached_property
+    def accuracy(self) -> float:
+        """The share of training rows on which every target is right."""
+        return self._accuracy(self.data.train) or 0.0
+
+    @cached_property
+    def test_accuracy(self) -> float | None:
+        return self._accuracy(self.data.test) if self.data.test else None
+
+    @cached_property
+    def one_gate(self) -> "Learned":
+        """For comparison: logistic regression, with a gate for each target or class."""
+        return self._baseline(gate.learn)
+
+    @cached_property
+    def commonest(self) -> "Learned":
+        """For comparison: the commonest label of the training rows."""
+        return self._baseline(constant)
+
+    def predict(self, rows: TableLike | ArrayLike) -> Array:
+        """The label for each row: (n,), or (n, targets) for several."""
+        schema = self.data.train.schema
+        return labels_for(schema, circuit_codes(self.circuit, encode(schema, rows)))
+
+    def _accuracy(self, rows: Dataset) -> float | None:
+        return accuracy_of(circuit_codes(self.circuit, rows), rows)
+
+    def _baseline(self, learner: Learner) -> "Learned":
+        schema, options = self.data.train.schema, LearnOptions(seed=self._seed)
+        with threadpool_limits(1):
+            best = [learner(self._sample.target(n), options)[0] for n in range(len(schema.targets))]
+        circuit = self._ports.circuit([candidate.draft for candidate in best])
+        found = Found(circuit, tuple(candidate.method for candidate in best))
+        return Learned(found, self.data, self._sample, self._ports, self._seed)
+
+    def __repr__(self) -> str:
+        size, right = plural(len(self.circuit.units), "unit"), percent(self.accuracy)
+        tested = (
+            "" if self.test_accuracy is None else f", {percent(self.test_accuracy)} on the test"
+        )
+        return f"<Learned by {self.method}: {size}, {right} right{tested}>"

@@ -1,0 +1,100 @@
+"""From the floats that a gradient found to the smallest whole weights that do as well."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.learning.sample import Sample
+from perceptron_net.learning.scaling import Scaling
+from perceptron_net.numeric.signs import Array
+
+Dense = tuple[Array, Array]
+"""A layer's (sources, units) weights, on scaled inputs or on units of ±1, and its biases."""
+
+_LARGEST_WEIGHTS = (1, 2, 3, 4, 7, 15, 31, 63, 127, 255, 1023, 4095, 65535)
+_LARGE_NETWORK = 5000  # Wires. Past this, trying each size would cost more than it saves.
+_ROWS_TO_COMPARE = 20_000
+
+
+def allows_whole_weights(scaling: Scaling, max_weight: int | None) -> bool:
+    """Inputs of very different scales need weights that differ more than a budget may allow."""
+    return max_weight is None or scaling.ratio <= max(max_weight / 8, 4.5)
+
+
+def rounded(
+    layers: Sequence[Dense], scaling: Scaling, sample: Sample, max_weight: int | None
+) -> Draft:
+    """The network with its scaling folded in. The last layer holds every target's outputs."""
+    most = max_weight or math.inf
+    if sum(weights.size for weights, _ in layers) > _LARGE_NETWORK:
+        return _draft(layers, scaling, sample, min(255, most), max_weight)
+    rows = sample if sample.exact else sample.at_most(_ROWS_TO_COMPARE)
+    finest = min(_LARGEST_WEIGHTS[-1], most)
+    best = _draft(layers, scaling, sample, finest, max_weight)
+    wrong = rows.wrong(best.answers(rows.points))
+    coarsest = 7 if sample.reals.any() else 1  # Between real rows, a line's direction matters.
+    for largest in (size for size in _LARGEST_WEIGHTS if coarsest <= size < finest):
+        draft = _draft(layers, scaling, sample, largest, max_weight)
+        if (rows.wrong(draft.answers(rows.points)) & ~wrong).sum() <= wrong.sum() // 20:
+            return draft
+    return best
+
+
+def output_columns(classes: Sequence[int]) -> list[slice]:
+    """Each target's columns in the last layer."""
+    edges = np.cumsum([0, *(1 if count == 2 else count for count in classes)]).tolist()
+    return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def _draft(
+    layers: Sequence[Dense], scaling: Scaling, sample: Sample, largest: float, limit: int | None
+) -> Draft:
+    made: list[Layer] = []
+    first, outputs = 0, output_columns(sample.classes)
+    for depth, (weights, biases) in enumerate(layers):
+        sources = first + np.arange(len(weights))
+        first += len(weights)
+        half = np.full(len(weights), 0.5)
+        inputs = Scaling(half, half) if depth else scaling
+        last = depth == len(layers) - 1
+        for units in outputs if last else [slice(None)]:
+            dense = (weights[:, units], biases[units])
+            reals = np.zeros(len(weights), bool) if depth else sample.reals
+            made.append(Layer(sources, *_whole(dense, inputs, reals, last, largest, limit)))
+    return Draft(sample.reals, tuple(made[: -len(outputs)]), tuple(made[-len(outputs) :]))
+
+
+def _whole(
+    dense: Dense, inputs: Scaling, reals: Array, last: bool, largest: float, limit: int | None
+) -> tuple[Array, Array]:
+    """(units, sources) weights on unscaled sources, up to about `largest`, and thresholds."""
+    weights, biases = dense[0].T / inputs.scale, dense[1].astype(np.float64)
+    scores = last and len(weights) > 1
+    if scores:  # Only their differences become weights, and they must share a scale.
+        weights = weights - weights.min(axis=0)
+    axis = None if scores else 1
+    peak = np.abs(weights).max(axis=axis, keepdims=True) + 1e-300
+    finest = largest * (inputs.ratio if inputs.ratio > 4.5 else 1)
+    if allows_whole_weights(inputs, limit):
+        factor = min(finest, limit or math.inf) / peak
+        whole = np.rint(weights * factor)
+    else:
+        assert limit
+        places = max(0, math.ceil(math.log10(finest / limit)))
+        factor = limit / peak
+        whole = _to_places(weights * factor, places)
+    # Each sum stays as it was at the centre of the data.
+    thresholds = whole @ inputs.centre - biases * factor[:, 0]
+    if not reals.any():
+        return whole, np.rint(thresholds) if scores else np.ceil(thresholds)
+    spread = np.abs(whole * np.where(np.isfinite(inputs.scale), inputs.scale, 0)).max(axis=1)
+    spread = spread[spread > 0].min(initial=np.inf) if spread.any() else 1
+    return whole, _to_places(thresholds, math.ceil(math.log10(8 * largest / spread)))
+
+
+def _to_places(values: Array, places: int) -> Array:
+    """Python's rounding, unlike NumPy's, always gives the float of a short decimal."""
+    return np.reshape([round(value, places) for value in values.ravel().tolist()], values.shape)

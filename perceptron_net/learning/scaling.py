@@ -1,0 +1,43 @@
+"""Inputs on a common scale, for the learners that follow a gradient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from perceptron_net.datasets.matrix import blocks
+from perceptron_net.learning.sample import Sample
+from perceptron_net.numeric.signs import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The learner sees `(point - centre) / scale`. A constant input has an infinite scale."""
+
+    centre: Array
+    scale: Array
+
+    @staticmethod
+    def of(sample: Sample) -> "Scaling":
+        """Each real input by its deviation, but those that share a range, as pixels do, alike."""
+        points = sample.at_most(max(1000, 4_000_000 // sample.inputs)).points.astype(np.float64)
+        spread = sample.points.max(axis=0).astype(np.float64) - sample.points.min(axis=0)
+        deviation = np.maximum(points.std(axis=0), spread / np.sqrt(2 * len(sample)))
+        widest = spread > 0.9 * spread.max()
+        if widest.sum() > max(8, sample.inputs / 2):
+            deviation[:] = deviation[widest].mean()
+        scale = np.where(sample.reals, deviation, 0.5)
+        return Scaling(points.mean(axis=0), np.where(spread > 0, scale, np.inf))
+
+    @property
+    def ratio(self) -> float:
+        """How many times the largest scale is the smallest."""
+        scales = self.scale[np.isfinite(self.scale)]
+        return float(scales.max() / scales.min()) if len(scales) else 1.0
+
+    def apply(self, points: Array, basis: Array | None = None) -> Array:
+        """The scaled points in float32, along the columns of `basis` if there is one."""
+        scaled = np.empty((len(points), len(self.scale if basis is None else basis.T)), np.float32)
+        for rows in blocks(*points.shape):
+            block = ((points[rows] - self.centre) / self.scale).astype(np.float32)
+            scaled[rows] = block if basis is None else block @ basis
+        return scaled
