@@ -81,4 +81,4 @@ def _budgets(run: Run) -> tuple[int, int]:
     large = min(count * epoch, 8 * WORK_BUDGET) if run.examples.options.kernel else 1000 * epoch
     # With a caveat, Novikoff's theorem does not promise that the run will end.
     least = WORK_BUDGET // 64 if run.caveat else WORK_BUDGET
-    return 30 * min(count, width) ** 2 * width * gates, max(least, large)
+    return 30 * min(count, width) ** 2 * width * gates**2, max(least, large)
