@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 
 import numpy as np
 
 from perceptron_net.circuit.builder import Builder
+from perceptron_net.circuit.constructions import first_largest
 from perceptron_net.circuit.gates import tie_free
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
@@ -51,15 +51,17 @@ def add_argmax(
 
     A unit compares each pair of sums, under a name that is not `taken`.
     """
-    votes: list[dict[str, int]] = [{} for _ in names]
-    for first, second in combinations(range(len(names)), 2):
+
+    def at_least(first: int, second: int) -> str:
         weights = Counter(sums[first][0])
         weights.subtract(sums[second][0])
         name = claim_name(f"{names[first]}>={names[second]}", taken)
-        builder.unit(name, weights, bias=sums[first][1] - sums[second][1])
-        votes[first][name], votes[second][name] = 1, -1
-    for position, (name, terms) in enumerate(zip(names, votes, strict=True)):
-        add_at_least(builder, name, terms, len(names) - 1 - position, bipolar)
+        return builder.unit(name, weights, bias=sums[first][1] - sums[second][1])
+
+    def winner(position: int, votes: Mapping[str, int], threshold: int) -> str:
+        return add_at_least(builder, names[position], votes, threshold, bipolar)
+
+    first_largest(len(names), at_least, winner)
 
 
 def add_at_least(

@@ -88,13 +88,23 @@ def _least_for_rows(
         wrong = wrong[:: max(1, len(wrong) // _ROWS_IN_A_ROUND)]
         return bits[wrong], high[wrong]
 
-    def near_rows(weights: Array, threshold: float) -> tuple[Array, Array]:
-        near = np.argsort(np.abs(bits @ weights - threshold + 0.5), kind="stable")
-        return bits[near[: 12 * len(weights)]], high[near[: 12 * len(weights)]]
-
     def search(program: Any, interrupted: Event) -> Gate | None:
+        def prepare(weights: Array, threshold: float) -> None:
+            # With the rows near the plane, most answers on the way fit every row.
+            distances = np.abs(bits @ weights - threshold + 0.5)
+            near = np.argsort(distances, kind="stable")[: 12 * len(weights)]
+            _require(program, bits[near], high[near])
+            if rounded := _rounded(bits, high, weights):
+                # HiGHS is far quicker from a known answer, and with bounds on its integers.
+                whole, parts = np.array(rounded[0], np.float64), 2 * len(weights)
+                most = np.append(np.full(parts, size := np.abs(whole).sum()), size + 1)
+                least = np.append(np.zeros(parts), -size)
+                program.changeColsBounds(parts + 1, np.arange(parts + 1), least, most)
+                values = np.concatenate([whole.clip(0), (-whole).clip(0), [rounded[1]]])
+                program.setSolution(parts + 1, np.arange(parts + 1), values)
+
         _add_variables(program, bits.shape[1], np.inf)
-        return _least(program, interrupted, wrong_rows, near_rows, seen, progress, budget)
+        return _least(program, interrupted, wrong_rows, prepare, seen, progress, budget)
 
     gate = with_program(search, mip_rel_gap=0.0)
     # The solver works in floats, so its "no" counts only with an exact witness.
@@ -160,7 +170,7 @@ def _least_positive(sizes: tuple[int, ...], needed: int, max_weight: int) -> Gat
         program.changeColsBounds(count, np.arange(count, 2 * count), zeros, zeros)
         for position in range(count - 1):  # The least weights can keep the order of the old ones.
             program.addRow(0, np.inf, 2, np.array([position, position + 1]), np.array([1.0, -1.0]))
-        return _least(program, interrupted, wrong_rows, wrong_rows, [], silent, SEARCH_WORK)
+        return _least(program, interrupted, wrong_rows, None, [], silent, SEARCH_WORK)
 
     return with_program(search, mip_rel_gap=0.0)
 
@@ -193,11 +203,20 @@ def _add_variables(program: Any, inputs: int, max_weight: float) -> None:
     program.addVar(-np.inf, np.inf)
 
 
+def _require(program: Any, rows: Array, labels: Array) -> None:
+    terms = np.hstack([rows, -rows, -np.ones((len(rows), 1))])
+    add_rows(program, terms, np.where(labels, 0, -np.inf), np.where(labels, np.inf, -1))
+
+
 def _least(
-    program: Any, interrupted: Event, wrong_rows: _RowFinder, near_rows: _RowFinder,
-    seen: list[Array], progress: Progress, budget: int,
+    program: Any, interrupted: Event, wrong_rows: _RowFinder,
+    prepare: Callable[[Array, float], None] | None, seen: list[Array], progress: Progress,
+    budget: int,
 ) -> Gate | None:  # fmt: skip
-    """`seen` gathers weights that fit every row: the best real ones, then better whole ones."""
+    """`seen` gathers weights that fit every row: the best real ones, then better whole ones.
+
+    `prepare` is given the best real weights before any branch and bound.
+    """
     columns = program.getNumCol()
     inputs, work, size = columns // 2, 0, 0
 
@@ -221,18 +240,18 @@ def _least(
             values = values.round()
         weights, threshold = gate(values)
         rows, labels = wrong_rows(weights, threshold)
-        if not len(rows):
-            if near_whole:
-                return tuple(map(int, weights)), int(threshold)
-            # The real optimum is nearly always whole; only now is a branch and bound needed.
+        if len(rows):
+            _require(program, rows, labels)
+        elif near_whole:
+            return tuple(map(int, weights)), int(threshold)
+        else:  # The real optimum is nearly always whole; only now is a branch and bound needed.
             whole = True
             seen.append(weights)
-            rows, labels = near_rows(weights, threshold)
             program.changeColsIntegrality(columns, np.arange(columns), np.ones(columns, np.uint8))
             program.cbMipInterrupt.subscribe(lambda event: event.interrupt(out_of_work(1)))
             program.cbMipImprovingSolution.subscribe(offer)
-        terms = np.hstack([rows, -rows, -np.ones((len(rows), 1))])
-        add_rows(program, terms, np.where(labels, 0, -np.inf), np.where(labels, np.inf, -1))
+            if prepare:
+                prepare(weights, threshold)
         size = max(program.getNumRow() * inputs, 1000)
         program.run()
         if (status := program.getModelStatus().name) == "kInfeasible":

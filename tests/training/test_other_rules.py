@@ -151,6 +151,10 @@ def test_a_scaled_gate_reads_the_raw_columns(options):
     assert (ours.errors, ours.weights[-1]) == (theirs.errors, 0)
 
 
+def test_scaling_leaves_bits_alone():
+    assert pn.train(BITS, [0, 0, 0, 1], scale=True).weights == [3, 2]
+
+
 def test_the_hint_names_scaling(pnet):
     text = "pay,age,y\n50000,1.5,0\n90000,2.5,1\n20000,2.6,1\n70000,1.2,0\n"
     assert "try --scale" in pnet("train", "-", "--epochs=20", input=text).stdout
