@@ -43,12 +43,23 @@ class Planes:
         return np.asarray(np.abs(self.weights).sum(axis=0) + np.abs(self.biases))
 
     @cached_property
-    def whole(self) -> tuple[Array, Array] | None:
-        """Weights and biases in the narrowest float that adds them up without rounding."""
-        for dtype, mantissa in ((np.float32, 24), (np.float64, 53)):
-            if self.reach.max() <= 1 << mantissa:
-                return self.weights.astype(dtype, order="C"), self.biases.astype(dtype)
-        return None
+    def swing(self) -> int:
+        """The largest partial sum of any plane's weights, on inputs from 0 to 1."""
+        sizes = self.reach - np.abs(self.biases)
+        return int((sizes + np.abs(self.weights.sum(axis=0))).max()) // 2
+
+    @cached_property
+    def in_float32(self) -> tuple[Array, Array]:
+        return self._whole(np.float32)
+
+    @cached_property
+    def in_float64(self) -> tuple[Array, Array]:
+        return self._whole(np.float64)
+
+    def _whole(self, dtype: type) -> tuple[Array, Array]:
+        # A bias that the float rounds is past every sum that it holds, so keeps its effect.
+        biases = np.clip(self.biases, -(1 << 60), 1 << 60)
+        return self.weights.astype(dtype, order="C"), biases.astype(dtype)
 
     @cached_property
     def rounded(self) -> tuple[Array, Array]:
@@ -67,26 +78,60 @@ def signs(rows: Array, planes: Planes, *, bits: bool = False) -> Array:
 
     The product is taken in floats. A sum nearer to 0 than its error bound is redone exactly.
     """
-    if bits and planes.whole is not None:
-        weights, biases = planes.whole
-        sums: Array = rows.astype(weights.dtype, copy=False) @ weights
-        sums += biases
-        return sums
+    if (whole := _whole_product(rows, planes, bits)) is None:
+        return _rounded_signs(rows, planes, bits)
+    sums, biases = whole
+    sums += biases
+    return sums
 
+
+def above(rows: Array, planes: Planes, *, strict: bool, bits: bool = False) -> Array:
+    """Whether each of `signs` is over 0, or is 0 and not `strict`."""
+    compare = np.greater if strict else np.greater_equal
+    sums, biases = _whole_product(rows, planes, bits) or (_rounded_signs(rows, planes, bits), 0)
+    return np.asarray(compare(sums, -biases))
+
+
+def _whole_product(rows: Array, planes: Planes, bits: bool) -> tuple[Array, Array] | None:
+    """The sums and their biases apart, in the narrowest float that rounds no sum, if any."""
+    if planes.swing >> 53 or not (bits or (rows.size and rows.dtype.kind in "biuf")):
+        return None
+    if bits:
+        span = 1 if rows.dtype.kind in "bu" else 2
+    else:
+        low, high = min(float(rows.min()), 0), max(float(rows.max()), 0)
+        if rows.dtype.kind == "f":
+            # Past this, a whole float need not be its own shortest decimal.
+            held = high - low <= 1 << min(np.finfo(rows.dtype).nmant + 1, 53)
+            if not (held and (np.rint(rows) == rows).all()):
+                return None
+        span = max(int(high - low), 1)
+    if (largest := span * max(planes.swing, 1)) >> 53:
+        return None
+    weights, biases = planes.in_float64 if largest >> 24 else planes.in_float32
+    return rows.astype(weights.dtype, copy=False) @ weights, biases
+
+
+def _rounded_signs(rows: Array, planes: Planes, bits: bool) -> Array:
     weights, biases = planes.rounded
     floats = _as_floats(rows)
     # Rounding each weight, each input and each addition costs at most this share of the terms.
     error = (len(weights) + 4) * _EPSILON
     with np.errstate(all="ignore"):
-        sums = floats @ weights
+        sums: Array = floats @ weights
         sums += biases
-        bound: Array | float = error
-        if not bits:
+        if bits:
+            certain = np.abs(sums) > error
+        else:
             precision = np.finfo(rows.dtype if rows.dtype.kind == "f" else np.float64)
+            error += float(precision.eps)
             sizes = np.abs(floats) + max(float(precision.tiny), _TINY)
-            bound = (sizes @ (np.abs(weights) + _TINY) + np.abs(biases)) * (error + precision.eps)
-            bound += _TINY
-        certain = np.abs(sums) > bound  # False where a sum overflowed.
+            # The terms add up to no more than the largest input. That spares most rows a second
+            # product for a closer bound. Either test fails where a sum overflowed.
+            certain = np.abs(sums) > 2 * error * sizes.max(axis=1, keepdims=True, initial=1)
+            if len(near := np.flatnonzero(~certain.all(axis=1))):
+                terms = sizes[near] @ (np.abs(weights) + _TINY) + np.abs(biases)
+                certain[near] = np.abs(sums[near]) > terms * error + _TINY
     if not certain.all():
         _settle(rows, planes, sums, ~certain)
     return sums

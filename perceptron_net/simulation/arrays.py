@@ -1,77 +1,123 @@
-"""The array evaluator: a matrix product for each block of units in a layer."""
+"""The array evaluator: for each block of units in a layer, a matrix product or popcounts."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
 from perceptron_net.circuit.wiring import levels
-from perceptron_net.numeric.signs import Array, Planes, signs
+from perceptron_net.numeric.signs import Array, Planes, above
+from perceptron_net.simulation.packing import padded_values
+
+if TYPE_CHECKING:
+    from perceptron_net.simulation.popcount import PopcountLayer
 
 # A block's matrix may hold this many entries for each real wire. Beyond that, the zeros cost
 # more than another product would.
 _SPARSEST = 24
-_VALUES_AT_ONCE = 1 << 20
+_VALUES_AT_ONCE = 1 << 21
+_POPCOUNT_FAN_IN = 8
 
 
 @dataclass(frozen=True, eq=False)
-class _Block:
+class Block:
+    """Units that one product decides. The rows of `planes` are `reals`, and then `reads`.
+
+    `reals` are columns of the input rows, if any. `reads` and `writes` are columns of the values.
+    """
+
+    reals: slice | Array | None
     reads: slice | Array
     writes: slice
     planes: Planes
-    bits: bool
     strict: bool
 
 
 @dataclass(frozen=True, eq=False)
-class _Plan:
+class Plan:
     """Blocks in order. Values sit in a column for each signal, with each block's side by side."""
 
-    blocks: list[_Block]
+    blocks: "list[Block | PopcountLayer]"
     outputs: Array
 
 
-def run_arrays(circuit: Circuit, rows: Array) -> Array:
+def run_arrays(circuit: Circuit, rows: Array, *, popcount: bool = False) -> Array:
     """Boolean (n, outputs) for (n, inputs) rows in which bits are 0 and 1."""
-    plan = _plan(circuit)
+    plan = popcount_plan(circuit) if popcount else product_plan(circuit)
     result = np.empty((len(rows), len(plan.outputs)), bool)
     step = max(16, _VALUES_AT_ONCE // len(circuit.names))
-    dtype = rows.dtype if circuit.reals else np.dtype(np.float32)
-    store = np.empty((min(step, len(rows)), len(circuit.names)), dtype)
-    store[:, :FIRST_INPUT] = (0, 1)
+    step = -(-len(rows) // max(1, round(len(rows) / step))) or 1  # No short chunk at the end.
     for start in range(0, len(rows), step):
-        chunk = rows[start : start + step]
-        values = store[: len(chunk)]
-        values[:, FIRST_INPUT : circuit.first_unit] = chunk
-        for block in plan.blocks:
-            sums = signs(values[:, block.reads], block.planes, bits=block.bits)
-            values[:, block.writes] = sums > 0 if block.strict else sums >= 0
+        values = signal_values(circuit, plan, rows[start : start + step])
         result[start : start + step] = values[:, plan.outputs]
     return result
 
 
+def signal_values(circuit: Circuit, plan: Plan, rows: Array) -> Array:
+    """Each signal's bit on each row, in the plan's columns. Those of real inputs mean nothing."""
+    store = padded_values(len(rows), len(circuit.names))
+    values = store[: len(rows), : len(circuit.names)]
+    values[:, :FIRST_INPUT] = (0, 1)
+    if len(circuit.reals) < rows.shape[1]:
+        values[:, FIRST_INPUT : circuit.first_unit] = rows == 1 if circuit.reals else rows
+    for block in plan.blocks:
+        if not isinstance(block, Block):
+            block.run(store)
+            continue
+        read = values[:, block.reads]
+        if block.reals is not None:
+            reals = rows[:, block.reals]
+            read = np.hstack([reals, read.astype(rows.dtype)]) if read.size else reals
+        fired = above(read, block.planes, strict=block.strict, bits=block.reals is None)
+        values[:, block.writes] = fired.view(np.uint8)
+    return values
+
+
+def suits_popcount(unit: ExactUnit, reals: frozenset[int]) -> bool:
+    """Whether the unit is wide, and weighs bits by −1 and +1 alone."""
+    wide = len(unit.weights) >= _POPCOUNT_FAN_IN
+    return wide and {-1, 1}.issuperset(unit.weights) and reals.isdisjoint(unit.sources)
+
+
 @per_circuit
-def _plan(circuit: Circuit) -> _Plan:
+def product_plan(circuit: Circuit) -> Plan:
+    return _plan(circuit, popcount=False)
+
+
+@per_circuit
+def popcount_plan(circuit: Circuit) -> Plan:
+    return _plan(circuit, popcount=True)
+
+
+def _plan(circuit: Circuit, *, popcount: bool) -> Plan:
     level = levels(circuit)
     units = dict(enumerate(exact_form(circuit), circuit.first_unit))
-    layers: dict[tuple[int, bool, bool], list[int]] = defaultdict(list)
+    layers: dict[tuple[int, bool, bool, bool], list[int]] = defaultdict(list)
     for signal, unit in units.items():
-        layers[level[signal], circuit.reals.isdisjoint(unit.sources), unit.strict].append(signal)
+        counted = popcount and suits_popcount(unit, circuit.reals)
+        bits = circuit.reals.isdisjoint(unit.sources)
+        layers[level[signal], counted, bits, unit.strict].append(signal)
 
     column = list(range(len(circuit.names)))
     used = circuit.first_unit
-    blocks = []
-    for (_, bits, strict), layer in sorted(layers.items()):
-        for signals in _dense_runs(layer, units):
-            reads, planes = _matrix([units[signal] for signal in signals], column)
-            blocks.append(_Block(reads, slice(used, used + len(signals)), planes, bits, strict))
+    blocks: list[Block | PopcountLayer] = []
+    for (_, counted, _, _), layer in sorted(layers.items()):
+        for signals in [layer] if counted else _dense_runs(layer, units):
+            members = [units[signal] for signal in signals]
+            if counted:
+                from perceptron_net.simulation.popcount import popcount_layer  # This loads LLVM.
+
+                blocks.append(popcount_layer(members, column, used))
+            else:
+                blocks.append(_block(members, circuit.reals, column, used))
             for signal in signals:
                 column[signal] = used
                 used += 1
-    return _Plan(blocks, np.array([column[signal] for signal in circuit.output_signals]))
+    return Plan(blocks, np.array([column[signal] for signal in circuit.output_signals]))
 
 
 def _dense_runs(layer: Sequence[int], units: dict[int, ExactUnit]) -> Iterator[list[int]]:
@@ -87,14 +133,25 @@ def _dense_runs(layer: Sequence[int], units: dict[int, ExactUnit]) -> Iterator[l
             run, sources, wires = [], set(), 0
 
 
-def _matrix(units: Sequence[ExactUnit], column: Sequence[int]) -> tuple[slice | Array, Planes]:
-    sources = sorted({s for unit in units for s in unit.sources}, key=column.__getitem__)
-    row = {source: position for position, source in enumerate(sources)}
+def _block(
+    units: Sequence[ExactUnit], reals: frozenset[int], column: Sequence[int], first: int
+) -> Block:
+    sources = {source for unit in units for source in unit.sources}
+    numbers, bits = sorted(sources & reals), sorted(sources - reals, key=column.__getitem__)
+    row = {source: position for position, source in enumerate([*numbers, *bits])}
     weights = np.zeros((len(sources), len(units)), object)
     for position, unit in enumerate(units):
         weights[[row[source] for source in unit.sources], position] = unit.weights
-    planes = Planes(weights, np.array([-unit.threshold for unit in units], object))
-    reads = [column[source] for source in sources]
-    if reads and reads[-1] - reads[0] + 1 == len(reads):
-        return slice(reads[0], reads[-1] + 1), planes  # A slice needs no copy.
-    return np.array(reads, np.intp), planes
+    return Block(
+        _columns([source - FIRST_INPUT for source in numbers]) if numbers else None,
+        _columns([column[source] for source in bits]),
+        slice(first, first + len(units)),
+        Planes(weights, np.array([-unit.threshold for unit in units], object)),
+        units[0].strict,
+    )
+
+
+def _columns(ascending: Sequence[int]) -> slice | Array:
+    if ascending and ascending[-1] - ascending[0] + 1 == len(ascending):
+        return slice(ascending[0], ascending[-1] + 1)  # A slice needs no copy.
+    return np.array(ascending, np.intp)

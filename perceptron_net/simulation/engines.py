@@ -8,10 +8,11 @@ from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import Circuit, per_circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.logic.lowering import lower
+from perceptron_net.simulation.arrays import suits_popcount
 from perceptron_net.simulation.program import Program, schedule
 
-Engine = Literal["definition", "array", "interpreted", "unrolled"]
-"""The last two are the compiled evaluator's two kinds of kernel."""
+Engine = Literal["definition", "array", "popcount", "interpreted", "unrolled"]
+"""The array evaluator without and with popcounts, then the compiled one's two kinds of kernel."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,31 @@ def costs(circuit: Circuit) -> dict[Engine, Cost]:
             3e-9 * units + 1e-9 * ports + 2e-11 * wires + 5e-12 * layers * (units + ports),
         ),
     }
+    if counted := popcount_wires(circuit):
+        products = found["array"]
+        found["popcount"] = Cost(
+            products.setup + 0.06 - 2e-7 * counted,
+            products.row - 1.7e-11 * counted - 2e-9 * units * counted / wires,
+        )
     if not circuit.reals and (cells := _estimated_cells(circuit) + ports) <= limits.CELLS // 4:
         found["interpreted"] = Cost(0.08 + 4e-6 * cells, 1.2e-12 * cells)
         if cells <= 1_000_000:
             found["unrolled"] = Cost(0.08 + 5e-5 * cells, 3e-13 * cells)
     return found
+
+
+@per_circuit
+def popcount_wires(circuit: Circuit) -> int:
+    """How many wires lead into units that can run by popcount."""
+    units = exact_form(circuit)
+    return sum(len(unit.sources) for unit in units if suits_popcount(unit, circuit.reals))
+
+
+def takes_threads(circuit: Circuit, engine: Engine) -> bool:
+    """Whether pieces gain from our threads. Matrix products bring their own."""
+    if engine == "popcount":
+        return popcount_wires(circuit) >= 0.9 * circuit.wires
+    return engine in ("interpreted", "unrolled")
 
 
 def _estimated_cells(circuit: Circuit) -> int:

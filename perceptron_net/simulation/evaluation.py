@@ -12,9 +12,9 @@ from perceptron_net.numeric.arrays import exact_array
 from perceptron_net.numeric.exact import to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges, run_all
-from perceptron_net.simulation.arrays import run_arrays
+from perceptron_net.simulation.arrays import popcount_plan, run_arrays
 from perceptron_net.simulation.definition import run_row
-from perceptron_net.simulation.engines import Engine, plain_program, quickest
+from perceptron_net.simulation.engines import Engine, plain_program, quickest, takes_threads
 from perceptron_net.simulation.packing import pack, unpack
 
 if TYPE_CHECKING:
@@ -48,10 +48,8 @@ def evaluate(
             outputs += outputs - 1
 
     size = piece_rows(circuit)
-    if engine == "interpreted":
-        plain_program(circuit)  # Made once, before the threads need it.
-    # Matrix products bring their own threads.
-    threads = jobs if engine == "interpreted" and len(table) > size else 1
+    threads = jobs if takes_threads(circuit, engine) and len(table) > size else 1
+    prepare(circuit, engine)
     for _ in run_all(fill, ranges(len(table), size), jobs=threads):
         pass
     return result
@@ -73,7 +71,15 @@ def engine_for(circuit: Circuit, rows: int) -> Engine:
     """The engine for `rows` more rows. Earlier calls count, so that a loop earns its setup."""
     seen = _rows_so_far(circuit)
     seen[0] += rows
-    return quickest(circuit, seen[0], among=("definition", "array", "interpreted"))
+    return quickest(circuit, seen[0], among=("definition", "array", "popcount", "interpreted"))
+
+
+def prepare(circuit: Circuit, engine: Engine) -> None:
+    """Make what the engine needs once, before several threads each do."""
+    if engine == "interpreted":
+        plain_program(circuit)
+    elif engine == "popcount":
+        popcount_plan(circuit)
 
 
 def run_bits(circuit: Circuit, rows: Array, engine: Engine) -> Array:
@@ -83,8 +89,8 @@ def run_bits(circuit: Circuit, rows: Array, engine: Engine) -> Array:
         signals = (run_row(circuit, row)[0] for row in exact)
         outputs = [[values[signal] for signal in circuit.output_signals] for values in signals]
         return np.array(outputs, np.uint8).reshape(len(rows), len(circuit.output_signals))
-    if engine == "array":
-        return run_arrays(circuit, rows).view(np.uint8)
+    if engine in ("array", "popcount"):
+        return run_arrays(circuit, rows, popcount=engine == "popcount").view(np.uint8)
     from perceptron_net.simulation.compiled import interpreted  # LLVM is slow to load.
 
     return unpack(interpreted(plain_program(circuit)).run(pack(rows)), len(rows))
@@ -129,6 +135,9 @@ def _checked(circuit: Circuit, rows: Array, first_row: int) -> Array:
         and rows.view(np.uint8).max(initial=0) <= 1
     ):
         return rows.view(np.uint8)
+
+    if len(circuit.reals) == rows.shape[1] and (rows.dtype.kind != "f" or np.isfinite(rows).all()):
+        return rows.view(np.uint8) if rows.dtype == bool else rows
 
     high = rows == 1
     valid = rows == low

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from perceptron_net.numeric.signs import Array
 
+ROWS_TOGETHER = 4
 _LOW_BITS = np.uint64(0x0101010101010101)
 
 
@@ -31,6 +32,11 @@ def unpack(words: Array, count: int) -> Array:
     eights = folded.view(np.uint64)[:, None, :] >> np.arange(8, dtype=np.uint64)[:, None]
     eights &= _LOW_BITS
     return eights.view(np.uint8).reshape(length * 64, folded.shape[1])[:count, :columns]
+
+
+def padded_values(rows: int, columns: int) -> Array:
+    """Unset bytes, with the spare rows and columns that whole vectors run over."""
+    return np.empty((rows + -rows % ROWS_TOGETHER, columns + 32), np.uint8)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
