@@ -39,9 +39,15 @@ def padded_values(rows: int, columns: int) -> Array:
     return np.empty((rows + -rows % ROWS_TOGETHER, columns + 32), np.uint8)
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
-    """A zeroed array that starts on a cache line, where vector instructions are quickest."""
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
+    """An unset array that starts on a cache line, where vector instructions are quickest."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
+    memory = np.empty(size + 64, np.uint8)
     skip = -memory.ctypes.data % 64
     return memory[skip : skip + size].view(dtype).reshape(shape)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
+    array = aligned_empty(shape, dtype)
+    array.fill(0)
+    return array

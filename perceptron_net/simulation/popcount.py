@@ -16,7 +16,7 @@ from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges
 from perceptron_net.simulation import jit
-from perceptron_net.simulation.packing import ROWS_TOGETHER, aligned_zeros
+from perceptron_net.simulation.packing import ROWS_TOGETHER, aligned_empty, aligned_zeros
 
 _GROUP, _WORD = 16, 32
 _RUN = 31  # Counts are kept in bytes, which hold those of this many words.
@@ -45,7 +45,7 @@ class PopcountLayer:
     def run(self, values: Array) -> None:
         """Fill in this layer's columns of an array from `padded_values`, and spoil later ones."""
         packed = np.empty((len(values), self.words), np.uint32)
-        counts = aligned_zeros((len(values), _GROUP), np.int32)
+        counts = aligned_empty((len(values), _GROUP), np.int32)
         with jit.COMPILING:
             code = _compiled(jit.host())
         _Kernel(code.addresses[0])(

@@ -1,0 +1,1 @@
+"""The fewest input bits whose flipping changes an output."""
