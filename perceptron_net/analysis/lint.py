@@ -1,15 +1,20 @@
-"""Pointing out units and inputs that do nothing."""
+"""Pointing out units and inputs that do nothing, or nothing new."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import gcd
 
 from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.circuit.wiring import cone
 from perceptron_net.errors import Location, quoted
+from perceptron_net.simulation.evaluation import engine_for, run_bits
+from perceptron_net.simulation.packing import pack, unpack
+from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.sweeps import count
 
 _SWEPT_INPUTS, _SWEPT_UNITS = 16, 20_000
+_TABULATED = 1 << 24  # Units times rows.
 
 
 def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
@@ -24,7 +29,7 @@ def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
         if instance.units and used.isdisjoint(instance.units):
             message = f"part {quoted(instance.name)} is unused: no output depends on it."
             yield message, circuit.location
-    constants = constant_units(circuit)
+    constants, duplicates = constant_units(circuit), duplicate_units(circuit)
     for signal, unit in enumerate(circuit.units, circuit.first_unit):
         if signal in in_parts:
             continue
@@ -33,6 +38,32 @@ def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
         if signal in constants and unit.sources:
             fires = "always" if constants[signal] else "never"
             yield f"unit {quoted(unit.name)} is constant: it {fires} fires.", unit.location
+        elif signal in duplicates and signal not in constants:
+            first = quoted(circuit.names[duplicates[signal]])
+            yield f"unit {quoted(unit.name)} duplicates {first}: they always agree.", unit.location
+
+
+def duplicate_units(circuit: Circuit) -> dict[int, int]:
+    """For each unit that equals an earlier one, the first such, both by signal.
+
+    All are found in a small circuit, and otherwise those with the same wires and exact form.
+    """
+    signals, inputs = range(circuit.first_unit, len(circuit.names)), len(circuit.input_names)
+    first: dict[object, int] = {}
+    same = list(range(len(circuit.names)))
+    if inputs <= _SWEPT_INPUTS and 0 < len(signals) << inputs <= _TABULATED and not circuit.reals:
+        every = replace(circuit, outputs=(Port("unit", tuple(signals)),))
+        rows = unpack(every_row(inputs).words(0, -(-(1 << inputs) // 64)), 1 << inputs)
+        tables = pack(run_bits(every, rows, engine_for(every, len(rows))))
+        for signal, table in zip(signals, tables, strict=True):
+            same[signal] = first.setdefault(table.tobytes(), signal)
+    else:
+        for signal, unit in zip(signals, exact_form(circuit), strict=True):
+            factor = gcd(*unit.weights, unit.threshold) or 1  # Over 1 only with real inputs.
+            weights = [weight // factor for weight in unit.weights]
+            wires = sorted(zip(map(same.__getitem__, unit.sources), weights, strict=True))
+            same[signal] = first.setdefault((unit.threshold // factor, unit.strict, *wires), signal)
+    return {signal: same[signal] for signal in signals if same[signal] != signal}
 
 
 def constant_units(circuit: Circuit) -> dict[int, bool]:

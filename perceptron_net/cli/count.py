@@ -4,6 +4,7 @@ import click
 
 from perceptron_net.cli.cluster import executor_for, scheduler_option
 from perceptron_net.cli.options import (
+    assignments,
     circuit_argument,
     jobs_option,
     json_option,
@@ -11,11 +12,13 @@ from perceptron_net.cli.options import (
     seed_option,
 )
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
+from perceptron_net.cli.proof_options import comma_separated
 from perceptron_net.errors import plural
 
 
 @click.command("count")
 @circuit_argument
+@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
 @click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Try N random inputs.")
 @seed_option
 @jobs_option
@@ -24,6 +27,7 @@ from perceptron_net.errors import plural
 @output_option
 def command(
     source: str,
+    fixed: tuple[str, ...],
     samples: int | None,
     seed: int,
     jobs: int | None,
@@ -36,16 +40,18 @@ def command(
     \b
     Examples:
       pnet count adder4
+      pnet count adder4 --set a=15,cin=1
       pnet count adder4 --samples 1000000 --seed 7
     """
     from perceptron_net.formats.registry import load
     from perceptron_net.simulation.sweeps import count
 
-    circuit = load(source, note=note)
+    circuit, held = load(source, note=note), assignments(comma_separated(fixed))
     with executor_for(scheduler) as executor, progress_bar("Counting") as progress:
         found = count(
-            circuit, samples=samples, seed=seed, jobs=jobs, executor=executor, progress=progress
-        )
+            circuit, fixed=held, samples=samples, seed=seed, jobs=jobs, executor=executor,
+            progress=progress,
+        )  # fmt: skip
     if as_json:
         report_json(found, output)
         return

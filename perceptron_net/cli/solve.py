@@ -28,6 +28,7 @@ def command(
 ) -> None:
     """Find an input that gives these outputs, or prove that none does.
 
+    An inner unit may be named as an output is.
     The exit status is 0 for an input, 1 for none and 3 for undecided.
 
     \b

@@ -106,7 +106,7 @@ def _plan(circuit: Circuit, *, popcount: bool) -> Plan:
     used = circuit.first_unit
     blocks: list[Block | PopcountLayer] = []
     for (_, counted, _, _), layer in sorted(layers.items()):
-        for signals in [layer] if counted else _dense_runs(layer, units):
+        for signals in [layer] if counted else dense_runs(layer, units):
             members = [units[signal] for signal in signals]
             if counted:
                 from perceptron_net.simulation.popcount import popcount_layer  # This loads LLVM.
@@ -120,7 +120,8 @@ def _plan(circuit: Circuit, *, popcount: bool) -> Plan:
     return Plan(blocks, np.array([column[signal] for signal in circuit.output_signals]))
 
 
-def _dense_runs(layer: Sequence[int], units: dict[int, ExactUnit]) -> Iterator[list[int]]:
+def dense_runs(layer: Sequence[int], units: dict[int, ExactUnit]) -> Iterator[list[int]]:
+    """A layer's signals in runs that share enough sources to be one matrix."""
     run: list[int] = []
     sources: set[int] = set()
     wires = 0

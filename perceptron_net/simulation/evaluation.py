@@ -10,6 +10,7 @@ from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import DataError, PerceptronNetError, listed, quoted
 from perceptron_net.numeric.arrays import exact_array
 from perceptron_net.numeric.exact import to_number
+from perceptron_net.numeric.options import whole_option
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.simulation.arrays import popcount_plan, run_arrays
@@ -36,6 +37,7 @@ def evaluate(
     [[1, 0], [0, 1]]
     """
     circuit = as_circuit(circuit)
+    jobs = None if jobs is None else whole_option("jobs", jobs, 1)
     table = _input_array(circuit, rows)
     result = np.empty((len(table), len(circuit.output_names)), np.int8)
     engine = engine_for(circuit, len(table))
@@ -94,6 +96,11 @@ def run_bits(circuit: Circuit, rows: Array, engine: Engine) -> Array:
     from perceptron_net.simulation.compiled import interpreted  # LLVM is slow to load.
 
     return unpack(interpreted(plain_program(circuit)).run(pack(rows)), len(rows))
+
+
+def checked_rows(circuit: Circuit, rows: Any) -> Array:
+    """What `evaluate` takes, as `run_bits` takes it."""
+    return _checked(circuit, _input_array(circuit, rows), 0)
 
 
 def _input_array(circuit: Circuit, rows: Any) -> Array:

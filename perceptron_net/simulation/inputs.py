@@ -27,7 +27,7 @@ from perceptron_net.tables.table import Column, Table
 
 @dataclass(frozen=True, eq=False)
 class TableInputs:
-    """Row r has `bits[r]`, and came from the table's row `origins[r]`.
+    """Row r has `bits[r]`, and came from the table's row `origins[r]`, or its file's `numbers[r]`.
 
     `reals` has the table's numbers for each real input, by its position. `notes` count any rows
     that were skipped.
@@ -35,6 +35,7 @@ class TableInputs:
 
     bits: Array
     origins: Array
+    numbers: Array
     reals: Mapping[int, Array]
     notes: tuple[str, ...]
 
@@ -72,7 +73,9 @@ def table_inputs(circuit: Circuit, table: Table, fixed: Mapping[str, object]) ->
             bits[:, position : position + width] = column_bits(column, width)
         else:
             bits[:, position] = _bits(column, circuit.bipolar, table.dialect)
-    return TableInputs(*expand(bits, Location(table.path)), reals, table.notes[len(named.notes) :])
+    bits, origins = expand(bits, Location(table.path))
+    notes = table.notes[len(named.notes) :]
+    return TableInputs(bits, origins, table.row_numbers[origins], reals, notes)
 
 
 def _bits(column: Column, bipolar: bool, dialect: str) -> Array:

@@ -1,5 +1,6 @@
 """Counting how often each output is high, over every input or over random ones."""
 
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -7,13 +8,14 @@ from functools import partial
 from perceptron_net import limits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
-from perceptron_net.errors import OptionError, option
+from perceptron_net.errors import option
 from perceptron_net.logic.lowering import require_bits
+from perceptron_net.numeric.options import whole_option
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
-from perceptron_net.simulation.arrays import run_arrays
-from perceptron_net.simulation.engines import costs, plain_program, quickest, ternary_program
-from perceptron_net.simulation.evaluation import piece_rows
+from perceptron_net.simulation.engines import Engine, costs, plain_program, quickest, takes_threads, ternary_program
+from perceptron_net.simulation.evaluation import piece_rows, prepare, run_bits
+from perceptron_net.simulation.holding import with_inputs_held
 from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.patterns import Patterns, every_row, random_rows
 from perceptron_net.simulation.program import Program
@@ -33,13 +35,14 @@ class Count:
 def count(
     circuit: CircuitLike,
     *,
+    fixed: Mapping[str, object] | None = None,
     samples: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress = silent,
 ) -> Count:
-    """Count over all inputs, or over `samples` random ones.
+    """Count over all inputs, or over `samples` random ones. `fixed` holds some inputs still.
 
     The rows are split into ranges that run on `jobs` threads (by default, one for each core) or
     on `executor`. The result depends on neither.
@@ -47,12 +50,14 @@ def count(
     >>> count("half_adder")
     Count(rows=4, ones={'sum': 2, 'carry': 1})
     """
-    circuit = as_circuit(circuit)
+    circuit = with_inputs_held(as_circuit(circuit), {} if fixed is None else fixed)
+    jobs = None if jobs is None else whole_option("jobs", jobs, 1)
     rows, patterns = sweep_rows(circuit, samples, seed)
-    engine = quickest(circuit, rows, among=("array", "interpreted", "unrolled"))
-    if engine == "array":
-        work = partial(_count_arrays, circuit, patterns)
-        jobs = 1 if jobs is None or jobs > 0 else jobs  # Matrix products bring their own threads.
+    engine = quickest(circuit, rows, among=("array", "popcount", "interpreted", "unrolled"))
+    jobs = jobs if takes_threads(circuit, engine) else 1
+    if engine in ("array", "popcount"):
+        prepare(circuit, engine)
+        work = partial(_count_arrays, circuit, engine, patterns)
     else:
         from perceptron_net.simulation import compiled, jit  # LLVM is slow to load.
 
@@ -84,10 +89,9 @@ def sweep_rows(circuit: Circuit, samples: int | None, seed: int) -> tuple[int, P
             inputs, limits.COUNT_INPUTS, "inputs to try every row", circuit.location, fix
         )
         return 1 << inputs, every_row(inputs)
-    if samples < 1 or samples % 1 or seed < 0:
-        raise OptionError("samples must be a whole number, 1 or more, and the seed 0 or more.")
+    samples, seed = whole_option("samples", samples, 1), whole_option("seed", seed, 0)
     limits.require(samples, limits.SAMPLES, "samples")
-    return int(samples), random_rows(inputs, seed)
+    return samples, random_rows(inputs, seed)
 
 
 def _count_compiled(program: Program, unroll: bool, patterns: Patterns, rows: range) -> list[int]:
@@ -96,11 +100,11 @@ def _count_compiled(program: Program, unroll: bool, patterns: Patterns, rows: ra
     return (unrolled if unroll else interpreted)(program).count(patterns, rows.start, rows.stop)
 
 
-def _count_arrays(circuit: Circuit, patterns: Patterns, rows: range) -> list[int]:
+def _count_arrays(circuit: Circuit, engine: Engine, patterns: Patterns, rows: range) -> list[int]:
     totals = []
     for piece in ranges(len(rows), piece_rows(circuit)):
         words = patterns.words(
             (rows.start + piece.start) // 64, (rows.start + piece.stop + 63) // 64
         )
-        totals.append(run_arrays(circuit, unpack(words, len(piece))).sum(axis=0))
+        totals.append(run_bits(circuit, unpack(words, len(piece)), engine).sum(axis=0))
     return [int(total) for total in sum(totals[1:], totals[0])]

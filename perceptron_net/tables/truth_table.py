@@ -1,15 +1,14 @@
 """Rows of inputs with their outputs, produced a piece at a time."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, islice
+from itertools import chain, islice, repeat
 from typing import BinaryIO
 
 import numpy as np
 
 from perceptron_net.circuit.model import Port
-from perceptron_net.circuit.values import PortIndex
 from perceptron_net.files import PathLike, writing
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
@@ -25,6 +24,7 @@ shortest decimals.
 """
 
 ROWS_IN_A_PREVIEW = 64
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,15 +50,34 @@ class TruthTable:
         return self.rows
 
     def __iter__(self) -> Iterator[dict[str, Number | None]]:
-        inputs = PortIndex(self.inputs, "input", self.bipolar)
-        outputs = PortIndex(self.output_columns, "output", self.bipolar)
-        for left, right in self._exact_pieces():
-            for given, result in zip(left, right, strict=True):
-                row: dict[str, Number | None] = {**inputs.values(given.tolist())}
-                row |= outputs.values(result.tolist())
-                if self.dont_cares:
-                    row |= dict.fromkeys(port.name for port in compress(outputs.ports, result > 1))
-                yield row
+        names = [port.name for port in (*self.inputs, *self.output_columns)]
+
+        def parts() -> Iterator[Iterator[dict[str, Number | None]]]:
+            for inputs, outputs in self._exact_pieces():
+                for start in range(0, len(inputs), _ROWS_AT_ONCE):
+                    part = slice(start, start + _ROWS_AT_ONCE)
+                    columns = self._values(self.inputs, inputs[part])
+                    columns += self._values(self.output_columns, outputs[part])
+                    yield map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
+
+        return chain.from_iterable(parts())
+
+    def _values(self, ports: Sequence[Port], rows: Array) -> list[list[Number | None]]:
+        """For each port, its value in each row."""
+        values, start = [], 0
+        spelt = np.array([-1 if self.bipolar else 0, 1, None])
+        for port in ports:
+            bits, start = rows[:, start : start + port.width], start + port.width
+            if port.real:
+                values.append(bits[:, 0].tolist())
+            elif port.width == 1:
+                values.append(spelt[bits[:, 0].astype(np.uint8)].tolist())
+            elif port.width < 64:
+                values.append((bits.astype(np.int64) @ (1 << np.arange(port.width))).tolist())
+            else:
+                packed = np.packbits(bits.astype(np.uint8), axis=1, bitorder="little")
+                values.append([int.from_bytes(row.tobytes(), "little") for row in packed])
+        return values
 
     def to_array(self) -> Array:
         """The whole table with a column for each bit, inputs then outputs, as in its CSV.

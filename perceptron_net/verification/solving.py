@@ -1,8 +1,9 @@
 """Running a circuit backwards: an input that gives some outputs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
+from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import DataError, OptionError, listed, quoted, suggestion
 from perceptron_net.formats.registry import SpecificationLike, load_specification
@@ -36,7 +37,9 @@ def solve(
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress = silent,
 ) -> Solution:
-    """An input on which the named outputs have these values. Inputs may be named too, to fix them.
+    """An input on which the named outputs or inner units have these values.
+
+    Inputs may be named too, to fix them.
 
     >>> solve(load("adder4"), {"sum": 9, "cout": 0, "a": 4, "cin": 0}).inputs
     {'a': 4, 'b': 5, 'cin': 0}
@@ -45,12 +48,8 @@ def solve(
     if not isinstance(values, Mapping):
         raise OptionError(f"values must be a dict of names, not a {type(values).__name__}.")
     require_bits(circuit, "solving")
+    circuit = _with_units_as_outputs(circuit, values)
     clock, ins, outs = Clock.start(timeout, progress), input_index(circuit), output_index(circuit)
-    for name in values:
-        if name not in ins.fields and name not in outs.fields:
-            hint = suggestion(name, [*outs.fields, *ins.fields])
-            hint = hint or f" The outputs are {listed(port.name for port in circuit.outputs)}."
-            raise DataError(f"there is no output or input {quoted(name)}.{hint}")
     wanted = outs.assign({name: value for name, value in values.items() if name in outs.fields})
     held = ins.assign({name: value for name, value in values.items() if name in ins.fields})
     if not wanted:
@@ -71,3 +70,18 @@ def solve(
     if any(given[position] != bit for position, bit in wanted.items()):
         raise RuntimeError("a solution did not survive simulation; please report this bug")
     return Solution(True, ins.values(row), finding.method)
+
+
+def _with_units_as_outputs(circuit: Circuit, names: Iterable[str]) -> Circuit:
+    """The circuit with an output for each name that is no port's, and so must be a unit's."""
+    ports = output_index(circuit).fields | input_index(circuit).fields
+    if not (others := [name for name in names if name not in ports]):
+        return circuit
+    units = {unit.name: signal for signal, unit in enumerate(circuit.units, circuit.first_unit)}
+    for name in others:
+        if name not in units:
+            hint = suggestion(str(name), [*ports, *units])
+            hint = hint or f" The outputs are {listed(port.name for port in circuit.outputs)}."
+            raise DataError(f"there is no output, input or unit {quoted(name)}.{hint}")
+    inner = (Port(name, (units[name],)) for name in others)
+    return replace(circuit, outputs=(*circuit.outputs, *inner))

@@ -5,9 +5,11 @@ needs of its readers, and a unit that the others cannot change costs nothing mor
 pushes are added up with full adders, one binary place after another.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numba.core import event
 
 from perceptron_net.analysis.flips import neighbours
 from perceptron_net.analysis.flips.changes import ChangeNetwork
@@ -39,6 +41,23 @@ class _Memory(NamedTuple):
     tails: Array
     sums: Array  # Of one wide unit, for each tail.
     digits: Array  # For each wide unit: its least sum, first slot, and mask of places.
+
+
+class _Checking(event.Listener):  # type: ignore[misc]
+    def __init__(self, check: Callable[[], None]) -> None:
+        self.check = check
+
+    def on_start(self, started: object) -> None:
+        self.check()
+
+    def on_end(self, ended: object) -> None:
+        pass
+
+
+def load_kernel(network: ChangeNetwork, check: Callable[[], None]) -> None:
+    """Load the machine code, or compile it. `check` may raise between numba's passes."""
+    with event.install_listener("numba:run_pass", _Checking(check)):
+        try_in_lanes(network, False, Piece((0,), 1, (), 0))
 
 
 def try_in_lanes(network: ChangeNetwork, counting: bool, piece: Piece) -> Tally:
@@ -168,7 +187,8 @@ def _propagate(network: ChangeNetwork, memory: _Memory, head: Array, width: int,
             count += np.uint64(source > _ALWAYS)
             need -= push * (source == _ALWAYS)
         length = np.int64(count)
-        if (wide := network.wide[unit]) >= 0:
+        wide = network.wide[unit]
+        if wide >= 0:
             need -= memory.digits[wide, 0]
             for member in head:
                 need -= network.dense[wide, inputs - 1 - member]

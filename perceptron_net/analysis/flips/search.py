@@ -6,6 +6,7 @@ swap their least useful flips for others.
 """
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
@@ -17,42 +18,56 @@ WALKERS = 32
 _STEPS_BETWEEN_AIMS = 12
 
 
-def walk(circuit: Circuit, row: Array, seed: int) -> Iterator[tuple[int, ...] | None]:
-    """For each step without end: flips that change an output, if fewer than any before."""
-    plan, rng, inputs = product_plan(circuit), np.random.default_rng(seed), len(row)
+def walk(
+    circuit: Circuit, row: Array, sizes: range, rng: np.random.Generator
+) -> Iterator[tuple[int, ...] | None]:
+    """For each step: flips that change an output, if fewer than any before, or else None.
+
+    Their number is among `sizes`. The walk ends only once it has reached the least of those.
+    """
+    plan, most = product_plan(circuit), sizes[-1]
     outputs = signal_values(circuit, plan, row[None])[0, plan.outputs]
-    flipped, most, step = np.zeros((WALKERS, inputs), bool), inputs, 0
-    while True:
-        rows = row ^ flipped
-        values, sizes = signal_values(circuit, plan, rows), flipped.sum(axis=1)
-        hits = (values[:, plan.outputs] != outputs).any(axis=1) & (sizes <= most)
+    flipped = np.zeros((WALKERS, len(row)), bool)
+    for step in count():
+        values, held = signal_values(circuit, plan, row ^ flipped), flipped.sum(axis=1)
+        hits = (values[:, plan.outputs] != outputs).any(axis=1) & (held <= most)
         if hits.any():
-            best = np.where(hits, sizes, inputs + 1).argmin()
-            most = int(sizes[best]) - 1
-            yield tuple(np.flatnonzero(flipped[best]).tolist())
+            best = np.flatnonzero(flipped[np.where(hits, held, most + 1).argmin()])
+            yield tuple(best.tolist())
+            if (most := len(best) - 1) not in sizes:
+                return
         else:
             yield None
 
         if not step % _STEPS_BETWEEN_AIMS:
-            # Each walker favours a few outputs, and has its own slope and share of chance.
+            # Each walker favours a few outputs, and has its own slope, noise and ambition.
             aims = rng.random((WALKERS, len(outputs))) ** 8 * (1 - 2.0 * outputs)
-            steepness = 2 ** rng.uniform(*STEEP, (WALKERS, 1)).astype(np.float32)
-            noise = 2 ** rng.uniform(*NOISE, (WALKERS, 1)).astype(np.float32)
-        step += 1
+            steepness = np.exp2(rng.uniform(*STEEP, (WALKERS, 1)), dtype=np.float32)
+            noise = np.exp2(rng.uniform(*NOISE, (WALKERS, 1)), dtype=np.float32)
+            ambition = np.minimum(np.exp2(rng.uniform(-10, 1, WALKERS)), 1)
         gains = _gradient(circuit, values, aims, steepness) * (1 - 2 * row.astype(np.float32))
-        gains /= np.abs(gains).max(axis=1, keepdims=True) + np.float32(1e-30)
-        gains += noise * rng.random(gains.shape, np.float32)
-        for own, gain, size in zip(flipped, gains, sizes.tolist(), strict=True):
-            stride = 1 + size // 8
-            held = np.flatnonzero(own)
-            spare = size + stride - most
-            if spare > 0:
-                own[held[np.argsort(gain[held])[:spare]]] = False
-            gain[held] = -np.inf
-            own[np.argpartition(gain, -min(stride,inputs))[-stride:] if stride > 1 else gain.argmax()] = True
+        chance = rng.random(gains.shape, np.float32)
+        gains = gains * (1 + noise * chance) + np.float32(1e-30) * chance
+        caps = most - (ambition * (most - sizes[0])).astype(int)
+        strides = 1 + rng.integers(held // 4 + 1)
+        for walker in range(WALKERS):
+            _move(flipped[walker], gains[walker], int(strides[walker]), int(caps[walker]))
 
 
-STEEP, NOISE = (-1, 3), (-5, 0)
+def _move(flipped: Array, gains: Array, stride: int, cap: int) -> None:
+    """Add the best flip and up to `stride` that help. Drop the worst, if it harms or past `cap`."""
+    held, others = np.flatnonzero(flipped), np.where(flipped, -np.inf, gains)
+    best = others.argmax()
+    if stride > 1:
+        added = np.argpartition(others, -stride)[-stride:]
+        held = np.concatenate([held, added[(others[added] > 0) & (added != best)]])
+    held = held[np.argsort(-gains[held])]
+    flipped[:] = False
+    flipped[held[: min(cap - 1, max(len(held) - stride, (gains[held] > 0).sum()))]] = True
+    flipped[best] = True
+
+
+STEEP, NOISE = (-1, 3), (-3, 2)
 
 
 def _gradient(circuit: Circuit, values: Array, aims: Array, steepness: Array) -> Array:

@@ -1,0 +1,185 @@
+"""Narrowing each row's bounds: from below by enumeration, and from above by search.
+
+Choices rest on estimates of the work, never on the clock, so results are the same on every run.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from math import comb
+
+import numpy as np
+
+from perceptron_net.analysis.flips.changes import ChangeNetwork, Changes, fits_words
+from perceptron_net.analysis.flips.neighbours import (
+    TAILS_IN_A_BLOCK,
+    Piece,
+    Tally,
+    pieces,
+    try_as_rows,
+)
+from perceptron_net.analysis.flips.search import WALKERS, walk
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.wiring import levels
+from perceptron_net.numeric.signs import Array
+from perceptron_net.parallel import run_all
+from perceptron_net.simulation.engines import costs, takes_threads
+from perceptron_net.simulation.evaluation import engine_for, prepare, run_bits
+from perceptron_net.verification.clock import Clock
+from perceptron_net.verification.search import output_bits
+
+# All in rough seconds. A piece is short on threads, for Ctrl-C, and longer where it must travel.
+_LOCAL_PIECE, _REMOTE_PIECE = 0.05, 0.3
+_LOADING_THE_KERNEL = 1.0
+_SHORT_SEARCH, _LONG_SEARCH = 0.2, 3.0
+_KERNEL_SPEEDUP = 100  # Over rows that are written out.
+
+
+@dataclass(eq=False)
+class Bounds:
+    """What is known of a row so far. Flipping the inputs in `example` changes `outputs`."""
+
+    row: Array
+    at_least: int = 1
+    example: tuple[int, ...] | None = None
+    outputs: list[int] = field(default_factory=list)
+    changed: list[int] = field(default_factory=list)
+
+    @property
+    def open_sizes(self) -> range:
+        """The sizes that a better example might have."""
+        return range(self.at_least, len(self.example) if self.example else len(self.row) + 1)
+
+    @property
+    def settled(self) -> bool:
+        return not self.open_sizes
+
+
+class Narrowing:
+    """One run over some rows. Its methods raise `OutOfTime`, and leave true bounds behind."""
+
+    def __init__(
+        self, circuit: Circuit, clock: Clock, seed: int, jobs: int | None, executor: Executor | None
+    ) -> None:
+        self.circuit, self.clock, self.seed = circuit, clock, seed
+        self.jobs, self.executor = jobs, executor
+        self.inputs = len(circuit.input_names)
+        depth = max(levels(circuit))
+        self.row_seconds = 1e-7 + costs(circuit)["array"].row
+        self.pruning_seconds = 2e-3 + 4e-5 * depth + 5e-8 * circuit.wires
+        self.step_seconds = 6e-4 + 4e-5 * depth + 3 * WALKERS * self.row_seconds
+        self.seconds_as_rows = 0.0
+
+    def run(self, rows: Sequence[Bounds], farthest: int | None, counting: bool) -> None:
+        """Go out a distance at a time, so that a hard row leaves the others their turn."""
+        for distance in range(1, (farthest or self.inputs) + 1):
+            if not counting:
+                rows = [bounds for bounds in rows if not bounds.settled]
+            elif not farthest:
+                rows = [bounds for bounds in rows if not any(bounds.changed[-1:])]
+            if not rows:
+                return
+            if due := [bounds for bounds in rows if bounds.at_least <= distance <= self.inputs]:
+                self._cover(due, distance, counting)
+            for bounds in rows if counting else ():
+                bounds.changed += [0] * (distance - len(bounds.changed))
+            self.clock.check()
+        self._search_all(rows, _SHORT_SEARCH, 0)
+
+    def _cover(self, rows: Sequence[Bounds], distance: int, counting: bool) -> None:
+        """Settle whether each row changes at this distance."""
+        total = comb(self.inputs, distance)
+        seconds = min(total, 10**30) * self.row_seconds
+        if (patience := seconds / _KERNEL_SPEEDUP / 10) > _SHORT_SEARCH * (10 if counting else 1):
+            for bounds in rows:
+                self._prune(bounds)
+            self._search_all(rows, min(patience, _LONG_SEARCH), distance)
+        self.seconds_as_rows += seconds * len(rows)
+        for number, bounds in enumerate(rows):
+            if bounds.at_least > distance or (bounds.settled and not counting):
+                continue
+            changes = self._prune(bounds) if seconds > self.pruning_seconds else None
+            if bounds.at_least > distance:
+                continue
+            tried = changed = 0
+            with closing(self._tallies(bounds.row, changes, distance, counting)) as tallies:
+                for tally in tallies:
+                    if tally.first and distance in bounds.open_sizes:
+                        self._accept(bounds, tally.first)
+                    tried, changed = tried + tally.tried, changed + tally.changed
+                    if tried == total or (changed and not counting):
+                        break
+                    self.clock.check()
+                    self.clock.progress(1000 * number + 1000 * tried // total, 1000 * len(rows))
+            if not changed and bounds.at_least == distance:
+                bounds.at_least += 1
+            if counting:
+                bounds.changed.append(changed)
+
+    def _prune(self, bounds: Bounds) -> Changes:
+        """Raise the lower bound past the distances at which no output can be reached."""
+        self.clock.check()
+        changes = Changes(self.circuit, bounds.row)
+        bounds.at_least = changes.lower_bound(bounds.at_least)
+        return changes
+
+    def _tallies(
+        self, row: Array, changes: Changes | None, distance: int, counting: bool
+    ) -> Generator[Tally, None, None]:
+        self.clock.check()
+        circuit = self.circuit
+        work: Callable[[Piece], Tally]
+        if changes and self.seconds_as_rows > _LOADING_THE_KERNEL and fits_words(circuit):
+            from perceptron_net.analysis.flips import kernel  # This loads numba.
+
+            network = changes.network(distance)
+            work, threads = partial(kernel.try_in_lanes, network, counting), True
+            head_seconds = _head_seconds(network)
+            if self.executor is None:
+                kernel.load_kernel(network, self.clock.check)
+        else:
+            # No setting up may outlast the timeout by much, so only so many rows speak for one.
+            rows = min(comb(self.inputs, distance), int(1 / self.row_seconds))
+            engine = engine_for(circuit, rows)
+            prepare(circuit, engine)
+            outputs = run_bits(circuit, row[None], engine)
+            work = partial(try_as_rows, circuit, engine, row, outputs)
+            threads, head_seconds = takes_threads(circuit, engine), TAILS_IN_A_BLOCK * self.row_seconds
+        executor = self.executor if changes else None  # Less work is not worth sending.
+        heads = 1 + int((_LOCAL_PIECE if executor is None else _REMOTE_PIECE) / head_seconds)
+        yield from run_all(
+            work, pieces(self.inputs, distance, heads), jobs=self.jobs if threads and changes else 1,
+            executor=executor, waiting=self.clock.check,
+        )  # fmt: skip
+
+    def _search_all(self, rows: Sequence[Bounds], seconds: float, attempt: int) -> None:
+        """Give each open row so long, or less if there are very many."""
+        rows = [bounds for bounds in rows if not bounds.settled]
+        for bounds in rows:
+            steps = max(int(min(seconds, 10 * _LONG_SEARCH / len(rows)) / self.step_seconds), 40)
+            rng, best = np.random.default_rng([self.seed, attempt]), None
+            try:
+                for found in islice(walk(self.circuit, bounds.row, bounds.open_sizes, rng), steps):
+                    best = found or best
+                    self.clock.check()
+            finally:
+                if best:
+                    self._accept(bounds, best)
+
+    def _accept(self, bounds: Bounds, example: tuple[int, ...]) -> None:
+        """Keep an example, once the weights as written confirm it."""
+        other = bounds.row.copy()
+        other[list(example)] ^= 1
+        before, after = (output_bits(self.circuit, row.tolist()) for row in (bounds.row, other))
+        outputs = np.flatnonzero(np.not_equal(before, after)).tolist()
+        if not outputs or len(example) < bounds.at_least:
+            raise RuntimeError("an example did not survive simulation; please report this bug")
+        bounds.example, bounds.outputs = example, outputs
+
+
+def _head_seconds(network: ChangeNetwork) -> float:
+    digits = int(np.bitwise_count(network.pushes).sum()) + 8 * len(network.dense)
+    return 1e-6 + 4e-8 * len(network.needs) + 2e-9 * digits
