@@ -84,7 +84,13 @@ def popcount_layer(units: Sequence[ExactUnit], column: Sequence[int], writes: in
         for unit in units
     ]
     return PopcountLayer(
-        first, words, writes, (keys % words).astype(np.int64), masks, np.array(runs, np.int64), starts
+        first,
+        words,
+        writes,
+        (keys % words).astype(np.int64),
+        masks,
+        np.array(runs, np.int64),
+        starts,
     )
 
 

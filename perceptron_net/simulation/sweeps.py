@@ -13,7 +13,14 @@ from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.options import whole_option
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
-from perceptron_net.simulation.engines import Engine, costs, plain_program, quickest, takes_threads, ternary_program
+from perceptron_net.simulation.engines import (
+    Engine,
+    costs,
+    plain_program,
+    quickest,
+    takes_threads,
+    ternary_program,
+)
 from perceptron_net.simulation.evaluation import piece_rows, prepare, run_bits
 from perceptron_net.simulation.holding import with_inputs_held
 from perceptron_net.simulation.packing import unpack

@@ -9,7 +9,7 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.simulation import codegen, compiled, jit
-from perceptron_net.simulation.engines import plain_program, ternary_program
+from perceptron_net.simulation.engines import plain_program, popcount_wires, ternary_program
 from perceptron_net.simulation.evaluation import run_bits
 from perceptron_net.simulation.packing import pack, unpack
 from perceptron_net.simulation.patterns import every_row, random_rows
@@ -136,3 +136,46 @@ def test_bad_rows_are_named(rows, message):
 
 def test_no_rows_give_no_rows():
     assert pn.evaluate(pn.load("half_adder"), np.empty((0, 2))).shape == (0, 2)
+
+
+def sign_network(rng, reals):
+    """Layers of ±1 weights, dense and sparse, between units with other weights."""
+    builder = pn.Builder(signals=rng.choice(["binary", "bipolar"]))
+    signals = [builder.input(f"x{n}") for n in range(rng.choice([9, 33, 1100]))]
+    if reals:
+        signals.append(builder.unit("lit", {builder.input("r", real=True): 1, "x0": 2}, bias=-1))
+    for layer in range(3):
+        made = []
+        for n in range(rng.choice([1, 16, 21])):
+            sources = rng.sample(signals, rng.choice([2, 9, len(signals)]))
+            weights = rng.choices(rng.choice([(-1, 1), (-1, 1), (1,), (-2, 0, 1)]), k=len(sources))
+            bias = rng.choice([0, -1, 2, -sum(weights) // 2, 10**30])
+            options = {"inputs": sources, "bias": bias, "on_tie": rng.choice(["low", "high"])}
+            made.append(builder.output(builder.unit(f"u{layer}_{n}", weights, **options)))
+        signals += [f"u{layer}_{n}" for n in range(len(made))]
+    return builder.build()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_popcounts_equal_the_definition(seed, monkeypatch):
+    if seed % 3 and platform.machine() == "x86_64":
+        narrow = replace(jit.host(), cpu=["x86-64", "haswell"][seed % 3 - 1], features="")
+        monkeypatch.setattr(jit, "host", lambda: narrow)
+    circuit = sign_network(random.Random(seed), reals=seed % 2)
+    shares = np.linspace(0, 1, 9 + seed)[:, None]  # All ones would overflow a count in a byte.
+    rows = np.random.default_rng(seed).random((len(shares), len(circuit.input_names))) < shares
+    rows = rows.view(np.uint8)
+    assert popcount_wires(circuit)
+    assert (run_bits(circuit, rows, "popcount") == run_bits(circuit, rows, "definition")).all()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.int64, np.float32, np.float64])
+@pytest.mark.parametrize("largest", [100, 2**17, 2**46, 2**60])
+def test_whole_real_inputs_do_not_round(dtype, largest):
+    rng = np.random.default_rng(largest)
+    rows = rng.integers(-255 if np.dtype(dtype).kind == "i" else 0, 256, (40, 30)).astype(object)
+    weights = rng.integers(-largest, largest, (40, 30)).astype(object)
+    # Unit n is within 1 of its threshold on row n.
+    biases = rng.integers(-1, 2, 40).astype(object) - (rows * weights).sum(axis=1)
+    circuit = pn.from_layers([weights], [biases], real=True)
+    assert (run_bits(circuit, rows.astype(dtype), "array") == (rows @ weights.T + biases > 0)).all()

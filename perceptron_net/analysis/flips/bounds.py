@@ -34,7 +34,8 @@ from perceptron_net.verification.search import output_bits
 # All in rough seconds. A piece is short on threads, for Ctrl-C, and longer where it must travel.
 _LOCAL_PIECE, _REMOTE_PIECE = 0.05, 0.3
 _LOADING_THE_KERNEL = 1.0
-_SHORT_SEARCH, _LONG_SEARCH = 0.2, 3.0
+_PRUNING = (2e-3, 4e-5, 5e-8)  # For a row: at once, for each level and for each wire.
+_SHORT_SEARCH, _LONG_SEARCH = 0.1, 2.0
 _KERNEL_SPEEDUP = 100  # Over rows that are written out.
 
 
@@ -69,7 +70,7 @@ class Narrowing:
         self.inputs = len(circuit.input_names)
         depth = max(levels(circuit))
         self.row_seconds = 1e-7 + costs(circuit)["array"].row
-        self.pruning_seconds = 2e-3 + 4e-5 * depth + 5e-8 * circuit.wires
+        self.pruning_seconds = float(np.dot(_PRUNING, (1, depth, circuit.wires)))
         self.step_seconds = 6e-4 + 4e-5 * depth + 3 * WALKERS * self.row_seconds
         self.seconds_as_rows = 0.0
 
@@ -87,13 +88,13 @@ class Narrowing:
             for bounds in rows if counting else ():
                 bounds.changed += [0] * (distance - len(bounds.changed))
             self.clock.check()
-        self._search_all(rows, _SHORT_SEARCH, 0)
+        self._search_all(rows, _SHORT_SEARCH if counting else _LONG_SEARCH, 0)
 
     def _cover(self, rows: Sequence[Bounds], distance: int, counting: bool) -> None:
         """Settle whether each row changes at this distance."""
         total = comb(self.inputs, distance)
         seconds = min(total, 10**30) * self.row_seconds
-        if (patience := seconds / _KERNEL_SPEEDUP / 10) > _SHORT_SEARCH * (10 if counting else 1):
+        if (patience := seconds / _KERNEL_SPEEDUP / 10) > _SHORT_SEARCH * (20 if counting else 1):
             for bounds in rows:
                 self._prune(bounds)
             self._search_all(rows, min(patience, _LONG_SEARCH), distance)
@@ -147,19 +148,20 @@ class Narrowing:
             prepare(circuit, engine)
             outputs = run_bits(circuit, row[None], engine)
             work = partial(try_as_rows, circuit, engine, row, outputs)
-            threads, head_seconds = takes_threads(circuit, engine), TAILS_IN_A_BLOCK * self.row_seconds
+            threads, head_seconds = (
+                takes_threads(circuit, engine),
+                TAILS_IN_A_BLOCK * self.row_seconds,
+            )
         executor = self.executor if changes else None  # Less work is not worth sending.
         heads = 1 + int((_LOCAL_PIECE if executor is None else _REMOTE_PIECE) / head_seconds)
-        yield from run_all(
-            work, pieces(self.inputs, distance, heads), jobs=self.jobs if threads and changes else 1,
-            executor=executor, waiting=self.clock.check,
-        )  # fmt: skip
+        parts, jobs = pieces(self.inputs, distance, heads), self.jobs if threads and changes else 1
+        yield from run_all(work, parts, jobs=jobs, executor=executor, waiting=self.clock.check)
 
     def _search_all(self, rows: Sequence[Bounds], seconds: float, attempt: int) -> None:
-        """Give each open row so long, or less if there are very many."""
+        """Give each open row so long, or less if there are many."""
         rows = [bounds for bounds in rows if not bounds.settled]
         for bounds in rows:
-            steps = max(int(min(seconds, 10 * _LONG_SEARCH / len(rows)) / self.step_seconds), 40)
+            steps = max(int(min(seconds, 5 * seconds / len(rows)) / self.step_seconds), 40)
             rng, best = np.random.default_rng([self.seed, attempt]), None
             try:
                 for found in islice(walk(self.circuit, bounds.row, bounds.open_sizes, rng), steps):

@@ -174,7 +174,9 @@ def _add_up_wide_units(network: ChangeNetwork, memory: _Memory, unused: int) -> 
 
 
 @compiled
-def _propagate(network: ChangeNetwork, memory: _Memory, head: Array, width: int, unused: int) -> int:
+def _propagate(
+    network: ChangeNetwork, memory: _Memory, head: Array, width: int, unused: int
+) -> int:
     """The goal's plane for one head. Only the first `width` words of planes are worked out."""
     planes, terms, sizes = memory.planes, memory.terms, memory.sizes
     inputs, free, retired, plane = network.dense.shape[1], 0, 0, np.int64(_NEVER)

@@ -21,6 +21,7 @@ from perceptron_net.simulation.engines import Engine
 from perceptron_net.simulation.evaluation import piece_rows, run_bits
 
 TAILS_IN_A_BLOCK = 4096
+_TAILS_FOR_A_HEAD = 4 * TAILS_IN_A_BLOCK
 _LONGEST_TAIL = 24
 
 
@@ -50,7 +51,7 @@ def pieces(inputs: int, distance: int, heads: int) -> Iterator[Piece]:
     fills = (
         length
         for length in range(1, longest)
-        if comb(inputs, length) >= 4 * TAILS_IN_A_BLOCK * comb(distance, length)
+        if comb(inputs, length) >= _TAILS_FOR_A_HEAD * comb(distance, length)
     )
     length = next(fills, longest)
     rest = distance - length
@@ -89,7 +90,9 @@ def _subsets(first: tuple[int, ...], count: int) -> Array:
     return np.array(listed, np.intp).reshape(count, len(first))
 
 
-def try_as_rows(circuit: Circuit, engine: Engine, row: Array, outputs: Array, piece: Piece) -> Tally:
+def try_as_rows(
+    circuit: Circuit, engine: Engine, row: Array, outputs: Array, piece: Piece
+) -> Tally:
     """Write the piece's rows out for an evaluator, which takes any weights and starts at once."""
     tails = _subsets(piece.tail, piece.tails)
     tried, changed, first = 0, 0, None

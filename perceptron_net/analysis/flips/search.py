@@ -42,8 +42,8 @@ def walk(
         if not step % _STEPS_BETWEEN_AIMS:
             # Each walker favours a few outputs, and has its own slope, noise and ambition.
             aims = rng.random((WALKERS, len(outputs))) ** 8 * (1 - 2.0 * outputs)
-            steepness = np.exp2(rng.uniform(*STEEP, (WALKERS, 1)), dtype=np.float32)
-            noise = np.exp2(rng.uniform(*NOISE, (WALKERS, 1)), dtype=np.float32)
+            steepness = np.exp2(rng.uniform(1, 6, (WALKERS, 1)), dtype=np.float32)
+            noise = np.exp2(rng.uniform(-3, 2, (WALKERS, 1)), dtype=np.float32)
             ambition = np.minimum(np.exp2(rng.uniform(-10, 1, WALKERS)), 1)
         gains = _gradient(circuit, values, aims, steepness) * (1 - 2 * row.astype(np.float32))
         chance = rng.random(gains.shape, np.float32)
@@ -65,9 +65,6 @@ def _move(flipped: Array, gains: Array, stride: int, cap: int) -> None:
     flipped[:] = False
     flipped[held[: min(cap - 1, max(len(held) - stride, (gains[held] > 0).sum()))]] = True
     flipped[best] = True
-
-
-STEEP, NOISE = (-1, 3), (-3, 2)
 
 
 def _gradient(circuit: Circuit, values: Array, aims: Array, steepness: Array) -> Array:
