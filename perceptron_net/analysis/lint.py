@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import gcd
 
 from perceptron_net.circuit.exact_form import exact_form
-from perceptron_net.circuit.model import Circuit, Port
+from perceptron_net.circuit.model import Circuit, Port, Unit
 from perceptron_net.circuit.wiring import cone
 from perceptron_net.errors import Location, quoted
 from perceptron_net.simulation.evaluation import engine_for, run_bits
@@ -30,6 +30,7 @@ def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
             message = f"part {quoted(instance.name)} is unused: no output depends on it."
             yield message, circuit.location
     constants, duplicates = constant_units(circuit), duplicate_units(circuit)
+    originals: dict[int, Unit] = {}  # The first of each kind outside the parts.
     for signal, unit in enumerate(circuit.units, circuit.first_unit):
         if signal in in_parts:
             continue
@@ -38,8 +39,9 @@ def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
         if signal in constants and unit.sources:
             fires = "always" if constants[signal] else "never"
             yield f"unit {quoted(unit.name)} is constant: it {fires} fires.", unit.location
-        elif signal in duplicates and signal not in constants:
-            first = quoted(circuit.names[duplicates[signal]])
+        original = originals.setdefault(duplicates.get(signal, signal), unit)
+        if original is not unit and signal not in constants:
+            first = quoted(original.name)
             yield f"unit {quoted(unit.name)} duplicates {first}: they always agree.", unit.location
 
 

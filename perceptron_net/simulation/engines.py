@@ -41,7 +41,7 @@ def costs(circuit: Circuit) -> dict[Engine, Cost]:
             products.setup + 0.06 - 2e-7 * counted,
             products.row - 1.7e-11 * counted - 2e-9 * units * counted / wires,
         )
-    if not circuit.reals and (cells := _estimated_cells(circuit) + ports) <= limits.CELLS // 4:
+    if not circuit.reals and (cells := estimated_cells(circuit) + ports) <= limits.CELLS // 4:
         found["interpreted"] = Cost(0.08 + 4e-6 * cells, 1.2e-12 * cells)
         if cells <= 1_000_000:
             found["unrolled"] = Cost(0.08 + 5e-5 * cells, 3e-13 * cells)
@@ -62,7 +62,9 @@ def takes_threads(circuit: Circuit, engine: Engine) -> bool:
     return engine in ("interpreted", "unrolled")
 
 
-def _estimated_cells(circuit: Circuit) -> int:
+@per_circuit
+def estimated_cells(circuit: Circuit) -> int:
+    """About how many cells the circuit lowers to."""
     return sum(
         len(unit.weights) - 1
         if len(unit.weights) < 3

@@ -46,7 +46,8 @@ def test_small_circuits_equal_brute_force(seed, route):
     rows = rng.sample(sorted(table), 4)
     counted = flips(circuit, data=signed(circuit, rows), max=7, count=True).rows
     plain = flips(circuit, signed(circuit, rows)).rows
-    for row, *results in zip(rows, counted, plain, strict=True):
+    searched = flips(circuit, signed(circuit, rows), max=1).rows
+    for row, *results in zip(rows, counted, plain, searched, strict=True):
         others = [other for other, outputs in table.items() if outputs != table[row]]
         distances = [sum(map(int.__ne__, row, other)) for other in others]
         assert results[0].changed == [distances.count(k) for k in range(1, 8)]
@@ -142,7 +143,8 @@ def test_jobs_and_a_cluster_change_nothing(route):
     circuit, rows = layered(1, 60, 2), np.random.default_rng(1).choice([-1, 1], (2, 60))
     alone = flips(circuit, rows, max=3, count=True, jobs=1)
     assert flips(circuit, rows, max=3, count=True, jobs=3) == alone
-    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    settings["processes"] = False
     with (
         distributed.LocalCluster(n_workers=2, **settings) as cluster,
         cluster.get_client() as client,
@@ -194,7 +196,13 @@ def test_the_command(pnet, tmp_path):
 
     pn.save(pn.from_expressions("y = " + " & ".join(f"(a{n} ^ b{n})" for n in range(4))), "c.yaml")
     result = pnet("flips", "c.yaml", *(f"{x}{n}=0" for x in "ab" for n in range(4)), "--max", 1)
-    assert result.exit_code == 3 and "2 to 4" in result.stdout and "--max" in result.stderr
+    assert result.exit_code == 0 and result.stdout.splitlines()[1].split()[0] == "4"
+
+    circuit, row = stubborn()
+    pn.save(circuit, "stubborn.yaml")
+    value = "".join(map(str, (row[::-1] > 0).astype(int)))
+    result = pnet("flips", "stubborn.yaml", f"x={value}", "--max", 1, "--count")
+    assert result.exit_code == 3 and "2 to " in result.stdout and "--max" in result.stderr
 
     pn.save(pn.from_layers([[[1, 1]]], [[5]]), "constant.yaml")
     assert pnet("flips", "constant.yaml", "x=0").exit_code == 1

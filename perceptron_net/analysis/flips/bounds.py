@@ -26,7 +26,7 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
-from perceptron_net.simulation.engines import costs, takes_threads
+from perceptron_net.simulation.engines import costs, estimated_cells, takes_threads
 from perceptron_net.simulation.evaluation import engine_for, prepare, run_bits
 from perceptron_net.verification.clock import Clock
 from perceptron_net.verification.search import output_bits
@@ -36,6 +36,8 @@ _LOCAL_PIECE, _REMOTE_PIECE = 0.05, 0.3
 _LOADING_THE_KERNEL = 1.0
 _PRUNING = (2e-3, 4e-5, 5e-8)  # For a row: at once, for each level and for each wire.
 _SHORT_SEARCH, _LONG_SEARCH = 0.1, 2.0
+_SAT_FOR_A_CELL = 4e-5
+_FEWEST_STEPS = 40
 _KERNEL_SPEEDUP = 100  # Over rows that are written out.
 
 
@@ -161,15 +163,32 @@ class Narrowing:
         """Give each open row so long, or less if there are many."""
         rows = [bounds for bounds in rows if not bounds.settled]
         for bounds in rows:
-            steps = max(int(min(seconds, 5 * seconds / len(rows)) / self.step_seconds), 40)
-            rng, best = np.random.default_rng([self.seed, attempt]), None
-            try:
-                for found in islice(walk(self.circuit, bounds.row, bounds.open_sizes, rng), steps):
-                    best = found or best
-                    self.clock.check()
-            finally:
-                if best:
-                    self._accept(bounds, best)
+            share = min(seconds, 5 * seconds / len(rows))
+            steps = max(int(share / self.step_seconds), _FEWEST_STEPS)
+            # SAT goes first, since it may prove its example the best.
+            if estimated_cells(self.circuit) * _SAT_FOR_A_CELL < max(share, _SHORT_SEARCH):
+                self._ask_sat(bounds)
+            if not bounds.settled:
+                self._walk(bounds, steps, np.random.default_rng([self.seed, attempt]))
+
+    def _ask_sat(self, bounds: Bounds) -> None:
+        from perceptron_net.analysis.flips.by_sat import bisect_by_sat
+
+        for found in bisect_by_sat(self.circuit, bounds.row, bounds.open_sizes, self.clock):
+            if isinstance(found, int):
+                bounds.at_least = found
+            else:
+                self._accept(bounds, found)
+
+    def _walk(self, bounds: Bounds, steps: int, rng: np.random.Generator) -> None:
+        best = None
+        try:
+            for found in islice(walk(self.circuit, bounds.row, bounds.open_sizes, rng), steps):
+                best = found or best
+                self.clock.check()
+        finally:
+            if best:
+                self._accept(bounds, best)
 
     def _accept(self, bounds: Bounds, example: tuple[int, ...]) -> None:
         """Keep an example, once the weights as written confirm it."""

@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from perceptron_net import limits
 from perceptron_net.analysis.flips.bounds import Bounds, Narrowing
+from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.circuit.source import CircuitLike
 from perceptron_net.circuit.values import input_index
 from perceptron_net.errors import OptionError, option
+from perceptron_net.formats.registry import load
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.options import whole_option
 from perceptron_net.numeric.signs import Array
@@ -64,6 +66,7 @@ def flips(
     seed: int = 0,
     jobs: int | None = None,
     executor: Executor | None = None,
+    input_bits: Signals | None = None,
     missing: str | None = None,
     note: Callable[[str], None] = lambda text: None,
     progress: Progress = silent,
@@ -78,7 +81,7 @@ def flips(
     >>> row.fewest, row.flipped, row.changed
     (2, ['x1', 'x2'], [0, 1])
     """
-    circuit = as_circuit(circuit)
+    circuit = load(circuit, input_bits=input_bits)
     require_bits(circuit, "flipping")
     farthest = None if max is None else whole_option("max", max, 1)
     limits.require(farthest or 0, limits.BUS_WIDTH, "flips")

@@ -15,7 +15,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, HIGH, LOW, Circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.errors import FormatError, quoted
 from perceptron_net.formats.onnx.graph import DECIMAL_SUMS, OWN_DOMAIN
-from perceptron_net.simulation.arrays import _dense_runs as dense_runs
+from perceptron_net.simulation.arrays import dense_runs
 
 _OPSET, _IR_VERSION = 13, 8  # Old enough for any runtime since 2021.
 # Each type, with the largest sum up to which it holds every whole number.
