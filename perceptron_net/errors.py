@@ -115,6 +115,14 @@ def option(keyword: str, value: object = None) -> str:
     return f"{flag} {value}" if plain else f'{flag} "{for_terminal(str(value))}"'
 
 
+def bits_hint(at: Location | None) -> str:
+    """For a refusal of real inputs: an ONNX model does not say whether its inputs are bits."""
+    if not (at and at.path.lower().endswith(".onnx")):
+        return ""
+    binary, bipolar = (option("input_bits", kind) for kind in ("binary", "bipolar"))
+    return f" If they are bits, load the model with {binary} or {bipolar}."
+
+
 def plural(count: int, noun: str) -> str:
     """Such as `1 unit` or `1,200 units`."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

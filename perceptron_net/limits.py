@@ -60,6 +60,7 @@ CUBES = 500_000
 PLA_BYTES = 1 << 28
 MACRO_TEXT = 30_000_000
 YOSYS_SECONDS = 600
+ONNX_VALUES = 50_000_000  # In all the tensors of a model, for one row.
 
 # Pictures.
 DIAGRAM_NODES = 20_000

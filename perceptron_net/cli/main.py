@@ -8,6 +8,7 @@ import click
 
 from perceptron_net import __version__
 from perceptron_net.cli import streams
+from perceptron_net.cli.input_bits import add_input_bits
 from perceptron_net.cli.interrupts import interruptible
 from perceptron_net.errors import ON_COMMAND_LINE, PerceptronNetError, suggestion
 from perceptron_net.overwrites import guarded
@@ -29,6 +30,7 @@ class _Commands(click.Group):
                 return None
             ctx.fail(f"No such command {cmd_name!r}.{suggestion(cmd_name, _COMMANDS)}")
         command: click.Command = import_module(f"perceptron_net.cli.{cmd_name}").command
+        add_input_bits(command)
         return command
 
     def main(self, *args: Any, **options: Any) -> Any:

@@ -80,6 +80,6 @@ def command(
         from perceptron_net.drawing.diagrams.diagram import diagram, format_for
 
         format = format or ("dot" if output in (None, "-") else format_for(str(output)))
-        content = diagram(load(source, note=note), at=values, **options).render(format)
+        content = diagram(load(source, note=note), at=values, **options).render(format, note=note)
     with destination(output) as stream:
         stream.write(content)

@@ -13,7 +13,7 @@ from itertools import accumulate
 from perceptron_net import limits
 from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import Circuit, per_circuit
-from perceptron_net.errors import CircuitError, listed
+from perceptron_net.errors import CircuitError, bits_hint, listed
 from perceptron_net.logic.cells import FALSE, TRUE, Cells
 
 _Diagram = tuple[tuple[int, int, int], ...]
@@ -56,7 +56,9 @@ def require_bits(circuit: Circuit, purpose: str) -> None:
     if circuit.reals:
         names = listed(circuit.names[signal] for signal in sorted(circuit.reals))
         raise CircuitError(
-            f"{purpose} needs inputs that are bits, but these are real: {names}.", circuit.location
+            f"{purpose} needs inputs that are bits, but these are real: {names}."
+            + bits_hint(circuit.location),
+            circuit.location,
         )
 
 

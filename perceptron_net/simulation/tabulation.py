@@ -11,7 +11,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.source import CircuitLike
 from perceptron_net.circuit.values import input_index
-from perceptron_net.errors import DataError, listed, option
+from perceptron_net.errors import DataError, bits_hint, listed, option
 from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
 from perceptron_net.tables.column import DONT_CARE
 from perceptron_net.tables.truth_table import RowBlock, TruthTable
@@ -45,7 +45,8 @@ def truth_table(
     if loose := [circuit.names[s] for s in sorted(circuit.reals) if s - FIRST_INPUT not in held]:
         raise DataError(
             f"a table cannot list every value of the real input {listed(loose)}. Fix each with "
-            f"{option('fixed', {loose[0]: 1})}, or give rows to `pnet simulate --data`.",
+            f"{option('fixed', {loose[0]: 1})}, or give rows to `pnet simulate --data`."
+            + bits_hint(circuit.location),
             circuit.location,
         )
     # The columns that vary, from the fastest.

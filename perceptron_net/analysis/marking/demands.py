@@ -11,7 +11,7 @@ from perceptron_net.files import PathLike, confined
 
 Fault = tuple[str, Location | None]
 
-_WITH_WEIGHTS = ("", ".yaml", ".yml", ".th")
+_WITH_WEIGHTS = ("", ".yaml", ".yml", ".th", ".onnx")
 
 
 def load_answer(source: CircuitLike, parts: PathLike | None) -> Circuit:
