@@ -47,9 +47,14 @@ class Plane {
     return this.axes.map(({ low, high }, axis) => low + (high - low) * Math.min(Math.max(shares[axis], 0), 1));
   }
 
+  /** One path through each list of points. */
+  lines(lists, attributes, ending = "") {
+    const through = (points) => `M${points.map((point) => this.pixel(point)).join("L")}${ending}`;
+    return makeShape("path", { d: lists.filter(({ length }) => length).map(through).join(""), ...attributes });
+  }
+
   area(polygons, attributes) {
-    const outline = (polygon) => `M${polygon.map((point) => this.pixel(point)).join("L")}Z`;
-    return makeShape("path", { d: polygons.filter((p) => p.length).map(outline).join(""), ...attributes });
+    return this.lines(polygons, attributes, "Z");
   }
 
   /** The line, with a tick towards its positive side. */
