@@ -47,7 +47,8 @@ class RegionPlot:
     def model(self, sums: Sums) -> dict[str, object]:
         """For each class, the rings round its region and the lines where that meets another's."""
         scores, ticks = _scores(sums, self.rows), np.linspace(0, _SIDE, self.steps)
-        regions, borders = [], []
+        regions = []
+        borders: list[list[list[int]]] = []
         for number in range(len(scores)):
             lead = _lead(scores, np.full(len(self.rows), number)).reshape(self.steps, self.steps)
             contours = contour_generator(
