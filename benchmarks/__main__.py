@@ -18,6 +18,9 @@ from benchmarks.harness import Result, Row, Setting
 SUITES = (
     "sweeps",
     "evaluation",
+    "dense",
+    "flips",
+    "onnx",
     "files",
     "training",
     "learning",

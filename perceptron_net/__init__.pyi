@@ -2,6 +2,9 @@
 
 from .analysis.check import Check as Check
 from .analysis.check import check as check
+from .analysis.flips.fewest import Flips as Flips
+from .analysis.flips.fewest import RowFlips as RowFlips
+from .analysis.flips.fewest import flips as flips
 from .analysis.info import Info as Info
 from .analysis.info import info as info
 from .analysis.tolerance import Tolerance as Tolerance

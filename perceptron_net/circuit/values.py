@@ -135,4 +135,9 @@ def output_index(circuit: Circuit) -> PortIndex:
 
 def spelt(values: Mapping[str, Number]) -> str:
     """Values as they are typed at the command: `a=5 cin=1`."""
-    return " ".join(f"{name}={format_number(value)}" for name, value in values.items())
+
+    def text(value: Number) -> str:
+        # Hex shows a wide bus's bits, which hundreds of decimal digits do not.
+        return hex(value) if isinstance(value, int) and value >= 1 << 64 else format_number(value)
+
+    return " ".join(f"{name}={text(value)}" for name, value in values.items())

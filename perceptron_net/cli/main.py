@@ -16,7 +16,7 @@ from perceptron_net.overwrites import guarded
 # Each is `command` in the module of the same name, in the order that --help lists them.
 _COMMANDS = (
     "list", "table", "simulate", "count", "check", "info", "render", "train", "learn", "predict",
-    "convert", "equiv", "solve", "synth", "make", "tolerance",
+    "convert", "equiv", "solve", "flips", "synth", "make", "tolerance",
 )  # fmt: skip
 
 
