@@ -1,16 +1,19 @@
-"""scikit-learn estimators over `train`. They need the `sklearn` extra."""
+"""scikit-learn estimators over `train` and `learn`. They need the `sklearn` extra."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from perceptron_net.errors import MissingToolError
+from perceptron_net.learning.learn import learn
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.frames import as_array
 from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.models.decision_functions import largest_sum
+from perceptron_net.training.models.prediction import predict
 from perceptron_net.training.train import train
 
 try:
@@ -22,6 +25,16 @@ except ImportError as error:
     raise MissingToolError(
         "the estimators need scikit-learn: pip install '.[sklearn]' in a clone"
     ) from error
+
+
+def _start_fitting(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, int]:
+    """The rows, the labels and the seed. It sets what scikit-learn expects of any classifier."""
+    X, y = validate_data(estimator, X, y)
+    check_classification_targets(y)
+    estimator.classes_, state = np.unique(y), estimator.random_state
+    if len(estimator.classes_) < 2:
+        raise ValueError("there is only one class, so there is nothing to tell apart.")
+    return X, y, state if isinstance(state, int) else check_random_state(state).randint(2**31 - 1)
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,14 +50,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return {name: value for name, value in options.items() if name not in unused}
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y)
-        check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        if len(self.classes_) < 2:
-            raise ValueError("there is only one class, so there is nothing to tell apart.")
+        X, y, seed = _start_fitting(self, X, y)
         options = self._options()
-        state = options.pop("random_state")
-        seed = state if isinstance(state, int) else check_random_state(state).randint(2**31 - 1)
+        del options["random_state"]
         # scikit-learn's high class is the one that sorts last, whatever it is called.
         high = self.classes_.tolist()[1] if len(self.classes_) == 2 else None
         fit = train(X, y, positive=high, seed=seed, allow_errors=True, **options)
@@ -121,3 +129,31 @@ class KernelPerceptronClassifier(_Classifier):
         self.rate, self.order, self.mistake, self.fixed_bias = rate, order, mistake, fixed_bias
         self.epochs, self.tolerance, self.keep = epochs, tolerance, keep
         self.random_state = random_state
+
+
+class ThresholdNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A whole network, with the options of `learn`. `fit` sets `circuit_` and `method_`."""
+
+    def __init__(
+        self, *, hidden: int | Sequence[int] | None = None, max_units: int | None = None,
+        max_fanin: int | None = None, max_weight: int | None = None, effort: float = 1,
+        n_jobs: int | None = None, random_state: Any = 0,
+    ) -> None:  # fmt: skip
+        self.hidden, self.max_units, self.max_fanin = hidden, max_units, max_fanin
+        self.max_weight, self.effort = max_weight, effort
+        self.n_jobs, self.random_state = n_jobs, random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        rows, y, seed = _start_fitting(self, X, y)
+        learned = learn(
+            X if hasattr(self, "feature_names_in_") else rows, y, hidden=self.hidden,
+            max_units=self.max_units, max_fanin=self.max_fanin, max_weight=self.max_weight,
+            effort=self.effort, seed=seed, jobs=None if self.n_jobs == -1 else self.n_jobs,
+        )  # fmt: skip
+        self.circuit_, self.method_ = learned.circuit, learned.method
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        labels = predict(self.circuit_, validate_data(self, X, reset=False)).predictions
+        return np.asarray(labels, self.classes_.dtype)

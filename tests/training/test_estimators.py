@@ -6,14 +6,24 @@ pytest.importorskip("sklearn")
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
-from perceptron_net.training.estimators import KernelPerceptronClassifier, PerceptronClassifier
+from perceptron_net.training.estimators import (
+    KernelPerceptronClassifier,
+    PerceptronClassifier,
+    ThresholdNetworkClassifier,
+)
 
 BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
-    "estimator", [PerceptronClassifier(epochs=20), KernelPerceptronClassifier(epochs=20)], ids=repr
+    "estimator",
+    [
+        PerceptronClassifier(epochs=20),
+        KernelPerceptronClassifier(epochs=20),
+        ThresholdNetworkClassifier(hidden=4, effort=0.05),
+    ],
+    ids=repr,
 )
 def test_scikit_learns_checks(estimator):
     results = check_estimator(estimator, on_fail=None)
@@ -42,3 +52,9 @@ def test_the_model_has_a_frames_names():
 def test_a_sum_of_zero_is_the_low_class():
     model = PerceptronClassifier(fixed_bias=True).fit([[-1], [1]], [0, 1])
     assert (model.decision_function([[0]]).tolist(), model.predict([[0]]).tolist()) == ([0], [0])
+
+
+def test_a_network_keeps_a_frames_names_and_its_labels():
+    frame, labels = pytest.importorskip("pandas").DataFrame(BITS, columns=["a", "b"]), list("zBBz")
+    model = ThresholdNetworkClassifier().fit(frame, labels)
+    assert model.circuit_.input_names == ("a", "b") and model.predict(frame).tolist() == labels
