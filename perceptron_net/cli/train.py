@@ -38,7 +38,7 @@ def _output(*names: str, help: str) -> _Decorator:
 @click.argument("data", type=click.Path())
 @_output("-o", "--output", help="Write the circuit here.")
 @_output("--model", help="Write the model here, with its labels and encoding.")
-@_output("--plot", help="Draw the data, the boundary and the course of training.")
+@_output("--plot", help="Draw the run: .png, .svg, .pdf, .gif, or .html to step through it.")
 @_output("--steps", help="Write a line for each row visited: .csv, .md, .tex, or - to print.")
 @_choice("rule", "How to learn.  [default: primal, or dual if features outnumber rows]")
 @_choice("kernel", "The kernel.  [default with --rule kernel: poly, (x·z + 1)²]")

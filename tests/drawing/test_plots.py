@@ -11,7 +11,7 @@ from perceptron_net.drawing.plots import animation, plane, plot_epochs, plot_fit
 from perceptron_net.errors import OptionError
 
 # Matplotlib reports a degenerate plot as a warning. Not every machine has a Chinese font.
-pytestmark = pytest.mark.filterwarnings("ignore:Glyph", "error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:the plot.s fonts", "error::RuntimeWarning")
 
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 XOR = [0, 1, 1, 0]
@@ -187,6 +187,15 @@ def test_the_command_plots_every_gate(pnet, tmp_path):
     assert (tmp_path / "plot.svg").read_text(encoding="utf-8").count("converged") == 3
     result = pnet("train", "data.csv", "--plot", "plot.bmp")
     assert result.exit_code == 2 and ".png, .svg, .pdf, .gif" in result.stderr
+
+
+def test_characters_that_the_fonts_lack_are_named_once(tmp_path, recwarn):
+    fit = pn.train([0, 1], ["a", "\U00010450\U00010451"])
+    save_plot(fit, tmp_path / "a.svg")
+    assert not recwarn
+    save_plot(fit, tmp_path / "a.png")
+    (warning,) = recwarn
+    assert "lack '\U00010450', '\U00010451'" in str(warning.message)
 
 
 def test_a_fit_shows_itself_in_a_notebook(three_points):

@@ -1,6 +1,10 @@
 """The look that all plots share, and saving them."""
 
 import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from perceptron_net.drawing.labels import FAINT, INK
-from perceptron_net.errors import OptionError, quoted
+from perceptron_net.errors import OptionError, listed, quoted
 from perceptron_net.files import PathLike
 
 STILL_FORMATS = ("png", "svg", "pdf")
@@ -49,10 +53,33 @@ def plot_format(path: PathLike, formats: tuple[str, ...] = STILL_FORMATS) -> str
     return format
 
 
+@contextmanager
+def naming_missing_glyphs(format: str) -> Iterator[None]:
+    """One warning in place of matplotlib's many. An SVG needs none: it uses its reader's fonts."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
+        yield
+    missing = set()
+    for warning in caught:
+        if glyph := re.match(r"Glyph (\d+)", str(warning.message)):
+            missing.add(chr(int(glyph[1])))
+        else:
+            warnings.warn(warning.message, stacklevel=3)
+    if missing and format != "svg":
+        warnings.warn(
+            f"the plot's fonts lack {listed(sorted(missing))}, and show boxes instead. "
+            "Write .svg, or for Chinese, Japanese or Korean, install Noto Sans CJK.",
+            stacklevel=3,
+        )
+
+
 def figure_bytes(figure: Figure, format: str) -> bytes:
     """A file's content, the same on every run. In SVG, text stays text."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     stream = io.BytesIO()
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "pnet", "pdf.fonttype": 42}):
+    with (
+        naming_missing_glyphs(format),
+        rc_context({"svg.fonttype": "none", "svg.hashsalt": "pnet", "pdf.fonttype": 42}),
+    ):
         figure.savefig(stream, format=format, dpi=150, metadata=undated, bbox_inches="tight")
     return stream.getvalue()

@@ -11,7 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from perceptron_net import files
 from perceptron_net.drawing.labels import INK
 from perceptron_net.drawing.plots.animation import animate
-from perceptron_net.drawing.plots.axes import STILL_FORMATS, figure_bytes, label_axes, plot_format
+from perceptron_net.drawing.plots.axes import (
+    STILL_FORMATS,
+    figure_bytes,
+    label_axes,
+    naming_missing_glyphs,
+    plot_format,
+)
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
 from perceptron_net.drawing.plots.plane import current_axes
 from perceptron_net.errors import OptionError, quoted
@@ -21,7 +27,7 @@ from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit
 
 PLOTTED_GATES = 16  # Of more, the first are drawn, and the figure says so.
-FORMATS = (*STILL_FORMATS, "gif")
+FORMATS = (*STILL_FORMATS, "gif", "html")
 
 _MOST_EPOCHS = 400  # More are drawn in bins, as a mean within a band from least to most.
 _ERROR_CELLS = 1 << 28
@@ -91,11 +97,16 @@ def _framed(ax: Axes, values: Array, across: str, up: str) -> Axes:
 
 
 def save_plot(fit: Fit | GateFit, path: files.PathLike, *, progress: Progress = silent) -> None:
-    """Write every gate's plots as .png, .svg or .pdf, or animate the updates in a .gif."""
+    """Write plots as .png, .svg or .pdf, an animation as .gif, or a page of steps as .html."""
     gates = fit.runs if isinstance(fit, Fit) else (_only_gate(fit),)
     format = plot_format(path, FORMATS)
     if format == "gif":
-        files.write(path, animate(gates[:PLOTTED_GATES], progress))
+        with naming_missing_glyphs(format):
+            files.write(path, animate(gates[:PLOTTED_GATES], progress))
+    elif format == "html":
+        from perceptron_net.drawing.page.run_page import run_page  # It imports this package.
+
+        files.write(path, run_page(gates, progress).encode())
     else:
         files.write(path, figure_bytes(training_figure(gates), format))
 

@@ -57,9 +57,10 @@ def in_plane(points: Array) -> Array:
     return np.pad(points.astype(np.float64), ((0, 0), (0, 2 - points.shape[1])))
 
 
-def sampled_rows(count: int) -> Array:
+def sampled_rows(count: int, most: int | None = None) -> Array:
     """Which of so many rows are drawn."""
-    return np.sort(np.random.default_rng(0).choice(count, min(count, PLOTTED_ROWS), replace=False))
+    size = min(count, most or PLOTTED_ROWS)
+    return np.sort(np.random.default_rng(0).choice(count, size, replace=False))
 
 
 def region_colour(code: int) -> str:
