@@ -35,6 +35,7 @@ function rebuild() {
   inputs = fill("inputs", data.inputs.map((port) => inputControl(state, port, update)));
   outputs = fill("outputs", data.outputs.map((port) => outputChip(state, port)));
   equations = fill("equations", view.units().map((signal) => equation(state, signal, update)));
+  byId("equations").classList.toggle("undrawn", !view.drawing);
   if (equations.length === 0 && view.nodes("box").length > 0) {
     byId("equations").append(make("p", { class: "hint" }, "The weights are inside the parts. Click one to open it."));
   }
