@@ -22,7 +22,7 @@ from perceptron_net.simulation.packing import aligned_empty
 # A plane has a bit for each tail. A slot is a plane and then its inverse, and is known by the
 # position of its first word. The first slot is low throughout, and serves both constants.
 _PLANE = TAILS_IN_A_BLOCK // 64
-_SLOT = 2 * _PLANE
+_SLOT = 2 * _PLANE + WORDS  # At a power of two, slots would crowd into a few sets of the cache.
 _NEVER, _ALWAYS = 0, _PLANE
 
 _advance = compiled(neighbours.advance)
@@ -218,13 +218,13 @@ def _propagate(
 def _decide(memory: _Memory, length: int, need: int, width: int, slot: int) -> int:
     """Where the terms reach the need: `slot`, filled in, or else a constant."""
     words, terms, sizes = memory.words, memory.terms, memory.sizes
-    total, smallest = 0, 1 << 62
+    total, smallest, places = 0, 1 << 62, 0
     for term in range(length):
         # A negative push is a positive one from the inverse, with more needed.
         negative = sizes[term] < 0
         size = sizes[term] = -sizes[term] if negative else sizes[term]
         terms[term] += _PLANE * negative
-        need, total = need + size * negative, total + size
+        need, total, places = need + size * negative, total + size, places | size
         smallest = size if size < smallest else smallest
     if need <= 0 or need > total:
         return _ALWAYS if need <= 0 else _NEVER
@@ -237,7 +237,7 @@ def _decide(memory: _Memory, length: int, need: int, width: int, slot: int) -> i
                 result = result | other if need <= smallest else result & other
             store(words, slot + word, result)
     else:
-        _add_and_compare(memory, length, need, total, width, slot)
+        _add_and_compare(memory, length, need, total, places, width, slot)
 
     some, missing, ones = False, False, load(words, _ALWAYS)
     for word in range(0, width, WORDS):
@@ -249,12 +249,13 @@ def _decide(memory: _Memory, length: int, need: int, width: int, slot: int) -> i
 
 @compiled
 def _add_and_compare(
-    memory: _Memory, length: int, need: int, total: int, width: int, slot: int
+    memory: _Memory, length: int, need: int, total: int, places: int, width: int, slot: int
 ) -> None:
+    """`places` marks the binary places in which some term's size has a 1."""
     words, column, carried, place = memory.words, memory.column, 0, 0
     while total >> place:
         height = carried
-        for term in range(length):
+        for term in range(length if places >> place & 1 else 0):
             column[np.uint64(height)] = memory.terms[term]
             height += memory.sizes[term] >> place & 1
         column[height] = _NEVER  # The first plane starts the sum, and the others join it in pairs.
