@@ -7,64 +7,28 @@ import numpy as np
 
 import perceptron_net as pn
 from benchmarks.harness import Result, Setting, race
+from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.logic.lowering import lower
-
-DENSE_ROWS = 50_000
-SHAPE = (784, 512, 256, 10)
 
 
 def run(setting: Setting) -> Iterator[Result]:
-    rng = np.random.default_rng(setting.seed)
-    sizes = list(zip(SHAPE[1:], SHAPE, strict=False))
-    yield _dense("the binarised MNIST network", *_mnist(setting.corpus), np.float32, 1.2, rng)
-    matrices = [rng.integers(-128, 128, size) for size in sizes]
-    biases = [rng.integers(-128, 128, size[0]) for size in sizes]
-    yield _dense("784-512-256-10, 8-bit weights", matrices, biases, np.float32, 1.2, rng)
-    for kind, places in (("4-place decimal", 4), ("17-digit", 20)):
-        matrices = [rng.normal(size=size).round(places) for size in sizes]
-        # The extra half place keeps NumPy's rounding away from ties, where it would be wrong.
-        biases = [(rng.normal(size=size[0]).round(4) + 5e-5).round(5) for size in sizes]
-        yield _dense(f"784-512-256-10, {kind} weights", matrices, biases, np.float64, 1.5, rng)
-    yield from _netlist(setting.corpus / "epfl/multiplier.aig", rng)
+    yield from _netlist(setting.corpus / "epfl/multiplier.aig", np.random.default_rng(setting.seed))
     yield _one_row()
+    yield _iteration()
 
 
-def _mnist(corpus: Path) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """The four hidden blocks, with each batch normalisation folded into a whole threshold."""
-    saved, matrices, biases = np.load(corpus / "bnn/mnist.npz"), [], []
-    for block in range(4):
-        keys = ("lin/W", "lin/b", "bn/gamma", "bn/beta", "bn/avg_mean", "bn/avg_var")
-        weights, bias, gamma, beta, mean, variance = (saved[f"blocks/{block}/{k}"] for k in keys)
-        sign = np.sign(gamma)
-        matrices.append((weights * sign[:, None]).astype(int))
-        biases.append(
-            np.floor(sign * (bias - mean + beta * np.sqrt(variance + 2e-5) / gamma)).astype(int)
-        )
-    return matrices, biases
+def _iteration() -> Result:
+    circuit = pn.make("adder", 8)
+    table, inputs, outputs = pn.truth_table(circuit), input_index(circuit), output_index(circuit)
 
+    def row_by_row() -> list[dict]:
+        rows = (row for piece in table.pieces() for row in zip(*piece, strict=True))
+        return [inputs.values(a.tolist()) | outputs.values(b.tolist()) for a, b in rows]
 
-def _dense(name: str, matrices, biases, dtype, slower: float, rng) -> Result:
-    circuit = pn.from_layers(matrices, biases, signals="bipolar")
-    rows = rng.choice([-1, 1], (DENSE_ROWS, matrices[0].shape[1])).astype(dtype)
-    layers = [
-        (m.T.astype(dtype, order="C"), b.astype(dtype))
-        for m, b in zip(matrices, biases, strict=True)
-    ]
-
-    def theirs() -> np.ndarray:
-        values = rows
-        for matrix, bias in layers:
-            values = values @ matrix
-            values += bias
-            np.copysign(1, values, out=values)
-        return values
-
-    pn.evaluate(circuit, rows)
     return race(
-        f"{DENSE_ROWS:,} rows of {name}", f"NumPy {np.dtype(dtype).name}",
-        lambda: pn.evaluate(circuit, rows), theirs, agree=np.array_equal,
-        target=1 / slower, rounds=7,
-    )  # fmt: skip
+        "Iterating an 8-bit adder's truth table, a row", "adding up each bus bit by bit",
+        lambda: list(table), row_by_row, target=3,
+    ).per(len(table), len(table))  # fmt: skip
 
 
 def _netlist(path: Path, rng) -> Iterator[Result]:

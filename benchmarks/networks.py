@@ -33,3 +33,27 @@ def mnist_classifier(corpus: Path) -> pn.Circuit:
         [*biases, pairs @ offsets, [-8] * 10],
         signals="bipolar",
     )
+
+
+def in_numpy(matrices, biases, dtype):
+    """The layers as one would run them in NumPy: a product, a bias and a sign for each."""
+    layers = [
+        (m.T.astype(dtype, order="C"), b.astype(dtype))
+        for m, b in zip(matrices, biases, strict=True)
+    ]
+
+    def run(values: np.ndarray) -> np.ndarray:
+        for matrix, bias in layers:
+            values = values @ matrix
+            values += bias
+            np.copysign(1, values, out=values)
+        return values
+
+    return run
+
+
+def numpy_classifier(corpus: Path):
+    """The class of each row, by float32 products."""
+    (*matrices, scores), (*biases, offsets) = mnist_layers(corpus)
+    hidden, scores = in_numpy(matrices, biases, np.float32), scores.T.astype(np.float32)
+    return lambda rows: (hidden(rows) @ scores + offsets).argmax(axis=1)
