@@ -98,3 +98,9 @@ def test_a_long_run_says_what_it_leaves_out(monkeypatch):
     (run,) = recorded(pn.train(*THREE))
     assert re.match(r"The steps cover the first \d of 18 visits", run["omitted"])
     assert run["models"][run["result"]]["numbers"] == [["1", "1", "−3"]]
+
+
+def test_the_command_writes_it(pnet, tmp_path):
+    (tmp_path / "and.csv").write_text("a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n")
+    assert pnet("train", "and.csv", "--plot", "run.html").exit_code == 0
+    assert (tmp_path / "run.html").read_text("utf-8") == run_page(pn.train("and.csv").runs)

@@ -6,7 +6,7 @@ import numpy as np
 from contourpy import FillType, LineType, contour_generator
 
 from perceptron_net.drawing.labels import short_name
-from perceptron_net.drawing.plots.plane import View, in_plane
+from perceptron_net.drawing.plots.plane import View, in_plane, sampled_rows
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import Linear
@@ -41,7 +41,7 @@ class RegionPlot:
         ]
         if len(names) == 2:
             axes[1]["ticks"] = []
-        shown = _sample(self.gate, PAGE_POINTS)
+        shown = sampled_rows(len(self.points), PAGE_POINTS)
         return _rows(self.gate, shown) | {"axes": axes, "points": self.points[shown].tolist()}
 
     def model(self, sums: Sums) -> dict[str, object]:
@@ -70,7 +70,7 @@ class SumPlot:
     """For more inputs: each row's sum, or under argmax its own class's lead, by its number."""
 
     def __init__(self, gate: GateFit) -> None:
-        self.gate, self.shown = gate, _sample(gate, PAGE_SUMS)
+        self.gate, self.shown = gate, sampled_rows(len(gate.rows), PAGE_SUMS)
 
     def frame(self) -> dict[str, object]:
         numbers = self.gate.row_numbers
@@ -93,11 +93,6 @@ class SumPlot:
 
 def plot_for(gate: GateFit) -> RegionPlot | SumPlot:
     return RegionPlot(gate) if 0 < gate.data.points.shape[1] <= 2 else SumPlot(gate)
-
-
-def _sample(gate: GateFit, most: int) -> Array:
-    count = len(gate.rows)
-    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
 def _rows(gate: GateFit, shown: Array) -> dict[str, object]:

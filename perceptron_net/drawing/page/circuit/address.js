@@ -7,7 +7,8 @@ const OFFSET_WORDS = ["biases", "thresholds"];
 function addressOf(state, edits) {
   const changed = [...state.inputSettings().filter(differs), ...edits];
   const pairs = changed.map(({ key, get }) => [key, get().saved()]);
-  if (state.thresholds !== data.thresholds) pairs.push(["show", OFFSET_WORDS[Number(state.thresholds)]]);
+  if (state.thresholds !== data.thresholds)
+    pairs.push(["show", OFFSET_WORDS[Number(state.thresholds)]]);
   for (const { box } of state.view.path().slice(1)) pairs.push(["part", box.name]);
   return pairs.length ? `${new URLSearchParams(pairs)}&end` : "";
 }
@@ -16,7 +17,8 @@ function addressOf(state, edits) {
 function stateAt(address) {
   const state = new State();
   if (!address) return state;
-  if (!address.endsWith("&end")) throw new Mistake("It is cut short, or was not made by this page.");
+  if (!address.endsWith("&end"))
+    throw new Mistake("It is cut short, or was not made by this page.");
   const all = [...state.inputSettings(), ...state.unitSettings(state.unitSignals())];
   const unset = new Map(all.map((setting) => [setting.key, setting]));
   for (const [key, text] of new URLSearchParams(address.slice(0, -"&end".length))) {
@@ -31,7 +33,9 @@ function stateAt(address) {
         if (!unset.delete(key)) throw new Mistake();
         setting.set(setting.read(text));
       } catch (error) {
-        throw error instanceof Mistake ? new Mistake(`${quoted(`${key}=${text}`)} does not fit this circuit.`) : error;
+        throw error instanceof Mistake
+          ? new Mistake(`${quoted(`${key}=${text}`)} does not fit this circuit.`)
+          : error;
       }
     }
   }
@@ -45,7 +49,8 @@ class AddressBar {
   show(address) {
     clearTimeout(this.timer);
     if (address === location.hash.slice(1)) return;
-    const write = () => history.replaceState(null, "", location.href.split("#")[0] + (address && `#${address}`));
+    const write = () =>
+      history.replaceState(null, "", location.href.split("#")[0] + (address && `#${address}`));
     if (this.recent >= 50) {
       this.timer = setTimeout(write, 250);
       return;

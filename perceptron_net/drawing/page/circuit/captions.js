@@ -1,11 +1,23 @@
 // Which part is open, how to read the diagram, and why there are no results.
 
 function showPath(view, openView) {
-  const steps = view.path().flatMap((step) =>
-    step === view
-      ? [make("b", {}, step.box.label)]
-      : [onClick(make("button", { type: "button", "aria-label": `Back to ${step.box.label}` }, step.box.label), () => openView(step)), " › "],
-  );
+  const steps = view
+    .path()
+    .flatMap((step) =>
+      step === view
+        ? [make("b", {}, step.box.label)]
+        : [
+            onClick(
+              make(
+                "button",
+                { type: "button", "aria-label": `Back to ${step.box.label}` },
+                step.box.label,
+              ),
+              () => openView(step),
+            ),
+            " › ",
+          ],
+    );
   byId("path").replaceChildren(...(view.outer ? steps : [make("h2", {}, "Diagram")]));
   byId("part-note").textContent = sentences(
     view.box.description?.replace(/[^.!?]$/, "$&."),
@@ -16,12 +28,17 @@ function showPath(view, openView) {
 
 function diagramKey({ circuit, view, thresholds }) {
   return sentences(
+    `The number in a unit's circle is its ${thresholds ? "threshold" : "bias"}.`,
+    "Σ adds up each input times the weight on its wire,",
     thresholds
-      ? "The number in a unit's circle is its threshold. Σ adds up each input times the weight on its wire, and the unit is high when Σ is above the threshold."
-      : "The number in a unit's circle is its bias. Σ adds up each input times the weight on its wire, plus the bias, and the unit is high when Σ is above 0.",
-    view.units().some((signal) => circuit.unit(signal).tieHigh) && "Where an equation has ≥ or <, being equal is enough.",
+      ? "and the unit is high when Σ is above the threshold."
+      : "plus the bias, and the unit is high when Σ is above 0.",
+    view.units().some((signal) => circuit.unit(signal).tieHigh) &&
+      "Where an equation has ≥ or <, being equal is enough.",
     "High signals are orange and thick, and negative weights have hollow arrows.",
-    view.nodes("box").length > 0 ? "Click an input to change it, or a part to open it." : "Click an input or a unit to change it.",
+    view.nodes("box").length > 0
+      ? "Click an input to change it, or a part to open it."
+      : "Click an input or a unit to change it.",
   );
 }
 

@@ -35,7 +35,9 @@ function highCells({ units, firstUnit, bits: start }, corners, wanted) {
       const unit = units[signal - firstUnit];
       if ((work += unit.sources.length + 10) > MOST_CUTTING) return null;
       const { line, fixed } = lineOf(unit, bits);
-      const [above, below] = line ? [line, line.map((term) => -term)].map((side) => cut(polygon, side).kept) : [];
+      const [above, below] = line
+        ? [line, line.map((term) => -term)].map((side) => cut(polygon, side).kept)
+        : [];
       bits[signal] = line ? above.length > 0 : fixed;
       if (above?.length && below.length) {
         waiting.push({ polygon: below, bits: bits.slice().fill(0, signal), signal: signal + 1 });

@@ -41,7 +41,7 @@ class Changes {
     let word = place;
     for (let n = 0; n < counter.length; n++) {
       if (this.sampled && n % 32 === 0) word = scrambled(scrambled(place + 1) + n);
-      bits[counter[n]] = (word >>> n % 32) & 1;
+      bits[counter[n]] = (word >>> (n % 32)) & 1;
     }
   }
 
@@ -51,10 +51,12 @@ class Changes {
     const verb = found.length === 1 ? "differs" : "differ";
     const held = circuit.reals.size > 0 ? "With the real inputs as typed, " : "";
     let text = `${share} the ${counted(count)} rows ${verb} from the original circuit.`;
-    if (count === 1) text = `the outputs ${found.length ? "differ from" : "are those of"} the original circuit.`;
+    if (count === 1)
+      text = `the outputs ${found.length ? "differ from" : "are those of"} the original circuit.`;
     if (sampled) {
-      text = `the ${allRows(circuit)} rows are too many to try, so ${counted(count)} were drawn at random: `
-        + `${share} those ${verb} from the original circuit.`;
+      text =
+        `the ${allRows(circuit)} rows are too many to try, so ${counted(count)} were drawn at random: ` +
+        `${share} those ${verb} from the original circuit.`;
     }
     return held ? held + text : text[0].toUpperCase() + text.slice(1);
   }
@@ -69,7 +71,10 @@ class Changes {
     this.visited = (this.visited + 1) % this.found.length;
     const bits = [];
     this.fill(bits, this.found[this.visited]);
-    return this.circuit.counter.reduceRight((number, signal) => 2n * number + BigInt(bits[signal]), 0n);
+    return this.circuit.counter.reduceRight(
+      (number, signal) => 2n * number + BigInt(bits[signal]),
+      0n,
+    );
   }
 }
 

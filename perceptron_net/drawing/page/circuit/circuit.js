@@ -14,7 +14,10 @@ class Circuit {
       bias: Exact.parse(unit.bias),
     }));
     // The bits that count the table's rows, from the fastest.
-    this.counter = data.inputs.filter((port) => !port.real).reverse().flatMap((port) => port.signals);
+    this.counter = data.inputs
+      .filter((port) => !port.real)
+      .reverse()
+      .flatMap((port) => port.signals);
     this.rows = 1n << BigInt(this.counter.length);
     this.wires = this.units.reduce((count, unit) => count + unit.sources.length, 0);
   }
@@ -42,7 +45,9 @@ class Circuit {
 
   /** A signal as a number, with low as −1 where signals are bipolar. */
   read(values, signal, bipolar = this.bipolar) {
-    return bipolar && !this.reals.has(signal) && values[signal] === ZERO ? MINUS_ONE : values[signal];
+    return bipolar && !this.reals.has(signal) && values[signal] === ZERO
+      ? MINUS_ONE
+      : values[signal];
   }
 
   isHigh(values, signal) {
@@ -64,7 +69,9 @@ class Circuit {
 
   /** A port's value, with a bus as a number. */
   portValue(values, { signals }) {
-    return signals.length === 1 ? this.read(values, signals[0]) : new Exact(packed(values, signals));
+    return signals.length === 1
+      ? this.read(values, signals[0])
+      : new Exact(packed(values, signals));
   }
 }
 

@@ -3,7 +3,10 @@
 function equation(state, signal, update) {
   const { circuit, thresholds, view } = state;
   const unit = circuit.unit(signal);
-  const settings = [...unit.sources.map((_, place) => state.weight(signal, place)), state.offset(signal, thresholds)];
+  const settings = [
+    ...unit.sources.map((_, place) => state.weight(signal, place)),
+    state.offset(signal, thresholds),
+  ];
   const fields = settings.map((setting) => numberField(state, setting, update));
   const offset = fields.at(-1);
   const products = unit.sources.map((source, place) =>
@@ -14,7 +17,8 @@ function equation(state, signal, update) {
     ? [total, offset.element]
     : [make("span", {}, products.length ? "+ " : "", offset.element), total];
   const element = make(
-    "div", { class: "equation" },
+    "div",
+    { class: "equation" },
     make("b", {}, view.label(signal), make("small", {}, unit.note)),
     make("div", { class: "terms" }, ...products, ...ending, result),
   );

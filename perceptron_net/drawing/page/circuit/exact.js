@@ -23,17 +23,20 @@ class Exact {
   /** An integer (12, 0xff, 0b11), a decimal (-.5, 1e-3) or a fraction (1/3); else null. */
   static parse(text, mostDigits = Infinity) {
     if (text.length > mostDigits) return null;
-    const parts = text.replace(/[−–]/g, "-").split("/").map((part) => {
-      const radix = /^([+-]?)(0x[0-9a-f]+|0b[01]+)$/i.exec(part.trim());
-      if (radix) return new Exact(BigInt(radix[2]) * BigInt(`${radix[1]}1`));
-      const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(part.trim());
-      if (!match) return null;
-      const [, sign, whole, places = "", exponent = "0"] = match;
-      if (Math.abs(exponent) > mostDigits) return null;
-      const digits = BigInt(sign + whole + places);
-      const shift = BigInt(exponent) - BigInt(places.length);
-      return shift < 0n ? new Exact(digits, 10n ** -shift) : new Exact(digits * 10n ** shift);
-    });
+    const parts = text
+      .replace(/[−–]/g, "-")
+      .split("/")
+      .map((part) => {
+        const radix = /^([+-]?)(0x[0-9a-f]+|0b[01]+)$/i.exec(part.trim());
+        if (radix) return new Exact(BigInt(radix[2]) * BigInt(`${radix[1]}1`));
+        const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(part.trim());
+        if (!match) return null;
+        const [, sign, whole, places = "", exponent = "0"] = match;
+        if (Math.abs(exponent) > mostDigits) return null;
+        const digits = BigInt(sign + whole + places);
+        const shift = BigInt(exponent) - BigInt(places.length);
+        return shift < 0n ? new Exact(digits, 10n ** -shift) : new Exact(digits * 10n ** shift);
+      });
     if (parts.length > 2 || parts.includes(null)) return null;
     const [value, divisor = ONE] = parts;
     return divisor.sign === 0 ? null : value.times(new Exact(divisor.bottom, divisor.top));
@@ -82,7 +85,9 @@ class Exact {
     const shift = String(this.bottom).length + 5;
     const digits = String((abs(this.top) * 10n ** BigInt(shift)) / this.bottom);
     const rounded = [3, 2, 1, 0].map((places) => {
-      const [lead, carry] = Number(`${digits[0]}.${digits.slice(1, 9)}`).toExponential(places).split("e");
+      const [lead, carry] = Number(`${digits[0]}.${digits.slice(1, 9)}`)
+        .toExponential(places)
+        .split("e");
       const power = digits.length - 1 - shift + Number(carry);
       const size = Math.abs(power) < 3 ? Number(`${lead}e${power}`) : `${Number(lead)}e${power}`;
       return `≈${this.sign < 0 ? "-" : ""}${size}`.replaceAll("-", "−");
@@ -92,9 +97,12 @@ class Exact {
 
   /** As text that reads back as the same number, with long runs of zeros as powers of ten. */
   saved() {
-    const brief = (whole) => String(whole).replace(/([1-9])(0{20,})$/, (_, last, zeros) => `${last}e${zeros.length}`);
+    const brief = (whole) =>
+      String(whole).replace(/([1-9])(0{20,})$/, (_, last, zeros) => `${last}e${zeros.length}`);
     const text = String(this).replace("−", "-");
-    return text.length <= 100 ? text : `${brief(this.top)}/${brief(this.bottom)}`.replace(/\/1$/, "");
+    return text.length <= 100
+      ? text
+      : `${brief(this.top)}/${brief(this.bottom)}`.replace(/\/1$/, "");
   }
 }
 

@@ -3,7 +3,11 @@
 function numberField(state, setting, update) {
   const { key, label } = setting;
   const input = make("input", {
-    type: "text", "aria-label": label, autocomplete: "off", autocapitalize: "off", spellcheck: "false",
+    type: "text",
+    "aria-label": label,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
   });
   const problem = make("span", { class: "problem", role: "alert" });
   let before = null; // While the user types, the value that the box had at first.
@@ -24,7 +28,8 @@ function numberField(state, setting, update) {
     if (input.value !== text) input.value = text;
     input.style.width = `calc(${Math.min(Math.max(text.length, 3), 24)}ch + 1.2rem)`;
     input.setAttribute("aria-invalid", Boolean(mistake));
-    if (problem.textContent !== (mistake?.message ?? "")) problem.textContent = mistake?.message ?? "";
+    if (problem.textContent !== (mistake?.message ?? ""))
+      problem.textContent = mistake?.message ?? "";
   };
 
   input.addEventListener("input", () => {

@@ -29,7 +29,8 @@ class IntegerForm {
     let signal = this.firstUnit;
     for (const { sources, weights, bias, tieHigh } of this.units) {
       let sum = bias;
-      for (let place = 0; place < sources.length; place++) if (bits[sources[place]]) sum += weights[place];
+      for (let place = 0; place < sources.length; place++)
+        if (bits[sources[place]]) sum += weights[place];
       bits[signal++] = (tieHigh ? sum >= 0 : sum > 0) ? 1 : 0;
     }
     return bits;
@@ -38,14 +39,21 @@ class IntegerForm {
   /** Set these signals to the bits of a BigInt, lowest first. */
   set(signals, number) {
     const digits = number.toString(2);
-    signals.forEach((signal, place) => (this.bits[signal] = digits[digits.length - 1 - place] === "1" ? 1 : 0));
+    signals.forEach(
+      (signal, place) => (this.bits[signal] = digits[digits.length - 1 - place] === "1" ? 1 : 0),
+    );
     return this;
   }
 }
 
 /** A positive multiple of the numbers: as floats if every sum of those is exact, else as BigInts. */
 function wholeNumbers(numbers) {
-  const factor = numbers.reduce((common, { bottom }) => (common / gcd(bottom, common)) * bottom, 1n);
+  const factor = numbers.reduce(
+    (common, { bottom }) => (common / gcd(bottom, common)) * bottom,
+    1n,
+  );
   const whole = numbers.map(({ top, bottom }) => top * (factor / bottom));
-  return whole.reduce((sum, n) => sum + abs(n), 0n) <= Number.MAX_SAFE_INTEGER ? whole.map(Number) : whole;
+  return whole.reduce((sum, n) => sum + abs(n), 0n) <= Number.MAX_SAFE_INTEGER
+    ? whole.map(Number)
+    : whole;
 }

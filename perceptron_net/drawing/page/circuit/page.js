@@ -2,8 +2,13 @@
 
 let state = new State();
 let [inputs, outputs, equations, picture] = [[], [], [], null];
-const [addressBar, changes, viewport] = [new AddressBar(), new Changes(), new Viewport(byId("picture"))];
-const regions = state.circuit.firstUnit === 2 + INPUTS.length ? new Regions(state.original, setPoint) : null;
+const [addressBar, changes, viewport] = [
+  new AddressBar(),
+  new Changes(),
+  new Viewport(byId("picture")),
+];
+const regions =
+  state.circuit.firstUnit === 2 + INPUTS.length ? new Regions(state.original, setPoint) : null;
 
 function update() {
   const { circuit, original, given, mistakes } = state;
@@ -16,14 +21,20 @@ function update() {
   showTable(state, forms, goToRow);
 
   const held = state.inputSettings().filter((_, place) => data.inputs[place].real);
-  const subject = row && edits.length > 0 ? [...edits, ...held].map(({ key, get }) => `${key}=${get()}`).join() : "";
+  const subject =
+    row && edits.length > 0
+      ? [...edits, ...held].map(({ key, get }) => `${key}=${get()}`).join()
+      : "";
   changes.compare(subject, circuit, forms);
   addressBar.show(addressOf(state, edits));
   byId("damaged").textContent = "";
   byId("paused").textContent = whyPaused(state);
   byId("download").disabled = !row;
-  byId("reset").disabled = Boolean(row) && edits.length === 0
-    && !state.inputSettings().some(differs) && state.thresholds === data.thresholds;
+  byId("reset").disabled =
+    Boolean(row) &&
+    edits.length === 0 &&
+    !state.inputSettings().some(differs) &&
+    state.thresholds === data.thresholds;
 }
 
 function rebuild() {
@@ -32,12 +43,23 @@ function rebuild() {
     return widgets;
   };
   const { view, thresholds } = state;
-  inputs = fill("inputs", data.inputs.map((port) => inputControl(state, port, update)));
-  outputs = fill("outputs", data.outputs.map((port) => outputChip(state, port)));
-  equations = fill("equations", view.units().map((signal) => equation(state, signal, update)));
+  inputs = fill(
+    "inputs",
+    data.inputs.map((port) => inputControl(state, port, update)),
+  );
+  outputs = fill(
+    "outputs",
+    data.outputs.map((port) => outputChip(state, port)),
+  );
+  equations = fill(
+    "equations",
+    view.units().map((signal) => equation(state, signal, update)),
+  );
   byId("equations").classList.toggle("undrawn", !view.drawing);
   if (equations.length === 0 && view.nodes("box").length > 0) {
-    byId("equations").append(make("p", { class: "hint" }, "The weights are inside the parts. Click one to open it."));
+    byId("equations").append(
+      make("p", { class: "hint" }, "The weights are inside the parts. Click one to open it."),
+    );
   }
   byId(thresholds ? "thresholds" : "biases").checked = true;
   byId("key").textContent = diagramKey(state);
@@ -53,7 +75,8 @@ function rebuild() {
 function actionFor(node) {
   const { kind, signal } = node;
   if (kind === "box") return () => openView(state.view.opened(node));
-  if (kind === "unit") return () => typeOver(equations.find((item) => item.signal === signal).input);
+  if (kind === "unit")
+    return () => typeOver(equations.find((item) => item.signal === signal).input);
   const place = data.inputs.findIndex((port) => port.signals.includes(signal));
   if (kind !== "input" || place < 0) return null;
   if (data.inputs[place].real) return () => typeOver(inputs[place].input);

@@ -15,14 +15,17 @@ class Picture {
     this.svg = DRAWINGS[view.box.drawing]?.cloneNode(true);
     frame.replaceChildren(this.svg ?? "");
     if (!this.svg) return;
-    const groups = new Map([...this.svg.querySelectorAll("g[id]")].map((group) => [group.id, group]));
+    const groups = new Map(
+      [...this.svg.querySelectorAll("g[id]")].map((group) => [group.id, group]),
+    );
     const anchors = []; // Measuring all the texts before moving any saves a layout for each.
     this.nodes = view.drawing.nodes.map((own) => {
       const [node, group] = [{ ...own, signal: view.signals[own.signal] }, groups.get(own.id)];
       group.classList.add(node.kind);
       const action = act(node);
       if (action) onClick(group, action).classList.add("clickable");
-      if (node.kind !== "box") return { ...node, group, ...changingTexts(group, node.kind, anchors) };
+      if (node.kind !== "box")
+        return { ...node, group, ...changingTexts(group, node.kind, anchors) };
       makeButton(group, `Open ${node.label}`, action);
       return { ...node, group, units: view.opened(own).signals.slice(own.firstUnit) };
     });
@@ -31,12 +34,21 @@ class Picture {
       const label = group.querySelector("text");
       if (label) anchors.push(anchor(label, "middle"));
       const room = Math.max(ROOM.wire, label?.textContent.length ?? 0);
-      return { signal: view.signals[signal], slot: slot && [view.signals[slot[0]], slot[1]], group, label, room };
+      return {
+        signal: view.signals[signal],
+        slot: slot && [view.signals[slot[0]], slot[1]],
+        group,
+        label,
+        room,
+      };
     });
     for (const apply of anchors) apply();
     if (data.inputs.some((port) => port.real)) {
       const { x, y, width, height } = this.svg.viewBox.baseVal;
-      this.svg.setAttribute("viewBox", `${x - INPUT_MARGIN} ${y} ${width + INPUT_MARGIN} ${height}`);
+      this.svg.setAttribute(
+        "viewBox",
+        `${x - INPUT_MARGIN} ${y} ${width + INPUT_MARGIN} ${height}`,
+      );
     }
   }
 
@@ -45,7 +57,10 @@ class Picture {
     const isHigh = (signal) => Boolean(row) && circuit.isHigh(row.values, signal);
     for (const { kind, label, signal, group, inside, value, room, units } of this.nodes) {
       if (kind === "box") {
-        group.classList.toggle("edited", units.some((unit) => state.isEdited(unit)));
+        group.classList.toggle(
+          "edited",
+          units.some((unit) => state.isEdited(unit)),
+        );
         continue;
       }
       group.classList.toggle("high", isHigh(signal));
@@ -112,7 +127,11 @@ function changingTexts(group, kind, anchors) {
   const inside = texts.reduce((a, b) => (distance(b) < distance(a) ? b : a));
   inside.classList.add("inside");
   anchors.push(...texts.map((text) => anchor(text, "middle", circle.getAttribute("cx"))));
-  return { inside, value, room: Math.max(ROOM.circle, Math.round((circle.getAttribute("rx") - 5) / 3.9)) };
+  return {
+    inside,
+    value,
+    room: Math.max(ROOM.circle, Math.round((circle.getAttribute("rx") - 5) / 3.9)),
+  };
 }
 
 /** A function that holds text by its start, middle or end, so that it stays put as it changes. */

@@ -11,7 +11,8 @@ function inputControl(state, port, update) {
     state.flip(signals[0]);
     update();
   });
-  const show = () => element.setAttribute("aria-pressed", showChip(element, state.circuit, port, state.given));
+  const show = () =>
+    element.setAttribute("aria-pressed", showChip(element, state.circuit, port, state.given));
   return { element, show };
 }
 
@@ -24,6 +25,7 @@ function outputChip(state, port) {
 function showChip(element, circuit, port, values) {
   const text = `${port.label} = ${values ? circuit.portValue(values, port) : "?"}`;
   if (element.textContent !== text) element.textContent = text; // A screen reader speaks each change.
-  const high = Boolean(values) && port.signals.length === 1 && circuit.isHigh(values, port.signals[0]);
+  const high =
+    Boolean(values) && port.signals.length === 1 && circuit.isHigh(values, port.signals[0]);
   return element.classList.toggle("high", high);
 }

@@ -4,7 +4,8 @@
 class State {
   constructor() {
     this.original = new Circuit(data);
-    const value = (text, n) => (this.original.reals.has(n + 2) ? Exact.parse(text) : text === "1" ? ONE : ZERO);
+    const value = (text, n) =>
+      this.original.reals.has(n + 2) ? Exact.parse(text) : text === "1" ? ONE : ZERO;
     this.start = [ZERO, ONE, ...data.start.map(value)];
     this.view = View.whole();
     this.reset();
@@ -22,7 +23,8 @@ class State {
     this.given = withBits(this.given, signals, number);
     const changed = new Set(signals);
     for (const port of data.inputs) {
-      if (port.signals.some((signal) => changed.has(signal))) this.mistakes.delete(this.input(port).key);
+      if (port.signals.some((signal) => changed.has(signal)))
+        this.mistakes.delete(this.input(port).key);
     }
   }
 
@@ -39,7 +41,9 @@ class State {
       first: valueIn(this.start),
       get: () => valueIn(this.given),
       set: (number) => {
-        this.given = real ? withReal(this.given, signals[0], number) : withBits(this.given, signals, number.top);
+        this.given = real
+          ? withReal(this.given, signals[0], number)
+          : withBits(this.given, signals, number.top);
       },
     };
   }
@@ -89,12 +93,17 @@ class State {
 
   isEdited(signal) {
     const [now, before] = [this.circuit.unit(signal), this.original.unit(signal)];
-    return !now.bias.equals(before.bias) || now.weights.some((weight, n) => !weight.equals(before.weights[n]));
+    return (
+      !now.bias.equals(before.bias) ||
+      now.weights.some((weight, n) => !weight.equals(before.weights[n]))
+    );
   }
 
   /** The weights and biases that are no longer the file's. */
   edits() {
-    return this.unitSettings(this.unitSignals().filter((signal) => this.isEdited(signal))).filter(differs);
+    return this.unitSettings(this.unitSignals().filter((signal) => this.isEdited(signal))).filter(
+      differs,
+    );
   }
 }
 

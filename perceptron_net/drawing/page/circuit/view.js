@@ -16,7 +16,11 @@ class View {
   }
 
   opened(box) {
-    return new View(this, box, box.signals.map((signal) => this.signals[signal]));
+    return new View(
+      this,
+      box,
+      box.signals.map((signal) => this.signals[signal]),
+    );
   }
 
   /** The views from the whole circuit down to this one. */
@@ -26,10 +30,17 @@ class View {
 
   /** A signal's name. Within a part, that is the name which the drawing gives it. */
   label(signal) {
-    this.inputs ??= new Map(this.nodes("input").map((node) => [this.signals[node.signal], node.label]));
-    const prefix = this.path().slice(1).map(({ box }) => `${box.name}.`).join("");
+    this.inputs ??= new Map(
+      this.nodes("input").map((node) => [this.signals[node.signal], node.label]),
+    );
+    const prefix = this.path()
+      .slice(1)
+      .map(({ box }) => `${box.name}.`)
+      .join("");
     const whole = data.labels[signal];
-    return this.inputs.get(signal) ?? (whole.startsWith(prefix) ? whole.slice(prefix.length) : whole);
+    return (
+      this.inputs.get(signal) ?? (whole.startsWith(prefix) ? whole.slice(prefix.length) : whole)
+    );
   }
 
   /** The units that have equations: those drawn, or all of a part that has no drawing. */

@@ -10,12 +10,20 @@ class Viewport {
     onClick(byId("zoom-in"), () => this.zoom(this.scale * ZOOM_STEP));
     onClick(byId("zoom-out"), () => this.zoom(this.scale / ZOOM_STEP));
     onClick(byId("fit"), () => this.zoom(this.fitted()));
-    frame.addEventListener("wheel", (event) => {
-      if (!event.ctrlKey || !this.svg) return; // A pinch on a touchpad also comes this way.
-      event.preventDefault();
-      const { left, top } = frame.getBoundingClientRect();
-      this.zoom(this.scale * ZOOM_STEP ** -Math.sign(event.deltaY), event.clientX - left, event.clientY - top);
-    }, { passive: false });
+    frame.addEventListener(
+      "wheel",
+      (event) => {
+        if (!event.ctrlKey || !this.svg) return; // A pinch on a touchpad also comes this way.
+        event.preventDefault();
+        const { left, top } = frame.getBoundingClientRect();
+        this.zoom(
+          this.scale * ZOOM_STEP ** -Math.sign(event.deltaY),
+          event.clientX - left,
+          event.clientY - top,
+        );
+      },
+      { passive: false },
+    );
     this.allowDragging();
     addEventListener("resize", () => this.resize());
   }
@@ -26,7 +34,9 @@ class Viewport {
     for (const id of ["zoom-in", "zoom-out", "fit"]) byId(id).disabled = !svg;
     this.resize();
     this.frame.scrollTo(0, 0);
-    const nodes = [...this.frame.querySelectorAll(".unit, .box")].map((node) => node.getBoundingClientRect());
+    const nodes = [...this.frame.querySelectorAll(".unit, .box")].map((node) =>
+      node.getBoundingClientRect(),
+    );
     const [first] = nodes.sort((a, b) => a.left + a.top / 4 - (b.left + b.top / 4));
     const { top, right, height } = this.frame.getBoundingClientRect();
     if (first) this.frame.scrollTo(first.right - right + 20, first.top - top - height / 4);
@@ -42,13 +52,19 @@ class Viewport {
   resize() {
     const { frame, svg } = this;
     if (svg) {
-      const sizes = [...svg.querySelectorAll("text")].map((text) => Number(text.getAttribute("font-size")));
-      this.scale = this.chosen ?? Math.max(this.fitted(), SMALLEST_TEXT / Math.min(...new Set(sizes)));
+      const sizes = [...svg.querySelectorAll("text")].map((text) =>
+        Number(text.getAttribute("font-size")),
+      );
+      this.scale =
+        this.chosen ?? Math.max(this.fitted(), SMALLEST_TEXT / Math.min(...new Set(sizes)));
       svg.style.width = `${this.scale * svg.viewBox.baseVal.width}px`;
     }
-    const cropped = frame.scrollWidth > frame.clientWidth + 1 || frame.scrollHeight > frame.clientHeight + 1;
+    const cropped =
+      frame.scrollWidth > frame.clientWidth + 1 || frame.scrollHeight > frame.clientHeight + 1;
     frame.classList.toggle("cropped", cropped);
-    byId("cropped").textContent = cropped ? "The diagram goes on beyond this frame: drag it, or press Fit." : "";
+    byId("cropped").textContent = cropped
+      ? "The diagram goes on beyond this frame: drag it, or press Fit."
+      : "";
   }
 
   /** Change the scale, and keep one spot of the frame on the same part of the diagram. */
@@ -75,6 +91,8 @@ class Viewport {
       frame.setPointerCapture(pointerId);
       frame.scrollTo(grip.left + grip.x - x, grip.top + grip.y - y);
     });
-    frame.addEventListener("click", (event) => grip?.moved && event.stopPropagation(), { capture: true });
+    frame.addEventListener("click", (event) => grip?.moved && event.stopPropagation(), {
+      capture: true,
+    });
   }
 }

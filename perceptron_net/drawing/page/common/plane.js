@@ -1,6 +1,15 @@
 // A square plot with axes. A point is [x, y], and a line [a, b, c] is where a·x + b·y + c = 0.
 
-const LINE_COLOURS = ["#1d5fbf", "#1b7f4b", "#8e3bb0", "#b3261e", "#00798c", "#7a5c00", "#c2187a", "#1c2430"];
+const LINE_COLOURS = [
+  "#1d5fbf",
+  "#1b7f4b",
+  "#8e3bb0",
+  "#b3261e",
+  "#00798c",
+  "#7a5c00",
+  "#c2187a",
+  "#1c2430",
+];
 const PLOT = { left: 58, top: 8, side: 250, width: 322, height: 300 };
 
 const heightAt = ([a, b, c], [x, y]) => a * x + b * y + c;
@@ -13,7 +22,9 @@ function cut(polygon, line) {
     const [here, there] = [heightAt(line, point), heightAt(line, next)];
     if (here > 0) kept.push(point);
     if (here > 0 === there > 0) return;
-    const meeting = point.map((start, axis) => start + (next[axis] - start) * (here / (here - there)));
+    const meeting = point.map(
+      (start, axis) => start + (next[axis] - start) * (here / (here - there)),
+    );
     kept.push(meeting);
     meetings.push(meeting);
   });
@@ -31,7 +42,12 @@ class Plane {
   constructor(svg, axes) {
     Object.assign(this, { svg, axes });
     const [x, y] = axes;
-    this.corners = [[x.low, y.low], [x.high, y.low], [x.high, y.high], [x.low, y.high]];
+    this.corners = [
+      [x.low, y.low],
+      [x.high, y.low],
+      [x.high, y.high],
+      [x.low, y.high],
+    ];
     svg.setAttribute("viewBox", `0 0 ${PLOT.width} ${PLOT.height}`);
   }
 
@@ -42,15 +58,25 @@ class Plane {
 
   /** The point under the pointer, or the nearest one in the plot. */
   pointAt({ clientX, clientY }) {
-    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
+      this.svg.getScreenCTM().inverse(),
+    );
     const shares = [(x - PLOT.left) / PLOT.side, 1 - (y - PLOT.top) / PLOT.side];
-    return this.axes.map(({ low, high }, axis) => low + (high - low) * Math.min(Math.max(shares[axis], 0), 1));
+    return this.axes.map(
+      ({ low, high }, axis) => low + (high - low) * Math.min(Math.max(shares[axis], 0), 1),
+    );
   }
 
   /** One path through each list of points. */
   lines(lists, attributes, ending = "") {
     const through = (points) => `M${points.map((point) => this.pixel(point)).join("L")}${ending}`;
-    return makeShape("path", { d: lists.filter(({ length }) => length).map(through).join(""), ...attributes });
+    return makeShape("path", {
+      d: lists
+        .filter(({ length }) => length)
+        .map(through)
+        .join(""),
+      ...attributes,
+    });
   }
 
   area(polygons, attributes) {
@@ -64,7 +90,11 @@ class Plane {
     const [across, up] = this.axes.map(({ low, high }, axis) => line[axis] * (high - low));
     const tick = [across, -up].map((part) => (8 * part) / Math.hypot(across, up));
     const middle = ends[0].map((start, axis) => (start + ends[1][axis]) / 2);
-    return makeShape("path", { class: "boundary", d: `M${ends[0]}L${ends[1]}M${middle}l${tick}`, ...attributes });
+    return makeShape("path", {
+      class: "boundary",
+      d: `M${ends[0]}L${ends[1]}M${middle}l${tick}`,
+      ...attributes,
+    });
   }
 
   dot(point, r, attributes) {
@@ -86,7 +116,10 @@ class Plane {
       }),
       ...up.flatMap(([place, words]) => {
         const [, y] = this.pixel([0, place]);
-        return [grid(`M${left},${y}h${side}`), text(left - 5, y, words, { style: "text-anchor: end" })];
+        return [
+          grid(`M${left},${y}h${side}`),
+          text(left - 5, y, words, { style: "text-anchor: end" }),
+        ];
       }),
       this.area([this.corners], { class: "border" }),
       text(left + side / 2, top + side + 32, this.axes[0].name),
@@ -99,7 +132,9 @@ class Plane {
 function evenTicks({ low, high }) {
   const step = roundStep((high - low) / 6);
   const first = Math.ceil(low / step);
-  const places = Array.from({ length: 7 }, (_, n) => (first + n) * step).filter((place) => place <= high);
+  const places = Array.from({ length: 7 }, (_, n) => (first + n) * step).filter(
+    (place) => place <= high,
+  );
   return places.map((place) => {
     const number = Number(place.toPrecision(12));
     const spellings = [String(number), number.toExponential().replace("+", "")];

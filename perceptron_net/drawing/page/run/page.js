@@ -19,7 +19,8 @@ function goTo(wanted) {
   byId("position").setAttribute("aria-valuetext", byId("story").firstChild.textContent);
   // A button that was really disabled would drop the keyboard's focus.
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", position === 0);
-  for (const id of ["forward", "last"]) byId(id).setAttribute("aria-disabled", Boolean(moment.isResult));
+  for (const id of ["forward", "last"])
+    byId(id).setAttribute("aria-disabled", Boolean(moment.isResult));
   if (moment.isResult) setPlaying(false);
 }
 
@@ -62,7 +63,8 @@ onClick(byId("play"), () => {
 byId("position").addEventListener("input", ({ target }) => moveTo(Number(target.value)));
 addEventListener("keydown", ({ key, target, altKey, metaKey }) => {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  if (direction && !altKey && !metaKey && !target.matches("#run, #position, #scroller")) moveTo(neighbour(direction));
+  if (direction && !altKey && !metaKey && !target.matches("#run, #position, #scroller"))
+    moveTo(neighbour(direction));
 });
 byId("run").replaceChildren(...data.runs.map(({ name }) => make("option", {}, name)));
 byId("run").hidden = data.runs.length === 1;

@@ -6,16 +6,27 @@ function showStory(run, { step, before, isResult }) {
   const line = (text, attributes = {}) => make("p", attributes, text);
   const heading = (text) => line(make("b", {}, text));
   if (!step) {
-    const [title, text] = isResult ? ["Result", run.ending] : ["Start", "The weights before the first row. Press Next or Play."];
+    const [title, text] = isResult
+      ? ["Result", run.ending]
+      : ["Start", "The weights before the first row. Press Next or Play."];
     return byId("story").replaceChildren(heading(title), line(text));
   }
   const inputs = run.features.slice(0, MOST_TERMS).map((name, n) => `${name} = ${step.inputs[n]}`);
   byId("story").replaceChildren(
     heading(`Epoch ${counted(step.epoch)}, row ${counted(step.row)}`),
     line([...inputs, ...(run.features.length > MOST_TERMS ? ["…"] : [])].join(", ")),
-    ...step.sums.map((sum, n) => line(`Sum${forClass(run, n)}: ${arithmetic(run, step, before.numbers[n])}${sum}`, { class: "sum" })),
-    line(`It predicts ${step.prediction}, and the target is ${step.target}. ${verdict(step)}`, { class: step.right ? "" : "wrong" }),
-    ...(step.rowChanges ?? []).map((change, n) => change && line(`This row's coefficient${forClass(run, n)} changes by ${change}.`)),
+    ...step.sums.map((sum, n) =>
+      line(`Sum${forClass(run, n)}: ${arithmetic(run, step, before.numbers[n])}${sum}`, {
+        class: "sum",
+      }),
+    ),
+    line(`It predicts ${step.prediction}, and the target is ${step.target}. ${verdict(step)}`, {
+      class: step.right ? "" : "wrong",
+    }),
+    ...(step.rowChanges ?? []).map(
+      (change, n) =>
+        change && line(`This row's coefficient${forClass(run, n)} changes by ${change}.`),
+    ),
   );
 }
 
@@ -33,7 +44,9 @@ function arithmetic({ linear }, { inputs }, numbers) {
 
 function verdict({ right, updated, changes }) {
   if (updated) return right ? "The rule updates all the same." : "The rule updates.";
-  return changes?.flat().some(Boolean) ? "The penalty alone changes the weights." : "Nothing changes.";
+  return changes?.flat().some(Boolean)
+    ? "The penalty alone changes the weights."
+    : "Nothing changes.";
 }
 
 /** A line for each weight and bias. Under argmax, an update shows only the classes that it moves. */
@@ -46,9 +59,19 @@ function showWeights(run, { step, before, after }) {
       const change = step?.changes?.[sum][n] ?? "";
       const cells = [...(step ? [before.numbers[sum][n], change] : []), after.numbers[sum][n]];
       const title = make("th", { scope: "row" }, name + forClass(run, sum));
-      return make("tr", { class: change ? "changed" : "" }, title, ...cells.map((cell) => make("td", {}, cell)));
+      return make(
+        "tr",
+        { class: change ? "changed" : "" },
+        title,
+        ...cells.map((cell) => make("td", {}, cell)),
+      );
     }),
   );
-  const titles = (step ? ["before", "change", "after"] : ["value"]).map((title) => make("th", {}, title));
-  byId("weights").replaceChildren(make("thead", {}, make("tr", {}, make("th"), ...titles)), make("tbody", {}, ...lines));
+  const titles = (step ? ["before", "change", "after"] : ["value"]).map((title) =>
+    make("th", {}, title),
+  );
+  byId("weights").replaceChildren(
+    make("thead", {}, make("tr", {}, make("th"), ...titles)),
+    make("tbody", {}, ...lines),
+  );
 }
