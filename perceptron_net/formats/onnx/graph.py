@@ -38,6 +38,9 @@ _FOLDED = RESHAPING | {
 }  # fmt: skip
 QUANTISERS = ("BipolarQuant", "Quant", "IntQuant")
 OWN_DOMAIN, DECIMAL_SUMS = "perceptron_net", "DecimalSums"
+_ELEMENTWISE = frozenset((
+    "Add", "Div", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Mul", "Sub", "Where",
+))  # fmt: skip
 _ROUNDING = {"ROUND": np.round, "HALF_EVEN": np.round, "CEIL": np.ceil, "FLOOR": np.floor}
 # Before these versions, a comparison has no rule for its shape, and that of a pool counts a last
 # window which starts in the padding. Runtimes drop that window.
@@ -209,8 +212,8 @@ class _Folding:
         with blaming(node, self.at):
             attributes = {each.name: helper.get_attribute_value(each) for each in proto.attribute}
             node = replace(node, attributes=attributes)
-            if operator == "Reshape" and varying:
-                self._for_one_row(proto)
+            if self.rows > 1 and not folded:
+                self._for_one_row(proto, len(self.tensors[varying[0]][0]))
             results = self._infer(node)
             self._spend(sum(prod(shape) for shape, _ in results.values()))
             if folded:
@@ -261,11 +264,18 @@ class _Folding:
             raise FormatError(f"{what} is past the end of {quoted(name)}. Truncated?", self.at)
         return content[start:end]
 
-    def _for_one_row(self, reshape: onnx.NodeProto) -> None:
-        target = self.constants.get(reshape.input[1])
-        if self.rows > 1 and target is not None and target[:1].tolist() == [self.rows]:
-            reshape.input[1] += " for one row"
-            self._keep(reshape.input[1], np.array([1, *target[1:]]))
+    def _for_one_row(self, proto: onnx.NodeProto, rank: int) -> None:
+        """Cut down the constants into which an export has baked the size of its batch."""
+        for position, name in enumerate(proto.input):
+            if (value := self.constants.get(name)) is None:
+                continue
+            if proto.op_type in ("Reshape", "Expand") and value[:1].tolist() == [self.rows]:
+                value = np.array([1, *value[1:]])
+            elif proto.op_type in _ELEMENTWISE and value.ndim == rank > 1:
+                repeats = len(value) == self.rows and (value == value[0]).all()
+                value = value[:1] if repeats else value
+            proto.input[position] = f"{name} for {proto.output[0]}"
+            self._keep(proto.input[position], value)
 
     def _infer(self, node: Node) -> dict[str, tuple[Shape, np.dtype[Any]]]:
         """The shape and the type of each output."""

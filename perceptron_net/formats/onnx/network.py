@@ -129,6 +129,8 @@ class Network:
                 raise comparison.node.error("is used as a test for 0, which one unit cannot make.")
             bare = None if step.at in (low, high) else comparison.node
             total = comparison.sum if rising else comparison.sum.affine(-1)
+            if low == high:
+                total = Sum(offset=low)
             if name is None and comparison.node:
                 layer = self._layers.setdefault(comparison.node, f"h{len(self._layers) + 1}")
                 name = f"{layer}[{comparison.index}]"

@@ -44,8 +44,7 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
         net.units(bipolar), bipolar, location=at,
     )  # fmt: skip
     notes = [
-        f"{at}: where {sign} sees a sum of exactly 0, which no whole inputs are known to give, "
-        "the circuit takes it as positive."
+        f"{at}: {sign} is read as +1 where its sum is exactly 0. ONNX gives 0 there."
         for sign in net.unchecked
     ]
     return Specification(circuit, notes=(*graph.notes, *notes))

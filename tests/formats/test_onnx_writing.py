@@ -1,0 +1,96 @@
+"""Written ONNX models give in onnxruntime what their circuits give."""
+
+import random
+
+import numpy as np
+import pytest
+
+import perceptron_net as pn
+from perceptron_net.errors import FormatError
+from tests import oracle
+
+onnx = pytest.importorskip("onnx")
+onnxruntime = pytest.importorskip("onnxruntime")
+
+WEIGHTS = {"small": range(-3, 4), "decimal": [0.1, -0.3, 0.2], "huge": [2**30, -1, 1 - 2**55]}
+
+
+def assert_agrees(circuit, path, rows=None):
+    if rows is None:
+        shape = (500, len(circuit.input_names))
+        rows = np.random.default_rng(0).choice([-1 if circuit.bipolar else 0, 1], shape)
+    pn.save(circuit, path)
+    onnx.checker.check_model(path, full_check=True)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    rows = np.asarray(rows, np.float32)
+    (theirs,) = onnxruntime.InferenceSession(path, options).run(["y"], {"x": rows})
+    assert theirs.dtype == np.float32
+    assert np.array_equal(theirs, pn.evaluate(circuit, rows))
+    # Read back with real inputs, the model takes the same rows.
+    assert np.array_equal(pn.evaluate(path, rows) > 0, theirs > 0)
+
+
+def test_every_library_circuit(tmp_path):
+    for circuit in pn.library().values():
+        shape = (500, len(circuit.input_names))
+        rows = np.random.default_rng(0).integers(-9, 9, shape) / 10 if circuit.reals else None
+        assert_agrees(circuit, tmp_path / "c.onnx", rows)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_circuits(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(oracle, "random_weight", lambda rng, kind: rng.choice(WEIGHTS[kind]))
+    circuit = oracle.random_circuit(random.Random(seed), units=20)
+    assert_agrees(circuit, path := tmp_path / "c.onnx")
+    back = pn.load(path, input_bits="bipolar" if circuit.bipolar else "binary")
+    rows = np.random.default_rng(0).random((500, len(circuit.input_names))) < 0.5
+    assert np.array_equal(pn.evaluate(back, rows), pn.evaluate(circuit, rows))
+
+
+def comparator(width):
+    builder, places = pn.Builder(), [2**n for n in range(width)]
+    a, b = builder.input("a", width), builder.input("b", width)
+    builder.output(builder.unit("greater", {a: places, b: [-place for place in places]}))
+    return builder.build()
+
+
+@pytest.mark.parametrize(("width", "dtype"), [(23, "float32"), (25, "float64"), (62, "int64")])
+def test_the_narrowest_exact_type_is_chosen(width, dtype, tmp_path):
+    rows = np.random.default_rng(0).integers(0, 2, (500, 2 * width))
+    rows[:, width + 1 :] = rows[:, 1:width]  # Only the lowest bits differ.
+    assert_agrees(comparator(width), path := tmp_path / "c.onnx", rows)
+    (matrix,) = (each for each in onnx.load(path).graph.initializer if len(each.dims) == 2)
+    assert onnx.numpy_helper.to_array(matrix).dtype == dtype
+
+
+def test_sums_that_no_type_holds_are_refused(tmp_path):
+    with pytest.raises(FormatError, match="unit 'greater' needs 66 bits"):
+        pn.save(comparator(64), tmp_path / "c.onnx")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("signals", ["binary", "bipolar"])
+def test_real_inputs_tie_as_their_decimals_do(signals, tmp_path):
+    builder = pn.Builder(signals=signals)
+    a, b = builder.input("a", real=True), builder.input("b", real=True)
+    bit = builder.input("bit")
+    for tie in ("low", "high"):
+        builder.output(builder.unit(tie, {a: 0.1, b: -0.3, bit: 0.05}, bias=0.02, on_tie=tie))
+        builder.output(builder.unit(f"a_{tie}", {a: 1}, threshold=0.7, on_tie=tie))
+    builder.output(builder.unit("long", {a: 0.12345678901234568, b: -1 / 3, "high": 7}))
+    rng = np.random.default_rng(0)
+    reals = [rng.integers(-20, 20, (3000, 2)) / 10, rng.normal(size=(500, 2)) * 1e-20]
+    reals.append(np.nextafter(reals[0].astype(np.float32), np.float32(9)))
+    reals = np.concatenate(reals)
+    reals = reals[np.abs(reals).min(axis=1) != np.float32(1e-45)]
+    bits = rng.choice([-1 if signals == "bipolar" else 0, 1], len(reals))
+    assert_agrees(builder.build(), tmp_path / "c.onnx", np.column_stack([reals, bits]))
+
+
+def test_outputs_that_are_constants_or_inputs(tmp_path):
+    builder = pn.Builder()
+    builder.output(
+        "y", [1, builder.input("a"), 0, "a", builder.unit("never", {"a": 1}, bias=-1e30)]
+    )
+    assert_agrees(builder.build(), tmp_path / "c.onnx")
