@@ -12,6 +12,7 @@ from perceptron_net.tables.writing.keywords import VERILOG
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _TERMS_ON_A_LINE = 6
+_SELECTS = 4_000
 # Verilator gives these their built-in meaning even when they are escaped.
 _BUILT_IN = frozenset(("mailbox", "process", "semaphore", "std", "super", "this"))
 
@@ -40,6 +41,10 @@ def _lines(circuit: Circuit) -> Iterator[str]:
     inner = distinct_names([u.name for s, u in units.items() if s not in direct], _plain, taken)
     sums = distinct_names([f"{unit.name}_sum" for unit in circuit.units], _plain, taken)
     wires = iter(inner)
+    # Icarus takes time with the square of the selects from a bus, so a large circuit has one each.
+    selects = [bit for bit in inputs if bit.endswith("]")] if circuit.wires > _SELECTS else []
+    aliases = dict(zip(selects, distinct_names(selects, _plain, taken), strict=True))
+    inputs = [aliases.get(bit, bit) for bit in inputs]
     called = ["1'b0", "1'b1", *inputs, *(direct.get(signal) or next(wires) for signal in units)]
 
     yield "// Each unit is a weighted sum of bits, scaled to whole numbers, and a comparison."
@@ -52,6 +57,7 @@ def _lines(circuit: Circuit) -> Iterator[str]:
         for number, (name, port) in enumerate(named)
     )
     yield ");"
+    yield from (f"  wire {alias} = {bit};" for bit, alias in aliases.items())
     counts = Popcounts(called, taken)
     for (signal, unit), total in zip(units.items(), sums, strict=True):
         width, terms = _sum(unit, called, counts)

@@ -41,10 +41,9 @@ OWN_DOMAIN, DECIMAL_SUMS = "perceptron_net", "DecimalSums"
 _ELEMENTWISE = frozenset((
     "Add", "Div", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Mul", "Sub", "Where",
 ))  # fmt: skip
-_ROUNDING = {"ROUND": np.round, "HALF_EVEN": np.round, "CEIL": np.ceil, "FLOOR": np.floor}
-# Before these versions, a comparison has no rule for its shape, and that of a pool counts a last
-# window which starts in the padding. Runtimes drop that window.
-_INFERRED_SINCE = {"GreaterOrEqual": 16, "LessOrEqual": 16, "MaxPool": 22, "AveragePool": 22}
+_ROUNDING = {"ROUND": np.rint, "HALF_EVEN": np.rint, "CEIL": np.ceil, "FLOOR": np.floor}
+# These have no rule for their shape in some versions, so they borrow one.
+_SHAPED_AS = {"GreaterOrEqual": "Greater", "LessOrEqual": "Less", DECIMAL_SUMS: "Gemm"}
 _SHAPE_VALUES = 64  # A longer constant is not a shape or a list of axes.
 
 
@@ -286,9 +285,9 @@ class _Folding:
         if proto.op_type in QUANTISERS:
             shapes = [shape for shape, _ in given.values()]
             return {proto.output[0]: (np.broadcast_shapes(*shapes), given[proto.input[0]][1])}
-        if proto.op_type == DECIMAL_SUMS:
-            proto.op_type = "Gemm"
-        opset = max(node.opset, _INFERRED_SINCE.get(proto.op_type, 0))
+        proto.op_type = _SHAPED_AS.get(proto.op_type, proto.op_type)
+        # Earlier versions count a last window that starts in the padding. Runtimes drop it.
+        opset = max(node.opset, 22) if proto.op_type.endswith("Pool") else node.opset
         types = {
             name: helper.make_tensor_type_proto(helper.np_dtype_to_tensor_dtype(dtype), shape)
             for name, (shape, dtype) in given.items()

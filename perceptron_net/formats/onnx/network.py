@@ -159,24 +159,21 @@ class Network:
         return first_largest(len(scores), at_least, winner)
 
     def units(self, bipolar: bool) -> tuple[Unit, ...]:
-        """The finished units, with the tie rule that is usual for such signals wherever it fits."""
-        units, taken = [], set[str]()
-        for name, sources, weights, level, strict in self._units:
-            tie_high = bipolar
-            if min(sources, default=self.first_bit) >= self.first_bit:
-                whole = floor(level) + 1 if strict else ceil(level)
-                numbers, bias = tie_free(weights, whole, bipolar)
-            else:
-                tie_high, numbers, bias = not strict, weights, -level
-                if bipolar:  # A bit is (signal + 1) / 2.
-                    pairs = list(zip(sources, weights, strict=True))
-                    numbers = tuple(
-                        w if s < self.first_bit else simplest(Fraction(w, 2)) for s, w in pairs
-                    )
-                    bias += Fraction(sum(w for s, w in pairs if s >= self.first_bit), 2)
-            name = claim_name(name, taken)
-            units.append(Unit(name, sources, numbers, simplest(bias), tie_high, bipolar))
-        return tuple(units)
+        taken: set[str] = set()
+        return tuple(self._unit(claim_name(u.name, taken), u, bipolar) for u in self._units)
+
+    def _unit(self, name: str, unit: _Threshold, bipolar: bool) -> Unit:
+        _, sources, weights, level, strict = unit
+        if min(sources, default=self.first_bit) >= self.first_bit:
+            whole = floor(level) + 1 if strict else ceil(level)
+            return Unit(name, sources, *tie_free(weights, whole, bipolar), bipolar, bipolar)
+        # Beside real inputs, a bipolar unit reads a bit as (signal + 1) / 2.
+        halves = [
+            Fraction(weight, 2) if bipolar and source >= self.first_bit else 0
+            for source, weight in zip(sources, weights, strict=True)
+        ]
+        numbers = tuple([simplest(half) or w for half, w in zip(halves, weights, strict=True)])
+        return Unit(name, sources, numbers, simplest(sum(halves) - level), not strict, bipolar)
 
     def _fires(
         self, total: Sum, strict: bool, name: str, bare: Node | None = None, depth: int = 0
@@ -191,7 +188,12 @@ class Network:
         sources, weights, real = total.sources, total.weights, lowest < self.first_bit
         if bare and rational:
             self._refuse_zero(total, level, real, bare)
-        if real and len(sources) == 1 and abs(level) < 1e38 and float(np.float32(level)) == level:
+        if (
+            real
+            and len(sources) == 1
+            and -1e38 < level < 1e38
+            and float(np.float32(level)) == level
+        ):
             level = to_number(np.float32(level))  # The input stands for its shortest decimal too.
         if total.scale < 0:
             weights, level = tuple([-weight for weight in weights]), -level

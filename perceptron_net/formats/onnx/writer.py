@@ -77,6 +77,7 @@ class _Signals(_Nodes):
         return joined, {signal: column for column, signal in enumerate(order)}
 
     def add_block(self, units: Mapping[int, ExactUnit], real: bool, strict: bool) -> None:
+        dtype: type
         if real:
             dtype, rows = np.float64, [self._in_doubles(s, unit) for s, unit in units.items()]
         else:
