@@ -353,6 +353,7 @@ def test_external_data_is_read_only_from_beside_the_file(tmp_path):
     [
         lambda: Model(3, 4000, 4000)("Sign"),
         lambda: Model(32, 64, 64)("Conv", np.ones((32, 32, 3, 3)))("Sign"),
+        lambda: Model(1, 900, 900)("Conv", [[[[1.0]]]]).sign()("Conv", [[[[1.0]]]]).sign(),
         lambda: Model(1)("Expand", [10**6, 10**6])("Sign"),
         lambda: Model(1)("ConstantOfShape", on=[10**6, 10**6])("Add", "image"),
         lambda: Model(1, 900, 900)("MaxPool", kernel_shape=[400, 400]),

@@ -21,8 +21,6 @@ from perceptron_net import files, limits
 from perceptron_net.errors import FormatError, Location, PerceptronNetError, listed, quoted
 from perceptron_net.numeric.signs import Array
 
-ONNX_VALUES = 50_000_000
-
 Shape = tuple[int, ...]
 
 RESHAPING = frozenset((
@@ -38,6 +36,7 @@ _FOLDED = RESHAPING | {
 }  # fmt: skip
 QUANTISERS = ("BipolarQuant", "Quant", "IntQuant")
 OWN_DOMAIN, DECIMAL_SUMS = "perceptron_net", "DecimalSums"
+_WEIGHING = ("Conv", "Gemm", "MatMul", DECIMAL_SUMS)
 _ELEMENTWISE = frozenset((
     "Add", "Div", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Mul", "Sub", "Where",
 ))  # fmt: skip
@@ -166,7 +165,7 @@ class _Folding:
         self.constants: dict[str, Array] = {}
         self.nodes: list[Node] = []
         self.beside: dict[str, bytes] = {}
-        self.values = self.wires = 0
+        self.values = self.sums = self.wires = 0
 
         tensor = source.type.tensor_type
         sizes = [max(axis.dim_value, 0) for axis in tensor.shape.dim]
@@ -223,6 +222,8 @@ class _Folding:
             self.nodes.append(node := replace(node, shape=shape, dtype=dtype))
             self.wires += self._wires(node)
         limits.require(prod(shape), limits.UNITS, f"values from {node}", self.at)
+        self.sums += prod(shape) if operator in _WEIGHING else 0
+        limits.require(self.sums, limits.UNITS, f"units by {node}", self.at)
         limits.require(self.wires, limits.WIRES, f"wires by {node}", self.at)
 
     def _keep(self, name: str, value: Array) -> None:
@@ -230,7 +231,7 @@ class _Folding:
 
     def _spend(self, values: int) -> None:
         self.values += values
-        limits.require(self.values, ONNX_VALUES, "values in the model's tensors", self.at)
+        limits.require(self.values, limits.ONNX_VALUES, "values in the model's tensors", self.at)
 
     def _array(self, tensor: onnx.TensorProto) -> Array:
         with blaming(f"tensor {quoted(tensor.name)}", self.at):
@@ -329,7 +330,7 @@ class _Folding:
         operator, names, size = node.proto.op_type, node.proto.input, prod(node.shape)
         if operator in ("MaxPool", "AveragePool"):
             return size * int(prod(node.attributes["kernel_shape"]))
-        if operator not in ("Conv", "Gemm", "MatMul", DECIMAL_SUMS) or not size:
+        if operator not in _WEIGHING or not size:
             return 0
         on_left = names[0] in self.constants
         if (weights := self.constants.get(names[not on_left])) is None:

@@ -15,7 +15,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.ties import sums_around
 from perceptron_net.errors import Location, option
-from perceptron_net.formats.onnx.graph import ONNX_VALUES, Node
+from perceptron_net.formats.onnx.graph import Node
 from perceptron_net.formats.onnx.sums import Sum, combination, lead
 from perceptron_net.numeric.exact import Number, simplest, to_number
 
@@ -109,7 +109,7 @@ class Network:
     def spend(self, terms: int) -> None:
         """Count terms that the shapes of the tensors did not foretell."""
         self._terms += terms
-        limits.require(self._terms, ONNX_VALUES, "terms in sums of sums", self.at)
+        limits.require(self._terms, limits.ONNX_VALUES, "terms in sums of sums", self.at)
 
     def curve(self, curve: Curve) -> Sum:
         self._curves.append(curve)
