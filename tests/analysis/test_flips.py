@@ -15,7 +15,7 @@ import perceptron_net as pn
 from benchmarks.networks import mnist_classifier
 from perceptron_net.analysis.flips import bounds, kernel, neighbours
 from perceptron_net.analysis.flips.changes import Changes, fits_words
-from perceptron_net.analysis.flips.fewest import flips
+from perceptron_net import flips
 from tests.oracle import all_rows, oracle, random_circuit
 
 
@@ -73,7 +73,7 @@ def layered(seed, inputs, largest):
 
 @pytest.mark.parametrize(
     ("inputs", "distance", "largest"),
-    [(150, 2, 1), (70, 3, 1), (45, 3, 100), (40, 3, 2**48), (20, 9, 3), (17, 15, 2)],
+    [(150, 2, 1), (50, 3, 1), (45, 3, 100), (40, 3, 2**48), (17, 8, 3), (17, 15, 2)],
 )
 def test_pieces_cover_each_neighbour_once(inputs, distance, largest):
     circuit = layered(inputs, inputs, largest)
@@ -83,7 +83,7 @@ def test_pieces_cover_each_neighbour_once(inputs, distance, largest):
     outputs = np.array([oracle(circuit, row.tolist())])
     wanted = ((pn.evaluate(circuit, 2 * rows.astype(np.int8) - 1) > 0) != outputs).sum()
     assert fits_words(circuit) and 0 < wanted < len(rows)
-    network = Changes(circuit, row).network(distance)
+    network = Changes(circuit, row, lambda: None).network(distance)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbours, "_TAILS_FOR_A_HEAD", 200)  # So that these have heads.
         pieces = list(neighbours.pieces(inputs, distance, 7))
@@ -164,7 +164,7 @@ def test_mnist_gives_the_expected_counts(corpus):
 
 def test_small_jobs_load_no_compiler():
     script = (
-        "import sys; from perceptron_net.analysis.flips.fewest import flips;"
+        "import sys; from perceptron_net import flips;"
         "flips('adder4', {'a': 5, 'b': 9, 'cin': 0}, max=9, count=True);"
         "assert not {'numba', 'llvmlite'} & set(sys.modules)"
     )

@@ -40,3 +40,10 @@ def test_solve_takes_inner_units():
     inner = circuit.units[0].name
     assert pn.solve(circuit, {inner: 0}).inputs == {"x1": 1, "x2": 1}
     assert pn.solve(circuit, {inner: 0, "y": 1}).solvable is False
+
+
+def test_solve_prints_a_wide_bus_in_hex_that_simulate_takes(pnet):
+    pn.save(pn.from_layers([[[1] * 100]], [[-99]]), "all.yaml")
+    answer = pnet("solve", "all.yaml", "y=1").stdout.strip()
+    assert answer == "x=0x" + "f" * 25
+    assert pnet("simulate", "all.yaml", answer).stdout == "y = 1\n"

@@ -35,7 +35,7 @@ from perceptron_net.verification.search import output_bits
 _LOCAL_PIECE, _REMOTE_PIECE = 0.05, 0.3
 _LOADING_THE_KERNEL = 1.0
 _PRUNING = (2e-3, 4e-5, 5e-8)  # For a row: at once, for each level and for each wire.
-_SHORT_SEARCH, _LONG_SEARCH = 0.1, 2.0
+_SHORT_SEARCH, _LONG_SEARCH, _ALL_SEARCHES = 0.1, 2.0, 20.0
 _SAT_FOR_A_CELL = 4e-5
 _FEWEST_STEPS = 40
 _KERNEL_SPEEDUP = 100  # Over rows that are written out.
@@ -124,8 +124,7 @@ class Narrowing:
 
     def _prune(self, bounds: Bounds) -> Changes:
         """Raise the lower bound past the distances at which no output can be reached."""
-        self.clock.check()
-        changes = Changes(self.circuit, bounds.row)
+        changes = Changes(self.circuit, bounds.row, self.clock.check)
         bounds.at_least = changes.lower_bound(bounds.at_least)
         return changes
 
@@ -160,13 +159,13 @@ class Narrowing:
         yield from run_all(work, parts, jobs=jobs, executor=executor, waiting=self.clock.check)
 
     def _search_all(self, rows: Sequence[Bounds], seconds: float, attempt: int) -> None:
-        """Give each open row so long, or less if there are many."""
+        """Give each open row so long, or less if there are many. Of thousands, only the first."""
         rows = [bounds for bounds in rows if not bounds.settled]
-        for bounds in rows:
-            share = min(seconds, 5 * seconds / len(rows))
-            steps = max(int(share / self.step_seconds), _FEWEST_STEPS)
-            # SAT goes first, since it may prove its example the best.
-            if estimated_cells(self.circuit) * _SAT_FOR_A_CELL < max(share, _SHORT_SEARCH):
+        share = min(seconds, 5 * seconds / max(len(rows), 1))
+        steps = max(int(share / self.step_seconds), _FEWEST_STEPS)
+        by_sat = estimated_cells(self.circuit) * _SAT_FOR_A_CELL < max(share, _SHORT_SEARCH)
+        for bounds in rows[: 1 + int(_ALL_SEARCHES / (steps * self.step_seconds))]:
+            if by_sat:  # It goes first, since it may prove its example the best.
                 self._ask_sat(bounds)
             if not bounds.settled:
                 self._walk(bounds, steps, np.random.default_rng([self.seed, attempt]))

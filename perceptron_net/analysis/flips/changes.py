@@ -6,8 +6,9 @@ last one, the *goal*, changes with any output.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +44,9 @@ class ChangeNetwork(NamedTuple):
 class _Wires:
     """The exact form as arrays, with units in order of level and then the goal.
 
-    `signals` has the circuit's number for each signal. A unit's wires come heaviest first.
+    A unit's wires come heaviest first.
     """
 
-    signals: Array
     levels: list[tuple[int, int]]
     starts: Array
     readers: Array
@@ -73,7 +73,7 @@ def _wires(circuit: Circuit) -> _Wires:
     order = order[np.argsort(readers[order], kind="stable")]
     edges = [*np.flatnonzero(np.diff(level[signals[inputs:]], prepend=0)), len(units), len(lengths)]
     return _Wires(
-        signals, list(pairwise(edges)), np.cumsum([0, *lengths]), readers, sources[order],
+        list(pairwise(edges)), np.cumsum([0, *lengths]), readers, sources[order],
         weights[order], np.array([*(unit.threshold for unit in units), 1], dtype),
     )  # fmt: skip
 
@@ -84,14 +84,15 @@ def fits_words(circuit: Circuit) -> bool:
 
 
 class Changes:
-    """The pushes and needs of a circuit on a row of bits."""
+    """The pushes and needs of a circuit on a row of bits. `check` may raise to give up."""
 
-    def __init__(self, circuit: Circuit, row: Array) -> None:
+    def __init__(self, circuit: Circuit, row: Array, check: Callable[[], None]) -> None:
+        self.check = check
         self.wires = wires = _wires(circuit)
         self.inputs = len(row)
         high = np.concatenate([row, np.zeros(len(wires.thresholds), row.dtype)]).astype(bool)
         excess = -wires.thresholds
-        for units, part in self._levels()[:-1]:
+        for units, part in islice(self._levels(), len(wires.levels) - 1):
             terms = wires.weights[part] * high[wires.sources[part]]
             np.add.at(excess, wires.readers[part], terms)
             high[self.inputs :][units] = excess[units] >= 0
@@ -101,10 +102,11 @@ class Changes:
         rising[wires.starts[-2] :] = True  # An output moves the goal whichever way it changes.
         self.pushes = np.where(rising, wires.weights, -wires.weights)
 
-    def _levels(self) -> list[tuple[slice, slice]]:
+    def _levels(self) -> Iterator[tuple[slice, slice]]:
         """The units of each level, and their wires."""
-        starts = self.wires.starts
-        return [(slice(a, b), slice(starts[a], starts[b])) for a, b in self.wires.levels]
+        for first, end in self.wires.levels:
+            self.check()
+            yield slice(first, end), slice(self.wires.starts[first], self.wires.starts[end])
 
     def changeable(self, distance: int) -> Array:
         """A mask of signals that holds all which so many flips can change."""

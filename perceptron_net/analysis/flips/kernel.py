@@ -135,7 +135,7 @@ def _flip_tails(memory: _Memory, tail: Array) -> int:
             member = memory.tails[lane, place] = tail[place]
             if planes[member] == _NEVER:
                 planes[member] = unused
-                for word in range(0, _SLOT, WORDS):
+                for word in range(0, 2 * _PLANE, WORDS):
                     store(words, unused + word, load(words, word))
                 unused += _SLOT
             words[planes[member] + (lane >> 6)] ^= 1 << (lane & 63)
@@ -264,7 +264,7 @@ def _add_and_compare(
             digit = load(words, column[0] + word)
             for pair in range(carried):
                 a = load(words, column[2 * pair + 1] + word)
-                digit, carry = full_add(digit, a, load(words, column[2 * pair + 2] + word))
+                digit, carry = full_add(a, load(words, column[2 * pair + 2] + word), digit)
                 store(words, carries + pair * _SLOT + word, carry)
             # Whether the sum's places so far reach the need's.
             lower = load(words, (slot if place else _ALWAYS) + word)
