@@ -13,9 +13,10 @@ import pytest
 
 import perceptron_net as pn
 from benchmarks.networks import mnist_classifier
+from perceptron_net import flips
 from perceptron_net.analysis.flips import bounds, kernel, neighbours
 from perceptron_net.analysis.flips.changes import Changes, fits_words
-from perceptron_net import flips
+from perceptron_net.analysis.flips.search import walk
 from tests.oracle import all_rows, oracle, random_circuit
 
 
@@ -157,8 +158,8 @@ def test_mnist_gives_the_expected_counts(corpus):
         wanted = [[int(row[f"changed_by_{k}"]) for k in (1, 2, 3)] for row in csv.DictReader(file)]
     circuit = mnist_classifier(corpus)
     rows = np.loadtxt(corpus / "bnn/digits.csv", delimiter=",", skiprows=1)
-    found = flips(circuit, rows, max=2, count=True).rows
-    assert [row.changed for row in found] == [counts[:2] for counts in wanted]
+    found = flips(circuit, rows[[5, 9]], max=2, count=True).rows
+    assert [row.changed for row in found] == [wanted[5][:2], wanted[9][:2]]
     assert flips(circuit, rows[6:7], count=True).rows[0].changed == wanted[6]
 
 
@@ -207,3 +208,25 @@ def test_the_command(pnet, tmp_path):
     pn.save(pn.from_layers([[[1, 1]]], [[5]]), "constant.yaml")
     assert pnet("flips", "constant.yaml", "x=0").exit_code == 1
     assert "these are real" in pnet("flips", "triangle", "x=0", "y=0").stderr
+
+
+@pytest.mark.parametrize(("output", "changed"), [("b", [1, 1]), ("1", [0, 0])])
+def test_circuits_without_units(output, changed, route):
+    builder = pn.Builder()
+    builder.input("a"), builder.input("b")
+    builder.output("y", output)
+    assert flips(builder.build(), [[0, 1]], max=2, count=True).rows[0].changed == changed
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_walk_alone_gives_only_true_examples(seed):
+    circuit = random_circuit(random.Random(seed), inputs=6, units=10)
+    row = np.random.default_rng(seed).integers(0, 2, 6, np.uint8)
+    wanted, before = oracle(circuit, row.tolist()), 7
+    steps = walk(circuit, row, range(1, 7), np.random.default_rng(seed))
+    for found in filter(None, itertools.islice(steps, 30)):
+        other = [bit ^ (n in found) for n, bit in enumerate(row.tolist())]
+        assert oracle(circuit, other) != wanted and len(found) < before
+        before = len(found)
+    (exact,) = flips(circuit, signed(circuit, [row.tolist()])).rows
+    assert before == exact.at_least

@@ -194,7 +194,7 @@ class Narrowing:
         other = bounds.row.copy()
         other[list(example)] ^= 1
         before, after = (output_bits(self.circuit, row.tolist()) for row in (bounds.row, other))
-        outputs = np.flatnonzero(np.not_equal(before, after)).tolist()
+        outputs = [position for position, bit in enumerate(after) if bit != before[position]]
         if not outputs or len(example) < bounds.at_least:
             raise RuntimeError("an example did not survive simulation; please report this bug")
         bounds.example, bounds.outputs = example, outputs

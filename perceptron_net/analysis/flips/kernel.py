@@ -6,7 +6,7 @@ pushes are added up with full adders, one binary place after another.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core import event
@@ -179,7 +179,7 @@ def _propagate(
 ) -> int:
     """The goal's plane for one head. Only the first `width` words of planes are worked out."""
     planes, terms, sizes = memory.planes, memory.terms, memory.sizes
-    inputs, free, retired, plane = network.dense.shape[1], 0, 0, np.int64(_NEVER)
+    inputs, free, retired, plane = network.dense.shape[1], 0, 0, _NEVER
     for unit in range(len(network.needs)):
         need, count = network.needs[unit], np.uint64(0)
         # Unsigned positions spare numba a test for negative ones. A branch here would be a guess.
@@ -188,7 +188,7 @@ def _propagate(
             terms[count], sizes[count] = source, push
             count += np.uint64(source > _ALWAYS)
             need -= push * (source == _ALWAYS)
-        length = np.int64(count)
+        length: Any = np.int64(count)
         wide = network.wide[unit]
         if wide >= 0:
             need -= memory.digits[wide, 0]

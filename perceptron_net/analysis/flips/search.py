@@ -67,6 +67,7 @@ def _move(flipped: Array, gains: Array, stride: int, cap: int) -> None:
     flipped[best] = True
 
 
+@np.errstate(all="ignore")  # In a deep circuit it can overflow, and is then only a poor guide.
 def _gradient(circuit: Circuit, values: Array, aims: Array, steepness: Array) -> Array:
     """How much raising each input bit helps each walker's aim."""
     gradient = np.zeros(values.shape, np.float32)
@@ -74,7 +75,7 @@ def _gradient(circuit: Circuit, values: Array, aims: Array, steepness: Array) ->
     for block, weights, biases in reversed(_scaled_blocks(circuit)):
         distances = steepness * (values[:, block.reads].astype(np.float32) @ weights + biases)
         gradient[:, block.reads] += gradient[:, block.writes] / (1 + distances**2) @ weights.T
-    return gradient[:, FIRST_INPUT : circuit.first_unit]
+    return np.nan_to_num(gradient[:, FIRST_INPUT : circuit.first_unit]).clip(-1e30, 1e30)
 
 
 @per_circuit
@@ -86,5 +87,6 @@ def _scaled_blocks(circuit: Circuit) -> list[tuple[Block, Array, Array]]:
         weights, biases = block.planes.rounded
         biases = biases + (1 / (2 * np.maximum(block.planes.reach, 1))).astype(np.float64)
         lengths = np.maximum(np.linalg.norm(weights, axis=0), 1e-6)
-        scaled.append((block, np.float32(weights / lengths), np.float32(biases / lengths)))
+        weights, biases = (weights / lengths).astype(np.float32), biases / lengths
+        scaled.append((block, weights, biases.astype(np.float32)))
     return scaled
