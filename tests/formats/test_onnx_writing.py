@@ -1,6 +1,7 @@
 """Written ONNX models give in onnxruntime what their circuits give."""
 
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -48,8 +49,8 @@ def test_random_circuits(seed, tmp_path, monkeypatch):
     assert np.array_equal(pn.evaluate(back, rows), pn.evaluate(circuit, rows))
 
 
-def comparator(width):
-    builder, places = pn.Builder(), [2**n for n in range(width)]
+def comparator(width, scale=1):
+    builder, places = pn.Builder(), [scale * 2**n for n in range(width)]
     a, b = builder.input("a", width), builder.input("b", width)
     builder.output(builder.unit("greater", {a: places, b: [-place for place in places]}))
     return builder.build()
@@ -64,9 +65,19 @@ def test_the_narrowest_exact_type_is_chosen(width, dtype, tmp_path):
     assert onnx.numpy_helper.to_array(matrix).dtype == dtype
 
 
+@pytest.mark.parametrize("width", [64, 93])
+def test_long_fractions_are_summed_in_halves(width, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = np.tile(rng.integers(0, 2, (500, width)), 2)
+    rows[np.arange(500), rng.integers(0, width, 500)] ^= rng.integers(0, 2, 500)
+    assert_agrees(comparator(width, Fraction(1, 10**20)), tmp_path / "c.onnx", rows)
+
+
 def test_sums_that_no_type_holds_are_refused(tmp_path):
     with pytest.raises(FormatError, match="unit 'greater' needs 66 bits"):
         pn.save(comparator(64), tmp_path / "c.onnx")
+    with pytest.raises(FormatError, match="needs 102 bits"):
+        pn.save(comparator(100, Fraction(1, 3)), tmp_path / "c.onnx")
     assert not list(tmp_path.iterdir())
 
 

@@ -15,6 +15,8 @@ from perceptron_net.circuit.model import FIRST_INPUT, HIGH, LOW, Circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.errors import FormatError, quoted
 from perceptron_net.formats.onnx.graph import DECIMAL_SUMS, OWN_DOMAIN
+from perceptron_net.numeric.exact import common_denominator
+from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.arrays import dense_runs
 
 _OPSET, _IR_VERSION = 13, 8  # Old enough for any runtime since 2021.
@@ -30,7 +32,7 @@ class _Nodes:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def add(self, operator: str, *operands: str | np.ndarray, **attributes: Any) -> str:
+    def add(self, operator: str, *operands: str | Array, **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in operands]
         name = f"{operator.lower()}{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
@@ -39,7 +41,7 @@ class _Nodes:
     def cast(self, name: str, dtype: type) -> str:
         return self.add("Cast", name, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
-    def _constant(self, value: np.ndarray) -> str:
+    def _constant(self, value: Array) -> str:
         self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
         return self.constants[-1].name
 
@@ -77,35 +79,52 @@ class _Signals(_Nodes):
         return joined, {signal: column for column, signal in enumerate(order)}
 
     def add_block(self, units: Mapping[int, ExactUnit], real: bool, strict: bool) -> None:
-        dtype: type
-        if real:
-            dtype, rows = np.float64, [self._in_doubles(s, unit) for s, unit in units.items()]
-        else:
-            dtype = _TYPES[max(self._narrowest(s, unit) for s, unit in units.items())][0]
-            rows = [[*unit.weights, _reachable(unit)] for unit in units.values()]
+        reach = max(map(_reach, units.values()))
+        fitting = [dtype for dtype, largest in _TYPES if reach <= largest]
+        dtype = fitting[0] if fitting and not real else np.float64
         # Even a constant reads a column, since that gives it a value for each row.
         sources = [source for unit in units.values() for source in unit.sources] or [FIRST_INPUT]
         values, row_of = self.gather(sources, dtype)
-        self.bytes += len(row_of) * len(units) * np.dtype(dtype).itemsize
-        limits.require(self.bytes, limits.FILE_BYTES, "bytes of weights", self.circuit.location)
-        matrix = np.zeros((len(row_of), len(units)), dtype)
-        for column, (unit, row) in enumerate(zip(units.values(), rows, strict=True)):
-            matrix[[row_of[source] for source in unit.sources], column] = row[:-1]
-        thresholds = np.array([row[-1] for row in rows], dtype)
+
+        def arrays(rows: Sequence[Sequence[float]]) -> tuple[Array, Array]:
+            """The matrix and the thresholds, from each unit's weights followed by its threshold."""
+            self.bytes += len(row_of) * len(units) * np.dtype(dtype).itemsize
+            limits.require(self.bytes, limits.FILE_BYTES, "bytes of weights", self.circuit.location)
+            matrix = np.zeros((len(row_of), len(units)), dtype)
+            for column, (unit, row) in enumerate(zip(units.values(), rows, strict=True)):
+                matrix[[row_of[source] for source in unit.sources], column] = row[:-1]
+            return matrix, np.array([row[-1] for row in rows], dtype)
+
+        add = self.add
         if real:
-            sums = self.add(DECIMAL_SUMS, values, matrix, -thresholds, domain=OWN_DOMAIN)
-            bits = self.add("Greater" if strict else "GreaterOrEqual", sums, np.zeros(()))
+            matrix, thresholds = arrays([self._in_doubles(*item) for item in units.items()])
+            sums = add(DECIMAL_SUMS, values, matrix, -thresholds, domain=OWN_DOMAIN)
+            bits = add("Greater" if strict else "GreaterOrEqual", sums, np.zeros(()))
+        elif fitting:
+            matrix, thresholds = arrays(list(map(_numbers, units.values())))
+            bits = add("GreaterOrEqual", add("MatMul", values, matrix), thresholds)
         else:
-            bits = self.add("GreaterOrEqual", self.add("MatMul", values, matrix), thresholds)
+            halves = zip(*(self._in_halves(*item) for item in units.items()), strict=True)
+            (high, top), (low, bottom) = map(arrays, halves)
+            ahead = add("Sub", add("MatMul", values, high), top)
+            bits = add("GreaterOrEqual", ahead, add("Sub", bottom, add("MatMul", values, low)))
         self.columns.update({signal: (bits, column) for column, signal in enumerate(units)})
         self.widths[bits] = len(units)
 
-    def _narrowest(self, signal: int, unit: ExactUnit) -> int:
-        reach = sum(map(abs, unit.weights)) + 1
-        for position, (_, largest) in enumerate(_TYPES):
-            if reach <= largest:
-                return position
-        raise self._too_wide(signal, reach.bit_length() + 1, "ONNX's widest number has 64")
+    def _in_halves(self, signal: int, unit: ExactUnit) -> tuple[list[int], list[int]]:
+        """The high and the low digits of a unit's numbers, which doubles can each sum exactly.
+
+        Training in floats leaves decimals of 17 digits, which pass 64 bits once they are whole.
+        """
+        numbers, reach = _numbers(unit), _reach(unit)
+        base = 1 << 52 - len(numbers).bit_length()
+        fractional = False
+        if signal >= self.circuit.first_unit:
+            written = self.circuit.units[signal - self.circuit.first_unit]
+            fractional = common_denominator([*written.weights, written.bias]) > 1
+        if reach > (base << 51 if fractional else _TYPES[-1][1]):
+            raise self._too_wide(signal, reach.bit_length() + 1, "ONNX's widest number has 64")
+        return [n - n % base for n in numbers], [n % base for n in numbers]
 
     def _in_doubles(self, signal: int, unit: ExactUnit) -> list[float]:
         sizes = list(map(abs, unit.weights))
@@ -124,10 +143,15 @@ class _Signals(_Nodes):
         )
 
 
-def _reachable(unit: ExactUnit) -> int:
-    """The threshold, brought within the range of the sum."""
-    size = sum(map(abs, unit.weights))
-    return min(max(unit.threshold, -size), size + 1)
+def _reach(unit: ExactUnit) -> int:
+    """A size past that of any sum."""
+    return sum(map(abs, unit.weights)) + 1
+
+
+def _numbers(unit: ExactUnit) -> list[int]:
+    """The weights, and then the threshold, brought within the reach of the sum."""
+    reach = _reach(unit)
+    return [*unit.weights, min(max(unit.threshold, -reach), reach)]
 
 
 def write(circuit: Circuit) -> bytes:
