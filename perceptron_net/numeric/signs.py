@@ -97,19 +97,29 @@ def _whole_product(rows: Array, planes: Planes, bits: bool) -> tuple[Array, Arra
     if planes.swing >> 53 or not (bits or (rows.size and rows.dtype.kind in "biuf")):
         return None
     if bits:
-        span = 1 if rows.dtype.kind in "bu" else 2
+        span: int | None = 1 if rows.dtype.kind in "bu" else 2
     else:
-        low, high = min(float(rows.min()), 0), max(float(rows.max()), 0)
-        if rows.dtype.kind == "f":
-            # Past this, a whole float need not be its own shortest decimal.
-            held = high - low <= 1 << min(np.finfo(rows.dtype).nmant + 1, 53)
-            if not (held and (np.rint(rows) == rows).all()):
-                return None
-        span = max(int(high - low), 1)
+        rows, span = _small_wholes(rows)
+    if span is None:
+        return None
     if (largest := span * max(planes.swing, 1)) >> 53:
         return None
     weights, biases = planes.in_float64 if largest >> 24 else planes.in_float32
     return rows.astype(weights.dtype, copy=False) @ weights, biases
+
+
+@np.errstate(all="ignore")
+def _small_wholes(rows: Array) -> tuple[Array, int | None]:
+    """The rows in float32, and how far they range with 0; None unless all are small and whole."""
+    floating = rows.dtype.kind == "f"
+    if floating and (rows[0] % 1).any():  # The first row tells most floats apart.
+        return rows, None
+    single = np.rint(rows, dtype=np.float32) if floating else rows.astype(np.float32)
+    narrow = rows if rows.itemsize < 4 and not floating else single
+    span = max(float(narrow.max()), 1) - min(float(narrow.min()), 0)
+    # Past this, a whole float need not be its own shortest decimal.
+    small = span < 2 << (10 if rows.dtype == np.float16 else 23)
+    return single, int(span) if small and (not floating or (single == rows).all()) else None
 
 
 def _rounded_signs(rows: Array, planes: Planes, bits: bool) -> Array:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # A block's matrix may hold this many entries for each real wire. Beyond that, the zeros cost
 # more than another product would.
 _SPARSEST = 24
-_VALUES_AT_ONCE = 1 << 21
+_VALUES_AT_ONCE = 1 << 20
 _POPCOUNT_FAN_IN = 8
 
 
@@ -49,7 +49,7 @@ def run_arrays(circuit: Circuit, rows: Array, *, popcount: bool = False) -> Arra
     """Boolean (n, outputs) for (n, inputs) rows in which bits are 0 and 1."""
     plan = popcount_plan(circuit) if popcount else product_plan(circuit)
     result = np.empty((len(rows), len(plan.outputs)), bool)
-    step = max(16, _VALUES_AT_ONCE // len(circuit.names))
+    step = max(16, _VALUES_AT_ONCE * (2 if popcount else 1) // len(circuit.names))
     step = -(-len(rows) // max(1, round(len(rows) / step))) or 1  # No short chunk at the end.
     for start in range(0, len(rows), step):
         values = signal_values(circuit, plan, rows[start : start + step])

@@ -26,7 +26,7 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
-from perceptron_net.simulation.engines import costs, estimated_cells, takes_threads
+from perceptron_net.simulation.engines import costs, estimated_cells, quickest, takes_threads
 from perceptron_net.simulation.evaluation import engine_for, prepare, run_bits
 from perceptron_net.verification.clock import Clock
 from perceptron_net.verification.search import output_bits
@@ -74,7 +74,7 @@ class Narrowing:
         self.row_seconds = 1e-7 + costs(circuit)["array"].row
         self.pruning_seconds = float(np.dot(_PRUNING, (1, depth, circuit.wires)))
         self.step_seconds = 6e-4 + 4e-5 * depth + 3 * WALKERS * self.row_seconds
-        self.seconds_as_rows = 0.0
+        self.rows_so_far = 0
 
     def run(self, rows: Sequence[Bounds], farthest: int | None, counting: bool) -> None:
         """Go out a distance at a time, so that a hard row leaves the others their turn."""
@@ -100,7 +100,7 @@ class Narrowing:
             for bounds in rows:
                 self._prune(bounds)
             self._search_all(rows, min(patience, _LONG_SEARCH), distance)
-        self.seconds_as_rows += seconds * len(rows)
+        self.rows_so_far += min(total, 10**30) * len(rows)
         for number, bounds in enumerate(rows):
             if bounds.at_least > distance or (bounds.settled and not counting):
                 continue
@@ -134,7 +134,7 @@ class Narrowing:
         self.clock.check()
         circuit = self.circuit
         work: Callable[[Piece], Tally]
-        if changes and self.seconds_as_rows > _LOADING_THE_KERNEL and fits_words(circuit):
+        if changes and self._kernel_pays() and fits_words(circuit):
             from perceptron_net.analysis.flips import kernel  # This loads numba.
 
             network = changes.network(distance)
@@ -157,6 +157,12 @@ class Narrowing:
         heads = 1 + int((_LOCAL_PIECE if executor is None else _REMOTE_PIECE) / head_seconds)
         parts, jobs = pieces(self.inputs, distance, heads), self.jobs if threads and changes else 1
         yield from run_all(work, parts, jobs=jobs, executor=executor, waiting=self.clock.check)
+
+    def _kernel_pays(self) -> bool:
+        """Whether the best evaluator would by now be slower than loading the kernel."""
+        known, rows = costs(self.circuit), self.rows_so_far
+        best = known[quickest(self.circuit, rows, among=("array", "popcount", "interpreted"))]
+        return best.setup + rows * (best.row + 1e-7 + 2e-10 * self.inputs) > _LOADING_THE_KERNEL
 
     def _search_all(self, rows: Sequence[Bounds], seconds: float, attempt: int) -> None:
         """Give each open row so long, or less if there are many. Of thousands, only the first."""
