@@ -121,7 +121,6 @@ def stubborn():
 
 def test_a_timeout_leaves_both_bounds():
     circuit, row = stubborn()
-    flips(circuit, [row], max=3, count=True)  # Compiles the kernel.
     start = time.monotonic()
     result = flips(circuit, [row], timeout=1.5)
     assert time.monotonic() - start < 3 and result.timed_out
@@ -131,12 +130,17 @@ def test_a_timeout_leaves_both_bounds():
 
 
 def test_the_timeout_holds_on_an_executor_that_never_answers():
+    sent = []
+
     class Stalled(Executor):
-        def submit(self, *_):
+        def submit(self, *work):
+            sent.append(work)
             return Future()
 
-    circuit, row = stubborn()
-    assert flips(circuit, [row], max=5, count=True, timeout=0.5, executor=Stalled()).timed_out
+    result = flips(
+        pn.make("parity", 300), [[0] * 300], max=2, count=True, timeout=1, executor=Stalled()
+    )
+    assert sent and result.timed_out and result.rows[0].changed == [300]
 
 
 def test_jobs_and_a_cluster_change_nothing(route):

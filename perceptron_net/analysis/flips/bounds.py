@@ -95,12 +95,14 @@ class Narrowing:
     def _cover(self, rows: Sequence[Bounds], distance: int, counting: bool) -> None:
         """Settle whether each row changes at this distance."""
         total = comb(self.inputs, distance)
-        seconds = min(total, 10**30) * self.row_seconds
+        capped = min(total, 10**30)  # So that a float holds it.
+        seconds = capped * self.row_seconds
+        # A count must be finished whatever a search finds, so only a hopeless one waits for it.
         if (patience := seconds / _KERNEL_SPEEDUP / 10) > _SHORT_SEARCH * (20 if counting else 1):
             for bounds in rows:
                 self._prune(bounds)
             self._search_all(rows, min(patience, _LONG_SEARCH), distance)
-        self.rows_so_far += min(total, 10**30) * len(rows)
+        self.rows_so_far += capped * len(rows)
         for number, bounds in enumerate(rows):
             if bounds.at_least > distance or (bounds.settled and not counting):
                 continue
@@ -149,10 +151,8 @@ class Narrowing:
             prepare(circuit, engine)
             outputs = run_bits(circuit, row[None], engine)
             work = partial(try_as_rows, circuit, engine, row, outputs)
-            threads, head_seconds = (
-                takes_threads(circuit, engine),
-                TAILS_IN_A_BLOCK * self.row_seconds,
-            )
+            threads = takes_threads(circuit, engine)
+            head_seconds = TAILS_IN_A_BLOCK * self.row_seconds
         executor = self.executor if changes else None  # Less work is not worth sending.
         heads = 1 + int((_LOCAL_PIECE if executor is None else _REMOTE_PIECE) / head_seconds)
         parts, jobs = pieces(self.inputs, distance, heads), self.jobs if threads and changes else 1
