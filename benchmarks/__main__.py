@@ -40,8 +40,8 @@ SUITES = (
 @click.option(
     "--builds",
     type=click.Path(path_type=Path),
-    default="build/verilator",
-    help="Where Verilator's slow builds are kept.",
+    default="build/peers",
+    help="Where the peers' slow builds are kept.",
 )
 @click.option("--write", type=click.Path(True, path_type=Path), help="Also update this page.")
 def main(suites, corpus, seed, builds, write):

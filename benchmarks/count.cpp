@@ -4,10 +4,16 @@
 #include <cstring>
 #include <iostream>
 
-#include "Vtop.h"
 #include "ports.h"
 
-typedef uint64_t Words __attribute__((vector_size(64)));
+#ifdef GENERATED_WORDS
+enum { WORDS = GENERATED_WORDS };
+#else
+#include "Vtop.h"
+enum { WORDS = 8 };
+#endif
+
+typedef uint64_t Words __attribute__((vector_size(8 * WORDS)));
 
 static inline Words pattern(bool random, uint64_t key, int input, Words index) {
     if (!random) return key ^ -(index >> ((input - 6) & 63) & 1);
@@ -23,24 +29,19 @@ int main() {
     uint64_t rows;
     std::cin >> random >> rows;
     for (uint64_t& key : keys) std::cin >> key;
+    Words lanes;
+    for (int lane = 0; lane < WORDS; lane++) lanes[lane] = lane;
+#ifndef GENERATED_WORDS
     Vtop top;
-#ifdef WIDE_INPUTS
-    void* inputs[] = {WIDE_INPUTS};
-    void* outputs[] = {WIDE_OUTPUTS};
 #endif
-    for (uint64_t word = 0; word < rows / 64; word += 8) {
-        Words index = word + Words{0, 1, 2, 3, 4, 5, 6, 7};
-#ifdef WIDE_INPUTS
-        for (int i = 0; i < INPUTS; i++) {
-            Words value = pattern(random, keys[i], i, index);
-            memcpy(inputs[i], &value, 64);
-        }
-        top.eval();
-        for (int o = 0; o < OUTPUTS; o++) {
-            uint64_t value[8];
-            memcpy(value, outputs[o], 64);
-            for (int lane = 0; lane < 8; lane++) ones[o][lane] += __builtin_popcountll(value[lane]);
-        }
+    for (uint64_t word = 0; word < rows / 64; word += WORDS) {
+        Words index = word + lanes;
+#ifdef GENERATED_WORDS
+        static Words x[INPUTS], y[OUTPUTS];
+        for (int i = 0; i < INPUTS; i++) x[i] = pattern(random, keys[i], i, index);
+        run(x, y);
+        for (int o = 0; o < OUTPUTS; o++)
+            for (int lane = 0; lane < WORDS; lane++) ones[o][lane] += __builtin_popcountll(y[o][lane]);
 #else
         Words columns[INPUTS];
         for (int i = 0; i < INPUTS; i++) columns[i] = pattern(random, keys[i], i, index);
@@ -57,9 +58,9 @@ int main() {
         }
 #endif
     }
-    for (auto& lanes : ones) {
+    for (auto& counts : ones) {
         uint64_t total = 0;
-        for (uint64_t count : lanes) total += count;
+        for (uint64_t count : counts) total += count;
         std::cout << total << "\n";
     }
 }

@@ -96,7 +96,7 @@ def race(
     return Result(job, peer, mine, other, statistics.median(b / a for a, b in pairs), target)
 
 
-def overall(job: str, results: list[Result], target: float | None) -> Result:
+def overall(job: str, results: list[Result], target: float | None = None) -> Result:
     """The geometric mean of several results against one peer."""
     figures = zip(*((r.ours, r.theirs, r.speedup) for r in results), strict=True)
     ours, theirs, speedup = map(statistics.geometric_mean, figures)

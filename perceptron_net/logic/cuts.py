@@ -11,15 +11,15 @@ Cut = tuple[int, ...]
 LEAF_TABLES = (0xF0, 0xCC, 0xAA)
 
 
-def enumerate_cuts(cells: Cells, nodes: Sequence[int], most: int) -> list[list[Cut]]:
-    """For each of the ascending `nodes`, its nearest cuts of up to three leaves, by node."""
+def enumerate_cuts(cells: Cells, nodes: Sequence[int], most: int, size: int = 3) -> list[list[Cut]]:
+    """For each of the ascending `nodes`, its nearest cuts of up to `size` leaves, by node."""
     cuts: list[list[Cut]] = [[] for _ in range(cells.nodes)]
     for node in nodes:
         a, b, c = (literal >> 1 for literal in cells.cells[node - cells.first][1:])
         found: dict[Cut, None] = dict.fromkeys([(a,), *cuts[a]])
         for fanin in (b, c) if c else (b,):
             unions = ({*left, *right} for left in found for right in [(fanin,), *cuts[fanin]])
-            found = {tuple(sorted(union)): None for union in unions if len(union) <= 3}
+            found = {tuple(sorted(union)): None for union in unions if len(union) <= size}
         cuts[node] = list(found)[:most]
     return cuts
 

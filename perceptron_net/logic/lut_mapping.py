@@ -1,4 +1,4 @@
-"""Mapping cells to few three-input look-up tables, which AVX-512 runs as one instruction each."""
+"""Mapping cells to few look-up tables, of as many inputs as one instruction takes."""
 
 from collections.abc import Sequence
 
@@ -11,10 +11,10 @@ _CUTS_KEPT = 8
 _LONGEST_WALK = 24
 
 
-def map_luts(cells: Cells, outputs: Sequence[int]) -> dict[int, tuple[int, Cut]]:
-    """For each node that is still needed, its truth table over up to three leaves."""
+def map_luts(cells: Cells, outputs: Sequence[int], size: int) -> dict[int, tuple[int, Cut]]:
+    """For each node that is still needed, its truth table over up to `size` leaves, 2 or 3."""
     nodes = cells.cone(outputs)
-    cuts = enumerate_cuts(cells, nodes, _CUTS_KEPT)
+    cuts = enumerate_cuts(cells, nodes, _CUTS_KEPT, size)
     readers = [0.0] * cells.nodes
     for node in nodes:
         for literal in cells.cells[node - cells.first][1:]:

@@ -11,10 +11,11 @@ from contextlib import contextmanager
 
 from perceptron_net.logic.cells import AND, MAJORITY, XOR
 from perceptron_net.simulation import patterns
-from perceptron_net.simulation.program import TABLE, Program
+from perceptron_net.simulation.program import OR, TABLE, Program
+from perceptron_net.simulation.registers import Move, allocate
 
 VECTORS_IN_A_SLOT = 4
-_STEPS_IN_A_STAGE = 96  # In a longer one, LLVM runs out of registers.
+_STEPS_IN_A_STAGE = 300
 
 _STAGE = "ptr noalias %slots, ptr %steps, i64 %count"
 _DRIVER = (
@@ -54,13 +55,13 @@ class _Function:
         value = self.emit(f"load {kind}, ptr {address}")
         return self.emit(f"zext i32 {value} to i64") if kind == "i32" else value
 
-    def load(self, base: str, index: str | int) -> str:
+    def load(self, base: str, index: str | int, manner: str = "") -> str:
         address = self.emit(f"getelementptr {self.vector}, ptr {base}, i64 {index}")
-        return self.emit(f"load {self.vector}, ptr {address}, align 8")
+        return self.emit(f"load {manner} {self.vector}, ptr {address}, align 8")
 
-    def store(self, value: str, base: str, index: str | int) -> None:
+    def store(self, value: str, base: str, index: str | int, manner: str = "") -> None:
         address = self.emit(f"getelementptr {self.vector}, ptr {base}, i64 {index}")
-        self.lines.append(f"store {self.vector} {value}, ptr {address}, align 8")
+        self.lines.append(f"store {manner} {self.vector} {value}, ptr {address}, align 8")
 
     def literal(self, literal: str) -> str:
         """The value of a literal that is known only at run time."""
@@ -71,7 +72,7 @@ class _Function:
     def cell(self, kind: int, operands: Sequence[str]) -> str:
         a, b = operands[:2]
         if kind != MAJORITY:
-            return self.op("and" if kind == AND else "xor", a, b)
+            return self.op({AND: "and", XOR: "xor", OR: "or"}[kind], a, b)
         either = self.op("and", operands[2], self.op("or", a, b))
         return self.op("or", self.op("and", a, b), either)
 
@@ -132,40 +133,32 @@ def interpreter(words: int) -> str:
     return code.text()
 
 
-def unrolled(program: Program, words: int) -> list[str]:
+def unrolled(program: Program, words: int, registers: int) -> list[str]:
     """Stages `stage0`, `stage1`... that together run the program, on vectors of `words`."""
-    steps: list[list[int]] = program.steps.tolist()
-    needed = {literal >> 1 for literal in program.outputs.tolist()}
     stages = []
-    for start in reversed(range(0, len(steps), _STEPS_IN_A_STAGE)):
-        code = _Function(f"stage{start // _STEPS_IN_A_STAGE}", _STAGE, words)
+    for number, moves in enumerate(allocate(program, _STEPS_IN_A_STAGE, registers)):
+        code = _Function(f"stage{number}", _STAGE, words)
         # Going round a short stage once for each vector of a slot keeps it in the decoded cache.
         with code.loop(str(VECTORS_IN_A_SLOT)) as vector:
             base = code.emit(f"getelementptr {code.vector}, ptr %slots, i64 {vector}")
-            _write_out(code, base, steps[start : start + _STEPS_IN_A_STAGE], needed)
+            _write_out(code, base, moves)
         stages.append(code.text())
-    return stages[::-1]
+    return stages
 
 
-def _write_out(code: _Function, base: str, steps: list[list[int]], needed: set[int]) -> None:
-    """Steps in registers. `needed` holds the slots read after them, and becomes those before."""
-    last_write = {step[1]: position for position, step in enumerate(steps)}
-    kept = {position for slot, position in last_write.items() if slot in needed}
-    needed.difference_update(last_write)
+def _write_out(code: _Function, base: str, moves: Sequence[Move]) -> None:
+    # Volatile, or LLVM would keep a value that is to be loaded again, and spill it to the stack.
     held: dict[int, str] = {}
-    for position, (operation, result, *literals) in enumerate(steps):
-        operands = []
-        for literal in literals[: 2 if operation in (AND, XOR) else 3]:
-            if (slot := literal >> 1) not in held:
-                held[slot] = code.load(base, slot * VECTORS_IN_A_SLOT)
-                needed.add(slot)
-            operands.append(code.op("xor", held[slot], -1) if literal & 1 else held[slot])
+    for operation, result, literals, loads, stores in moves:
+        for slot in loads:
+            held[slot] = code.load(base, slot * VECTORS_IN_A_SLOT, "volatile")
+        operands = [code.op("xor", held[x >> 1], -1) if x & 1 else held[x >> 1] for x in literals]
         if operation >= TABLE:
             held[result] = code.table(operation - TABLE, operands)
         else:
             held[result] = code.cell(operation, operands)
-        if position in kept:
-            code.store(held[result], base, result * VECTORS_IN_A_SLOT)
+        for slot in stores:
+            code.store(held[slot], base, slot * VECTORS_IN_A_SLOT, "volatile")
 
 
 def transfer(words: int) -> str:
@@ -189,13 +182,13 @@ def transfer(words: int) -> str:
 def tally(words: int, random: bool) -> str:
     """The driver `drive` over `Patterns`, from word `start`, with their keys in `source`.
 
-    `sink` holds a vector of counts for each output, and then a mask of the rows that count.
+    `sink` holds a slot's mask of the rows that count, and then a vector of counts for each output.
+    Those are of the output's slot, whether or not its literal is inverted.
     """
     code = _Function("drive", _DRIVER, words)
-    lanes = "<" + ", ".join(f"i64 {lane}" for lane in range(words)) + ">"
     with code.loop("%blocks") as block:
         first = code.emit(f"add i64 %start, {code.emit(f'mul i64 {block}, {words}')}")
-        index = code.op("add", code.spread(first), lanes)
+        index = code.op("add", code.spread(first), _lanes("i64", range(words)))
         stride = code.op("mul", index, patterns.STRIDE)
         with code.loop("%inputs") as column:
             key = code.spread(code.element("i64", "%source", column))
@@ -212,9 +205,23 @@ def tally(words: int, random: bool) -> str:
                 value = code.op("xor", key, code.op("sub", "zeroinitializer", bit))
             code.store(value, "%slots", code.emit(f"add i64 {column}, 1"))
         code.run_stages()
-        mask = code.load("%sink", "%outputs")
+        mask = code.load("%sink", 0)
+        part = words // VECTORS_IN_A_SLOT
+        narrow = f"<{part} x i64>"
         with code.loop("%outputs") as column:
-            value = code.op("and", code.literal(code.element("i32", "%literals", column)), mask)
+            slot = code.emit(f"lshr i64 {code.element('i32', '%literals', column)}, 1")
+            value = code.op("and", code.load("%slots", slot), mask)
             ones = code.emit(f"call {code.vector} @llvm.ctpop.v{words}i64({code.vector} {value})")
-            code.store(code.op("add", code.load("%sink", column), ones), "%sink", column)
+            place = code.emit(f"add i64 {column}, {VECTORS_IN_A_SLOT}")
+            address = code.emit(f"getelementptr {narrow}, ptr %sink, i64 {place}")
+            total = code.emit(f"load {narrow}, ptr {address}, align 8")
+            for start in range(0, words, part):
+                taken = f"<{part} x i32> {_lanes('i32', range(start, start + part))}"
+                piece = f"shufflevector {code.vector} {ones}, {code.vector} poison, {taken}"
+                total = code.emit(f"add {narrow} {total}, {code.emit(piece)}")
+            code.lines.append(f"store {narrow} {total}, ptr {address}, align 8")
     return code.text()
+
+
+def _lanes(kind: str, values: range) -> str:
+    return "<" + ", ".join(f"{kind} {value}" for value in values) + ">"

@@ -13,7 +13,7 @@ from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import Patterns
 from perceptron_net.simulation.program import Program
 
-_STAGES_IN_A_MODULE = 32
+_STAGES_IN_A_MODULE = 10
 _PROGRAMS_KEPT = 4
 
 # ctypes releases the interpreter lock during the call, so threads run side by side.
@@ -47,14 +47,16 @@ class CompiledProgram:
     def count(self, patterns: Patterns, start: int, stop: int) -> list[int]:
         """How often each output is high in rows `start`, a multiple of 64, to `stop`."""
         driver = _compiled(codegen.tally, "drive", self.target, self.words, patterns.random)
-        counts = aligned_zeros((len(self.program.outputs) + 1, self.words))
+        sink = aligned_zeros((self.words + len(self.program.outputs) * self.target.vector_words,))
+        mask, counts = sink[: self.words], sink[self.words :].reshape(-1, self.target.vector_words)
         blocks, rest = divmod(stop - start, 64 * self.words)
-        counts[-1] = ~np.uint64(0)
-        self._drive(driver, start // 64, blocks, patterns.keys, counts)
+        mask[:] = ~np.uint64(0)
+        self._drive(driver, start // 64, blocks, patterns.keys, sink)
         if rest:
-            counts[-1] = np.frombuffer(((1 << rest) - 1).to_bytes(8 * self.words, "little"), "<u8")
-            self._drive(driver, start // 64 + blocks * self.words, 1, patterns.keys, counts)
-        return [int(total) for total in counts[:-1].sum(axis=1)]
+            mask[:] = np.frombuffer(((1 << rest) - 1).to_bytes(8 * self.words, "little"), "<u8")
+            self._drive(driver, start // 64 + blocks * self.words, 1, patterns.keys, sink)
+        ones = zip(counts.sum(axis=1).tolist(), self.program.outputs.tolist(), strict=True)
+        return [stop - start - high if literal & 1 else high for high, literal in ones]
 
     def _drive(
         self, driver: jit.MachineCode, start: int, blocks: int, source: Array, sink: Array
@@ -88,7 +90,7 @@ def unrolled(program: Program) -> CompiledProgram:
     key = (program.digest, target)
     with jit.COMPILING:
         if key not in _unrolled:
-            stages = codegen.unrolled(program, target.vector_words)
+            stages = codegen.unrolled(program, target.vector_words, target.registers)
             starts = range(0, len(stages), _STAGES_IN_A_MODULE)
             modules = ("".join(stages[start : start + _STAGES_IN_A_MODULE]) for start in starts)
             names = [f"stage{number}" for number in range(len(stages))]

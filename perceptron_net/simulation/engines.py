@@ -9,7 +9,7 @@ from perceptron_net.circuit.model import Circuit, per_circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.logic.lowering import lower
 from perceptron_net.simulation.arrays import suits_popcount
-from perceptron_net.simulation.program import Program, schedule
+from perceptron_net.simulation.program import Program, schedule, schedule_instructions
 
 Engine = Literal["definition", "array", "popcount", "interpreted", "unrolled"]
 """The array evaluator without and with popcounts, then the compiled one's two kinds of kernel."""
@@ -87,7 +87,9 @@ def plain_program(circuit: Circuit) -> Program:
 
 
 @per_circuit
-def ternary_program(circuit: Circuit) -> Program:
-    """The same in three-input functions."""
+def unrolled_program(circuit: Circuit) -> Program:
+    """The same as this processor's instructions, which other machines can run too."""
+    from perceptron_net.simulation.jit import host  # LLVM is slow to load.
+
     lowered = lower(circuit)
-    return schedule(lowered.cells, lowered.outputs, ternary=True)
+    return schedule_instructions(lowered.cells, lowered.outputs, ternary=host().ternary)

@@ -1,5 +1,7 @@
 """Turning LLVM assembly into machine code in this process."""
 
+import os
+import re
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,6 +9,15 @@ from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
+
+from perceptron_net.errors import OptionError, quoted
+
+# For each width, how the names start of the x86 features that need a greater one.
+_TOO_WIDE = {
+    "512": "$",
+    "256": "avx512|avx10|evex512",
+    "128": "avx|evex|fma|f16c|vaes|vpclmul|sm|sha512|xop",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,11 @@ class Processor:
     def vector_words(self) -> int:
         return 8 if self.ternary else 4 if "+avx2" in self.features.split(",") else 2
 
+    @property
+    def registers(self) -> int:
+        """How many vectors can stay in registers, with room to work."""
+        return 15 if self.triple.startswith("x86_64") and not self.ternary else 30
+
     def machine(self) -> Any:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
@@ -37,12 +53,17 @@ class Processor:
 
 @cache
 def host() -> Processor:
-    """This machine's processor."""
+    """This machine's processor, without any vectors that are wider than `PNET_VECTOR_BITS`."""
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list them on every platform; the CPU's name implies them.
         features = ""
-    return Processor(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+    triple, most = llvm.get_process_triple(), os.environ.get("PNET_VECTOR_BITS") or "512"
+    if most not in _TOO_WIDE:
+        raise OptionError(f"PNET_VECTOR_BITS is 128, 256 or 512, not {quoted(most)}.")
+    if triple.startswith("x86_64"):
+        features = re.sub(rf"\+(?={_TOO_WIDE[most]})", "-", features)
+    return Processor(triple, llvm.get_host_cpu_name(), features)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_net.logic.cells import Cell, Cells
+from perceptron_net.logic.cells import MAJORITY, XOR, Cell, Cells
 from perceptron_net.logic.lut_mapping import map_luts
+from perceptron_net.logic.two_input import in_two_inputs
 from perceptron_net.numeric.signs import Array
 
+OR = MAJORITY + 1
 TABLE = 256
 """An operation of `TABLE + t` is the three-input function with truth table t."""
 
@@ -19,8 +21,8 @@ TABLE = 256
 class Program:
     """Slot 0 holds zeros, and the inputs start in the slots after it.
 
-    A row of `steps` is (operation, result slot, a, b, c). The operation is a kind of cell or a
-    `TABLE`. Operands and `outputs` are literals: twice a slot, plus 1 if inverted.
+    A row of `steps` is (operation, result slot, a, b, c). The operation is a kind of cell, `OR`
+    or a `TABLE`. Operands and `outputs` are literals: twice a slot, plus 1 if inverted.
     """
 
     inputs: int
@@ -34,19 +36,40 @@ class Program:
         return hashlib.blake2b(self.steps.tobytes() + self.outputs.tobytes()).digest()
 
 
-def schedule(cells: Cells, outputs: Sequence[int], *, ternary: bool = False) -> Program:
-    """The program for the `outputs` literals; with `ternary`, in three-input functions."""
-    operations: Mapping[int, Cell]
+def schedule(cells: Cells, outputs: Sequence[int]) -> Program:
+    """The program for the `outputs` literals, with a step for each cell."""
+    operations = dict(enumerate(cells.cells, cells.first))
+    return _in_slots(operations, _depth_first(operations, cells, outputs), cells, outputs)
+
+
+def schedule_instructions(cells: Cells, outputs: Sequence[int], *, ternary: bool) -> Program:
+    """The same with as few steps as can be found, each of which is one instruction.
+
+    With `ternary` those are three-input functions, and otherwise AND, AND-NOT, OR and XOR.
+    """
+    operations = {}
     if ternary:
-        operations = {}
-        for node, (table, leaves) in map_luts(cells, outputs).items():
+        for node, (table, leaves) in map_luts(cells, outputs, 3).items():
             # Where the function ignores an operand, any value at hand will do.
             a, b, c, *_ = (*leaves, leaves[0], leaves[0])
             operations[node] = (TABLE + table, 2 * a, 2 * b, 2 * c)
-    else:
-        operations = dict(enumerate(cells.cells, cells.first))
-    order = _depth_first(operations, cells, outputs)
+        return _in_slots(operations, _frugal_order(operations, cells, outputs), cells, outputs)
+    cells, outputs = in_two_inputs(cells, outputs)
+    # A node is kept inverted where that saves a NOT, and its readers make up for it.
+    inverted = bytearray(cells.nodes)
+    for node, (kind, a, b, _) in enumerate(cells.cells, cells.first):
+        a, b = a ^ inverted[a >> 1], b ^ inverted[b >> 1]
+        if kind == XOR or a & b & 1:
+            inverted[node] = (a ^ b) & 1 if kind == XOR else 1
+            kind, a, b = XOR if kind == XOR else OR, a & ~1, b & ~1
+        operations[node] = (kind, a, b, 0)
+    outputs = [literal ^ inverted[literal >> 1] for literal in outputs]
+    return _in_slots(operations, _frugal_order(operations, cells, outputs), cells, outputs)
 
+
+def _in_slots(
+    operations: Mapping[int, Cell], order: Sequence[int], cells: Cells, outputs: Sequence[int]
+) -> Program:
     last_read = [0] * cells.nodes
     for node in order:
         _, a, b, c = operations[node]
@@ -95,4 +118,43 @@ def _depth_first(operations: Mapping[int, Cell], cells: Cells, outputs: Sequence
             seen[node] = 1
             _, a, b, c = operations[node]
             pending += (~node, a >> 1, b >> 1, c >> 1)
+    return order
+
+
+def _frugal_order(
+    operations: Mapping[int, Cell], cells: Cells, outputs: Sequence[int]
+) -> list[int]:
+    """Depth first, but a step that ends a value's life is taken as soon as it can be.
+
+    So a full adder's carry follows its sum, while their operands are still in registers.
+    """
+    depths, readers = [0] * cells.nodes, [0] * cells.nodes
+    for node, (_, *operands) in operations.items():
+        for literal in operands:
+            depths[node] = max(depths[node], depths[literal >> 1] + 1)
+            readers[literal >> 1] += 1
+    # The last operand is worked out first: a shared or deep one, during which nothing should wait.
+    ranked = {}
+    for node, (kind, *operands) in operations.items():
+        a, b, c = sorted(operands, key=lambda x: (readers[x >> 1] > 1, depths[x >> 1]))
+        ranked[node] = (kind, a, b, c)
+    planned = _depth_first(ranked, cells, outputs)
+    sources = {node: {literal >> 1 for literal in operations[node][1:]} - {0} for node in planned}
+    waiting: list[set[int]] = [set() for _ in range(cells.nodes)]  # The readers still to come.
+    for node in planned:
+        for source in sources[node]:
+            waiting[source].add(node)
+    done, order = set(range(cells.first)), []
+    for first in planned:
+        pending = [first]
+        while pending:
+            if (node := pending.pop()) in done or not done.issuperset(sources[node]):
+                continue
+            done.add(node)
+            order.append(node)
+            for source in sources[node]:
+                waiting[source].remove(node)
+            for value in (node, *sources[node]):
+                if len(waiting[value]) == 1:
+                    pending += waiting[value]
     return order

@@ -19,7 +19,7 @@ from perceptron_net.simulation.engines import (
     plain_program,
     quickest,
     takes_threads,
-    ternary_program,
+    unrolled_program,
 )
 from perceptron_net.simulation.evaluation import piece_rows, prepare, run_bits
 from perceptron_net.simulation.holding import with_inputs_held
@@ -66,11 +66,10 @@ def count(
         prepare(circuit, engine)
         work = partial(_count_arrays, circuit, engine, patterns)
     else:
-        from perceptron_net.simulation import compiled, jit  # LLVM is slow to load.
+        from perceptron_net.simulation import compiled  # LLVM is slow to load.
 
         unroll = engine == "unrolled"
-        # Other machines may lack this one's three-input instruction, but can run its tables.
-        program = (ternary_program if unroll and jit.host().ternary else plain_program)(circuit)
+        program = (unrolled_program if unroll else plain_program)(circuit)
         if unroll and executor is None:
             compiled.unrolled(program)  # Here, and not on a thread, Ctrl-C can interrupt it.
         work = partial(_count_compiled, program, unroll, patterns)

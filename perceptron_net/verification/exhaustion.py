@@ -47,11 +47,13 @@ def _first_compiled(cells: Cells, goal: int, clock: Clock) -> int | None:
     from perceptron_net.parallel import ranges, run_all
     from perceptron_net.simulation import compiled, jit  # LLVM is slow to load.
     from perceptron_net.simulation.patterns import every_row
-    from perceptron_net.simulation.program import schedule
+    from perceptron_net.simulation.program import schedule, schedule_instructions
 
     unroll = _seconds(cells, _UNROLLED) < _seconds(cells, _INTERPRETED)
-    program = schedule(cells, [goal], ternary=unroll and jit.host().ternary)
-    kernel = (compiled.unrolled if unroll else compiled.interpreted)(program)
+    if unroll:
+        kernel = compiled.unrolled(schedule_instructions(cells, [goal], ternary=jit.host().ternary))
+    else:
+        kernel = compiled.interpreted(schedule(cells, [goal]))
     count, rows = partial(kernel.count, every_row(cells.inputs)), 1 << cells.inputs
     row_seconds = cells.nodes * (_UNROLLED if unroll else _INTERPRETED)[1]
     size = 1 << max(11, int(_RANGE_SECONDS / row_seconds).bit_length() - 1)

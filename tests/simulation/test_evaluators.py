@@ -8,18 +8,22 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.logic.lowering import lower
 from perceptron_net.simulation import codegen, compiled, jit
-from perceptron_net.simulation.engines import plain_program, popcount_wires, ternary_program
+from perceptron_net.simulation.engines import plain_program, popcount_wires
 from perceptron_net.simulation.evaluation import run_bits
 from perceptron_net.simulation.packing import pack, unpack
 from perceptron_net.simulation.patterns import every_row, random_rows
+from perceptron_net.simulation.program import schedule_instructions
 from tests.oracle import all_rows, oracle, oracle_table, random_circuit
 
 ENGINES = ["definition", "array", "interpreted"]
 
 
 def by_kernels(circuit, rows):
-    for program in (plain_program(circuit), ternary_program(circuit)):
+    cells, outputs = lower(circuit).cells, lower(circuit).outputs
+    for ternary in (False, True):
+        program = schedule_instructions(cells, outputs, ternary=ternary)
         yield unpack(compiled.unrolled(program).run(pack(rows)), len(rows)).tolist()
 
 
@@ -46,25 +50,41 @@ def test_real_inputs_equal_the_oracle(seed):
             assert run_bits(circuit, np.array(rows, dtype), engine).tolist() == wanted
 
 
-@pytest.mark.parametrize("without", ["avx512", "avx"])
-def test_narrower_vectors_give_the_same_answers(without, monkeypatch):
-    host = jit.host()
-    features = ",".join(f"-{f[1:]}" if without in f else f for f in host.features.split(","))
-    cpu = "x86-64" if platform.machine() == "x86_64" else host.cpu
-    circuit = random_circuit(random.Random(3), inputs=7, units=150)
+@pytest.mark.parametrize("bits", [128, 256])
+def test_narrower_vectors_give_the_same_answers(bits, monkeypatch):
+    circuit = pn.make("multiplier", 4)
     counted = pn.count(circuit, samples=1_000_003)
-    monkeypatch.setattr(jit, "host", lambda: replace(host, cpu=cpu, features=features))
-    assert not jit.host().ternary
-    assert by_every_engine(circuit, all_rows(circuit)) == [oracle_table(circuit)] * 5
-    found = compiled.unrolled(plain_program(circuit)).count(random_rows(7, 0), 0, 1_000_003)
+    monkeypatch.setenv("PNET_VECTOR_BITS", str(bits))
+    monkeypatch.setattr(jit, "host", jit.host.__wrapped__)
+    assert 64 * jit.host().vector_words <= bits
+    assert by_every_engine(circuit, all_rows(circuit)) == [oracle_table(circuit)] * (
+        len(ENGINES) + 2
+    )
+    cells, outputs = lower(circuit).cells, lower(circuit).outputs
+    program = schedule_instructions(cells, outputs, ternary=False)
+    found = compiled.unrolled(program).count(random_rows(8, 0), 0, 1_000_003)
     assert found == list(counted.ones.values())
+    stage = codegen.unrolled(program, jit.host().vector_words, jit.host().registers)[0]
+    text = jit.host().machine().emit_assembly(llvm.parse_assembly(stage))
+    assert "zmm" not in text and (bits == 256 or "ymm" not in text)
+
+
+def test_a_full_adder_of_ands_and_ors_takes_five_instructions():
+    lowered = lower(
+        pn.from_expressions("p = a & ~b | ~a & b", "s = p & ~c | ~p & c", "k = a & b | p & c")
+    )
+    assert len(schedule_instructions(lowered.cells, lowered.outputs, ternary=False).steps) == 5
 
 
 def test_code_for_arm_uses_its_vectors():
     arm = jit.Processor("aarch64-unknown-linux-gnu", "neoverse-n1", "+neon")
     program, words = plain_program(pn.load("alu")), arm.vector_words
-    modules = [codegen.interpreter(4 * words), codegen.transfer(words), codegen.tally(words, True)]
-    for text in (*modules, *codegen.unrolled(program, words)):
+    modules = [
+        codegen.interpreter(4 * words),
+        codegen.transfer(words),
+        codegen.tally(4 * words, True),
+    ]
+    for text in (*modules, *codegen.unrolled(program, words, arm.registers)):
         assert ".16b" in arm.machine().emit_assembly(llvm.parse_assembly(text))
 
 
