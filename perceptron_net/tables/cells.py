@@ -1,16 +1,26 @@
 """Many cells of text, held as spans of one buffer so that none needs a Python object."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from perceptron_net.numeric.signs import Array
+from perceptron_net.parallel import cores, run_all
 
 WINDOW = 40
 """Cells of up to this many bytes are handled together, as the rows of a matrix."""
+
+_THREADS = 4  # More would only queue for the interpreter lock.
+_Result = TypeVar("_Result")
+
+
+def in_pieces(work: Callable[[slice], _Result], total: int, size: int) -> Iterator[_Result]:
+    """`work` on each run of `size` items in turn, on threads if there are enough."""
+    pieces = [slice(start, start + size) for start in range(0, total, size)]
+    return run_all(work, pieces, jobs=min(cores(), _THREADS, len(pieces) // 4 + 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,14 +62,19 @@ class TextCells:
         """(cells, width) bytes, padded with zeros and cut at `WINDOW`."""
         lengths = self.lengths
         width = int(min(lengths.max(initial=1), WINDOW))
-        data = self.data.ljust(width)
-        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
-        starts = np.minimum(self.starts, len(windows) - 1, dtype=np.intp)
-        matrix = windows[starts].view(np.uint8).reshape(len(self), width)
-        for late in np.flatnonzero(starts != self.starts):  # Its window would overrun the data.
-            matrix[late] = np.roll(matrix[late], starts[late] - self.starts[late])
+        matrix = self.windows(self.starts, width)
         if lengths.min(initial=width) < width:
             matrix *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0, mode="clip")
+        return matrix
+
+    def windows(self, starts: Array, width: int) -> Array:
+        """The `width` bytes from each start. Those outside the data may be anything."""
+        data = self.data.ljust(width)
+        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+        inside = starts.clip(0, len(windows) - 1)
+        matrix: Array = windows[inside].view(np.uint8).reshape(len(starts), width)
+        for moved in np.flatnonzero(inside != starts):
+            matrix[moved] = np.roll(matrix[moved], inside[moved] - starts[moved])
         return matrix
 
     def distinct(self) -> tuple[Array, list[str]]:

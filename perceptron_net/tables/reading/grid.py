@@ -11,14 +11,14 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.cells import TextCells, in_pieces
 
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
 _NEWLINE, _QUOTE = b'\n"'
 _BLANK = np.isin(np.arange(256), list(b" \t"))
-_BYTES_AT_ONCE = 1 << 18  # The temporaries stay in the cache.
+_BYTES_AT_ONCE = 1 << 20  # The temporaries stay in the cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,15 +123,19 @@ def _cut(
 ) -> tuple[TextCells, Array]:
     """The trimmed cells, and how many each line has."""
     signs = np.frombuffer(data, np.uint8)
+
+    def cut(part: slice) -> tuple[Array, Array]:
+        piece = signs[part]
+        ends = np.flatnonzero((piece == delimiter) | (piece == newline))
+        return ends + part.start, np.flatnonzero(piece.take(ends) == newline)
+
     # This is sized for the most cells possible: the system only allocates the part that is used.
     edges = np.empty(min(len(data), limits.TABLE_CELLS) + 1, np.int32)
     edges[0], found, lasts = -1, 0, [np.array([-1])]
-    for start in range(0, len(data), _BYTES_AT_ONCE):
-        piece = signs[start : start + _BYTES_AT_ONCE]
-        ends = np.flatnonzero((piece == delimiter) | (piece == newline))
+    for ends, last in in_pieces(cut, len(data), _BYTES_AT_ONCE):
         limits.require(found + len(ends), limits.TABLE_CELLS, "cells in a table", at)
-        edges[found + 1 : found + 1 + len(ends)] = ends + start
-        lasts.append(np.flatnonzero(piece.take(ends) == newline) + found)
+        edges[found + 1 : found + 1 + len(ends)] = ends
+        lasts.append(last + found)
         found += len(ends)
     cells = TextCells(data, edges[:found] + 1, edges[1 : found + 1])
     return _trimmed(cells), np.diff(np.concatenate(lasts))
