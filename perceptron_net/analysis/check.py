@@ -2,13 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from textwrap import indent
 
 from perceptron_net.analysis.lint import remarks
 from perceptron_net.analysis.marking import demands
 from perceptron_net.analysis.marking.comparison import compare_answer, mistake, tie_hint, working
-from perceptron_net.analysis.marking.pairing import mismatch, pair_ports, renamed_ports
+from perceptron_net.analysis.marking.pairing import (
+    Pairing,
+    mismatch,
+    pair_ports,
+    renamed_ports,
+    unused_settings,
+)
 from perceptron_net.analysis.marking.reference import Reference, load_reference
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.source import CircuitLike, as_circuit
@@ -105,30 +112,42 @@ def check(
         sum(len(each.expect) for each in circuits), len(circuit.units), depth(circuit),
     )  # fmt: skip
     if reference:
-        try:
-            matching = pair_ports(
-                circuit, reference.ports, by_position=by_position, mapping=mapping or {},
-                fixed=fixed or {}, outputs=[outputs] if isinstance(outputs, str) else list(outputs),
-            )  # fmt: skip
-        except PerceptronNetError as error:
-            verdict = _failed(verdict, 2, mismatch(circuit, reference.ports))
-            verdict = _unmarked(replace(verdict, advice=str(error)), reference, fixed)
-        else:
-            try:
-                verdict = _marked(verdict, circuit, reference, matching, timeout)
-            except PerceptronNetError as error:
-                verdict = _unmarked(_failed(verdict, 2, str(error)), reference, fixed)
+        names = [outputs] if isinstance(outputs, str) else list(outputs)
+        if not reference.named and set(circuit.input_names) != set(reference.ports.input_names):
+            by_position = True
+        pairing = Pairing(by_position, mapping or {}, fixed or {}, names)
+        verdict = _marked(verdict, circuit, reference, pairing, timeout)
     return replace(verdict, problems=verdict.problems + notes)
 
 
 def _marked(
-    verdict: Check, answer: Circuit, reference: Reference, matching: Matching, timeout: float | None
+    verdict: Check, answer: Circuit, reference: Reference, pairing: Pairing, timeout: float | None
 ) -> Check:
-    verdict = replace(verdict, paired=renamed_ports(answer, reference.ports, matching))
-    found = compare_answer(answer, reference, matching, timeout)
+    try:
+        matching = pair_ports(answer, reference.ports, pairing)
+    except PerceptronNetError as error:
+        problem = mismatch(answer, reference.ports, by_option=isinstance(error, OptionError))
+        verdict = replace(_failed(verdict, 2, problem), advice=str(error))
+        return _unmarked(verdict, reference, pairing.fixed)
+
+    def right_with(other: Pairing) -> Matching | None:
+        """Another way to pair the ports, if the answer is right in it."""
+        with suppress(PerceptronNetError):
+            pairs = pair_ports(answer, reference.ports, other)
+            if pairs != matching and compare_answer(answer, reference, pairs, timeout).equivalent:
+                return pairs
+        return None
+
+    try:
+        found = compare_answer(answer, reference, matching, timeout)
+    except PerceptronNetError as error:
+        return _unmarked(_failed(verdict, 2, str(error)), reference, pairing.fixed)
+    if found.counterexample and (as_numbers := right_with(replace(pairing, by_value=True))):
+        matching, found = as_numbers, compare_answer(answer, reference, as_numbers, timeout)
     verdict = replace(
         verdict, equivalent=found.equivalent, counterexample=found.counterexample,
         rows_right=found.rows_right, rows=found.rows, sampled=found.sampled,
+        paired=renamed_ports(answer, reference.ports, matching),
     )  # fmt: skip
     if found.equivalent is None:
         advice = f"a proof was not found in time. Allow more with {option('timeout')}."
@@ -136,6 +155,11 @@ def _marked(
         return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
     if (inputs := found.counterexample) is None:
         return verdict
+    if unused := unused_settings(answer, reference.ports, pairing):
+        advice = f"{option('fixed', unused)} names no input of this file or of the reference."
+        verdict = replace(verdict, advice=advice)
+    elif verdict.paired and right_with(replace(pairing, by_position=True)):
+        verdict = replace(verdict, advice=f"it is right with {option('by_position', True)}.")
     hint = tie_hint(answer, inputs, reference, matching, timeout)
     shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
     return _failed(verdict, 1, shown, *[hint] if hint else [])

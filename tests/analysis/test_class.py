@@ -4,11 +4,13 @@ import csv
 import itertools
 import random
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.analysis.marking.reference import load_reference
 
 XOR = """inputs: [x1, x2]
 outputs: [y]
@@ -140,3 +142,76 @@ def test_real_inputs_are_marked_against_rows(tmp_path, rows, right):
     (tmp_path / "t.csv").write_text("x,y,inside\n" + rows)
     verdict = pn.check("triangle", against=tmp_path / "t.csv")
     assert (verdict.ok, verdict.rows_right, verdict.rows) == (right == 3, right, 3)
+
+
+def _ripple(inputs, a, b, cin, outputs):
+    """A two-bit adder as BLIF. `a`, `b` and `outputs` name bits from the lowest up."""
+    lines = [".model m", f".inputs {inputs}", f".outputs {' '.join(outputs)}"]
+    for number, name in enumerate(outputs):
+        lines.append(f".names {' '.join([*a, *b, cin])} {name}")
+        for row in itertools.product((0, 1), repeat=5):
+            if (row[0] + 2 * row[1] + row[2] + 2 * row[3] + row[4]) >> number & 1:
+                lines.append(f"{''.join(map(str, row))} 1")
+    return "\n".join([*lines, ".end\n"])
+
+
+@pytest.fixture
+def adders(pnet):
+    """Right answers whose ports are written in several ways, and a table of numbers for them."""
+    total = ["sum[0]", "sum[1]", "cout"]
+    files = {
+        "plain": ("a[0] a[1] b[0] b[1] cin", ["a[0]", "a[1]"], ["b[0]", "b[1]"], "cin", total),
+        "loose": ("a1 a0 b_1 b_0 cin", ["a0", "a1"], ["b_0", "b_1"], "cin", total),
+        "carry_first": ("c x[0] x[1] y[0] y[1]", ["x[0]", "x[1]"], ["y[0]", "y[1]"], "c", total),
+    }
+    for name, ports in files.items():
+        Path(f"{name}.blif").write_text(_ripple(*ports))
+    rows = itertools.product(range(4), range(4), range(2))
+    lines = [f"{a},{b},{c},{(a + b + c) % 4},{(a + b + c) // 4}\n" for a, b, c in rows]
+    Path("sums.csv").write_text("".join(["a,b,cin,sum,cout\n", *lines]))
+
+
+@pytest.mark.parametrize("reference", ["plain.blif", "loose.blif", "sums.csv"])
+@pytest.mark.parametrize("name", ["plain", "loose", "carry_first"])
+def test_buses_pair_however_they_are_written(adders, name, reference):
+    verdict = pn.check(f"{name}.blif", against=reference)
+    assert verdict.ok == ((name, reference) != ("carry_first", "loose.blif"))
+    assert verdict.rows == 32
+
+
+def test_one_file_that_numbers_its_bits_downward_turns_no_table_round(adders, pnet):
+    plain = pn.load("plain.blif")
+    inputs, outputs = (
+        tuple(replace(p, indices=range(1, -1, -1)) if p.width > 1 else p for p in ports)
+        for ports in (plain.inputs, plain.outputs)
+    )
+    downward = replace(plain, inputs=inputs, outputs=outputs)
+    for source in ("sums.csv", "plain.blif"):
+        reference = load_reference(source, [downward, downward, plain])
+        assert all(pn.check(answer, against=reference).ok for answer in (downward, plain))
+
+
+def test_whole_numbers_are_real_though_most_forget_to_say_so(pnet):
+    Path("points.csv").write_text("x1,x2,y\n3,3,1\n4,3,1\n1,1,0\n")
+    gate = "outputs: [y]\nunits: {y: {weights: {x1: 1, x2: 1}, bias: -3}}\n"
+    Path("real.yaml").write_text("inputs: {x1: real, x2: real}\n" + gate)
+    Path("bits.yaml").write_text("inputs: [x1, x2]\n" + gate)
+    shown = pnet("check", "bits.yaml", "bits.yaml", "real.yaml", "--against", "points.csv").stdout
+    assert "real.yaml: ok" in shown and shown.count("Declare it as `real`") == 2
+
+
+def test_names_that_count_from_zero(pnet):
+    Path("zero.yaml").write_text(
+        "inputs: [x0, x1]\noutputs: [y]\nunits: {y: {weights: {x0: 1, x1: -1}, bias: -0.5}}\n"
+    )
+    Path("bare.csv").write_text(rows := "0,0,0\n0,1,0\n1,0,1\n1,1,0\n")
+    Path("headed.csv").write_text("x1,x2,y\n" + rows)
+    assert pn.check("zero.yaml", against="bare.csv").ok
+    verdict = pn.check("zero.yaml", against="headed.csv")
+    assert not verdict.ok and verdict.advice == "it is right with by_position=True."
+
+
+def test_the_markers_slips_are_not_laid_on_the_student():
+    assert "names no input" in pn.check("or", against="xor", fixed={"x3": 0}).advice
+    verdict = pn.check("xor", against="xor", outputs="z")
+    assert verdict.problems == ["the marker's pairing of the ports does not fit this file."]

@@ -19,12 +19,13 @@ from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
 from perceptron_net.simulation.inputs import table_inputs
+from perceptron_net.tables.buses import bit_columns, bus_width
 from perceptron_net.tables.column_roles import hold_bits
 from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.frames import as_table
 from perceptron_net.tables.matching import select_for
 from perceptron_net.tables.selection import Selection, select_columns
-from perceptron_net.tables.table import Table
+from perceptron_net.tables.table import Column, Table
 
 if TYPE_CHECKING:
     from perceptron_net.tables.frames import TableLike
@@ -37,6 +38,7 @@ class Reference:
     ports: Circuit
     function: Specification | None
     listed: Rows | None = None  # A table's own rows, where they cannot be found by trying all.
+    named: bool = True  # False if the ports' names are made up, as for a table with no header.
     _made: dict[frozenset[tuple[int, int]], Rows] = field(default_factory=dict)
 
     def rows(self, held: Mapping[int, int]) -> Rows:
@@ -79,11 +81,29 @@ def load_reference(
     for answer in answers:
         with suppress(PerceptronNetError):
             loaded.append(load_answer(answer, parts))
-    real = 2 * sum(bool(answer.reals) for answer in loaded) > len(loaded)
+    real = _takes_reals(loaded, alone)
     if beside := _typical(loaded, [column.name for column in alone.targets]):
         with suppress(DataError):  # Then their ports are wrong, which each is told in its turn.
-            return _from_table(table, select_for(beside, table, choice), real, note)
+            selection = select_for(_numbered_upward(beside, table), table, choice)
+            return _from_table(table, selection, real, note)
     return _from_table(table, alone, real, note)
+
+
+def _takes_reals(answers: Sequence[Circuit], selection: Selection) -> bool:
+    """Whether columns of whole numbers are real inputs, and not buses, for most of the answers."""
+    reals = sum(bool(answer.reals) for answer in answers)
+    buses = sum(not a.reals and len(a.input_names) > len(selection.inputs) for a in answers)
+    return reals > buses if reals or buses else hold_bits(selection.targets, buses=False)
+
+
+def _numbered_upward(circuit: Circuit, table: Table) -> Circuit:
+    """The circuit with bit 0 lowest in each bus that is one column, however one file numbers it."""
+    columns = set(map(str.casefold, table.names))
+    inputs, outputs = (
+        tuple(replace(p, indices=None) if p.name.casefold() in columns else p for p in ports)
+        for ports in (circuit.inputs, circuit.outputs)
+    )
+    return replace(circuit, inputs=inputs, outputs=outputs)
 
 
 def _typical(answers: Iterable[Circuit], outputs: Sequence[str]) -> Circuit | None:
@@ -108,7 +128,9 @@ def _from_table(
     if numbers and (real or not hold_bits(numbers, buses=True)):
         reference = _real_rows(selection)
     else:
-        function = specification(cubes := to_cubes(table, selection))
+        inputs, targets = _as_bits(selection.inputs), _as_bits(selection.targets)
+        cubes = to_cubes(table, replace(selection, inputs=inputs, targets=targets))
+        function = specification(cubes)
         reference = Reference(function.circuit, function)
         if function.rows and function.rows <= MOST_ROWS < 1 << len(cubes.inputs):
             with suppress(LimitError):
@@ -116,7 +138,13 @@ def _from_table(
     if note:
         for text in (*table.notes, *selection.notes):
             note(text)
-    return reference
+    return replace(reference, named=table.has_header)
+
+
+def _as_bits(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The columns, with each one of whole numbers as the narrowest bus that holds them."""
+    widths = [bus_width(column) if column.kind == "number" else 1 for column in columns]
+    return tuple(bit for bits in map(bit_columns, columns, widths) for bit in bits)
 
 
 def _real_rows(selection: Selection) -> Reference:
