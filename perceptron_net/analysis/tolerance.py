@@ -1,10 +1,12 @@
 """How well a circuit stands being built from imprecise parts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from numbers import Integral
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from perceptron_net.analysis.trials import Experiment
 from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import OptionError, option
 from perceptron_net.numeric.exact import Number
+from perceptron_net.numeric.options import whole_option
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.packing import unpack
@@ -90,13 +93,16 @@ def tolerance(
     [UnitMargin(name='y', margin=Fraction(1, 7), gap=1, flips=0.0)]
     """
     circuit = as_circuit(circuit)
-    sigmas = [float(value) for value in (sigma, *curve)]
-    if not all(0 <= value <= WIDEST_SIGMA for value in sigmas):
+    given: list[Any] = [sigma, *curve] if isinstance(curve, Iterable) else [sigma, curve]
+    if not all(
+        isinstance(value, Real | Decimal) and 0 <= float(value) <= WIDEST_SIGMA for value in given
+    ):
         raise OptionError(
             f"sigma must be from 0 to {WIDEST_SIGMA}. It is a share of each weight: 0.05 is 5%."
         )
-    if not isinstance(trials, Integral) or trials < 1 or seed < 0:
-        raise OptionError("trials must be a whole number, 1 or more, and the seed 0 or more.")
+    sigmas = list(map(float, given))
+    trials, seed = whole_option("trials", trials, 1), whole_option("seed", seed, 0)
+    jobs = 1 if jobs is None else whole_option("jobs", jobs, 1)
     if samples is None and len(circuit.input_names) > _EVERY_ROW_INPUTS:
         samples = _SAMPLES
     rows, patterns = sweep_rows(circuit, samples, seed)
@@ -112,7 +118,7 @@ def tolerance(
     size = max(1, min(1024, _NOISE_AT_ONCE // (circuit.wires + len(circuit.units) + rows)))
     right, flips = np.zeros(len(sigmas), int), np.zeros(len(circuit.units), int)
     # Small arrays hold the interpreter lock, so threads help only when they are asked for.
-    batches = run_all(experiment.run, ranges(trials, size), jobs=jobs or 1, executor=executor)
+    batches = run_all(experiment.run, ranges(trials, size), jobs=jobs, executor=executor)
     for number, (more_right, more_flips) in enumerate(batches, 1):
         right, flips = right + more_right, flips + more_flips
         progress(min(number * size, trials), trials)

@@ -75,7 +75,7 @@ def command(
             raise OptionError(f"--regions is drawn as png, svg or pdf, not as {format}.")
         format = format or ("svg" if output in (None, "-") else plot_format(str(output)))
         circuit, rows = load(source, note=note), read_with_notes(data, reading) if data else None
-        content = figure_bytes(regions_figure(circuit, at=values, data=rows), format)
+        content = figure_bytes(regions_figure(circuit, at=values, data=rows), format, note)
     else:
         from perceptron_net.drawing.diagrams.diagram import diagram, format_for
 

@@ -139,7 +139,7 @@ def command(
         save(fit.to_circuit(os.path.splitext(os.path.basename(output))[0]), output)
     if plot:
         with progress_bar("Drawing") as progress:
-            save_plot(fit, plot, progress=progress)
+            save_plot(fit, plot, note=note, progress=progress)
     if steps:
         _write_steps(fit, steps)
     if as_json:

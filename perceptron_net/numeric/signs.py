@@ -124,7 +124,7 @@ def _small_wholes(rows: Array) -> tuple[Array, int | None]:
 
 def _rounded_signs(rows: Array, planes: Planes, bits: bool) -> Array:
     weights, biases = planes.rounded
-    floats = _as_floats(rows)
+    floats = as_floats(rows)
     # Rounding each weight, each input and each addition costs at most this share of the terms.
     error = (len(weights) + 4) * _EPSILON
     with np.errstate(all="ignore"):
@@ -147,7 +147,8 @@ def _rounded_signs(rows: Array, planes: Planes, bits: bool) -> Array:
     return sums
 
 
-def _as_floats(rows: Array) -> Array:
+def as_floats(rows: Array) -> Array:
+    """The nearest float64s. A number too large for one, of either sign, becomes infinity."""
     try:
         return rows.astype(np.float64, copy=False)
     except OverflowError:
@@ -161,7 +162,7 @@ def _settle(rows: Array, planes: Planes, sums: Array, doubtful: Array) -> None:
         weights, bias = planes.weights[used, plane].tolist(), planes.biases[plane]
         chosen = np.flatnonzero(doubtful[:, plane])
         values = rows[np.ix_(chosen, used)]
-        floats = _as_floats(values)
+        floats = as_floats(values)
         if rows.dtype.kind != "O" and (np.abs(floats) <= 2048).all() and not (floats % 1).any():
             # Small whole numbers, such as bits, are their own shortest decimals in every float.
             totals = floats.astype(np.int64).astype(object) @ np.array(weights, object) + bias

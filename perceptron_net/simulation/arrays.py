@@ -1,4 +1,4 @@
-"""The array evaluator: for each block of units in a layer, a matrix product or popcounts."""
+"""The array evaluator: for each block of units in a layer, a product, popcounts or cutoffs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.numeric.signs import Array, Planes, above
+from perceptron_net.simulation.cutoffs import CutoffLayer, cutoff_layer
 from perceptron_net.simulation.packing import padded_values
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _SPARSEST = 24
 _VALUES_AT_ONCE = 1 << 20
 _POPCOUNT_FAN_IN = 8
+_FEWEST_CUTOFFS = 16  # Fewer cost less as part of a product.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Block:
 class Plan:
     """Blocks in order. Values sit in a column for each signal, with each block's side by side."""
 
-    blocks: "list[Block | PopcountLayer]"
+    blocks: "list[Block | CutoffLayer | PopcountLayer]"
     outputs: Array
 
 
@@ -65,6 +67,9 @@ def signal_values(circuit: Circuit, plan: Plan, rows: Array) -> Array:
     if len(circuit.reals) < rows.shape[1]:
         values[:, FIRST_INPUT : circuit.first_unit] = rows == 1 if circuit.reals else rows
     for block in plan.blocks:
+        if isinstance(block, CutoffLayer):
+            values[:, block.writes] = block.fired(rows).view(np.uint8)
+            continue
         if not isinstance(block, Block):
             block.run(store)
             continue
@@ -83,6 +88,10 @@ def suits_popcount(unit: ExactUnit, reals: frozenset[int]) -> bool:
     return wide and {-1, 1}.issuperset(unit.weights) and reals.isdisjoint(unit.sources)
 
 
+def _reads_one_real(unit: ExactUnit, reals: frozenset[int]) -> bool:
+    return len(unit.sources) == 1 and unit.sources[0] in reals
+
+
 @per_circuit
 def product_plan(circuit: Circuit) -> Plan:
     return _plan(circuit, popcount=False)
@@ -96,15 +105,23 @@ def popcount_plan(circuit: Circuit) -> Plan:
 def _plan(circuit: Circuit, *, popcount: bool) -> Plan:
     level = levels(circuit)
     units = dict(enumerate(exact_form(circuit), circuit.first_unit))
+    column = list(range(len(circuit.names)))
+    used = circuit.first_unit
+    blocks: list[Block | CutoffLayer | PopcountLayer] = []
+    single = {s: unit for s, unit in units.items() if _reads_one_real(unit, circuit.reals)}
+    if len(single) >= _FEWEST_CUTOFFS:
+        reads = _columns([unit.sources[0] - FIRST_INPUT for unit in single.values()])
+        blocks.append(cutoff_layer(list(single.values()), reads, used))
+        for signal in single:
+            column[signal] = used
+            used += 1
+            del units[signal]
+
     layers: dict[tuple[int, bool, bool, bool], list[int]] = defaultdict(list)
     for signal, unit in units.items():
         counted = popcount and suits_popcount(unit, circuit.reals)
         bits = circuit.reals.isdisjoint(unit.sources)
         layers[level[signal], counted, bits, unit.strict].append(signal)
-
-    column = list(range(len(circuit.names)))
-    used = circuit.first_unit
-    blocks: list[Block | PopcountLayer] = []
     for (_, counted, _, _), layer in sorted(layers.items()):
         for signals in [layer] if counted else dense_runs(layer, units):
             members = [units[signal] for signal in signals]
@@ -152,7 +169,7 @@ def _block(
     )
 
 
-def _columns(ascending: Sequence[int]) -> slice | Array:
-    if ascending and ascending[-1] - ascending[0] + 1 == len(ascending):
-        return slice(ascending[0], ascending[-1] + 1)  # A slice needs no copy.
-    return np.array(ascending, np.intp)
+def _columns(numbers: list[int]) -> slice | Array:
+    if numbers and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        return slice(numbers[0], numbers[-1] + 1)  # A slice needs no copy.
+    return np.array(numbers, np.intp)

@@ -76,3 +76,9 @@ def test_the_command(pnet):
     assert "4,096 random rows" not in pnet("tolerance", "alu", "--trials", 10).stdout
     pn.save(pn.make("adder", 20), "wide.yaml")
     assert "4,096 random rows" in pnet("tolerance", "wide.yaml", "--trials", 10).stdout
+
+
+@pytest.mark.parametrize("keyword", ["seed", "trials", "jobs", "sigma", "curve", "samples"])
+def test_an_option_that_is_no_number_is_named(keyword):
+    with pytest.raises(pn.PerceptronNetError, match="sigma" if keyword == "curve" else keyword):
+        pn.tolerance("xor", **{keyword: "a"})

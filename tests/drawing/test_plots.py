@@ -201,3 +201,9 @@ def test_characters_that_the_fonts_lack_are_named_once(tmp_path, recwarn):
 def test_a_fit_shows_itself_in_a_notebook(three_points):
     html = three_points._repr_html_()
     assert "w = (1, 1), b = −3" in html and "data:image/png;base64," in html
+
+
+def test_the_command_names_missing_characters_in_a_note(pnet, tmp_path, recwarn):
+    (tmp_path / "data.csv").write_text("\U00010450,y\n0,0\n1,1\n", encoding="utf-8")
+    result = pnet("train", "data.csv", "--plot", "plot.png")
+    assert "the plot's fonts lack '\U00010450'" in result.stderr and not recwarn

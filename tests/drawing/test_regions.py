@@ -69,3 +69,19 @@ def test_rows_are_marked_by_their_own_labels(pnet):
 def test_what_cannot_be_drawn_is_explained(pnet, words, cause):
     result = pnet("render", *words.split())
     assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_a_few_rows_do_not_crop_the_triangle():
+    rows = pytest.importorskip("pandas").DataFrame({"x": [0.2, 0.7], "y": [0.2, 0.6]})
+    ax = pn.plot_regions("triangle", Figure().subplots(), data=rows)
+    assert all(low < 0 and high > 1 for low, high in (ax.get_xlim(), ax.get_ylim()))
+
+
+def test_a_lone_line_is_seen_to_slope_whatever_the_inputs_scales():
+    builder = pn.Builder()
+    builder.input("income", real=True)
+    builder.input("age", real=True)
+    builder.unit("y", {"income": 0.001, "age": 2}, bias=-150)
+    builder.output("y")
+    ax = pn.plot_regions(builder.build(), Figure().subplots())
+    assert ax.get_xlim()[1] > 150_000 and 75 < ax.get_ylim()[1] < 150

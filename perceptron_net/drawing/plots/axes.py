@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,8 @@ from matplotlib.text import Text
 from perceptron_net.drawing.labels import FAINT, INK
 from perceptron_net.errors import OptionError, listed, quoted
 from perceptron_net.files import PathLike
+
+Note = Callable[[str], None]
 
 STILL_FORMATS = ("png", "svg", "pdf")
 
@@ -54,8 +56,8 @@ def plot_format(path: PathLike, formats: tuple[str, ...] = STILL_FORMATS) -> str
 
 
 @contextmanager
-def naming_missing_glyphs(format: str) -> Iterator[None]:
-    """One warning in place of matplotlib's many. An SVG needs none: it uses its reader's fonts."""
+def naming_missing_glyphs(format: str, note: Note | None) -> Iterator[None]:
+    """One note, or else one warning, in place of matplotlib's many warnings."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph")
         yield
@@ -65,20 +67,19 @@ def naming_missing_glyphs(format: str) -> Iterator[None]:
             missing.add(chr(int(glyph[1])))
         else:
             warnings.warn(warning.message, stacklevel=3)
-    if missing and format != "svg":
-        warnings.warn(
+    if missing and format != "svg":  # An SVG uses its reader's fonts.
+        (note or warnings.warn)(
             f"the plot's fonts lack {listed(sorted(missing))}, and show boxes instead. "
-            "Write .svg, or for Chinese, Japanese or Korean, install Noto Sans CJK.",
-            stacklevel=3,
+            "Write .svg, or for Chinese, Japanese or Korean, install Noto Sans CJK."
         )
 
 
-def figure_bytes(figure: Figure, format: str) -> bytes:
+def figure_bytes(figure: Figure, format: str, note: Note | None = None) -> bytes:
     """A file's content, the same on every run. In SVG, text stays text."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     stream = io.BytesIO()
     with (
-        naming_missing_glyphs(format),
+        naming_missing_glyphs(format, note),
         rc_context({"svg.fonttype": "none", "svg.hashsalt": "pnet", "pdf.fonttype": 42}),
     ):
         figure.savefig(stream, format=format, dpi=150, metadata=undated, bbox_inches="tight")

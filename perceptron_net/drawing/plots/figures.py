@@ -13,6 +13,7 @@ from perceptron_net.drawing.labels import INK
 from perceptron_net.drawing.plots.animation import animate
 from perceptron_net.drawing.plots.axes import (
     STILL_FORMATS,
+    Note,
     figure_bytes,
     label_axes,
     naming_missing_glyphs,
@@ -96,19 +97,25 @@ def _framed(ax: Axes, values: Array, across: str, up: str) -> Axes:
     return ax
 
 
-def save_plot(fit: Fit | GateFit, path: files.PathLike, *, progress: Progress = silent) -> None:
+def save_plot(
+    fit: Fit | GateFit,
+    path: files.PathLike,
+    *,
+    note: Note | None = None,
+    progress: Progress = silent,
+) -> None:
     """Write plots as .png, .svg or .pdf, an animation as .gif, or a page of steps as .html."""
     gates = fit.runs if isinstance(fit, Fit) else (_only_gate(fit),)
     format = plot_format(path, FORMATS)
     if format == "gif":
-        with naming_missing_glyphs(format):
+        with naming_missing_glyphs(format, note):
             files.write(path, animate(gates[:PLOTTED_GATES], progress))
     elif format == "html":
         from perceptron_net.drawing.page.run_page import run_page  # It imports this package.
 
         files.write(path, run_page(gates, progress).encode())
     else:
-        files.write(path, figure_bytes(training_figure(gates), format))
+        files.write(path, figure_bytes(training_figure(gates), format, note))
 
 
 def training_figure(gates: Sequence[GateFit]) -> Figure:

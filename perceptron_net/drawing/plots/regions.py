@@ -30,6 +30,7 @@ from perceptron_net.tables.frames import TableLike
 
 _MOST_NAMED = 8  # Lines beyond this many are thin and have no names.
 _MOST_IN_LEGEND = 20
+_FEW_ROWS = 16  # So few may well leave out the shape that the lines make.
 _DASHES = ("-", "--", ":", "-.")
 
 _Lines = dict[str, tuple[Array, float]]
@@ -61,7 +62,7 @@ def plot_regions(
         places = _corners(circuit, sliced)
         wanted = evaluate(sliced, places) > 0
     total, shown = len(places), plane.sampled_rows(len(places))
-    view = plane.View.around(places if total else _landmarks(lines))
+    view = _view(places, lines)
 
     # A class is a pattern of outputs. The common ones keep their colours from plot to plot.
     width = len(sliced.output_names)
@@ -189,18 +190,25 @@ def _corners(circuit: Circuit, sliced: Circuit) -> Array:
     return np.array([[low, low], [low, 1], [1, low], [1, 1]])
 
 
-def _landmarks(lines: _Lines) -> Array:
-    """Points that show the arrangement: where the lines cross, or else where they pass."""
+def _view(places: Array, lines: _Lines) -> plane.View:
+    """The rows, and near them the corners that a few lines make; or else where the lines meet."""
     some = list(lines.values())[:50]
     crossings = [
         np.linalg.solve([first, second], [-a, -b])
         for (first, a), (second, b) in combinations(some, 2)
         if abs(np.linalg.det([first, second])) > 1e-9
     ]
+    if len(places):
+        view = plane.View.around(places)
+        near = [point for point in crossings if (abs(point - view.centre) < 1.5 * view.size).all()]
+        few = 2 < len(lines) <= _MOST_NAMED and len(places) <= _FEW_ROWS
+        return plane.View.around(np.vstack([places, *near])) if few else view
     if len(crossings) > 20:  # Lines that are nearly parallel cross far from the rest.
-        return np.asarray(np.percentile(crossings, [10, 90], axis=0))
-    feet = [-offset * normal / (normal @ normal) for normal, offset in some]
-    return np.array(crossings if len(crossings) > 2 else [*crossings, *feet, np.zeros(2)])
+        return plane.View.around(np.percentile(crossings, [10, 90], axis=0))
+    if len(crossings) <= 2:  # Where the lines cut the axes shows the scale of each input.
+        cuts = [(axis, -offset, normal @ axis) for normal, offset in some for axis in np.eye(2)]
+        crossings += [np.zeros(2), *(axis * b / w for axis, b, w in cuts if abs(w) > 1e-9)]
+    return plane.View.around(np.array(crossings))
 
 
 def _class_name(schema: Schema, circuit: Circuit, pattern: Array) -> str:
