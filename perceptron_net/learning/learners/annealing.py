@@ -20,9 +20,10 @@ from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 from perceptron_net.synthesis.network import Assembler, Limits, Network
 
-_WORK = 1e8  # Signals visited, for 10,000 rows or more.
+_WORK = 7e7  # Signals visited, for 10,000 rows or more.
 _STAGES = 10
-_PRICE_OVER_HEAT = 4.2
+_ROWS_PER_PRICE = 1000  # At first a gate must mend one row in this many, unless units are few.
+_PRICE_OVER_HEAT = 3.6
 _WORDS_AT_ONCE = 2e8  # Between two checkpoints.
 
 
@@ -34,7 +35,7 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     bits = cuts.bits(sample.points)
     state = new_state(bits, sample.label, random)
     _start_from(state, likeliest_parity(bits, sample.label, options) if sample.boolean else [])
-    highest = max(len(sample) / 450, 2)
+    highest = max(len(sample) / min(_ROWS_PER_PRICE, 12 * options.most_units), 2)
     lowest = 0.3 if sample.exact else min(1.1, highest / 6)
     prices = np.geomspace(highest, lowest, 4 * _STAGES).reshape(_STAGES, -1)
     work = options.scaled(_WORK / _STAGES * min(1, len(sample) / 10_000) ** 0.7)
