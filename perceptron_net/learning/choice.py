@@ -114,8 +114,12 @@ def choose(trials: Sequence[Trial], most_units: float, size: Callable[[Draft], f
 
 def _within_noise(trial: Trial, best: Trial) -> bool:
     """Only the rows on which just one of the two is wrong tell them apart, as in McNemar's test."""
-    spread = 0 if best.held.exact else math.sqrt((trial.wrong != best.wrong).sum())
-    return trial.errors - best.errors <= _NOISE * spread
+    if best.held.exact:
+        return trial.errors == best.errors
+    spread = math.sqrt((trial.wrong != best.wrong).sum())
+    # Where mistakes are rare, one more is too little to justify a network many times the size.
+    saving = math.log((1 + best.units) / (1 + trial.units)) * min(1, len(best.held) / 2000) / 2
+    return trial.errors - best.errors <= _NOISE * spread + max(saving, 0)
 
 
 def _beats_chance(trial: Trial) -> bool:

@@ -8,6 +8,8 @@ from perceptron_net.datasets.matrix import blocks
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 
+_AXES, _MOST_TO_ANALYSE = 192, 1600
+
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
@@ -41,3 +43,16 @@ class Scaling:
             block = ((points[rows] - self.centre) / self.scale).astype(np.float32)
             scaled[rows] = block if basis is None else block @ basis
         return scaled
+
+    def principal_axes(self, sample: Sample) -> Array | None:
+        """A basis that is much smaller than the inputs and keeps nearly all their variance, if any.
+
+        Training along it is quicker, and learns less of the noise.
+        """
+        if not 1.5 * _AXES <= sample.inputs <= _MOST_TO_ANALYSE or len(sample) < 20 * _AXES:
+            return None
+        points = self.apply(sample.at_most(8000).points)
+        variances, axes = np.linalg.eigh(points.T @ points / len(points))
+        if variances[-_AXES:].sum() <= 0.88 * variances.sum():
+            return None
+        return np.asarray(axes[:, -_AXES:] / np.sqrt(variances[-_AXES:].mean()))

@@ -56,7 +56,9 @@ def with_layers(
     recipes = layered.recipes_for(sample, hidden)
     if len(recipes) > 1:
         learners = [partial(_with_recipe, hidden, recipe) for recipe in recipes]
-        errors = [trial.errors for trial in compare(learners, sample, options.part(0, 0.5), 2)]
+        effort = options.effort * layered.trial_effort(sample, hidden)
+        trials = compare(learners, sample, replace(options.part(0, 0.5), effort=effort), 2)
+        errors = [trial.errors for trial in trials]
         recipes, options = [recipes[int(np.argmin(errors))]], options.part(0.5, 1)
     found = layered.fit(sample, hidden, recipes[0], options)
     circuit = ports.circuit([_clear_of_ties(found.draft, options)])

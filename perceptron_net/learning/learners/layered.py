@@ -14,8 +14,8 @@ from perceptron_net.learning.sample import Sample
 _LOW_RANK = replace(SHARP, rank=3, decay=0)
 _TINY = 300  # Wires.
 _ROWS_FOR_RESTARTS = 2_000_000  # Rows visited, with a step counted as at least 100.
-_EPOCHS = 17
-_TOO_LONG_TO_COMPARE = 2e10  # Wires times rows visited.
+_EPOCHS = 25
+_LONG_RUN = 1e10  # Wires times rows visited.
 
 
 def learn_narrow(sample: Sample, options: LearnOptions) -> list[Candidate]:
@@ -42,9 +42,16 @@ def recipes_for(sample: Sample, hidden: Sequence[int]) -> list[Recipe]:
     wires = _wires(sample, hidden)
     if sample.exact or wires <= _TINY:
         return [SHARP]
-    if wires * len(sample) * _EPOCHS > _TOO_LONG_TO_COMPARE:
-        return [BLURRED if wires > len(sample) / 2 else SHARP]
-    return [SHARP, BLURRED]
+    return (
+        [BLURRED]
+        if trial_effort(sample, hidden) < 1 and wires > len(sample) / 2
+        else [SHARP, BLURRED]
+    )
+
+
+def trial_effort(sample: Sample, hidden: Sequence[int]) -> float:
+    """The share of a full run that each recipe gets to prove itself."""
+    return min(1, max(0.15, _LONG_RUN / (_wires(sample, hidden) * len(sample) * _EPOCHS)))
 
 
 def fit(
@@ -56,7 +63,7 @@ def fit(
 ) -> Candidate:
     """One network. If it is tiny, or must be exact, it starts again until it fits every row."""
     batch = batch_size(len(sample))
-    passes = _EPOCHS * len(sample) / batch * (6 if recipe.rank else 1 if recipe.blur else 2)
+    passes = _EPOCHS * len(sample) / batch * (4 if recipe.rank else 1)
     steps = options.scaled(max(passes, min(2000 if recipe.blur else 1000, 150 + 4 * len(sample))))
     starts = 1
     if recipe == SHARP and (sample.exact or _wires(sample, hidden) <= _TINY):
