@@ -42,6 +42,9 @@ def run_console(block, pnet):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_snippets_and_links(page, pnet):
+    if page.name == "onnx.md":
+        pytest.importorskip("onnx")
+        pytest.importorskip("onnxruntime")
     shutil.copytree(ROOT / "examples", "examples")
     text, namespace = page.read_text("utf-8"), {}
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text):
