@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any, BinaryIO
+from weakref import WeakKeyDictionary
 
 from perceptron_net import limits, overwrites
 from perceptron_net.errors import FileError, Location, OptionError, quoted
@@ -19,6 +20,7 @@ PathLike = str | os.PathLike[str]
 # Left to choose among all encodings, the detector misreads short files.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030"]
 _BYTES_AT_ONCE = 1 << 20
+_PEEKED: WeakKeyDictionary[IO[str], bytes] = WeakKeyDictionary()
 
 
 def display_name(path: PathLike) -> str:
@@ -74,6 +76,8 @@ def named(name: str, user: PathLike, at: Location) -> str:
 def read_bytes(path: PathLike) -> bytes:
     """The content of a file, or of standard input for `-`."""
     at = Location(display_name(path))
+    if path == "-" and sys.stdin in _PEEKED:
+        return _PEEKED[sys.stdin]
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
             status = _status(file)
@@ -84,6 +88,11 @@ def read_bytes(path: PathLike) -> bytes:
             return file.read()
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}.", at) from error
+
+
+def peek_standard_input() -> bytes:
+    """All of standard input, which later reads give again."""
+    return _PEEKED.setdefault(sys.stdin, read_bytes("-"))
 
 
 def _status(stream: IO[Any] | None) -> os.stat_result | None:

@@ -9,19 +9,25 @@ from perceptron_net.cli.options import CIRCUIT
 
 def add_input_bits(command: click.Command) -> None:
     """Give the command the option, if it reads circuits. It acts on every ONNX model among them."""
-    names = {param.name for param in command.params}
-    if "input_bits" not in names and any(param.type is CIRCUIT for param in command.params):
-        command.params.append(
-            click.Option(
-                ["--input-bits"], type=click.Choice(["binary", "bipolar"], case_sensitive=False),
-                expose_value=False, callback=_declare,
-                help="An ONNX model's inputs are 0 and 1, or -1 and +1.  [default: real numbers]",
-            )
-        )  # fmt: skip
+    circuits = [str(param.name) for param in command.params if param.type is CIRCUIT]
+    run = command.callback
+    if not (circuits and run) or any(param.name == "input_bits" for param in command.params):
+        return
 
+    def with_input_bits(input_bits: Any, **given: Any) -> Any:
+        if not input_bits:
+            return run(**given)
+        from perceptron_net.formats.registry import onnx_inputs, require_onnx
 
-def _declare(ctx: click.Context, param: click.Parameter, value: Any) -> None:
-    if value and not ctx.resilient_parsing:
-        from perceptron_net.formats.registry import onnx_inputs
+        values = (given[name] for name in circuits)
+        require_onnx(one for v in values for one in (v if isinstance(v, tuple) else [v]))
+        with onnx_inputs(input_bits):
+            return run(**given)
 
-        ctx.with_resource(onnx_inputs(value))
+    command.callback = with_input_bits
+    command.params.append(
+        click.Option(
+            ["--input-bits"], type=click.Choice(["binary", "bipolar"], case_sensitive=False),
+            help="An ONNX model's inputs are 0 and 1, or -1 and +1.  [default: real numbers]",
+        )
+    )  # fmt: skip

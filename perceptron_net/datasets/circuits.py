@@ -94,8 +94,11 @@ def circuit_codes(circuit: Circuit, data: Dataset) -> list[Array]:
     """For each target, the position among its labels of the circuit's answer on each row."""
     from perceptron_net.simulation.evaluation import evaluate
 
+    points = data.points
+    if (circuit.encoding or {}).get("signals") == "bipolar" and not circuit.bipolar:
+        points = np.where(points == -1, 0, points)  # It was rebuilt on 0 and 1 after training.
     try:
-        high = iter(evaluate(circuit, data.points).T > 0)
+        high = iter(evaluate(circuit, points).T > 0)
     except DataError as error:
         raise DataError(error.message, data.location) from None
     outputs = [[next(high) for _ in target.gate_codes] for target in data.schema.targets]

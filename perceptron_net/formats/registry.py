@@ -1,19 +1,20 @@
 """Loading and saving circuits by suffix, and finding the parts that a file uses."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from perceptron_net import files, limits
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.source import CircuitLike
+from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import (
     CircuitError,
     FileError,
@@ -54,6 +55,7 @@ _WRITERS = {
     ".sv": "verilog.write", ".onnx": "onnx.writer.write",
 }  # fmt: skip
 _WRITTEN_TABLES = (".csv", ".tsv", ".txt", ".md", ".json", ".tex")
+_YAML_KEY = re.compile(rb"""(^|[\r\n{]) *["']?((in|out)puts|units)["']? *:""")
 _ONNX_INPUTS: ContextVar[Signals | None] = ContextVar("ONNX inputs", default=None)
 
 
@@ -67,12 +69,15 @@ def load(
 
     A truth table becomes a circuit that gives 0 for its don't-cares. `note` hears of lines
     that were left out, and of values that were assumed. The inputs of an ONNX model are real,
-    unless `input_bits` says that they are "binary" or "bipolar". Other formats say so themselves.
+    unless `input_bits` says that they are "binary" or "bipolar".
 
     >>> load("half_adder")
     <Circuit half_adder: (x1, x2) -> (sum, carry), 5 units>
     """
-    return load_specification(source, input_bits=input_bits, note=note).circuit
+    specification = load_specification(source, input_bits=input_bits, note=note)
+    if note and specification.care:
+        note("The don't-cares are taken as 0, unless the file's own logic gives 1 there.")
+    return specification.circuit
 
 
 def load_specification(
@@ -80,7 +85,7 @@ def load_specification(
     *,
     reading: Mapping[str, Any] | None = None,
     choice: Mapping[str, Any] | None = None,
-    beside: Circuit | None = None,
+    beside: CircuitLike | None = None,
     input_bits: Signals | None = None,
     note: Callable[[str], None] | None = None,
 ) -> Specification:
@@ -92,6 +97,8 @@ def load_specification(
     """
     if input_bits not in (None, "binary", "bipolar"):
         raise OptionError(f"{option('input_bits')} is binary or bipolar, not {quoted(input_bits)}.")
+    if input_bits:
+        require_onnx([source])
     if isinstance(source, Circuit | Specification):
         return as_specification(source)
     if isinstance(source, str | os.PathLike):
@@ -101,17 +108,32 @@ def load_specification(
         with collector_paused():
             specification = _load_file(source, (), {}, input_bits or _ONNX_INPUTS.get())
         notes = specification.notes
+        for name in (*(reading or ()), *(choice or ())):
+            notes += (f"{option(name)} is for tables, so it has no effect on this circuit.",)
     else:
         from perceptron_net.formats.tabular import from_table
-        from perceptron_net.tables.frames import as_table
+        from perceptron_net.tables import frames
 
-        table = as_table(source, **reading or {})
-        specification = from_table(table, choice or {}, beside)
+        if not frames.is_table(source):
+            return Specification(as_circuit(cast(Any, source)))  # It says what is needed.
+        table = frames.as_table(source, **reading or {})
+        specification = from_table(
+            table, choice or {}, None if beside is None else as_circuit(beside)
+        )
         notes = (*table.notes, *specification.notes)
     if note:
         for text in notes:
             note(text)
     return specification
+
+
+def require_onnx(sources: Iterable[object]) -> None:
+    """Refuse `input_bits` where it would do nothing."""
+    if not any(isinstance(one, str | os.PathLike) and _suffix(one) == ".onnx" for one in sources):
+        raise OptionError(
+            f"{option('input_bits')} is for ONNX models. Any other circuit says itself what its "
+            "inputs are."
+        )
 
 
 @contextmanager
@@ -126,6 +148,8 @@ def onnx_inputs(bits: Signals) -> Iterator[None]:
 
 def is_table(source: SpecificationLike) -> bool:
     """Whether this stands for rows, and not for a circuit."""
+    if isinstance(source, str) and source == "-":  # It has no suffix, and is YAML or a table.
+        return not _YAML_KEY.search(files.peek_standard_input()[: 1 << 20].replace(b"\0", b""))
     if isinstance(source, str | os.PathLike):
         return _suffix(source) in TABLE_SUFFIXES
     return not isinstance(source, Circuit | Specification)
@@ -140,9 +164,7 @@ def library() -> dict[str, Circuit]:
     return {name: load(path) for name, path in library_files().items()}
 
 
-def save(
-    circuit: CircuitLike | Specification, path: PathLike, *, progress: Progress = silent
-) -> None:
+def save(circuit: SpecificationLike, path: PathLike, *, progress: Progress = silent) -> None:
     """Write the circuit, whole or not at all, in the format that the suffix names.
 
     The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the

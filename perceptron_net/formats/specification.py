@@ -1,13 +1,12 @@
 """What a circuit should compute, and on which rows that matters."""
 
-import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 
 if TYPE_CHECKING:
+    from perceptron_net.formats.registry import SpecificationLike
     from perceptron_net.tables.cubes import Cubes
 
 
@@ -28,10 +27,10 @@ class Specification:
     cubes: "Cubes | None" = field(default=None, repr=False, compare=False)
 
 
-def as_specification(source: CircuitLike | Specification) -> Specification:
-    """As `as_circuit`, but a file keeps its don't-cares."""
-    if isinstance(source, str | os.PathLike):
-        from perceptron_net.formats.registry import load_specification
+def as_specification(source: "SpecificationLike") -> Specification:
+    """As `as_circuit`, but it takes a table too, and keeps any don't-cares."""
+    if isinstance(source, Circuit | Specification):
+        return Specification(source) if isinstance(source, Circuit) else source
+    from perceptron_net.formats.registry import load_specification
 
-        return load_specification(source)
-    return source if isinstance(source, Specification) else Specification(as_circuit(source))
+    return load_specification(source)

@@ -21,6 +21,7 @@ _IDENTIFIER = re.compile(
 _COUNTER = re.compile(r"#|(s |sl |sr |serial )?no|nr|row|minterm|dec|decimal")
 _LABEL = re.compile(r"(class|label|target|category|cluster)( id)?")
 _OUTPUT = re.compile(rf"[yf]|out|output|result|{_LABEL.pattern}")
+_BIAS = re.compile(r"bias|x0|intercept")
 _FEW_CLASSES = 10  # So few labels may well be fractions, or have one row each.
 _MANY_CLASSES = 30  # So many labels are numbered without gaps.
 
@@ -40,13 +41,31 @@ def is_identifier(table: Table, column: Column) -> bool:
     return bool((np.diff(numbers) == 1).all()) if counter else len(set(numbers)) == len(numbers)
 
 
-def counting_columns(columns: Sequence[Column], *, buses: bool) -> int:
+def counting_columns(columns: Sequence[Column], *, buses: bool, named: bool) -> int:
     """How many of the first columns are the inputs of a truth table; 0 if this is none.
 
     With `buses`, a column of whole numbers stands for its bits.
     """
     count = enumerated(columns[:-1], buses=buses)
-    return count if count and hold_bits(columns[count:], buses=buses) else 0
+    if not count or not hold_bits(columns[count:], buses=buses):
+        return 0
+    return 0 if _has_one_output(columns, count, named) else count
+
+
+def _has_one_output(columns: Sequence[Column], count: int, named: bool) -> bool:
+    """Whether all but the last column are plainly inputs, though only the first `count` count."""
+    *inputs, last = names = [column.name for column in columns]
+    if len(inputs) == count:
+        return False
+    if len(inputs) == count + 1 and (not named or _BIAS.fullmatch(_words(columns[count]))):
+        return bool(columns[count].kind == "bit" and (columns[count].bits() == 1).all())
+    is_output = named and _OUTPUT.fullmatch(_words(columns[-1])) and not _follows(names[-2], last)
+    return bool(is_output) and all(map(_follows, inputs, inputs[1:]))
+
+
+def _follows(name: str, other: str) -> bool:
+    """Whether two names are neighbours in a series, such as `b` and `c`, or `x2` and `x1`."""
+    return name[:-1] == other[:-1] and abs(ord(name[-1:] or " ") - ord(other[-1:] or " ")) == 1
 
 
 def hold_bits(columns: Sequence[Column], *, buses: bool) -> bool:
@@ -94,14 +113,22 @@ def check_label(table: Table, columns: Sequence[Column], inputs: Sequence[Column
     position = {column: number for number, column in enumerate(table.columns, 1)}
     group = [] if table.dialect in LABEL_LAST else _one_hot(columns, table.has_header)
     if group and not set(group).issuperset(inputs):
-        first, final = position[group[0]], position[last]
+        start, final = position[group[0]], position[last]
         span = ",".join(str(position[column]) for column in group)
-        span = f"{first}-{final}" if final - first < len(group) else span
+        span = f"{start}-{final}" if final - start < len(group) else span
         names = f" ({listed(column.name for column in group)})" if table.has_header else ""
         raise DataError(
-            f"columns {first} to {final}{names} look like one label, since each row has a 1 in "
+            f"columns {start} to {final}{names} look like one label, since each row has a 1 in "
             f"just one of them. Give {option('target', span)} for them all, or "
             f"{option('target', final)} for the last alone.",
+            at,
+        )
+    first, words = columns[0], [_words(column) for column in columns]
+    is_first = words[0] in ("label", "target") or (words[0] == "y" and "x" not in words)
+    if table.has_header and is_first and not _OUTPUT.fullmatch(words[-1]):
+        raise DataError(
+            f"the first column, {quoted(first.name)}, is named like a target, but the default is "
+            f"the last. Give {option('target', first.name)} or {option('target', last.name)}.",
             at,
         )
     printed = table.dialect in PRINTED and enumerated(inputs, buses=True) == len(inputs)

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
@@ -89,7 +90,8 @@ def _from_frame(frame: Frame) -> Table:
         raise DataError(f"the frame has two columns called {listed(twice)}. Rename one.")
     numbered = [*(f"x{position}" for position in range(1, len(labels))), "y"]
     columns = [np.asarray(frame[label]) for label in labels]
-    return table_of(names or numbered, columns, "<frame>", has_header=bool(names))
+    table = table_of(names or numbered, columns, "<frame>", has_header=bool(names))
+    return replace(table, labels=tuple(labels))
 
 
 def _from_truth_table(table: TruthTable) -> Table:

@@ -37,7 +37,7 @@ def named_after(
     names that fits it: one of `layouts`, or else the inputs, with or without the outputs.
     """
     if table.has_header or table.dialect == "libsvm":
-        spelling = _other_cases(table.names, (*inputs, *outputs))
+        spelling = _port_spelling(table, (*inputs, *outputs))
         table = _renamed(table, [spelling.get(name, name) for name in table.names])
         return _with_shared_columns_split(table, _all_names((*inputs, *outputs)))
     bits = [name for name in _bit_names(inputs) if name not in held]
@@ -107,7 +107,9 @@ def input_columns(
     if missing:
         spare = [name for name in table.names if name not in found]
         hint = suggestion(missing[0], spare) + f" The columns are {listed(table.names, 12)}."
-        if not found and table.path != "<frame>":
+        if "=" in missing[0] and missing[0].partition("=")[0] in spare:
+            hint = " That is one category of a column, which `pnet predict` reads."
+        elif not found and table.path != "<frame>":
             hint += f" If those are data, give {option('header', False)}."
         raise DataError(
             f"there is no column for input {listed(missing)}.{hint}", Location(table.path)
@@ -143,7 +145,7 @@ def select_for(circuit: Circuit, table: Table, choice: Mapping[str, Any]) -> Sel
     The circuit's ports settle what the table and `choice` leave open.
     """
     ports = (*circuit.inputs, *circuit.outputs)
-    spelling = _other_cases(table.names, ports) if table.has_header else {}
+    spelling = _port_spelling(table, ports) if table.has_header else {}
     known = _all_names(ports)
     keep = {name for name in table.names if spelling.get(name, name) in known}
     if table.divider is None and not (choice.get("target") or choice.get("inputs")):
@@ -178,6 +180,17 @@ def _output_positions(circuit: Circuit, names: Mapping[int, str], has_header: bo
             return named
     fits = len(names) == len(circuit.input_names) + len(circuit.output_names)
     return list(names)[len(circuit.input_names) :] if fits else []
+
+
+def _port_spelling(table: Table, ports: Sequence[Port]) -> dict[str, str]:
+    """The name of a port or a bit, for each column that spells it in another way."""
+    if table.dialect not in ("logisim", "logisim-csv"):
+        return _other_cases(table.names, ports)
+    # Logisim numbers every bus from 0 up, whatever range the port declares.
+    from_zero = [replace(port, indices=None) for port in ports]
+    declared = dict(zip(_bit_names(from_zero), _bit_names(ports), strict=True))
+    cases = _other_cases(table.names, from_zero)
+    return declared | {name: declared.get(own, own) for name, own in cases.items()}
 
 
 def _other_cases(columns: Sequence[str], ports: Sequence[Port]) -> dict[str, str]:

@@ -132,8 +132,9 @@ def _roles(table: Table, chosen: Mapping[str, list[Column]], kept: set[Column]) 
         return _Roles(rest, targets, [column for column in identifiers if column in left])
     if not inputs and not targets and table.dialect not in LABEL_LAST:
         # Our Markdown has no divider, and its only input may be a bus called `index`.
-        for columns in (others, free) if table.dialect == "markdown" else (others,):
-            if count := column_roles.counting_columns(columns, buses=table.dialect == "markdown"):
+        buses = table.dialect == "markdown"
+        for columns in (others, free) if buses else (others,):
+            if count := column_roles.counting_columns(columns, buses=buses, named=table.has_header):
                 passed = identifiers if columns is others else ()
                 return _Roles(columns[:count], columns[count:], passed)
     if len(others) < (not inputs) + (not targets):
@@ -172,11 +173,12 @@ def with_buses_as_bits(selection: Selection, buses: Container[str]) -> Selection
 
 def choose(table: Table, choice: Choice) -> list[Column]:
     """The columns that one option names, each once, in the order given."""
-    words = [choice] if isinstance(choice, str | int) else choice
+    words = choice if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
     found: list[Column] = []
     for word in words:
-        if isinstance(word, int):
-            found += _at(table, str(word))
+        if not isinstance(word, str):
+            position = table.labels.index(word) + 1 if word in table.labels else word
+            found += _at(table, str(position))
         elif whole := _named(table, word):
             found += whole
         else:

@@ -40,6 +40,7 @@ class Table:
     divider: int | None = None  # How many columns stand left of the divider, if there is one.
     notes: tuple[str, ...] = ()  # What was left out, such as a title or an index column.
     skips_missing: bool = False  # Whether `complete_rows` leaves out the incomplete ones.
+    labels: tuple[object, ...] = ()  # A data frame's own column labels, which may be numbers.
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -18,9 +18,10 @@ def load_pair(
 ) -> tuple[Specification, Specification]:
     """A table is read in the light of the other side's ports. `options` are for files."""
     backwards = is_table(a) and not is_table(b)
-    first = load_specification(b if backwards else a, **options)
     if not (backwards or is_table(b)):
-        return first, load_specification(b, **options)
+        return load_specification(a, **options), load_specification(b, **options)
+    own = options if is_table(a) and not backwards else {"note": options.get("note")}
+    first = load_specification(b if backwards else a, **own)
     renamed = {y: x for x, y in (mapping or {}).items()} | dict(mapping or {})
 
     def ports(side: tuple[Port, ...]) -> tuple[Port, ...]:
