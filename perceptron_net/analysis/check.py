@@ -2,13 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from textwrap import indent
 
 from perceptron_net.analysis.lint import remarks
 from perceptron_net.analysis.marking import demands
-from perceptron_net.analysis.marking.comparison import compare_answer, mistake, tie_hint, working
+from perceptron_net.analysis.marking.comparison import (
+    compare_answer,
+    mistake,
+    right_if_paired,
+    tie_hint,
+    working,
+)
 from perceptron_net.analysis.marking.pairing import (
     Pairing,
     mismatch,
@@ -31,10 +36,10 @@ from perceptron_net.errors import (
 from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import SpecificationLike
 from perceptron_net.numeric.exact import Number
+from perceptron_net.progress import silent
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.tables.table import DONT_CARE
-from perceptron_net.verification.clock import DEFAULT_TIMEOUT
-from perceptron_net.verification.matching import Matching
+from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock
 
 
 @dataclass(frozen=True)
@@ -116,12 +121,12 @@ def check(
         if not reference.named and set(circuit.input_names) != set(reference.ports.input_names):
             by_position = True
         pairing = Pairing(by_position, mapping or {}, fixed or {}, names)
-        verdict = _marked(verdict, circuit, reference, pairing, timeout)
+        verdict = _marked(verdict, circuit, reference, pairing, Clock.start(timeout, silent))
     return replace(verdict, problems=verdict.problems + notes)
 
 
 def _marked(
-    verdict: Check, answer: Circuit, reference: Reference, pairing: Pairing, timeout: float | None
+    verdict: Check, answer: Circuit, reference: Reference, pairing: Pairing, clock: Clock
 ) -> Check:
     try:
         matching = pair_ports(answer, reference.ports, pairing)
@@ -129,21 +134,17 @@ def _marked(
         problem = mismatch(answer, reference.ports, by_option=isinstance(error, OptionError))
         verdict = replace(_failed(verdict, 2, problem), advice=str(error))
         return _unmarked(verdict, reference, pairing.fixed)
-
-    def right_with(other: Pairing) -> Matching | None:
-        """Another way to pair the ports, if the answer is right in it."""
-        with suppress(PerceptronNetError):
-            pairs = pair_ports(answer, reference.ports, other)
-            if pairs != matching and compare_answer(answer, reference, pairs, timeout).equivalent:
-                return pairs
-        return None
-
     try:
-        found = compare_answer(answer, reference, matching, timeout)
+        found = compare_answer(answer, reference, matching, clock)
+    except OptionError:
+        raise  # The marker's slip, and not the author's.
     except PerceptronNetError as error:
         return _unmarked(_failed(verdict, 2, str(error)), reference, pairing.fixed)
-    if found.counterexample and (as_numbers := right_with(replace(pairing, by_value=True))):
-        matching, found = as_numbers, compare_answer(answer, reference, as_numbers, timeout)
+    by_value, by_position = replace(pairing, by_value=True), replace(pairing, by_position=True)
+    if found.counterexample and (
+        as_numbers := right_if_paired(answer, reference, by_value, matching, clock)
+    ):
+        matching, found = as_numbers, compare_answer(answer, reference, as_numbers, clock)
     verdict = replace(
         verdict, equivalent=found.equivalent, counterexample=found.counterexample,
         rows_right=found.rows_right, rows=found.rows, sampled=found.sampled,
@@ -158,9 +159,9 @@ def _marked(
     if unused := unused_settings(answer, reference.ports, pairing):
         advice = f"{option('fixed', unused)} names no input of this file or of the reference."
         verdict = replace(verdict, advice=advice)
-    elif verdict.paired and right_with(replace(pairing, by_position=True)):
+    elif verdict.paired and right_if_paired(answer, reference, by_position, matching, clock):
         verdict = replace(verdict, advice=f"it is right with {option('by_position', True)}.")
-    hint = tie_hint(answer, inputs, reference, matching, timeout)
+    hint = tie_hint(answer, inputs, reference, matching, clock)
     shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
     return _failed(verdict, 1, shown, *[hint] if hint else [])
 

@@ -124,7 +124,8 @@ def test_scores_equal_a_count_by_hand(seed, tmp_path):
 def test_a_wide_circuit_is_scored_on_random_rows_but_passed_only_by_proof():
     every, never = (pn.make("at-least", 40, at_least=k) for k in (40, 39))
     verdict = pn.check(every, against=never)
-    assert (verdict.ok, verdict.sampled, verdict.rows_right) == (False, True, verdict.rows)
+    assert (verdict.ok, verdict.sampled) == (False, True)
+    assert (verdict.rows_right, verdict.rows) == (65_536, 65_537)
     assert verdict.counterexample["x"].bit_count() == 39
     assert pn.check(every, against=every).ok
 
@@ -215,3 +216,31 @@ def test_the_markers_slips_are_not_laid_on_the_student():
     assert "names no input" in pn.check("or", against="xor", fixed={"x3": 0}).advice
     verdict = pn.check("xor", against="xor", outputs="z")
     assert verdict.problems == ["the marker's pairing of the ports does not fit this file."]
+
+
+@pytest.mark.parametrize("labels", ["aab", "abc", "122", "012"])
+def test_a_trained_circuit_is_marked_against_its_labelled_rows(pnet, labels):
+    Path("rows.csv").write_text("x,kind\n" + "".join(map("{},{}\n".format, (0.5, 4, 9), labels)))
+    pnet("train", "rows.csv", "-o", "net.yaml")
+    assert pn.check("net.yaml", against="rows.csv").rows_right == 3
+    Path("rows.csv").write_text("x,kind\n" + "".join(map("{},{}\n".format, (9, 4, 0.5), labels)))
+    assert pn.check("net.yaml", against="rows.csv").rows_right == 1
+
+
+@pytest.mark.parametrize(
+    ("circuit", "table", "held"),
+    [
+        ("triangle", "x,y,inside\n0.2,0.2,0\n5,5,1\n", {"x": 0.2}),
+        ("or", "x1,x2,y\n0,1,0\n", {"x1": 1}),
+    ],
+)
+def test_held_inputs_never_pass_a_file_on_no_rows(pnet, circuit, table, held):
+    Path("rows.csv").write_text(table)
+    with pytest.raises(pn.PerceptronNetError, match="fixed"):
+        pn.check(circuit, against="rows.csv", fixed=held)
+
+
+def test_pairs_are_shown_in_the_tables_own_spelling(pnet):
+    Path("upper.yaml").write_text(XOR.replace("x", "X"))
+    Path("rows.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    assert pn.check("upper.yaml", against="rows.csv").paired == {"X1": "x1", "X2": "x2"}

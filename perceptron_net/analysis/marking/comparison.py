@@ -1,19 +1,20 @@
 """One file against the reference: its verdict, its score, and what to tell its author."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from perceptron_net.analysis.marking.pairing import Pairing, pair_ports
 from perceptron_net.analysis.marking.reference import Reference
 from perceptron_net.analysis.marking.rows import compared, given_to, rows_of, wrong_bits
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index, output_index, spelt
-from perceptron_net.errors import for_terminal
+from perceptron_net.errors import PerceptronNetError, for_terminal
 from perceptron_net.formats.specification import Specification
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.progress import silent
 from perceptron_net.simulation.definition import Trace, run_row, trace
 from perceptron_net.verification.clock import Clock
 from perceptron_net.verification.matching import Matching
@@ -36,7 +37,7 @@ class Comparison:
 
 
 def compare_answer(
-    answer: Circuit, reference: Reference, matching: Matching, timeout: float | None
+    answer: Circuit, reference: Reference, matching: Matching, clock: Clock
 ) -> Comparison:
     """The rows decide where they are all that matter. Past random ones, a proof is needed."""
     rows = reference.rows(matching.held[1])
@@ -55,14 +56,27 @@ def compare_answer(
     from perceptron_net.verification.equivalence import compare
 
     sides = (Specification(answer), reference.function)
-    proof = compare(sides, matching, Clock.start(timeout, silent))
+    proof = compare(sides, matching, clock)
     if proof.counterexample is None:
         return replace(score, equivalent=proof.equivalent)
     row = input_index(answer).row(proof.counterexample)
     theirs = input_index(reference.ports).row(proof.second_inputs or {})
     one = rows_of(reference.function, dict(enumerate(map(int, theirs))))
     wrong = wrong_bits(answer, np.array([row], np.uint8), one, matching)
-    return _with_mistake(replace(score, equivalent=False), answer, row, matching, wrong[0])
+    # The row that the proof found counts too, so that a wrong answer never has full marks.
+    score = replace(score, equivalent=False, rows=total + 1)
+    return _with_mistake(score, answer, row, matching, wrong[0])
+
+
+def right_if_paired(
+    answer: Circuit, reference: Reference, pairing: Pairing, tried: Matching, clock: Clock
+) -> Matching | None:
+    """The ports as `pairing` has them, if the answer is right so and was wrong as `tried`."""
+    with suppress(PerceptronNetError):
+        matching = pair_ports(answer, reference.ports, pairing)
+        if matching != tried and compare_answer(answer, reference, matching, clock).equivalent:
+            return matching
+    return None
 
 
 def _with_mistake(
@@ -94,17 +108,13 @@ def working(answer: Circuit, inputs: _Values) -> str:
 
 
 def tie_hint(
-    answer: Circuit,
-    inputs: _Values,
-    reference: Reference,
-    matching: Matching,
-    timeout: float | None,
+    answer: Circuit, inputs: _Values, reference: Reference, matching: Matching, clock: Clock
 ) -> str | None:
     """Advice, if the answer would be right with every tie decided the other way."""
     tied = {step.unit.tie_high for step in trace(answer, inputs) if step.sum == 0}
     for high in sorted(not rule for rule in tied):
         units = tuple(replace(unit, tie_high=high) for unit in answer.units)
-        if compare_answer(replace(answer, units=units), reference, matching, timeout).equivalent:
+        if compare_answer(replace(answer, units=units), reference, matching, clock).equivalent:
             now, then = ("low", "high") if high else ("high", "low")
             return (
                 f"hint: a sum of exactly 0 is {now} here. Every row would be right if it were "

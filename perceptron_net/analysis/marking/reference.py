@@ -1,6 +1,5 @@
 """What a marker's files must equal. It is read once, and the same way for all of them."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,15 +8,24 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from perceptron_net.analysis.marking.demands import load_answer
+from perceptron_net.analysis.marking.majority import commonest_ports, takes_reals
 from perceptron_net.analysis.marking.rows import MOST_ROWS, Rows, rows_of
 from perceptron_net.circuit.builder import Builder
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.source import CircuitLike
-from perceptron_net.circuit.values import output_index
-from perceptron_net.errors import DataError, LimitError, PerceptronNetError, quoted
+from perceptron_net.errors import (
+    DataError,
+    LimitError,
+    OptionError,
+    PerceptronNetError,
+    listed,
+    option,
+    quoted,
+)
 from perceptron_net.files import PathLike
 from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
+from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.inputs import table_inputs
 from perceptron_net.tables.buses import bit_columns, bus_width
 from perceptron_net.tables.column_roles import hold_bits
@@ -25,7 +33,7 @@ from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.frames import as_table
 from perceptron_net.tables.matching import select_for
 from perceptron_net.tables.selection import Selection, select_columns
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.table import DONT_CARE, Column, Table
 
 if TYPE_CHECKING:
     from perceptron_net.tables.frames import TableLike
@@ -43,12 +51,18 @@ class Reference:
 
     def rows(self, held: Mapping[int, int]) -> Rows:
         """The rows to mark, with some input bits held. They are made once for a whole class."""
+        if reals := self.ports.reals.intersection(position + FIRST_INPUT for position in held):
+            name = quoted(self.ports.names[min(reals)])
+            raise OptionError(f"{option('fixed')} holds bits, but {name} is a real input.")
         if (key := frozenset(held.items())) not in self._made:
             if self.listed or not self.function:
                 self._made[key] = cast(Rows, self.listed).where(held)
             else:
                 self._made[key] = rows_of(self.function, held)
-        return self._made[key]
+        rows = self._made[key]
+        if held and not rows.sampled and (rows.outputs == DONT_CARE).all():
+            raise OptionError(f"{option('fixed')} leaves none of the table's rows to mark.")
+        return rows
 
 
 def load_reference(
@@ -58,7 +72,7 @@ def load_reference(
     parts: PathLike | None = None,
     reading: Mapping[str, Any] | None = None,
     choice: Mapping[str, Any] | None = None,
-    note: Callable[[str], None] | None = None,
+    note: Callable[[str], None] = lambda text: None,
 ) -> Reference:
     """As `load_specification`, with the `answers` saying which columns are buses and outputs.
 
@@ -81,52 +95,23 @@ def load_reference(
     for answer in answers:
         with suppress(PerceptronNetError):
             loaded.append(load_answer(answer, parts))
-    real = _takes_reals(loaded, alone)
-    if beside := _typical(loaded, [column.name for column in alone.targets]):
+    real = takes_reals(loaded, alone)
+    if beside := commonest_ports(loaded, alone):
         with suppress(DataError):  # Then their ports are wrong, which each is told in its turn.
-            selection = select_for(_numbered_upward(beside, table), table, choice)
+            selection = select_for(beside, table, choice)
             return _from_table(table, selection, real, note)
     return _from_table(table, alone, real, note)
 
 
-def _takes_reals(answers: Sequence[Circuit], selection: Selection) -> bool:
-    """Whether columns of whole numbers are real inputs, and not buses, for most of the answers."""
-    reals = sum(bool(answer.reals) for answer in answers)
-    buses = sum(not a.reals and len(a.input_names) > len(selection.inputs) for a in answers)
-    return reals > buses if reals or buses else hold_bits(selection.targets, buses=False)
-
-
-def _numbered_upward(circuit: Circuit, table: Table) -> Circuit:
-    """The circuit with bit 0 lowest in each bus that is one column, however one file numbers it."""
-    columns = set(map(str.casefold, table.names))
-    inputs, outputs = (
-        tuple(replace(p, indices=None) if p.name.casefold() in columns else p for p in ports)
-        for ports in (circuit.inputs, circuit.outputs)
-    )
-    return replace(circuit, inputs=inputs, outputs=outputs)
-
-
-def _typical(answers: Iterable[Circuit], outputs: Sequence[str]) -> Circuit | None:
-    """A circuit with the commonest ports, among those that have these outputs."""
-    votes: Counter[object] = Counter()
-    example = {}
-    for answer in answers:
-        if set(map(str.casefold, output_index(answer).fields)) >= set(map(str.casefold, outputs)):
-            ports = frozenset(answer.input_names), frozenset(answer.output_names)
-            votes[ports] += 1
-            example[ports] = answer
-    return example[max(example, key=votes.__getitem__)] if example else None
-
-
 def _from_table(
-    table: Table, selection: Selection, real: bool, note: Callable[[str], None] | None
+    table: Table, selection: Selection, real: bool, note: Callable[[str], None]
 ) -> Reference:
     """With `real`, a column of whole numbers is a real input, and not a bus."""
     from perceptron_net.formats.tabular import specification
 
     numbers = [column for column in selection.inputs if column.kind == "number"]
     if numbers and (real or not hold_bits(numbers, buses=True)):
-        reference = _real_rows(selection)
+        reference = _real_rows(selection, note)
     else:
         inputs, targets = _as_bits(selection.inputs), _as_bits(selection.targets)
         cubes = to_cubes(table, replace(selection, inputs=inputs, targets=targets))
@@ -135,9 +120,8 @@ def _from_table(
         if function.rows and function.rows <= MOST_ROWS < 1 << len(cubes.inputs):
             with suppress(LimitError):
                 reference = replace(reference, listed=Rows(*cubes.plain_rows()[:2]))
-    if note:
-        for text in (*table.notes, *selection.notes):
-            note(text)
+    for text in (*table.notes, *selection.notes):
+        note(text)
     return replace(reference, named=table.has_header)
 
 
@@ -147,15 +131,31 @@ def _as_bits(columns: Sequence[Column]) -> tuple[Column, ...]:
     return tuple(bit for bits in map(bit_columns, columns, widths) for bit in bits)
 
 
-def _real_rows(selection: Selection) -> Reference:
+def _real_rows(selection: Selection, note: Callable[[str], None]) -> Reference:
     bits = [column for column in selection.inputs if column.kind != "number"]
     builder = Builder(signals="bipolar" if any(column.bipolar for column in bits) else "binary")
     for column in selection.inputs:
         builder.input(column.name, real=column not in bits)
-    for column in selection.targets:
-        builder.output(column.name, 0)
+    outputs = [output for column in selection.targets for output in _label_bits(column, note)]
+    for name, _ in outputs:
+        builder.output(name, 0)
     ports = builder.build()
     table = replace(selection.table, columns=selection.inputs, has_header=True, divider=None)
     inputs = table_inputs(ports, table, {})
-    outputs = np.column_stack([column.bits() for column in selection.targets])
-    return Reference(ports, None, Rows(inputs.rows(slice(None)), outputs[inputs.origins]))
+    wanted = np.column_stack([bits for _, bits in outputs])
+    return Reference(ports, None, Rows(inputs.rows(slice(None)), wanted[inputs.origins]))
+
+
+def _label_bits(column: Column, note: Callable[[str], None]) -> list[tuple[str, Array]]:
+    """The name and values of each output for a column of labels, as training would make them."""
+    if column.kind == "bit":
+        return [(column.name, column.bits())]
+    from perceptron_net.datasets.labels import column_target
+    from perceptron_net.datasets.schema import Schema, spelt
+
+    target, codes = column_target(column, None, False)
+    names = Schema((), (target,), ()).gate_names
+    highs = listed(spelt(target.labels[code]) for code in target.gate_codes)
+    note(f"{quoted(column.name)} holds classes. An output is high for each of: {highs}.")
+    bits = (np.where(codes < 0, DONT_CARE, codes == code) for code in target.gate_codes)
+    return [(name, values.astype(np.uint8)) for name, values in zip(names, bits, strict=True)]
