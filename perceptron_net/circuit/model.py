@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from perceptron_net.errors import CircuitError, Location, plural, quoted
+from perceptron_net.errors import Location, plural
 from perceptron_net.memory import collector_paused
 from perceptron_net.numeric.exact import Number
 
@@ -125,12 +125,12 @@ class Circuit:
     @cached_property
     def input_names(self) -> tuple[str, ...]:
         """The name of each input bit: the columns of an array of rows."""
-        return tuple(name for port in self.inputs for name in port.bit_names)
+        return tuple(bits_of(self.inputs))
 
     @cached_property
     def output_names(self) -> tuple[str, ...]:
         """The name of each output bit."""
-        return tuple(name for port in self.outputs for name in port.bit_names)
+        return tuple(bits_of(self.outputs))
 
     @cached_property
     def output_signals(self) -> tuple[int, ...]:
@@ -210,6 +210,11 @@ def bit_names(name: str, width: int, indices: range | None = None) -> list[str]:
     return [name] if width == 1 else [f"{name}[{bit}]" for bit in indices or range(width)]
 
 
+def bits_of(ports: Iterable[Port]) -> list[str]:
+    """The name of every bit of these ports."""
+    return [name for port in ports for name in port.bit_names]
+
+
 _Derived = TypeVar("_Derived")
 
 
@@ -219,8 +224,6 @@ def per_circuit(derive: Callable[[Circuit], _Derived]) -> Callable[[Circuit], _D
 
     @wraps(derive)
     def remembered(circuit: Circuit) -> _Derived:
-        if not isinstance(circuit, Circuit):
-            raise CircuitError(f"{quoted(circuit)} is not a circuit. Read one with `load` first.")
         store: dict[str, _Derived] = circuit.__dict__
         if key not in store:
             with collector_paused():

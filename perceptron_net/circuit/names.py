@@ -45,13 +45,10 @@ def group_buses(
         name, width = names[position], 1
         if widths and (bus := name.rpartition("[")[0]) not in reserved and widths[bus] > 1:
             bits = indices.get(bus) or range(widths[bus])
-            starts = name == f"{bus}[{bits[0]}]"
-            if starts and [*names[position : position + len(bits)]] == bit_names(
-                bus, len(bits), bits
-            ):
+            starts, run = name == f"{bus}[{bits[0]}]", slice(position, position + len(bits))
+            if starts and [*names[run]] == bit_names(bus, len(bits), bits):
                 name, width = bus, len(bits)
-        ports.append(
-            Port(name, tuple(signals[position : position + width]), False, indices.get(name))
-        )
+        own = tuple(signals[position : position + width])
+        ports.append(Port(name, own, indices=indices.get(name)))
         position += width
     return tuple(ports)

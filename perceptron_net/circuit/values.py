@@ -29,6 +29,11 @@ def bus_number(text: str, width: int) -> Number:
     return parse_number(text)
 
 
+def bus_range(width: int) -> str:
+    """What a bus holds, for a message."""
+    return f"a whole number from 0 to {(1 << width) - 1 if width <= 64 else f'2^{width} - 1'}"
+
+
 class PortIndex:
     """One side of a circuit, in which a name is a port or one bit of a bus."""
 
@@ -61,8 +66,7 @@ class PortIndex:
                 assigned[position] = 1 if number == 1 else 0
             else:
                 if not isinstance(number, int) or number < 0 or number >> width:
-                    most = (1 << width) - 1 if width <= 64 else f"2^{width} - 1"
-                    raise self._out_of_range(name, number, f"a whole number from 0 to {most}")
+                    raise self._out_of_range(name, number, bus_range(width))
                 assigned.update((position + bit, number >> bit & 1) for bit in range(width))
             if len(assigned) != before + width:
                 raise DataError(

@@ -8,14 +8,7 @@ import numpy as np
 
 from perceptron_net.datasets.matrix import CellError
 from perceptron_net.datasets.schema import Schema
-from perceptron_net.errors import (
-    Location,
-    OptionError,
-    PerceptronNetError,
-    option,
-    plural,
-    quoted,
-)
+from perceptron_net.errors import Location, OptionError, PerceptronNetError, option, plural, quoted
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.table import Table
@@ -46,9 +39,8 @@ class Dataset:
     @property
     def labelled(self) -> Array:
         """Whether each row has a label for some target."""
-        return np.asarray(
-            (np.array(self.codes).reshape(len(self.codes), len(self.points)) != SKIPPED).any(0)
-        )
+        codes = np.array(self.codes).reshape(len(self.codes), len(self.points))
+        return np.asarray((codes != SKIPPED).any(0))
 
     def rows(self, chosen: Array) -> "Dataset":
         codes = tuple(codes[chosen] for codes in self.codes)

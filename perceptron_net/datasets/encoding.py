@@ -20,14 +20,7 @@ from perceptron_net.datasets.labels import (
     usable_names,
 )
 from perceptron_net.datasets.schema import Input, Label, Schema, in_order
-from perceptron_net.errors import (
-    DataError,
-    Location,
-    listed,
-    option,
-    quoted,
-    suggestion,
-)
+from perceptron_net.errors import DataError, Location, listed, option, quoted, suggestion
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.column import as_objects

@@ -20,14 +20,10 @@ from perceptron_net.errors import (
 from perceptron_net.numeric.arrays import exact_array
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import (
-    ArrayCells,
-    frame_names,
-)
+from perceptron_net.tables.column_roles import FEW_CLASSES
+from perceptron_net.tables.frames import ArrayCells, frame_names
 from perceptron_net.tables.spelling import DONT_CARES, number_in
 from perceptron_net.tables.table import Column
-
-_FEW_CLASSES = 10  # So few labels may well have one row each, or be fractions.
 
 
 def identifier_error(column: Column) -> DataError:
@@ -101,7 +97,7 @@ def column_target(
                 f"letter case. Spell them alike, or keep them apart with {option('categorical')}.",
                 at,
             )
-    if len(labels) > _FEW_CLASSES and not categorical and positive is None:
+    if len(labels) > FEW_CLASSES and not categorical and positive is None:
         if column.kind == "text" and len(labels) == len(column):
             raise identifier_error(column)
         if column.kind == "number" and any("." in spelt(x) or "/" in spelt(x) for x in labels):

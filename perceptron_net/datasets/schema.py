@@ -248,12 +248,8 @@ def product_terms(
     choose = combinations_with_replacement if "real" in kinds else combinations
     terms = (term for size in range(2, degree + 1) for term in choose(range(len(kinds)), size))
     tried = list(islice(terms, limits.PRODUCT_FEATURES + 1))
-    limits.require(
-        len(tried),
-        limits.PRODUCT_FEATURES,
-        "products",
-        fix=f"Use {option('kernel', 'poly')} instead.",
-    )
+    fix = f"Use {option('kernel', 'poly')} instead."
+    limits.require(len(tried), limits.PRODUCT_FEATURES, "products", fix=fix)
 
     def is_new(term: Term) -> bool:
         bits = [owners[factor] for factor in term if kinds[factor] != "real"]

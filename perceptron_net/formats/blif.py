@@ -148,8 +148,12 @@ def _declare(model: BlifModel, word: str, rest: Sequence[str], at: Location) -> 
         if len(pins) != len(rest) - 1 or not all(pins.values()):
             raise FormatError("`.subckt` needs a model, then PORT=SIGNAL once for each port.", at)
         model.uses.append(Use(rest[0], pins, at))
+    elif word in (".latch", ".mlatch", ".clock", ".start_kiss"):
+        raise latch_error(f"`{word}` means a latch", at)
+    elif word in _UNSUPPORTED:
+        raise FormatError(f"`{word}` {_UNSUPPORTED[word]}", at)
     elif word not in _ANNOTATIONS:
-        raise _refusal(word, at)
+        raise unknown_directive(word, _DIRECTIVES, at)
 
 
 def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:
@@ -170,14 +174,6 @@ def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:
             f"the cover of {quoted(cover.name)} has rows that end in 0 and in 1. Keep one kind.", at
         )
     return match[1], match[2] == "1"
-
-
-def _refusal(word: str, at: Location) -> FormatError:
-    if word in (".latch", ".mlatch", ".clock", ".start_kiss"):
-        return latch_error(f"`{word}` means a latch", at)
-    if word in _UNSUPPORTED:
-        return FormatError(f"`{word}` {_UNSUPPORTED[word]}", at)
-    return unknown_directive(word, _DIRECTIVES, at)
 
 
 def write(circuit: Circuit) -> str:

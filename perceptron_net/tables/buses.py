@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.circuit.values import bus_number
+from perceptron_net.circuit.values import bus_number, bus_range
 from perceptron_net.errors import DataError, Location, plural, quoted
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import TextCells
@@ -47,15 +47,11 @@ def column_bits(column: Column, width: int) -> Array:
     if is_text:
         binary, values = _binary_cells(column, width)
         if len(binary):
-            numbers = numbers.astype(
-                np.int64 if numbers.dtype == np.int64 and width < 63 else object
-            )
+            numbers = numbers.astype(numbers.dtype if width < 63 else object)
             numbers[binary] = values
     wrong = (numbers < 0) | (numbers % 1 != 0) | (numbers >= 1 << width)
     if wrong[row := int(wrong.argmax())]:
-        most = (1 << width) - 1 if width <= 64 else f"2^{width} - 1"
-        shown = quoted(column.cells.text(row))
-        raise column.error(row, f"{shown} is not a whole number from 0 to {most}.")
+        raise column.error(row, f"{quoted(column.cells.text(row))} is not {bus_range(width)}.")
     if width < 64:
         packed = numbers.astype("<u8").view(np.uint8)
     else:

@@ -22,7 +22,7 @@ _COUNTER = re.compile(r"#|(s |sl |sr |serial )?no|nr|row|minterm|dec|decimal")
 _LABEL = re.compile(r"(class|label|target|category|cluster)( id)?")
 _OUTPUT = re.compile(rf"[yf]|out|output|result|{_LABEL.pattern}")
 _BIAS = re.compile(r"bias|x0|intercept")
-_FEW_CLASSES = 10  # So few labels may well be fractions, or have one row each.
+FEW_CLASSES = 10  # So few labels may well be fractions, or have one row each.
 _MANY_CLASSES = 30  # So many labels are numbered without gaps.
 
 
@@ -75,9 +75,7 @@ def hold_bits(columns: Sequence[Column], *, buses: bool) -> bool:
 def enumerated(columns: Sequence[Column], *, buses: bool) -> int:
     """k, if the first k columns list each pattern once, or count upward; else 0."""
     rows = len(columns[0]) if columns else 0
-    if (
-        rows > 64 and rows.bit_count() > 1 and not buses
-    ):  # The first rows rule out most large tables.
+    if rows > 64 and rows.bit_count() > 1 and not buses:  # A few rows rule out most large tables.
         heads = (replace(column, cells=column.cells[:64]) for column in columns)
         if not _enumerated(heads, 64, rows, buses):
             return 0
@@ -175,7 +173,7 @@ def _unlike_a_label(column: Column) -> str | None:
         return None
     seldom_repeated = 2 * len(values) > len(column)
     if (values % 1).any():
-        measured = seldom_repeated or len(values) > _FEW_CLASSES
+        measured = seldom_repeated or len(values) > FEW_CLASSES
     else:
         spread = (values[-1] - values[0]) // len(values)
         measured = len(values) > 3 and spread >= 2 and seldom_repeated

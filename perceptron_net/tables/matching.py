@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from perceptron_net.circuit.model import Circuit, Port
+from perceptron_net.circuit.model import Circuit, Port, bits_of
 from perceptron_net.errors import DataError, Location, listed, option, plural, suggestion
 from perceptron_net.tables import bit_strings
 from perceptron_net.tables.buses import bit_cells, column_bits
@@ -40,9 +40,9 @@ def named_after(
         spelling = _port_spelling(table, (*inputs, *outputs))
         table = _renamed(table, [spelling.get(name, name) for name in table.names])
         return _with_shared_columns_split(table, _all_names((*inputs, *outputs)))
-    bits = [name for name in _bit_names(inputs) if name not in held]
+    bits = [name for name in bits_of(inputs) if name not in held]
     ports = [port.name for port in inputs if any(name not in held for name in port.bit_names)]
-    by_bit, by_port = (bits, _bit_names(outputs)), (ports, [port.name for port in outputs])
+    by_bit, by_port = (bits, bits_of(outputs)), (ports, [port.name for port in outputs])
     digits = bit_strings.unpacked(table)
     # A string such as 011 is a bus if the ports allow it, and else a bit for each digit.
     packed = len(digits.columns) > len(table.columns)
@@ -146,19 +146,18 @@ def select_for(circuit: Circuit, table: Table, choice: Mapping[str, Any]) -> Sel
     """
     ports = (*circuit.inputs, *circuit.outputs)
     spelling = _port_spelling(table, ports) if table.has_header else {}
-    known = _all_names(ports)
-    keep = {name for name in table.names if spelling.get(name, name) in known}
     if table.divider is None and not (choice.get("target") or choice.get("inputs")):
         ignored = choose(table, choice.get("ignore", ()))
         kept = {
             position: spelling.get(column.name, column.name)
             for position, column in enumerate(table.columns, 1)
-            if column not in ignored and (column.name in keep or not is_identifier(table, column))
+            if column not in ignored
+            and (column.name in spelling or not is_identifier(table, column))
         }
         choice = {**choice, "target": _output_positions(circuit, kept, table.has_header)}
     buses = {port.name for port in ports if port.width > 1}
     unpack = not any(spelling.get(name, name) in buses for name in table.names)
-    selection = select_columns(table, **choice, keep=keep, unpack=unpack)
+    selection = select_columns(table, **choice, keep=spelling, unpack=unpack)
     inputs, targets = (
         tuple(as_bit_columns((_called(c, spelling.get(c.name, c.name)) for c in side), ports))
         for side in (selection.inputs, selection.targets)
@@ -183,34 +182,23 @@ def _output_positions(circuit: Circuit, names: Mapping[int, str], has_header: bo
 
 
 def _port_spelling(table: Table, ports: Sequence[Port]) -> dict[str, str]:
-    """The name of a port or a bit, for each column that spells it in another way."""
-    if table.dialect not in ("logisim", "logisim-csv"):
-        return _other_cases(table.names, ports)
-    # Logisim numbers every bus from 0 up, whatever range the port declares.
-    from_zero = [replace(port, indices=None) for port in ports]
-    declared = dict(zip(_bit_names(from_zero), _bit_names(ports), strict=True))
-    cases = _other_cases(table.names, from_zero)
-    return declared | {name: declared.get(own, own) for name, own in cases.items()}
-
-
-def _other_cases(columns: Sequence[str], ports: Sequence[Port]) -> dict[str, str]:
-    """The port's name for each column that shares its letters with that port alone."""
-    known = _all_names(ports)
-    alike = Counter(name.casefold() for name in known.union(columns))
-    free = {name.casefold(): name for name in known.difference(columns)}
-    return {
+    """The port or the bit that each name stands for in this table."""
+    meant = {name: name for name in _all_names(ports)}
+    if table.dialect.startswith("logisim"):  # It numbers every bus from 0, whatever its range.
+        from_zero = bits_of(replace(port, indices=None) for port in ports)
+        meant |= zip(from_zero, bits_of(ports), strict=True)
+    # Another letter case will do if just one column and one port have those letters.
+    alike = Counter(name.casefold() for name in {*meant, *table.names})
+    free = {name.casefold(): meant[name] for name in meant.keys() - table.names}
+    return meant | {
         name: free[folded]
-        for name in columns
-        if name not in known and (folded := name.casefold()) in free and alike[folded] == 2
+        for name in table.names
+        if name not in meant and (folded := name.casefold()) in free and alike[folded] == 2
     }
 
 
-def _bit_names(ports: Sequence[Port]) -> list[str]:
-    return [name for port in ports for name in port.bit_names]
-
-
 def _all_names(ports: Sequence[Port]) -> set[str]:
-    return {*(port.name for port in ports), *_bit_names(ports)}
+    return {*(port.name for port in ports), *bits_of(ports)}
 
 
 def _renamed(table: Table, names: Sequence[str]) -> Table:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import Circuit, bits_of
 from perceptron_net.circuit.values import PortIndex, input_index, output_index
 from perceptron_net.errors import DataError, OptionError, listed, option, plural, quoted, suggestion
 
@@ -41,17 +41,15 @@ def match_ports(
     # By position, names mean nothing across the two, and a held input may have no partner.
     in_step = by_position and ins[0].width == ins[1].width
     held = _held(ins, fixed, once=in_step)
-    _pair_the_rest(ins, input_pairs, by_position, ({}, {}) if in_step else held)
-    if lenient and not by_position:
-        _pair_leniently(ins, input_pairs, held)
+    for sides, pairs, still in ((ins, input_pairs, held), (outs, output_pairs, ((), ()))):
+        _pair_the_rest(sides, pairs, by_position, ((), ()) if in_step else still)
+        if lenient and not by_position:
+            _pair_leniently(sides, pairs, still)
     for left, right in input_pairs.items():
         if (value := held[0].get(left, held[1].get(right))) is None:
             continue
         if held[1].setdefault(right, value) != held[0].setdefault(left, value):
             raise OptionError(f"{option('fixed')} gives two values to paired inputs. Drop one.")
-    _pair_the_rest(outs, output_pairs, by_position, ((), ()))
-    if lenient and not by_position:
-        _pair_leniently(outs, output_pairs, ((), ()))
 
     wanted = _wanted(outs, outputs)
     odd_inputs = _unpaired(
@@ -62,10 +60,6 @@ def match_ports(
         raise _mismatch((a, b), ins, outs, odd_inputs, odd_outputs, by_position)
     compared = {x: y for x, y in sorted(output_pairs.items()) if x in wanted[0] or y in wanted[1]}
     return Matching(input_pairs, compared, held)
-
-
-def _bit_names(side: PortIndex) -> list[str]:
-    return [name for port in side.ports for name in port.bit_names]
 
 
 def _positions(side: PortIndex, name: str) -> Sequence[int]:
@@ -130,7 +124,7 @@ def _held(
 def _free(sides: _Sides, pairs: _Pairs) -> list[dict[str, int]]:
     """On each side, the position of each bit that has no partner yet."""
     return [
-        {name: n for n, name in enumerate(_bit_names(side)) if n not in used}
+        {name: n for n, name in enumerate(bits_of(side.ports)) if n not in used}
         for side, used in zip(sides, (set(pairs), set(pairs.values())), strict=True)
     ]
 

@@ -92,3 +92,10 @@ def test_a_circuit_on_zero_and_one_reads_the_signs_that_it_was_trained_on(pnet):
     encoding = {**pn.train("signs.csv").to_circuit().encoding, "signals": "bipolar"}
     pn.save(replace(pn.from_expressions("y = a & b"), encoding=encoding), "bits.yaml")
     assert pn.predict("bits.yaml", "signs.csv").accuracy == 1
+
+
+def test_a_sign_pasted_into_verilog_is_named(pnet, program):
+    program("yosys")
+    text = "module m(input a, output y); // é\nassign y\xa0= a;\nendmodule\n"
+    Path("m.v").write_text(text, encoding="utf-8")
+    assert "m.v:2" in (message := pnet("table", "m.v").stderr) and "no-break space" in message

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from perceptron_net.circuit.model import Port
+from perceptron_net.circuit.model import Port, bits_of
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, listed, option
 from perceptron_net.tables.writing.escaping import for_csv
@@ -22,7 +22,7 @@ def simulator_layout(
         raise FormatError(f"{program} has no tables without inputs. {fix}")
     ports, divider = (*inputs, *outputs), sum(port.width for port in inputs)
     if format == "digital":
-        names = _renamed([name for port in ports for name in port.bit_names], _for_digital)
+        names = _renamed(bits_of(ports), _for_digital)
         return _divided_csv(names, divider, ""), list(range(len(names)))
 
     order: list[int] = []
