@@ -27,6 +27,9 @@ circuit_output_option = click.option(
 @click.option("--max-fanin", default=16, metavar="N", help="The most inputs of a unit.")
 @click.option("--max-weight", default=255, metavar="W", help="The largest size of a weight.")
 @click.option(
+    "--margin", default=0.0, metavar="M", help="The share by which any weight may be off, as 0.1."
+)
+@click.option(
     "--goal", type=click.Choice(["units", "depth"]), default="units", help="What to make least."
 )
 @click.option(

@@ -1,13 +1,15 @@
 """Compiling inner loops with numba. Importing this takes a while, so small jobs do without it."""
 
 import hashlib
+import logging
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
@@ -28,6 +30,25 @@ def entry_point(function: _Function, **options: object) -> _Function:
     with suppress(RuntimeError):  # Neither the package nor the user's cache folder can be written.
         dispatcher._cache = _DiskCache(function)
     return cast(_Function, dispatcher)
+
+
+def announcing(text: str) -> AbstractContextManager[object]:
+    """Log a warning if code has to be compiled inside this block, and is not just loaded."""
+    return cast(
+        AbstractContextManager[object], event.install_listener("numba:compile", _Once(text))
+    )
+
+
+class _Once(event.Listener):  # type: ignore[misc]
+    def __init__(self, text: str) -> None:
+        self._unsaid = [text]
+
+    def on_start(self, _: object) -> None:
+        if self._unsaid:
+            logging.getLogger("perceptron_net").warning(self._unsaid.pop())
+
+    def on_end(self, _: object) -> None:
+        pass
 
 
 class _DiskCache(FunctionCache):  # type: ignore[misc]

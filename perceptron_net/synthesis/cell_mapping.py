@@ -1,7 +1,9 @@
-"""Between Boolean cells and threshold units, one for one."""
+"""Between Boolean cells and threshold units, and holding units to their limits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +13,9 @@ from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
 from perceptron_net.logic.lowering import lower_unit, lower_units
 from perceptron_net.numeric.signs import Planes, signs
+from perceptron_net.synthesis.margins import Margin
 from perceptron_net.synthesis.network import Assembler, Limits, Network, merged, tidied
+from perceptron_net.synthesis.splitting import narrowed
 from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
 
 _LARGEST_SUM_TO_MINIMISE = 1 << 16
@@ -39,36 +43,86 @@ def emit_cell(assembler: Assembler, kind: int, operands: Sequence[int], limits: 
 
 
 def within_limits(network: Network, limits: Limits) -> Network:
-    """The network as it stands, but with units that are past the limits broken into cells."""
+    """The network as it stands, but with units that are past the limits broken up."""
     if network.obeys(limits):
         return network
+    if limits.margin:
+        return _with_margin(within_limits(network, replace(limits, margin=None)), limits.margin)
     assembler = Assembler(network.inputs)
     literals = [FALSE, TRUE, *assembler.input_literals]
     for sources, weights, threshold, _ in network.units:
+        inputs = [literals[source] for source in sources]
+        literals.append(_emit_within(assembler, inputs, weights, threshold, limits))
+    return assembler.finish([literals[signal] for signal in network.outputs])
+
+
+def _emit_within(
+    assembler: Assembler, inputs: Sequence[int], weights: Sequence[int], threshold: int,
+    limits: Limits,
+) -> int:  # fmt: skip
+    """One unit: with lighter weights, or else split, or else as cells."""
+    while True:
         # Two sources may have become one unit, so the limits are judged after their weights add.
-        nodes, weights, threshold = merged([literals[s] for s in sources], weights, threshold)
+        nodes, weights, threshold = merged(inputs, weights, threshold)
         inputs = [2 * node for node in nodes]
         if not limits.allow(weights):
             weights, threshold = _lightest(weights, threshold, limits)
         if limits.allow([weight for weight in weights if weight]):
-            literals.append(assembler.unit(inputs, weights, threshold))
-            continue
-        cells = Cells(len(inputs))
-        root = lower_unit(cells, cells.input_literals, weights, threshold)
-        made = [FALSE, *inputs]
-        for kind, *operands in cells.cells:
-            made.append(
-                emit_cell(assembler, kind, [made[o >> 1] ^ o & 1 for o in operands], limits)
-            )
-        literals.append(made[root >> 1] ^ root & 1)
-    return assembler.finish([literals[signal] for signal in network.outputs])
+            return assembler.unit(inputs, weights, threshold)
+        if not (narrower := narrowed(assembler, inputs, weights, threshold, limits)):
+            return _emit_as_cells(assembler, inputs, weights, threshold, limits)
+        inputs, weights, threshold = narrower
+
+
+def _emit_as_cells(
+    assembler: Assembler, inputs: Sequence[int], weights: Sequence[int], threshold: int,
+    limits: Limits,
+) -> int:  # fmt: skip
+    cells = Cells(len(inputs))
+    root = lower_unit(cells, cells.input_literals, weights, threshold)
+    made = [FALSE, *inputs]
+    for kind, *operands in cells.cells:
+        made.append(emit_cell(assembler, kind, [made[o >> 1] ^ o & 1 for o in operands], limits))
+    return made[root >> 1] ^ root & 1
+
+
+def _with_margin(network: Network, margin: Margin) -> Network:
+    """The network with each unit that lacks the margin turned over, or else broken into gates."""
+    assembler = Assembler(network.inputs, keep_signs=True)
+
+    def turned(unit: ExactUnit, inputs: Sequence[int]) -> int | None:
+        """The unit as it is, or with weights of one sign on the inverses of some sources."""
+        nodes, weights, threshold = merged(inputs, unit.weights, unit.threshold)
+        for flips in ([False] * len(nodes), [w < 0 for w in weights], [w > 0 for w in weights]):
+            signed = tuple(-w if flip else w for w, flip in zip(weights, flips, strict=True))
+            moved = threshold - sum(compress(weights, flips))
+            if margin.allows(ExactUnit(nodes, signed, moved)):
+                pairs = zip(nodes, flips, strict=True)
+                literals = [assembler.inverse(node) if flip else 2 * node for node, flip in pairs]
+                return assembler.unit(literals, signed, moved)
+        return None
+
+    def add(part: Network, inputs: Iterable[int]) -> list[int]:
+        literals = [FALSE, TRUE, *inputs]
+        for unit in part.units:
+            sources = [literals[source] for source in unit.sources]
+            if (made := turned(unit, sources)) is None:
+                # Turned over, a two-input gate is an OR or a NOR, which has any margin.
+                gates = Assembler(len(sources))
+                root = _emit_as_cells(gates, gates.input_literals, *unit[1:3], Limits(2, 1))
+                (made,) = add(gates.finish([root]), sources)
+            literals.append(made)
+        return [literals[signal] for signal in part.outputs]
+
+    return assembler.finish(add(network, assembler.input_literals))
 
 
 def with_least_weights(network: Network, limits: Limits) -> Network:
-    units = [
-        ExactUnit(u.sources, *_lightest(u.weights, u.threshold, limits)) for u in network.units
-    ]
-    return within_limits(tidied(Network(network.inputs, tuple(units), network.outputs)), limits)
+    units = []
+    for unit in network.units:
+        lighter = ExactUnit(unit.sources, *_lightest(unit.weights, unit.threshold, limits))
+        units.append(lighter if limits.allow_unit(lighter) else unit)
+    return within_limits(tidied(replace(network, units=tuple(units)), bool(limits.margin)), limits)
 
 
 def _lightest(

@@ -9,6 +9,7 @@ from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import Circuit, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.logic.lowering import require_bits
+from perceptron_net.synthesis.margins import Margin
 from perceptron_net.synthesis.network import Network
 
 
@@ -17,11 +18,13 @@ def network_of(circuit: Circuit) -> Network:
     return Network(len(circuit.input_names), exact_form(circuit), circuit.output_signals)
 
 
-def circuit_of(network: Network, like: Circuit) -> Circuit:
+def circuit_of(network: Network, like: Circuit, margin: Margin | None = None) -> Circuit:
     """The network behind the ports of `like`, with thresholds that mean "at least"."""
     units = []
-    for sources, weights, threshold, _ in network.units:
-        bias = sum(weights) - 2 * threshold if like.bipolar else -threshold
+    for unit in network.units:
+        sources, weights, threshold, _ = unit
+        whole = sum(weights) - 2 * threshold if like.bipolar else -threshold
+        bias = margin.bias(unit) if margin else whole
         units.append(Unit("", sources, weights, bias, True, like.bipolar, as_threshold=True))
     return replace(with_ports_of(like, units, network.outputs), on_tie="high")
 

@@ -38,6 +38,7 @@ def from_nands(cells: Cells, outputs: Sequence[int], like: Circuit) -> Circuit:
             held[2 * node] = nand(nand(signal(a), signal(b)), nand(signal(c), either))
     results = [signal(literal) for literal in outputs]
     units = [Unit("", pair, *gate_weights("nand", 2)) for pair in made]
-    return with_ports_of(
-        replace(like, bipolar=False, expect=() if like.bipolar else like.expect), units, results
-    )
+    if like.bipolar:
+        encoding = like.encoding and {**like.encoding, "signals": "bipolar"}
+        like = replace(like, bipolar=False, expect=(), encoding=encoding)
+    return with_ports_of(like, units, results)

@@ -11,6 +11,7 @@ from perceptron_net.circuit.wiring import signal_levels
 from perceptron_net.errors import OptionError
 from perceptron_net.logic.cells import FALSE, TRUE
 from perceptron_net.numeric.exact import Number
+from perceptron_net.synthesis.margins import Margin
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Limits:
 
     fan_in: int
     weight: int
+    margin: Margin | None = None
 
     def __post_init__(self) -> None:
         if self.fan_in < 2 or self.weight < 1:
@@ -27,6 +29,9 @@ class Limits:
     def allow(self, weights: Sequence[Number]) -> bool:
         most = self.weight
         return len(weights) <= self.fan_in and all(-most <= w <= most for w in weights)
+
+    def allow_unit(self, unit: ExactUnit) -> bool:
+        return self.allow(unit.weights) and (not self.margin or self.margin.allows(unit))
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Network:
         return max(self.levels[signal] for signal in self.outputs)
 
     def obeys(self, limits: Limits) -> bool:
-        return all(limits.allow(unit.weights) for unit in self.units)
+        return all(map(limits.allow_unit, self.units))
 
 
 def merged(
@@ -70,11 +75,13 @@ def merged(
 class Assembler:
     """Collects units over literals, numbered as in `Cells`: inverting a signal is free.
 
-    Equal units are made once, and constants, buffers and inverters are never made at all.
+    Equal units are made once, and constants, buffers and inverters are never made at all. A margin
+    depends on which way up the signals are, so with `keep_signs` each unit is made as it is given,
+    and inverters are units too.
     """
 
-    def __init__(self, inputs: int) -> None:
-        self.inputs = inputs
+    def __init__(self, inputs: int, keep_signs: bool = False) -> None:
+        self.inputs, self._keep_signs = inputs, keep_signs
         self.input_literals = range(2, 2 * inputs + 2, 2)
         self._units: list[ExactUnit] = []  # Their sources are nodes.
         self._known: dict[ExactUnit, int] = {}
@@ -88,8 +95,8 @@ class Assembler:
         least = sum(weight for weight in sizes if weight < 0)
         if not least < threshold <= sum(sizes) - least:
             return TRUE if threshold <= least else FALSE
-        inverted = sizes[0] < 0
-        if len(nodes) == 1:
+        inverted = sizes[0] < 0 and not self._keep_signs
+        if len(nodes) == 1 and (inverted or sizes[0] > 0):
             return 2 * nodes[0] + inverted
         if inverted:
             sizes, threshold = tuple([-weight for weight in sizes]), 1 - threshold
@@ -98,6 +105,13 @@ class Assembler:
             self._units.append(unit)
             self._known[unit] = 2 * (self.inputs + len(self._units))
         return self._known[unit] + inverted
+
+    def inverse(self, node: int) -> int:
+        """The literal of a unit that is high when the node is low, and on the same level."""
+        if node <= self.inputs:
+            return self.unit([2 * node], [-1], 0)
+        nodes, weights, threshold, _ = self._units[node - self.inputs - 1]
+        return self.unit([2 * n for n in nodes], [-weight for weight in weights], 1 - threshold)
 
     def copy(self, network: Network, inputs: Iterable[int]) -> list[int]:
         """Add a whole network on these literals, and return the literals of its outputs."""
@@ -142,7 +156,7 @@ class Assembler:
         return Network(self.inputs, tuple(units), tuple(signal_of[literal] for literal in outputs))
 
 
-def tidied(network: Network) -> Network:
+def tidied(network: Network, keep_signs: bool = False) -> Network:
     """The network without repeated, constant or unused units."""
-    assembler = Assembler(network.inputs)
+    assembler = Assembler(network.inputs, keep_signs)
     return assembler.finish(assembler.copy(network, assembler.input_literals))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from perceptron_net.circuit.constructions import Terms
 from perceptron_net.logic.cells import FALSE, TRUE
 from perceptron_net.synthesis.network import Assembler, Limits
-from perceptron_net.synthesis.sums import by_runs, in_columns, value_of
+from perceptron_net.synthesis.sums import by_runs, in_columns, in_two_layers, value_of
 
 LOOKAHEAD = (2, 2, 1, 1, 4)
 """The limits must allow these weights."""
@@ -17,6 +17,9 @@ def add_up_shallow(
 ) -> list[int]:
     """The lowest `width` binary digits of `terms + offset`."""
     columns, offset = in_columns(terms, offset, width)
+    if width == 1 and len(columns[0]) <= limits.fan_in:
+        odd = [bool(count & 1) for count in range(len(columns[0]) + 1)]
+        return [in_two_layers(assembler, columns[0], odd, limits) ^ offset]
     for place, column in enumerate(columns):
         column += [TRUE] * (offset >> place & 1)
     # A two-layer counter of n bits reads them and half as many helpers.

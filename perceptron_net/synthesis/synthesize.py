@@ -1,7 +1,7 @@
 """The smallest, or shallowest, threshold network that can be found for a function."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -14,21 +14,23 @@ from perceptron_net.formats.specification import Specification
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
-from perceptron_net.synthesis.cell_mapping import as_cells, with_least_weights
+from perceptron_net.synthesis.cell_mapping import as_cells, with_least_weights, within_limits
 from perceptron_net.synthesis.conversion import circuit_of, network_of
+from perceptron_net.synthesis.margins import Margin
 from perceptron_net.synthesis.nand import from_nands
 from perceptron_net.synthesis.network import Limits, tidied
 from perceptron_net.synthesis.search.kernel.state import WORDS
-from perceptron_net.synthesis.search.known_rows import MOST_ROWS, KnownRows, outputs_on
+from perceptron_net.synthesis.search.known_rows import MOST_ROWS, KnownRows, all_rows, outputs_on
 from perceptron_net.synthesis.search.rounds import Search
 from perceptron_net.synthesis.search.schedule import Goal, best_network
-from perceptron_net.synthesis.search.walks import sample_rows
+from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS, sample_rows
 from perceptron_net.synthesis.starts.candidates import starts
 from perceptron_net.synthesis.starts.recognition import recognised_on_rows
 from perceptron_net.verification.equivalence import equivalent
 
 Basis = Literal["threshold", "nand"]
 
+_NAND_MARGIN = 1 / 7
 _SECONDS_TO_CONFIRM = 1.0
 _BATCHES_TO_CONFIRM = 64
 _INPUTS_TO_LIST = 14  # Up to here, the rows that matter are found by trying them all.
@@ -48,6 +50,7 @@ def synthesize(
     *,
     max_fanin: int = 16,
     max_weight: int = 255,
+    margin: float = 0,
     goal: Goal = "units",
     basis: Basis = "threshold",
     effort: float = 1,
@@ -57,35 +60,44 @@ def synthesize(
 ) -> Circuit:
     """A circuit with the source's ports that is proved equal to it on the rows that matter.
 
-    `effort` scales the search, and 0 leaves it out. The same seed gives the same circuit.
+    `effort` scales the search, and 0 leaves it out. The same seed gives the same circuit. Every
+    unit has at least the `margin`, as `tolerance` measures it.
 
     >>> synthesize(load("xor_nand"))
     <Circuit xor_nand: (x1, x2) -> (y), 2 units>
     """
     wanted = load_specification(source)
-    return confirmed(wanted, max_fanin, max_weight, goal, basis, effort, seed, jobs, progress)[0]
+    return confirmed(
+        wanted, max_fanin, max_weight, margin, goal, basis, effort, seed, jobs, progress
+    )[0]
 
 
 def confirmed(
-    wanted: Specification, max_fanin: int, max_weight: int, goal: Goal, basis: Basis,
-    effort: float, seed: int, jobs: int | None, progress: Progress,
+    wanted: Specification, max_fanin: int, max_weight: int, margin: float, goal: Goal,
+    basis: Basis, effort: float, seed: int, jobs: int | None, progress: Progress,
 ) -> tuple[Circuit, Confirmation]:  # fmt: skip
     """What `synthesize` gives, and how it was confirmed."""
     for name, value, choices in (("goal", goal, get_args(Goal)), ("basis", basis, get_args(Basis))):
         if value not in choices:
             raise OptionError(f"{option(name, value)} is unknown. Choose from {listed(choices)}.")
-    asked = Limits(max_fanin, max_weight)
+    bipolar = wanted.circuit.bipolar and basis != "nand"
+    asked = Limits(max_fanin, max_weight, None if margin == 0 else Margin(margin, bipolar))
+    if basis == "nand" and margin > _NAND_MARGIN:
+        raise OptionError(f"{option('margin', margin)} cannot be met: NAND has a margin of 1/7.")
     if basis == "nand" and max_weight < 2:
         raise OptionError(f"NAND has weights of -2, so {option('max_weight')} must be 2 or more.")
     limits = Limits(2, 1) if basis == "nand" else asked
     written = network_of(wanted.circuit)
-    original = tidied(written)
-    search = Search(limits, effort, random.Random(seed), _known_rows(wanted), jobs)
-    care = wanted.care
+    original = tidied(written, keep_signs=bool(limits.margin))
+    care, known = wanted.care, _known_rows(wanted)
+    search = Search(limits, effort, random.Random(seed), known, jobs)
+    if care and not known and effort and len(care.units) < SIGNALS:
+        search = replace(search, care=within_limits(tidied(network_of(care)), CAPACITY))
     if search.known and original.inputs > _INPUTS_TO_LIST:
-        fitted = recognised_on_rows(original, search.known)
+        fitted = recognised_on_rows(original, search.known, limits)
+        if 2 * len(fitted.units) < len(original.units):
+            care = None  # It is about as large as the table was, and has little more to give.
         original = min(fitted, original, key=lambda n: len(n.units))
-        care = care if original.depth > 1 else None  # Once each output is a unit, it adds nothing.
     candidates = starts(original, care, limits, shallow=goal == "depth")
     network = best_network(candidates, search, goal, progress)
     if basis == "nand":
@@ -94,10 +106,11 @@ def confirmed(
         result = min(options, key=lambda c: depth(c) if goal == "depth" else len(c.units))
     else:
         network = with_least_weights(network, limits)
+        written = tidied(written, keep_signs=True) if margin else written
         if goal == "units" and written.obeys(limits):
             # Merging the source's equal units can make a weight too heavy, and so cost units.
             network = min(network, written, key=lambda n: len(n.units))
-        result = circuit_of(network, wanted.circuit)
+        result = circuit_of(network, wanted.circuit, limits.margin)
     if not all(asked.allow(unit.weights) for unit in result.units):
         raise AssertionError("a bug in synthesis gave a circuit that breaks its limits")
     return result, confirm(wanted, result, search.known)
@@ -131,7 +144,7 @@ def _known_rows(wanted: Specification) -> KnownRows | None:
     if wanted.care is None or not names:
         return None
     if len(names) <= _INPUTS_TO_LIST:
-        rows = (np.arange(1 << len(names))[:, None] >> np.arange(len(names)) & 1).astype(np.uint8)
+        rows = all_rows(len(names))
     elif cubes and not cubes.total and wanted.rows is not None and wanted.rows <= MOST_ROWS:
         rows = cubes.plain_rows()[0][:, [cubes.inputs.index(name) for name in names]]
     else:

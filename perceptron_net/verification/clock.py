@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from numbers import Real
 
 from perceptron_net.errors import OptionError
 from perceptron_net.progress import Progress
@@ -21,8 +22,8 @@ class Clock:
 
     @staticmethod
     def start(timeout: float | None, progress: Progress) -> "Clock":
-        if timeout is not None and not timeout >= 0:
-            raise OptionError(f"the timeout must be 0 seconds or more, not {timeout}.")
+        if timeout is not None and not (isinstance(timeout, Real) and timeout >= 0):
+            raise OptionError(f"the timeout must be 0 seconds or more, not {timeout!r}.")
         return Clock(time.monotonic() + (math.inf if timeout is None else timeout), progress)
 
     @property

@@ -16,7 +16,7 @@ Assignment = dict[int, bool]
 # The solver cannot be stopped from outside, so it runs for a number of conflicts at a time. That
 # number is steered to keep each run near this many seconds, for Ctrl-C and the timeout.
 _SLICE = 0.25
-_FIRST_SLICE = 200
+_FIRST_SLICE, LEAST_SLICE = 200, 20
 _SATISFIABLE, _UNSATISFIABLE = 1, -1
 
 
@@ -50,7 +50,7 @@ class Sat:
             conflicts -= budget
             if budget == self._slice:
                 growth = min(2, _SLICE / max(time.monotonic() - started, 1e-6))
-                self._slice = max(20, int(budget * growth))
+                self._slice = max(LEAST_SLICE, int(budget * growth))
         return None
 
     def differ(self, x: int, y: int, conflicts: float) -> Assignment | Literal[False] | None:

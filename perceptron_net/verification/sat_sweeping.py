@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from perceptron_net.logic.cells import FALSE, Cells
+from perceptron_net.progress import silent
 from perceptron_net.verification.classes import NodeClasses
 from perceptron_net.verification.clock import Clock
 from perceptron_net.verification.local_proof import locally_equal
-from perceptron_net.verification.sat import Assignment, Sat
+from perceptron_net.verification.sat import LEAST_SLICE, Assignment, Sat
 
 # The conflicts that one pair of nodes may take. A pair that needs more waits for the next pass.
 _FIRST_BUDGET, _GROWTH = 500, 6
@@ -32,6 +33,13 @@ def by_merging(
         if not undecided:
             return None
         budget *= _GROWTH
+
+
+def without_repeats(cells: Cells, outputs: Sequence[int]) -> tuple[Cells, list[int]]:
+    """The same outputs, with those nodes merged that are quickly proved equal."""
+    sweep = _Sweep(cells, NodeClasses(cells, []), Clock.start(None, silent))
+    sweep.run(LEAST_SLICE)  # One slice, so that the result does not depend on the time taken.
+    return sweep.merged, [sweep.image(literal) for literal in outputs]
 
 
 class _Sweep:

@@ -36,7 +36,7 @@ def test_every_known_row_is_kept(count, pieces, monkeypatch):
     source, rows = random_netlist(random.Random(count), 30, 120), samples(count, 30)
     result = shrink(source, rows, max_fanin=5, max_weight=3, effort=0.02)
     assert np.array_equal(pn.evaluate(result, rows), pn.evaluate(source, rows))
-    assert len(result.units) < len(shrink(source, rows, effort=0).units)
+    assert len(result.units) < len(shrink(source, samples(3000, 30), effort=0).units)
     assert pn.info(result).max_fanin <= 5 and pn.info(result).max_weight <= 3
 
 
@@ -87,14 +87,33 @@ def test_rows_of_another_width_are_refused():
         shrink("xor", [[0, 1, 1]])
 
 
-def test_samples_of_a_comparator_give_one_unit(pnet):
+@pytest.mark.parametrize(("fan_in", "units"), [(20, 1), (16, 3)])
+def test_samples_of_a_comparator_give_few_units(pnet, fan_in, units):
     rows, places = samples(6400, 20), 1 << np.arange(10)
     labels = (rows[:, :10] @ places > rows[:, 10:] @ places).astype(int)
     write_table([*(f"x{n}" for n in range(20)), "y"], rows, labels)
-    pnet("synth", "t.csv", "--effort", 0, "--max-fanin", 20, "-o", "c.yaml")
+    pnet("synth", "t.csv", "--effort", 0, "--max-fanin", fan_in, "-o", "c.yaml")
     result = pn.load("c.yaml")
-    assert len(result.units) == 1
+    assert len(result.units) <= units
     assert np.array_equal(pn.evaluate(result, rows)[:, 0], labels)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wide_pla_has_its_dont_cares_used(pnet, seed):
+    """Small cubes inside two large ones, whose other rows are free: x0 & x1, and x0 | x2."""
+    rng, width = random.Random(seed), 30
+
+    def cube(start):
+        free = ["-"] * (width - len(start))
+        for place in rng.sample(range(len(free)), 4):
+            free[place] = rng.choice("01")
+        return start + "".join(free)
+
+    starts = [f"{rng.getrandbits(3):03b}" for _ in range(40)]
+    lines = [f"{cube(s)} {int(s[:2] == '11')}{int('1' in s[::2])}" for s in starts]
+    Path("t.pla").write_text("\n".join([f".i {width}", ".o 2", ".type fr", *lines]))
+    result = pn.synthesize("t.pla", effort=0.05)
+    assert pn.equivalent("t.pla", result) and len(result.units) <= 2
 
 
 def test_an_undecided_proof_falls_back_on_the_listed_rows(pnet, monkeypatch):

@@ -211,6 +211,7 @@ def test_ranges_and_stored_labels_are_kept():
         lambda: pn.from_expressions(["y = a"]),
         lambda: pn.solve("xor", ["y"]),
         lambda: pn.equivalent("xor", "xor", fixed=["x1"]),
+        lambda: pn.equivalent("xor", "xor", timeout="a"),
     ],
 )
 def test_wrong_arguments_are_named(call):
@@ -231,6 +232,12 @@ def test_the_nand_basis():
         result = pn.synthesize(source, basis="nand", effort=0.01)
         assert oracle_table(result) == oracle_table(source)
         assert {(unit.weights, unit.bias) for unit in result.units} <= {((-2, -2), 3)}
+
+
+def test_a_nand_rebuild_of_a_gate_trained_on_signs_predicts_as_it_did(tmp_path):
+    (path := tmp_path / "signs.csv").write_text("a,b,y\n-1,-1,off\n-1,1,off\n1,-1,off\n1,1,on\n")
+    nands = pn.synthesize(pn.train(path).to_circuit(), basis="nand", effort=0)
+    assert pn.predict(nands, path).accuracy == 1
 
 
 def test_equations(pnet):

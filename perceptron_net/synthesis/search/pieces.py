@@ -83,9 +83,11 @@ def _piece(network: Network, run: Sequence[int], shared: set[int]) -> Piece:
     )
 
 
-def join(network: Network, pieces: Sequence[Piece], improved: Sequence[Network]) -> Network:
+def join(
+    network: Network, pieces: Sequence[Piece], improved: Sequence[Network], keep_signs: bool
+) -> Network:
     """The network with each piece replaced."""
-    assembler = Assembler(network.inputs)
+    assembler = Assembler(network.inputs, keep_signs)
     literal = dict(enumerate((FALSE, TRUE, *assembler.input_literals)))
     for piece, new in zip(pieces, improved, strict=True):
         results = assembler.copy(new, [literal[signal] for signal in piece.inputs])

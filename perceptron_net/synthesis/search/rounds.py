@@ -8,6 +8,8 @@ from functools import partial
 
 import numpy as np
 
+from perceptron_net.circuit.exact_form import ExactUnit
+from perceptron_net.circuit.model import HIGH, LOW
 from perceptron_net.errors import OptionError
 from perceptron_net.parallel import run_all
 from perceptron_net.synthesis.cell_mapping import within_limits
@@ -22,13 +24,17 @@ _WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the numb
 
 @dataclass(frozen=True)
 class Search:
-    """What every round shares. With `known` rows, no others matter."""
+    """What every round shares. With `known` rows, no others matter.
+
+    Where the rows are too many to list, `care` has an output that is high where each one matters.
+    """
 
     limits: Limits
     effort: float
     rng: random.Random
     known: KnownRows | None
     jobs: int | None
+    care: Network | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.effort < np.inf:
@@ -38,10 +44,12 @@ class Search:
         """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it."""
         if not network.units:
             return network
-        if self.known and len(network.levels) <= SIGNALS and network.obeys(CAPACITY):
+        masks = self.care and _masks(network, self.care)
+        signals = len(network.levels) + (len(masks.units) if masks else 0)
+        if (self.known or masks) and signals <= SIGNALS and network.obeys(CAPACITY):
             pieces = [whole(network)]
         else:
-            pieces = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng)
+            pieces, masks = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None
         walks = _WALKS_ON_ONE_PIECE if len(pieces) == 1 else 1
         share = 1.0 if len(pieces) == 1 else self.rng.random()
         schedule = None if depth is None else _deadlines(network, depth, share)
@@ -55,6 +63,7 @@ class Search:
                 schedule and [max(schedule[s], network.levels[s]) for s in piece.inputs],
                 schedule and [schedule[signal] for signal in piece.outputs],
                 *known,
+                masks,
             )
             for piece, known in zip(pieces, rows, strict=True)
             for _ in range(walks)
@@ -66,7 +75,18 @@ class Search:
         if len(pieces) == 1:
             results.sort(key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
             del results[1:]
-        return within_limits(join(network, pieces, results), self.limits)
+        return within_limits(join(network, pieces, results, bool(self.limits.margin)), self.limits)
+
+
+def _masks(network: Network, care: Network) -> Network:
+    """A unit for each output of the `whole` network, which is high where it matters."""
+    first, units = care.first_unit + len(care.units), list(care.units)
+    for signal in whole(network).outputs:
+        masks = {m for s, m in zip(network.outputs, care.outputs, strict=True) if s == signal}
+        sources = tuple(sorted(masks - {LOW, HIGH}))[: CAPACITY.fan_in]
+        always = HIGH in masks or len(masks) > CAPACITY.fan_in
+        units.append(ExactUnit(sources, (1,) * len(sources), 0 if always else 1))
+    return Network(care.inputs, tuple(units), tuple(range(first, care.first_unit + len(units))))
 
 
 def _deadlines(network: Network, depth: int, share: float) -> Sequence[int]:

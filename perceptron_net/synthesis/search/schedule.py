@@ -9,6 +9,7 @@ from typing import Literal
 from perceptron_net.progress import Progress
 from perceptron_net.synthesis.network import Network
 from perceptron_net.synthesis.search.rounds import Search
+from perceptron_net.synthesis.starts.outputs_only import Least, least_for
 
 Goal = Literal["units", "depth"]
 
@@ -30,6 +31,15 @@ def best_network(
         size = len(network.units)
         return (size, network.depth) if goal == "units" else (network.depth, size)
 
+    least = least_for(starts[0], search.known) if all(n.depth > 1 for n in starts) else Least()
+    if least.network and least.network.obeys(search.limits):
+        starts = [*starts, least.network]
+
+    def is_least(network: Network) -> bool:
+        fewest = len(network.units) <= least.units
+        # In one layer, every unit is an output.
+        return network.depth <= 1 or (fewest and (goal == "units" or network.depth <= least.depth))
+
     best, effort = min(starts, key=rank), search.effort
     rounds = max(2, round(_ROUNDS * min(effort, effort**0.5)))
     steps = len(_TRIALS) + rounds
@@ -41,7 +51,7 @@ def best_network(
     left = list(starts)
     for step, (work, tolerance) in enumerate(_TRIALS):
         progress(step, steps)
-        if not effort or best.depth <= 1:  # In one layer, every unit is an output.
+        if not effort or is_least(best):
             return best
         left = [advanced(n, min(effort, 2) * work * len(n.units), 1 + n.depth // 3) for n in left]
         best = min([best, *left], key=rank)
@@ -51,7 +61,7 @@ def best_network(
     network = left[0]
     for step in range(rounds):
         progress(len(_TRIALS) + step, steps)
-        if best.depth <= 1:
+        if is_least(best):
             break
         size = len(network.units)
         total = effort * (_WORK_PER_UNIT * size + min(_EXTRA_WORK, 1_500_000 * size**2))

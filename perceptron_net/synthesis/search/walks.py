@@ -9,6 +9,7 @@ import numpy as np
 
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import FIRST_INPUT
+from perceptron_net.numeric.compiling import announcing
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import every_row
@@ -34,12 +35,14 @@ class Walk:
     deadlines: Sequence[int] | None = None  # The level that each output should not pass.
     rows: Array | None = None  # (inputs, words), in whole blocks: the only rows that matter.
     care: Array | None = None  # (outputs, words): which of those matter to each output.
+    masks: Network | None = None  # Without `rows`: an output that is high where each one matters.
 
 
 @cache
 def load_search() -> None:
     """Compile the search, or load it. On the main thread, Ctrl-C can interrupt that."""
-    walk(np.zeros(1, kernel.STATE)[0], 0)
+    with announcing("Compiling the search, which takes a while. Later runs start at once."):
+        walk(np.zeros(1, kernel.STATE)[0], 0)
 
 
 def improve(plan: Walk, stop: threading.Event) -> Network:
@@ -70,18 +73,21 @@ def improve(plan: Walk, stop: threading.Event) -> Network:
 def loaded(plan: Walk) -> kernel.SearchState:
     network, rng = plan.network, np.random.default_rng(plan.seed)
     state = aligned_zeros((1,), kernel.STATE)[0]
-    inputs, size = network.inputs, network.inputs + len(network.units)
+    units = network.units + _moved(plan.masks, len(network.units))
+    inputs, size = network.inputs, network.inputs + len(units)
     state["inputs"], state["size"] = inputs, size
     state["random"] = rng.integers(1, 1 << 62)
     state["max_fan_in"] = min(plan.limits.fan_in, kernel.FAN_IN)
     state["max_weight"] = min(plan.limits.weight, kernel.WEIGHT)
+    if margin := plan.limits.margin:
+        state["max_load"], state["bipolar"] = margin.most_load, margin.bipolar
     state["best_lateness"] = 1 << 62
     state["present"][:size] = state["dirty"][inputs:size] = 1
     state["level"][:inputs] = plan.arrivals or 0
     rows = _in_blocks(sample_rows(inputs, rng) if plan.rows is None else plan.rows)
     state["blocks"], state["values"][: len(rows), :inputs] = len(rows), rows
     state["complete"] = plan.rows is not None or inputs <= kernel.EXHAUSTIVE_INPUTS
-    for record, unit in zip(state["units"][inputs:size], network.units, strict=True):
+    for record, unit in zip(state["units"][inputs:size], units, strict=True):
         record["fan_in"], record["threshold"] = len(unit.sources), unit.threshold
         record["source"][: len(unit.sources)] = [s - FIRST_INPUT for s in unit.sources]
         record["weight"][: len(unit.sources)] = unit.weights
@@ -89,7 +95,20 @@ def loaded(plan: Walk) -> kernel.SearchState:
     state["pinned"][outputs] = 1
     state["deadline"][outputs] = plan.deadlines or kernel.NO_DEADLINE
     state["matters"][: len(rows), outputs] = -1 if plan.care is None else _in_blocks(plan.care)
+    if plan.masks:
+        fixed = slice(inputs + len(network.units), size)
+        state["fixed"][fixed], state["pinned"][fixed] = 1, 1
+        state["deadline"][fixed] = kernel.NO_DEADLINE
+        state["mask"][outputs] = [fixed.start + s - network.first_unit for s in plan.masks.outputs]
     return state
+
+
+def _moved(network: Network | None, places: int) -> tuple[ExactUnit, ...]:
+    """The units, for when that many others come before them."""
+    return () if network is None else tuple(
+        unit._replace(sources=tuple(s + places * (s >= network.first_unit) for s in unit.sources))
+        for unit in network.units
+    )  # fmt: skip
 
 
 def _in_blocks(words: Array) -> Array:

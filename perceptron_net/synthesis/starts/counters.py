@@ -19,6 +19,8 @@ from perceptron_net.synthesis.cell_mapping import emit_cell
 from perceptron_net.synthesis.network import Assembler, Limits, Network
 from perceptron_net.synthesis.starts.adders import Adder
 
+_CONE_WORK = 300_000
+
 AddUp = Callable[[Assembler, Terms, int, int, Limits], list[int]]
 """Builds the digits of a sum, given its terms, its offset and how many digits are wanted."""
 
@@ -116,33 +118,54 @@ def _sums(adders: Sequence[Adder], read_by_others: set[int]) -> Iterator[_Sum]:
         for literal in adder.inputs:
             readers[literal >> 1].append(number)
 
-    def inner_wires(
-        group: set[int], joins: Callable[[Adder, int, Adder], bool]
-    ) -> "nx.MultiGraph[int]":
-        wires: nx.MultiGraph[int] = nx.MultiGraph()
-        wires.add_nodes_from(sorted(group))
-        for number in sorted(group):
-            for literal in (adders[number].sum, adders[number].carry):
-                if literal is None or literal >> 1 in read_by_others:
-                    continue
-                reader, *others = readers.get(literal >> 1) or [-1]
-                alone = not others and reader in group
-                if alone and joins(adders[number], literal, adders[reader]):
-                    wires.add_edge(number, reader, node=literal >> 1)
-        return wires
+    wires: nx.MultiDiGraph[int] = nx.MultiDiGraph()
+    wires.add_nodes_from(range(len(adders)))
+    for number, adder in enumerate(adders):
+        for literal in (adder.sum, adder.carry):
+            if literal and literal >> 1 not in read_by_others and len(readers[literal >> 1]) == 1:
+                (reader,), carries = readers[literal >> 1], literal == adder.carry
+                ripples = carries or (adder.carry is None and adders[reader].carry is None)
+                wires.add_edge(number, reader, node=literal >> 1, carries=carries, ripples=ripples)
 
-    def ripples(maker: Adder, literal: int, reader: Adder) -> bool:
-        return literal == maker.carry or (maker.carry is None and reader.carry is None)
+    def chains() -> Iterator[set[int]]:
+        rippling = wires.copy()
+        rippling.remove_edges_from(
+            e[:3] for e in wires.edges(keys=True, data="ripples") if not e[3]
+        )
+        return nx.weakly_connected_components(rippling)
 
-    # Whole trees first; of those that fail, the ripple chains and XOR trees; then single adders.
-    left = set(range(len(adders)))
-    for joins in (lambda *_: True, ripples):
-        wires = inner_wires(left, joins)
-        for group in nx.connected_components(wires):
-            if found := _as_sum({n: adders[n] for n in sorted(group)}, wires.subgraph(group)):
-                left -= group
+    # Whole trees first; of those that fail, the parts that end in a number; then the ripple chains
+    # and XOR trees; and last single adders.
+    for groups in (
+        lambda: list(nx.weakly_connected_components(wires)),
+        lambda: _cones(wires),
+        chains,
+    ):
+        for group in groups():
+            tree = {number: adders[number] for number in sorted(group)}
+            if found := _as_sum(tree, wires.subgraph(group)):
+                wires.remove_nodes_from(group)
                 yield found
-    yield from (_single(adders[number]) for number in sorted(left))
+    yield from (_single(adders[number]) for number in wires)
+
+
+def _cones(wires: "nx.MultiDiGraph[int]") -> Iterator[set[int]]:
+    """Adders with all that feed them, largest first, if they leave only a bit for each place."""
+    budget = _CONE_WORK
+    for last in reversed(list(nx.topological_sort(wires))):
+        if last not in wires or budget < 0:
+            continue
+        places, pending, inner = {last: 0}, [last], 0
+        for reader in pending:
+            for maker, _, carries in wires.in_edges(reader, data="carries"):
+                inner += 1
+                if maker not in places:
+                    places[maker] = places[reader] - carries
+                    pending.append(maker)
+        budget -= len(places)
+        # A ripple adder has no more adders than places, and is left whole for `chains`.
+        if 2 * len(places) - inner <= 2 - min(places.values()) < len(places):
+            yield set(places)
 
 
 def _single(adder: Adder) -> _Sum:
@@ -161,7 +184,7 @@ def _equation(adder: Adder) -> Counter[int]:
     return equation
 
 
-def _as_sum(adders: dict[int, Adder], wires: "nx.MultiGraph[int]") -> _Sum | None:
+def _as_sum(adders: dict[int, Adder], wires: "nx.MultiDiGraph[int]") -> _Sum | None:
     equations = {number: _equation(adder) for number, adder in adders.items()}
     # An XOR's equation holds only modulo 2 and fixes no sign, so the spanning tree takes it last.
     order: list[tuple[int, int, int]] = sorted(

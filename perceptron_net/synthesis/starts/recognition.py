@@ -1,9 +1,12 @@
 """Outputs that their truth tables show to be a single unit, or a symmetric function."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from perceptron_net.circuit.exact_form import ExactUnit
+from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import Cells
 from perceptron_net.numeric.signs import Array
@@ -12,10 +15,11 @@ from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.program import schedule
-from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.cell_mapping import within_limits
+from perceptron_net.synthesis.network import Assembler, Limits, Network, tidied
 from perceptron_net.synthesis.search.known_rows import KnownRows, outputs_on
 from perceptron_net.synthesis.sums import in_two_layers, symmetric
-from perceptron_net.threshold.minimal import SEARCH_WORK, minimal_weights, smallest_found
+from perceptron_net.threshold.minimal import SEARCH_WORK, Gate, minimal_weights, smallest_found
 
 _SUPPORT = 18
 _INPUTS = 4096  # Each cell holds a bit for each input.
@@ -55,17 +59,49 @@ def with_recognised(
     return None if new == old else assembler.finish(new)
 
 
-def recognised_on_rows(network: Network, known: KnownRows) -> Network:
-    """The network with one unit, perhaps past the limits, for each output whose rows allow it."""
+def counting_in_two_layers(network: Network, limits: Limits) -> Network | None:
+    """The network two deep, if each unit weighs all inputs alike, so only their count matters."""
+    for unit in network.units:
+        wires = zip(unit.sources, unit.weights, strict=True)
+        weights = [weight for source, weight in wires if source < network.first_unit]
+        if weights and weights != weights[:1] * network.inputs:
+            return None
+    if network.inputs > limits.fan_in or min(network.outputs) < network.first_unit:
+        return None
+    assembler = Assembler(network.inputs)
+    counts = outputs_on(network, np.tri(network.inputs + 1, network.inputs, -1, np.uint8)).T > 0
+    return assembler.finish(
+        [in_two_layers(assembler, assembler.input_literals, c.tolist(), limits) for c in counts]
+    )
+
+
+def recognised_on_rows(network: Network, known: KnownRows, limits: Limits) -> Network:
+    """The network with one unit for each output whose rows allow it, split to suit the limits."""
     assembler = Assembler(network.inputs)
     outputs = assembler.copy(network, assembler.input_literals)
     columns = zip(outputs_on(network, known.rows).T > 0, known.care.T > 0, strict=True)
     for number, (labels, matters) in enumerate(columns):
-        if gate := smallest_found(known.rows[matters], labels[matters], silent, _WORK_ON_WEIGHTS)[
-            0
-        ]:
-            outputs[number] = assembler.unit(assembler.input_literals, *gate)
+        if gate := light_gate(rows := known.rows[matters], labels[matters]):
+            part = Network(network.inputs, (), ())
+            unit = ExactUnit(tuple(range(FIRST_INPUT, part.first_unit)), *gate)
+            part = tidied(replace(part, units=(unit,), outputs=(part.first_unit,)))
+            part = _refitted(within_limits(part, limits), rows, labels[matters], limits)
+            (outputs[number],) = assembler.copy(part, assembler.input_literals)
     return assembler.finish(outputs)
+
+
+def _refitted(network: Network, rows: Array, labels: Array, limits: Limits) -> Network:
+    """The last unit fitted anew, since some parts of an exact split serve no row that matters."""
+    if len(network.units) > 1:
+        *others, last = network.units
+        gate = light_gate(outputs_on(replace(network, outputs=last.sources), rows), labels)
+        if gate and limits.allow(gate[0]):
+            return replace(network, units=(*others, ExactUnit(last.sources, *gate)))
+    return network
+
+
+def light_gate(rows: Array, labels: Array) -> Gate | None:
+    return smallest_found(rows, labels, silent, _WORK_ON_WEIGHTS)[0]
 
 
 def _table(cells: Cells, output: int, care: int, used: Sequence[int]) -> tuple[Array, Array]:

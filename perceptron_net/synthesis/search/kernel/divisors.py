@@ -16,7 +16,7 @@ def choose_divisors(state: SearchState, target: int, banned: int, latest: int) -
     wanted = min(COLUMNS - 1, state.units[target].fan_in + 4 + below(state, 14))
     for signal in range(state.size):
         barred = state.downstream[signal] or signal == banned or state.level[signal] >= latest
-        if barred or not state.present[signal]:
+        if barred or state.fixed[signal] or not state.present[signal]:
             continue
         if score[signal] < _PROPOSAL:
             score[signal] = (score[signal] + 0.02) * (0.3 + uniform(state))

@@ -3,7 +3,10 @@
 from typing import Any
 
 from perceptron_net.numeric.compiling import compiled
+from perceptron_net.synthesis.margins import load
 from perceptron_net.synthesis.search.kernel.state import NO_DEADLINE, WORDS, SearchState
+
+compiled(load)
 
 
 @compiled
@@ -22,6 +25,17 @@ def copy_unit(copy: Any, unit: Any) -> None:
     copy.fan_in, copy.threshold = unit.fan_in, unit.threshold
     for wire in range(unit.fan_in):
         copy.source[wire], copy.weight[wire] = unit.source[wire], unit.weight[wire]
+
+
+@compiled
+def keeps_margin(state: SearchState, unit: Any) -> bool:
+    if not state.max_load:
+        return True
+    positive = negative = 0
+    for wire in range(unit.fan_in):
+        positive += max(unit.weight[wire], 0)
+        negative -= min(unit.weight[wire], 0)
+    return bool(load(positive, negative, unit.threshold, state.bipolar) <= state.max_load)
 
 
 @compiled

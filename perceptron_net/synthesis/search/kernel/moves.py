@@ -40,6 +40,8 @@ def walk(state: SearchState, budget: int) -> None:
 @compiled
 def _move(state: SearchState, signal: int) -> int:
     """Try one change to a unit, and return by how many units it may leave the network larger."""
+    if state.fixed[signal]:
+        return 0
     if state.level[signal] > state.required[signal] and uniform(state) < 0.6:
         propose(state, signal, signal, state.level[signal] - 1)
         retrain(state, signal, _NO_SIGNAL, state.level[signal] - 1)

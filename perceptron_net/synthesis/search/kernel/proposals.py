@@ -7,7 +7,7 @@ out of a network that no single eviction can shrink.
 from typing import Any
 
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.search.kernel.graph import add_wire, refresh, simulate
+from perceptron_net.synthesis.search.kernel.graph import add_wire, keeps_margin, refresh, simulate
 from perceptron_net.synthesis.search.kernel.state import (
     PROOF_SLOTS,
     SLOTS,
@@ -31,6 +31,8 @@ def propose(state: SearchState, old: int, reader: int, latest: int) -> None:
         if slot >= SLOTS - PROOF_SLOTS:
             break
         _vary(state, state.units[slot], old, reader, latest - 1)
+        if not keeps_margin(state, state.units[slot]):
+            continue
         simulate(state, slot, 0)
         ones, zeros, same, opposite = 0, 0, -1, -1
         for word in range(WORDS):
@@ -38,7 +40,8 @@ def propose(state: SearchState, old: int, reader: int, latest: int) -> None:
             ones, zeros = ones | value, zeros | ~value
             same &= ~(value ^ state.values[0, old, word])
             opposite &= value ^ state.values[0, old, word]
-        if ones and zeros and same != -1 and opposite != -1:
+        # An inverse is nothing new, but for a margin.
+        if ones and zeros and same != -1 and (opposite != -1 or state.max_load):
             for block in range(1, state.blocks):
                 simulate(state, slot, block)
             state.present[slot] = 1
@@ -81,3 +84,7 @@ def _vary(state: SearchState, new: Any, old: int, reader: int, latest: int) -> N
         least, most = least + min(new.weight[wire], 0), most + max(new.weight[wire], 0)
     if not least < new.threshold <= most or below(state, 2):
         new.threshold = least + 1 + below(state, most - least)
+    if state.max_load and below(state, 2):
+        new.threshold = 1 - new.threshold
+        for wire in range(new.fan_in):
+            new.weight[wire] = -new.weight[wire]

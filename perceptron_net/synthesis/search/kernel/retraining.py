@@ -7,6 +7,7 @@ from perceptron_net.synthesis.search.kernel.graph import (
     add_wire,
     copy_unit,
     fan_out,
+    keeps_margin,
     record_sample,
     refresh,
     resimulate,
@@ -61,6 +62,8 @@ def retrain(state: SearchState, target: int, banned: int, latest: int) -> bool:
         if _add_wrong_rows(state, target):
             continue
         if _same_wires(state, target) and _same_values(state, target):
+            return False
+        if not keeps_margin(state, candidate):
             return False
         if not state.complete:
             verdict = _prove(state, target)
@@ -173,9 +176,11 @@ def _find_care(state: SearchState, target: int, block: int) -> None:
             simulate(state, twin, block)
         escapes = -1 if _is_read_outside(state, signal) else 0
         if escapes or state.pinned[signal]:
+            mask = state.mask[signal]
+            matters = values[mask] if mask else state.matters[block, signal]
             for word in range(WORDS):
                 changed = values[signal, word] ^ values[twin, word]
-                care[word] |= changed & (escapes | state.matters[block, signal, word])
+                care[word] |= changed & (escapes | matters[word])
     state.cared += 1
 
 
@@ -203,6 +208,9 @@ def _prove(state: SearchState, target: int) -> int:
             unit.fan_in, unit.threshold = 0, 1
             add_wire(unit, signal, sign)
             add_wire(unit, state.twin[signal], -sign)
+            if state.mask[signal] and not _is_read_outside(state, signal):
+                add_wire(unit, state.mask[signal], 1)
+                unit.threshold = 2
             add_wire(state.units[_NOTICED if index else _CHANGED], slot, 1)
             slot += 1
         if exposed and not index:

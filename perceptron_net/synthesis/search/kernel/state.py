@@ -55,6 +55,10 @@ _NETWORK = [
     *_fields("units", UNIT, SLOTS),  # By signal.
     *_fields("inputs size count", "i8"),  # How many inputs, slots ever used, and units now.
     *_fields("present pinned", "i8", SLOTS),  # Whether a slot has a signal, and if it is an output.
+    *_fields(
+        "mask", "i8", SLOTS
+    ),  # A unit that is high where an output matters, or 0 for all rows.
+    *_fields("fixed", "i8", SLOTS),  # Whether a unit is part of a mask, and so not to be touched.
     *_fields("level deadline", "i8", SLOTS),  # A signal's level, and the most allowed an output.
     *_fields("required", "i8", SLOTS),  # The highest level that keeps the deadlines downstream.
     *_fields("order", "i8", SLOTS),  # The units, in topological order.
@@ -65,6 +69,7 @@ _NETWORK = [
 ]
 _MOVES = [
     *_fields("max_fan_in max_weight", "i8"),  # The limits on a new unit.
+    *_fields("max_load bipolar", "i8"),  # What keeps its margin, or 0 if none is asked for.
     *_fields("random work", "i8"),  # The generator's bits, and the steps of work done so far.
     *_fields("blocks cared", "i8"),  # The blocks in use, and how many have their `care` worked out.
     *_fields("complete", "i8"),  # Whether no other rows matter, so that no proof is needed.
