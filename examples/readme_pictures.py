@@ -24,5 +24,5 @@ points, sums = points[abs(sums) > 1.5], sums[abs(sums) > 1.5]
 save_plot(pn.train(points, np.where(sums > 0, 1, -1)), folder / "training.png")
 
 # Points inside and outside a circle, which take a few hidden units.
-ring = pn.learn(Path(__file__).parent / "data" / "ring.csv", hidden=[5])
+ring = pn.learn(Path(__file__).parent / "data" / "ring.csv", hidden=[4])
 save_learning_plot(ring, folder / "learning.png")

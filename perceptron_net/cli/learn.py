@@ -94,7 +94,7 @@ def command(
     if output:
         save(circuit, output)
     if plot:
-        save_learning_plot(learned, plot)
+        save_learning_plot(learned, plot, note)
     if as_json:
         report_json(figures)
     else:

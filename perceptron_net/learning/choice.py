@@ -17,7 +17,7 @@ Learner = Callable[[Sample, LearnOptions], list[Candidate]]
 
 _FOLDS = 6
 _ENOUGH_HELD_BACK = 1000  # Rows. With fewer in one fold, more folds take a turn.
-_NOISE = 0.5  # The standard errors by which a smaller network may trail the best.
+_NOISE = 1 / 3  # The standard errors by which a smaller network may trail the best.
 _BEYOND_CHANCE = 3.2  # Standard errors. It is high because the best of many is tested.
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from perceptron_net.datasets.matrix import blocks
 from perceptron_net.learning.draft import Draft, Layer
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 
 _MOST_CUTS, _MOST_PER_INPUT = 1024, 64
+_MOST_BITS = 1 << 27  # Rows times cuts.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,8 @@ class Cuts:
     @staticmethod
     def of(sample: Sample) -> "Cuts":
         """Cuts between neighbouring values, at the quantiles if there are many."""
-        most = min(max(_MOST_CUTS // sample.inputs, 2), _MOST_PER_INPUT)
+        total = min(_MOST_CUTS, _MOST_BITS // len(sample))
+        most = min(max(total // sample.inputs, 2), _MOST_PER_INPUT)
         points = sample.at_most(20_000).points
         levels = [
             _levels(points[:, column], most) if real else [1.0]
@@ -36,7 +39,10 @@ class Cuts:
         """(rows, cuts) bytes of 0 and 1."""
         if not self.reals.any():
             return np.ascontiguousarray(points, np.uint8)
-        return np.ascontiguousarray(points[:, self.columns] >= self.levels).view(np.uint8)
+        bits = np.empty((len(points), len(self.columns)), np.uint8)
+        for rows in blocks(*bits.shape):
+            bits[rows] = points[rows, self.columns] >= self.levels
+        return bits
 
     def behind(self, draft: Draft) -> Draft:
         """A network that reads these bits, as one that reads the inputs."""

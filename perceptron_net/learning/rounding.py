@@ -73,19 +73,23 @@ def _whole(
     """(units, sources) weights on unscaled sources, up to about `largest`, and thresholds."""
     weights, biases = dense[0].T / inputs.scale, dense[1].astype(np.float64)
     scores = last and len(weights) > 1
-    if scores:  # Only their differences become weights, and they must share a scale.
-        weights = weights - weights.min(axis=0)
+    # Only the differences between scores become weights, and they must share a scale.
+    floor = weights.min(axis=0) * scores
+    weights = weights - floor
     axis = None if scores else 1
-    peak = np.abs(weights).max(axis=axis, keepdims=True) + 1e-300
+    peak = np.abs(weights).max(axis=axis, keepdims=True)
+    peak[peak == 0] = 1
     finest = largest * (inputs.ratio if inputs.ratio > 4.5 else 1)
     if allows_whole_weights(inputs, limit):
         factor = min(finest, limit or math.inf) / peak
-        whole = np.rint(weights * factor)
+        whole = np.rint(weights * factor) + np.rint(floor * factor)  # A 0 stays 0.
     else:
         assert limit
         places = max(0, math.ceil(math.log10(finest / limit)))
-        factor = limit / peak
-        whole = _to_places(weights * factor, places)
+        factor = 0.99 * limit / peak  # With room for the error of a float.
+        whole = _to_places(
+            _to_places(weights * factor, places) + _to_places(floor * factor, places), places
+        )
     # Each sum stays as it was at the centre of the data.
     thresholds = whole @ inputs.centre - biases * factor[:, 0]
     if not reals.any():

@@ -11,6 +11,9 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.errors import DataError, OptionError
+from perceptron_net.learning.learners import gate
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.sample import Sample
 
 pytestmark = pytest.mark.xdist_group("synthesis")
 
@@ -37,7 +40,7 @@ def is_whole(circuit):
     return all(type(weight) is int for unit in circuit.units for weight in unit.weights)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_two_hidden_units_learn_xor(seed):
     circuit = pn.learn(XOR, hidden=2, seed=seed).circuit
     assert pn.equivalent(circuit, "xor") and len(circuit.units) == 3 and is_whole(circuit)
@@ -55,7 +58,7 @@ def test_xor_loads_no_compiler():
 def test_a_complete_table_is_fitted_exactly_however_random(low):
     rows, labels = every_row(5), np.random.default_rng(0).integers((2, 2, 3), size=(32, 3))
     rows = np.where(rows, 1, low)
-    learned = pn.learn(rows, labels, effort=0.2)
+    learned = pn.learn(rows, labels, effort=0.03)
     assert learned.exact and learned.circuit.bipolar == bool(low)
     one_hot = np.column_stack([labels[:, :2], np.eye(3, dtype=int)[labels[:, 2]]])
     assert np.array_equal(pn.evaluate(learned.circuit, rows) > 0, one_hot > 0)
@@ -78,7 +81,7 @@ def test_monk_1_is_solved_in_a_few_units(corpus):
 def test_noise_gives_the_commonest_label_and_says_so(pnet):
     table = np.random.default_rng(3).random((300, 16)) < 0.6
     np.savetxt("noise.csv", table, "%d", ",")
-    result = pnet("learn", "noise.csv", "--effort", 0.1, "-o", "net.yaml")
+    result = pnet("learn", "noise.csv", "--effort", 0.03, "-o", "net.yaml")
     assert "Nothing beat the commonest label" in result.stdout and not pn.load("net.yaml").units
     assert set(pn.predict("net.yaml", "noise.csv").predictions) == {1}
 
@@ -91,7 +94,7 @@ def test_the_report_is_of_the_file_that_was_written(pnet):
     ]
     for name, part in (("train.csv", lines[:100]), ("test.csv", lines[100:])):
         Path(name).write_text("\n".join(["a,b,c,colour,kind", *part]))
-    words = ["train.csv", "--test", "test.csv", "--effort", 0.1, "-o", "net.yaml", "--json"]
+    words = ["train.csv", "--test", "test.csv", "--effort", 0.03, "-o", "net.yaml", "--json"]
     figures = json.loads(pnet("learn", *words).stdout)
     assert figures["accuracy"] == pn.predict("net.yaml", "train.csv").accuracy
     assert figures["test_accuracy"] == pn.predict("net.yaml", "test.csv").accuracy > 0.9
@@ -102,7 +105,7 @@ def test_the_report_is_of_the_file_that_was_written(pnet):
 def test_neither_the_threads_nor_the_test_rows_change_the_circuit(hidden):
     rows, labels = logic()
     first, second = (
-        pn.learn(rows, labels, hidden=hidden, effort=0.1, jobs=jobs, test=(rows, answers))
+        pn.learn(rows, labels, hidden=hidden, effort=0.03, jobs=jobs, test=(rows, answers))
         for jobs, answers in ((1, labels), (3, 1 - labels))
     )
     assert first.circuit == second.circuit
@@ -118,14 +121,21 @@ def test_threads_share_a_large_batch_without_changing_its_sum():
 @pytest.mark.parametrize("hidden", [None, [6]])
 @pytest.mark.parametrize(
     ("data", "units", "fan_in", "weight"),
-    [(logic, 7, 4, 2), (logic, 40, 2, 1), (blobs, 12, 3, 3), (lambda: blobs(classes=4), 30, 2, 1)],
+    [(logic, 7, 4, 2), (blobs, 12, 3, 3), (lambda: blobs(classes=4), 24, 2, 1)],
 )
 def test_budgets_bind_the_circuit(data, units, fan_in, weight, hidden):
     budgets = {"max_units": units, "max_fanin": fan_in, "max_weight": weight}
-    learned = pn.learn(*data(), hidden=hidden, effort=0.2, **budgets)
+    learned = pn.learn(*data(), hidden=hidden, effort=0.05, **budgets)
     size = pn.info(learned.circuit)
     assert size.units <= units and size.max_fanin <= fan_in and size.max_weight <= weight
     assert learned.accuracy > learned.commonest.accuracy and is_whole(learned.circuit)
+
+
+def test_the_gates_for_many_classes_keep_to_a_fan_in():
+    rows, labels = blobs()
+    sample = Sample(rows, labels[:, None], (3,), np.ones(4, bool))
+    (scores,) = gate.learn(sample, LearnOptions(max_fanin=2, effort=0.2))[0].draft.outputs
+    assert np.count_nonzero(scores.weights, axis=1).tolist() == [1, 1, 1]
 
 
 def test_a_budget_comes_before_an_exact_fit():

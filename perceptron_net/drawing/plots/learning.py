@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from perceptron_net import files
 from perceptron_net.drawing.labels import INK
-from perceptron_net.drawing.plots.axes import figure_bytes, label_axes, plot_format
+from perceptron_net.drawing.plots.axes import Note, figure_bytes, label_axes, plot_format
 from perceptron_net.drawing.plots.plane import current_axes
 from perceptron_net.drawing.plots.regions import plot_regions
 from perceptron_net.errors import OptionError, quoted
@@ -50,7 +50,7 @@ def _plot_scores(learned: Learned, ax: Axes) -> None:
     ax.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1.02, 1))
 
 
-def save_learning_plot(learned: Learned, path: files.PathLike) -> None:
+def save_learning_plot(learned: Learned, path: files.PathLike, note: Note | None = None) -> None:
     figure = Figure(figsize=(5.6, 4.2))
     plot_learning(learned, figure.subplots())
-    files.write(path, figure_bytes(figure, plot_format(path)))
+    files.write(path, figure_bytes(figure, plot_format(path), note))

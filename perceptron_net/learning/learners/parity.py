@@ -18,7 +18,7 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     if not sample.boolean:
         return []
     # An equation is a whole number: the label in bit 0, then a constant, then the inputs.
-    table = np.column_stack([sample.label, np.ones(len(sample)), sample.points]).astype(np.uint8)
+    table = np.column_stack([sample.label > 0, np.ones(len(sample), bool), sample.points > 0])
     pivots: dict[int, int] = {}
     for done, row in enumerate(np.packbits(table, axis=1, bitorder="little")):
         options.checkpoint(done / len(sample))

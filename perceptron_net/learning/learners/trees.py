@@ -16,6 +16,7 @@ from perceptron_net.numeric.signs import Array
 _LEAVES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 256, 1024)
 _ROUNDS, _RATE = 250, 0.1
 _CUTS_PER_TREE = 128
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ def learn_tree(sample: Sample, options: LearnOptions) -> list[Candidate]:
 def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> list[Candidate]:
     """Gradient boosting, after several numbers of rounds. A leaf votes on every class."""
     if (options.max_fanin or math.inf) < 32 or (options.max_weight or math.inf) < 7:
-        return []  # The vote would take far more units than the leaves.
+        return []  # The vote is one wide unit, whose weights must differ.
     cuts, classes = Cuts.of(sample), sample.classes[0]
     bits, random = cuts.bits(sample.points), np.random.default_rng(options.seed)
     targets = np.eye(classes, dtype=np.float32)[sample.label][:, int(classes == 2) :]
@@ -107,7 +108,12 @@ def _grow(
     queue: list[tuple[float, int, int, _Leaf]] = []
 
     def total(rows: Array) -> Array:
-        return np.asarray(stats.take(rows, axis=0).T @ bits.take(rows, axis=0).astype(np.float32))
+        parts = (
+            rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE)
+        )
+        return np.asarray(
+            sum(stats.take(p, 0).T @ bits.take(p, 0).astype(np.float32) for p in parts)
+        )
 
     def add(leaf: _Leaf) -> None:
         leaves[leaf] = None
