@@ -26,6 +26,7 @@ from perceptron_net.parallel import cores, run_all
 
 _SHARD = 256  # Rows for one thread. It is fixed, so that sums do not depend on the threads.
 _WIDE = 96  # Units in the first layer.
+_BIAS_RATE = 10
 _CURVE_POINTS = 50
 _OFFSETS = 1 << 12
 
@@ -132,6 +133,10 @@ class _Run:
                 biases[:] = random.normal(0, 1 if len(weights) < 16 else 0.1, len(biases))
             factor = 0.1 if depth < self.linear else self.recipe.output_rate if last else 1
             rates[0][:] = rates[1][:] = factor * self.recipe.rate
+            # An AND needs a bias of several weights. If that is slow to grow, a hidden unit turns
+            # constant to supply it, which a small layer cannot afford.
+            if last and depth and len(weights) <= 16:
+                rates[1][:] *= _BIAS_RATE
         # Drawing noise costs more than using it, so each step takes a slice of the same stock.
         stock = min(len(self.points), _SHARD) * max(self.widths) + _OFFSETS
         noise = random.triangular(-1, 0, 1, stock).astype(np.float32)

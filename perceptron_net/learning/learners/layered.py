@@ -12,6 +12,12 @@ from perceptron_net.learning.sample import Sample
 
 # Every unit is a line in the plane, or the space, of a few weighted sums.
 _LOW_RANK = replace(SHARP, rank=3, decay=0)
+# Each of these fits some tiny networks that the others seldom do, so restarts take them in turn.
+_RESTARTS = (
+    SHARP,
+    replace(SHARP, sharpness=(0.1, 1)),
+    replace(SHARP, sharpness=(0.2, 1.5), smooth_until=0.2, noise=1),
+)
 _TINY = 300  # Wires.
 _ROWS_FOR_RESTARTS = 2_000_000  # Rows visited, with a step counted as at least 100.
 _EPOCHS = 25
@@ -75,7 +81,7 @@ def fit(
         attempt = replace(
             options.part(start / starts, (start + 1) / starts), seed=options.seed * 1000 + start
         )
-        found = train(sample, hidden, recipe, steps, attempt)
+        found = train(sample, hidden, _RESTARTS[start % 3] if start else recipe, steps, attempt)
         wrong = sample.wrong(found[0].answers(sample.points)).sum() if starts > 1 else 0
         if wrong < fewest:
             best, fewest = found, wrong
