@@ -9,7 +9,6 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.circuit.source import CircuitLike
 from perceptron_net.circuit.values import input_index
 from perceptron_net.errors import DataError, bits_hint, listed, option
 from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
@@ -17,11 +16,11 @@ from perceptron_net.tables.column import DONT_CARE
 from perceptron_net.tables.truth_table import RowBlock, TruthTable
 
 if TYPE_CHECKING:
-    from perceptron_net.formats.specification import Specification
+    from perceptron_net.formats.registry import SpecificationLike
 
 
 def truth_table(
-    circuit: "CircuitLike | Specification",
+    circuit: "SpecificationLike",
     *,
     fixed: Mapping[str, object] | None = None,
     all_units: bool = False,

@@ -230,8 +230,7 @@ def _least(
         return work > budget or interrupted.is_set()
 
     def offer(event: Any) -> None:
-        found = event.data_out.mip_solution  # In highspy 1.10 it is a pointer, with no slices.
-        weights, threshold = gate(np.round([found[column] for column in range(columns)]))
+        weights, threshold = gate(np.round(event.data_out.mip_solution[:columns]))
         if not len(wrong_rows(weights, threshold)[0]):
             seen.append(weights)
 
