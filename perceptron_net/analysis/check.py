@@ -8,9 +8,10 @@ from textwrap import indent
 from perceptron_net.analysis.lint import remarks
 from perceptron_net.analysis.marking import demands
 from perceptron_net.analysis.marking.comparison import (
+    Comparison,
+    compare_again,
     compare_answer,
     mistake,
-    right_if_paired,
     tie_hint,
     working,
 )
@@ -140,15 +141,12 @@ def _marked(
         raise  # The marker's slip, and not the author's.
     except PerceptronNetError as error:
         return _unmarked(_failed(verdict, 2, str(error)), reference, pairing.fixed)
-    by_value, by_position = replace(pairing, by_value=True), replace(pairing, by_position=True)
-    if found.counterexample and (
-        as_numbers := right_if_paired(answer, reference, by_value, matching, clock)
-    ):
-        matching, found = as_numbers, compare_answer(answer, reference, as_numbers, clock)
+    if found.counterexample:
+        found = compare_again(answer, reference, replace(pairing, by_value=True), found, clock)
     verdict = replace(
         verdict, equivalent=found.equivalent, counterexample=found.counterexample,
         rows_right=found.rows_right, rows=found.rows, sampled=found.sampled,
-        paired=renamed_ports(answer, reference.ports, matching),
+        paired=renamed_ports(answer, reference.ports, found.matching),
     )  # fmt: skip
     if found.equivalent is None:
         advice = f"a proof was not found in time. Allow more with {option('timeout')}."
@@ -156,14 +154,20 @@ def _marked(
         return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
     if (inputs := found.counterexample) is None:
         return verdict
-    if unused := unused_settings(answer, reference.ports, pairing):
-        advice = f"{option('fixed', unused)} names no input of this file or of the reference."
-        verdict = replace(verdict, advice=advice)
-    elif verdict.paired and right_if_paired(answer, reference, by_position, matching, clock):
-        verdict = replace(verdict, advice=f"it is right with {option('by_position', True)}.")
-    hint = tie_hint(answer, inputs, reference, matching, clock)
+    hint = tie_hint(answer, inputs, reference, found.matching, clock)
     shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
+    verdict = replace(verdict, advice=_pairing_advice(answer, reference, pairing, found, clock))
     return _failed(verdict, 1, shown, *[hint] if hint else [])
+
+
+def _pairing_advice(
+    answer: Circuit, reference: Reference, pairing: Pairing, found: Comparison, clock: Clock
+) -> str | None:
+    """For the marker, if the options for ports may be why an answer is wrong."""
+    if unused := unused_settings(answer, reference.ports, pairing):
+        return f"{option('fixed', unused)} names no input of this file or of the reference."
+    in_order = compare_again(answer, reference, replace(pairing, by_position=True), found, clock)
+    return f"it is right with {option('by_position', True)}." if in_order.equivalent else None
 
 
 def _failed(verdict: Check, status: int, *problems: str) -> Check:

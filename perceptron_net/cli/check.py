@@ -95,7 +95,7 @@ def command(
     if as_json:
         report_json({"files": checks}, output)
     else:
-        last = [_class_summary(checks)] if len(checks) > 1 else []
+        last = [_class_summary(checks)] if against and len(checks) > 1 else []
         report("\n".join([*(_text(verdict, against) for verdict in checks), *last]), output)
     sys.exit(max(verdict.status for verdict in checks))
 

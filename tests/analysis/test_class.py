@@ -244,3 +244,14 @@ def test_pairs_are_shown_in_the_tables_own_spelling(pnet):
     Path("upper.yaml").write_text(XOR.replace("x", "X"))
     Path("rows.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     assert pn.check("upper.yaml", against="rows.csv").paired == {"X1": "x1", "X2": "x2"}
+
+
+@pytest.mark.parametrize("ranges", ['{a: "0:1", s: "3:2"}', '{a: "2:1", s: "0:1"}'])
+def test_a_circuit_equals_its_logisim_table_however_it_numbers_its_buses(pnet, ranges):
+    low, high = ("a[1]", "a[0]") if 'a: "0' in ranges else ("a[1]", "a[2]")
+    Path("own.yaml").write_text(
+        f'inputs: {{a: 2}}\noutputs: {{s: ["{low}", both]}}\nranges: {ranges}\n'
+        f'units: {{both: {{gate: and, inputs: ["{low}", "{high}"]}}}}\n'
+    )
+    pnet("table", "own.yaml", "--format", "logisim", "-o", "own.txt")
+    assert pn.check("own.yaml", against="own.txt").ok

@@ -26,8 +26,9 @@ _Values = Mapping[str, Number]
 
 @dataclass(frozen=True)
 class Comparison:
-    """`equivalent` is None if undecided. The rest is in the names of the file's own ports."""
+    """`equivalent` is None if undecided. A mistake is told in the names of the file's own ports."""
 
+    matching: Matching
     equivalent: bool | None
     rows_right: int
     rows: int
@@ -44,10 +45,10 @@ def compare_answer(
     inputs = given_to(answer, reference.ports, rows, matching)
     wrong = wrong_bits(answer, inputs, rows, matching)
     total, failed = int(compared(rows, matching).sum()), np.flatnonzero(wrong.any(axis=1))
-    score = Comparison(not len(failed), total - len(failed), total, rows.sampled)
+    score = Comparison(matching, not len(failed), total - len(failed), total, rows.sampled)
     if len(failed):
         row = list(map(to_number, inputs[failed[0]].tolist()))
-        return _with_mistake(score, answer, row, matching, wrong[failed[0]])
+        return _with_mistake(score, answer, row, wrong[failed[0]])
     if not rows.sampled:
         return score
     if answer.reals or not reference.function:
@@ -65,27 +66,28 @@ def compare_answer(
     wrong = wrong_bits(answer, np.array([row], np.uint8), one, matching)
     # The row that the proof found counts too, so that a wrong answer never has full marks.
     score = replace(score, equivalent=False, rows=total + 1)
-    return _with_mistake(score, answer, row, matching, wrong[0])
+    return _with_mistake(score, answer, row, wrong[0])
 
 
-def right_if_paired(
-    answer: Circuit, reference: Reference, pairing: Pairing, tried: Matching, clock: Clock
-) -> Matching | None:
-    """The ports as `pairing` has them, if the answer is right so and was wrong as `tried`."""
+def compare_again(
+    answer: Circuit, reference: Reference, pairing: Pairing, first: Comparison, clock: Clock
+) -> Comparison:
+    """The comparison with the ports as `pairing` has them, if that does better than the `first`."""
     with suppress(PerceptronNetError):
-        matching = pair_ports(answer, reference.ports, pairing)
-        if matching != tried and compare_answer(answer, reference, matching, clock).equivalent:
-            return matching
-    return None
+        if (matching := pair_ports(answer, reference.ports, pairing)) != first.matching:
+            second = compare_answer(answer, reference, matching, clock)
+            if second.equivalent or second.rows_right > first.rows_right:
+                return second
+    return first
 
 
 def _with_mistake(
-    score: Comparison, answer: Circuit, row: Sequence[Number], matching: Matching, wrong: Array
+    score: Comparison, answer: Circuit, row: Sequence[Number], wrong: Array
 ) -> Comparison:
     """`wrong` says which pairs of outputs differ on the answer's input `row`."""
     signals, _ = run_row(answer, row)
     bits = [signals[signal] for signal in answer.output_signals]
-    flipped = dict(zip(matching.outputs, wrong, strict=True))
+    flipped = dict(zip(score.matching.outputs, wrong, strict=True))
     mended = [1 - bit if flipped.get(position) else bit for position, bit in enumerate(bits)]
     got, expected = (output_index(answer).values(side) for side in (bits, mended))
     inputs = input_index(answer).values(row)

@@ -20,7 +20,7 @@ def takes_reals(answers: Sequence[Circuit], selection: Selection) -> bool:
 def commonest_ports(answers: Iterable[Circuit], selection: Selection) -> Circuit | None:
     """A circuit with the commonest ports, among those that have the selection's outputs."""
     outputs = {column.name.casefold() for column in selection.targets}
-    votes: Counter[object] = Counter()
+    votes: Counter[tuple[frozenset[str], frozenset[str]]] = Counter()
     example = {}
     for answer in answers:
         if outputs.issubset(map(str.casefold, output_index(answer).fields)):

@@ -156,6 +156,7 @@ def _label_bits(column: Column, note: Callable[[str], None]) -> list[tuple[str, 
     target, codes = column_target(column, None, False)
     names = Schema((), (target,), ()).gate_names
     highs = listed(spelt(target.labels[code]) for code in target.gate_codes)
-    note(f"{quoted(column.name)} holds classes. An output is high for each of: {highs}.")
+    each = "Its output is high for" if len(names) == 1 else "There is an output for each of"
+    note(f"{column.path}: column {quoted(column.name)} holds classes. {each} {highs}.")
     bits = (np.where(codes < 0, DONT_CARE, codes == code) for code in target.gate_codes)
     return [(name, values.astype(np.uint8)) for name, values in zip(names, bits, strict=True)]

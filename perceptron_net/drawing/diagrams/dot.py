@@ -28,8 +28,8 @@ from perceptron_net.numeric.exact import Number, simplest
 # These share their widths, so an SVG laid out with one looks right with another.
 DEFAULT_FONT = "Helvetica,Arial,Liberation Sans,sans-serif"
 
-_SMALL = 16  # Units.
-_OUTPUT_COPIES = 6
+_FEW_UNITS = 16  # A figure of so few is regular, however sparse its wires.
+_OUTPUT_COPIES = 6  # Crossing the wire of an output then costs as much as crossing seven others.
 _LIVE_CHARACTERS = 5  # The room on each wire for a weight that is typed on the page.
 
 Attributes = dict[str, str]
@@ -92,7 +92,7 @@ class Figure:
         )
         spans = [self.span(wire) for wire in sketch.wires if wire.weight is not None]
         dense = set(spans) == {1} and len(spans) >= 3 * len(self._units)
-        self.regular = self._layered and (dense or 0 < len(self._units) <= _SMALL)
+        self.regular = self._layered and (dense or 0 < len(self._units) <= _FEW_UNITS)
 
     def source(self, *, weights: bool = True, placed: Placement | None = None) -> str:
         """The DOT, which may leave out the wires' labels or fix every position."""

@@ -3,25 +3,21 @@
 Nothing is expanded here, so a model that is too large is refused at little cost.
 """
 
-import os
-from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from math import prod
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
-from onnx.reference import ReferenceEvaluator
 
 from perceptron_net import files, limits
-from perceptron_net.errors import FormatError, Location, PerceptronNetError, listed, quoted
+from perceptron_net.errors import FormatError, Location, listed, quoted
+from perceptron_net.formats.onnx.external_data import ExternalData
+from perceptron_net.formats.onnx.node import Node, Shape, blaming
 from perceptron_net.numeric.signs import Array
-
-Shape = tuple[int, ...]
 
 RESHAPING = frozenset((
     "Concat", "DepthToSpace", "Expand", "Flatten", "Gather", "Identity", "Pad", "Reshape", "Slice",
@@ -44,42 +40,6 @@ _ROUNDING = {"ROUND": np.rint, "HALF_EVEN": np.rint, "CEIL": np.ceil, "FLOOR": n
 # These have no rule for their shape in some versions, so they borrow one.
 _SHAPED_AS = {"GreaterOrEqual": "Greater", "LessOrEqual": "Less", DECIMAL_SUMS: "Gemm"}
 _SHAPE_VALUES = 64  # A longer constant is not a shape or a list of axes.
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    """One use of an operator. `shape` and `dtype` are those of its first output."""
-
-    proto: onnx.NodeProto
-    opset: int
-    at: Location
-    attributes: Mapping[str, Any]
-    shape: Shape = ()
-    dtype: np.dtype[Any] = field(default=np.dtype(np.float32))
-
-    def __str__(self) -> str:
-        operator = quoted(self.proto.op_type).strip("'")
-        if self.proto.name:
-            return f"node {quoted(self.proto.name)} ({operator})"
-        return f"the {operator} node that gives {listed(self.proto.output)}"
-
-    def error(self, reason: str) -> FormatError:
-        return FormatError(f"{self} {reason}", self.at)
-
-    def run(self, operands: list[Array | None]) -> list[Array]:
-        """The outputs, by ONNX's own implementation of the operator."""
-        proto = onnx.NodeProto()
-        proto.CopyFrom(self.proto)
-        names = ["" if value is None else f"in{n}" for n, value in enumerate(operands)]
-        proto.ClearField("domain")
-        proto.input[:] = names
-        given = {name: value for name, value in zip(names, operands, strict=True) if name}
-        with blaming(self, self.at), np.errstate(all="ignore"):
-            # Given a bare node, the evaluator would assume the latest version of its operator.
-            outputs = list(map(helper.make_empty_tensor_value_info, proto.output))
-            graph = helper.make_graph([proto], "node", [], outputs)
-            results = ReferenceEvaluator(graph, opsets={"": self.opset}).run(None, given)
-        return [np.asarray(result) for result in results]
 
 
 @dataclass(frozen=True)
@@ -130,18 +90,6 @@ def _parse(data: bytes, at: Location) -> onnx.ModelProto:
     return model
 
 
-@contextmanager
-def blaming(culprit: object, at: Location) -> Iterator[None]:
-    """The onnx library has no one error type for a malformed node or tensor."""
-    try:
-        yield
-    except (PerceptronNetError, MemoryError):
-        raise
-    except Exception as error:
-        reason = " ".join(str(error).split())[:200].rstrip(".")
-        raise FormatError(f"{culprit} is not valid ONNX: {reason}.", at) from None
-
-
 def _needed(graph: onnx.GraphProto, output: str) -> list[onnx.NodeProto]:
     wanted, nodes = {output}, []
     for proto in reversed(graph.node):
@@ -161,10 +109,9 @@ class _Folding:
         path: str,
         at: Location,
     ) -> None:
-        self.stored, self.path, self.at = stored, path, at
+        self.stored, self.external, self.at = stored, ExternalData(path, at), at
         self.constants: dict[str, Array] = {}
         self.nodes: list[Node] = []
-        self.beside: dict[str, bytes] = {}
         self.values = self.sums = self.wires = 0
 
         tensor = source.type.tensor_type
@@ -237,32 +184,9 @@ class _Folding:
         with blaming(f"tensor {quoted(tensor.name)}", self.at):
             self._spend(abs(prod(tensor.dims)))
             if tensor.data_location == onnx.TensorProto.EXTERNAL:
-                tensor.raw_data = self._external(tensor)
+                tensor.raw_data = self.external.read(tensor)
                 tensor.ClearField("data_location")
             return numpy_helper.to_array(tensor)
-
-    def _external(self, tensor: onnx.TensorProto) -> bytes:
-        entries = {entry.key: entry.value for entry in tensor.external_data}
-        name, what = entries.get("location", ""), f"the data of tensor {quoted(tensor.name)}"
-        if name not in self.beside:
-            spelt = PureWindowsPath(name)  # It splits at either kind of slash.
-            outside = FormatError(
-                f"{what} is in {quoted(name)}, but is read only from the model's folder.", self.at
-            )
-            if spelt.anchor or ".." in spelt.parts:
-                raise outside
-            found = files.named(name, self.path, self.at)
-            # A download cache may link both the model and its data to one other folder.
-            homes = (os.path.dirname(self.path), os.path.dirname(os.path.realpath(self.path)))
-            folders = tuple(os.path.join(os.path.realpath(home), "") for home in homes)
-            if not os.path.realpath(found).startswith(folders):
-                raise outside
-            self.beside[name] = files.read_bytes(found)
-        content, start = self.beside[name], int(entries.get("offset", 0))
-        end = start + int(entries["length"]) if "length" in entries else len(content)
-        if not 0 <= start <= end <= len(content):
-            raise FormatError(f"{what} is past the end of {quoted(name)}. Truncated?", self.at)
-        return content[start:end]
 
     def _for_one_row(self, proto: onnx.NodeProto, rank: int) -> None:
         """Cut down the constants into which an export has baked the size of its batch."""

@@ -15,7 +15,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.ties import sums_around
 from perceptron_net.errors import Location, option
-from perceptron_net.formats.onnx.graph import Node
+from perceptron_net.formats.onnx.node import Node
 from perceptron_net.formats.onnx.sums import Sum, combination, lead
 from perceptron_net.numeric.exact import Number, simplest, to_number
 

@@ -8,10 +8,12 @@ from perceptron_net import files, limits
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, bit_names
 from perceptron_net.errors import FormatError, Location
-from perceptron_net.formats.onnx.graph import Graph, blaming, read_graph
+from perceptron_net.formats.onnx.graph import Graph, read_graph
 from perceptron_net.formats.onnx.network import Comparison, Network, Step, Value
-from perceptron_net.formats.onnx.operators import OPERATORS, tensor
+from perceptron_net.formats.onnx.node import blaming
+from perceptron_net.formats.onnx.operators import OPERATORS
 from perceptron_net.formats.onnx.sums import Sum
+from perceptron_net.formats.onnx.tensors import tensor
 from perceptron_net.formats.specification import Specification
 
 _RANKING = ("Softmax", "LogSoftmax", "Sigmoid", "Tanh")

@@ -1,0 +1,64 @@
+"""Operators that add, scale or normalise each element."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from perceptron_net.formats.onnx.network import Comparison, Network, Step, Value
+from perceptron_net.formats.onnx.node import Node
+from perceptron_net.formats.onnx.sums import Sum, combination
+from perceptron_net.formats.onnx.tensors import elementwise, exact_numbers, flat_indices, varies
+from perceptron_net.numeric.exact import Number
+from perceptron_net.numeric.signs import Array
+
+
+def add(net: Network, node: Node, left: Array, right: Array, sign: int = 1) -> Array:
+    if not varies(right):
+        return elementwise(
+            node, lambda v, c: v.affine(1, sign * c), left, exact_numbers(node, right)
+        )
+    if not varies(left):
+        return elementwise(node, lambda c, v: v.affine(sign, c), exact_numbers(node, left), right)
+
+    def added(index: int, first: Value, second: Value) -> Value:
+        total = combination([net.sum(first), net.sum(second)], [1, sign])
+        net.spend(len(total.sources))
+        if len(total.sources) != 1 or total.sources[0] < net.first_bit:
+            return total
+        # A straight-through estimator, x + (sign(x) − x), leaves one bit.
+        low, high = total.offset, total.offset + total.scale * total.weights[0]
+        return Step(Comparison(Sum(total.sources, (1,)), node, index), low, low, high)
+
+    return elementwise(node, added, flat_indices(node), left, right)
+
+
+def multiply(net: Network, node: Node, left: Array, right: Array) -> Array:
+    values, factors = (left, right) if varies(left) else (right, left)
+    return elementwise(node, lambda v, c: v.affine(c), values, exact_numbers(node, factors))
+
+
+def divide(net: Network, node: Node, values: Array, divisors: Array) -> Array:
+    exact = exact_numbers(node, divisors)
+    if node.dtype.kind in "iu" or not exact.all():
+        raise node.error("divides by 0, or rounds its quotient to a whole number.")
+    return elementwise(node, lambda v, c: v.affine(1 / Fraction(c)), values, exact)
+
+
+def normalise(net: Network, node: Node, values: Array, *statistics: Array) -> Array:
+    if node.attributes.get("training_mode") or any(node.proto.output[1:]):
+        raise node.error("uses the statistics of its batch. Export the model in eval mode.")
+    channels = (-1,) + (1,) * (values.ndim - 2)
+    scale, bias, mean, variance = (
+        exact_numbers(node, each).reshape(channels) for each in statistics
+    )
+    variance = variance + Fraction(node.attributes.get("epsilon", float(np.float32(1e-5))))
+    if (variance <= 0).any():
+        raise node.error("has a variance that is not positive.")
+
+    def normalised(value: Value, scale: Number, bias: Number, mean: Number, root: Number) -> Value:
+        if isinstance(value, Step):
+            factor = Sum(offset=scale).times_root(root).rational().offset
+            return value.affine(factor, bias - mean * factor)
+        return value.affine(1, -mean).times_root(root).affine(scale, bias)
+
+    return elementwise(node, normalised, values, scale, bias, mean, 1 / variance)
