@@ -85,3 +85,14 @@ def test_a_lone_line_is_seen_to_slope_whatever_the_inputs_scales():
     builder.output("y")
     ax = pn.plot_regions(builder.build(), Figure().subplots())
     assert ax.get_xlim()[1] > 150_000 and 75 < ax.get_ylim()[1] < 150
+
+
+def test_three_classes_whose_lines_meet_in_a_point_get_a_view_of_their_own_size():
+    fit = pn.train([[1, 1], [5, 2], [3, 7]], ["a", "b", "c"])
+    assert np.ptp(drawn(fit.to_circuit()).get_xlim()) > 1
+
+
+def test_rows_labelled_minus_one_are_low_for_a_circuit_of_zeros_and_ones(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("x,y,inside\n0.2,0.2,1\n2,2,-1\n")
+    marks = {each.get_label(): each for each in drawn("triangle", data=path).collections}
+    assert marks["inside = 0"].get_offsets().tolist() == [[2, 2]]

@@ -1,6 +1,7 @@
 """Where a circuit of two inputs is high, with the line of each unit in its first layer."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
@@ -22,7 +23,7 @@ from perceptron_net.datasets.schema import Schema, spelt
 from perceptron_net.drawing.labels import INK, MUTED, short_name
 from perceptron_net.drawing.plots import plane
 from perceptron_net.drawing.plots.axes import literally
-from perceptron_net.errors import OptionError, listed, option, plural
+from perceptron_net.errors import DataError, OptionError, listed, option, plural
 from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.evaluation import evaluate
@@ -172,7 +173,7 @@ def _rows(
     """Each row's place, and the outputs that its labels ask for, if it has any."""
     if not isinstance(data, Dataset):
         wanted = tuple(item for item in schema.inputs if not set(names).isdisjoint(item.features))
-        data = encode(replace(schema, inputs=wanted), data)
+        data = _encoded(replace(schema, inputs=wanted), data)
     places = plane.in_plane(data.points[:, list(map(data.schema.input_features.index, names))])
     if not data.codes:
         return places, None
@@ -180,6 +181,18 @@ def _rows(
     pairs = zip(schema.targets, data.codes, strict=True)
     bits = [codes == code for target, codes in pairs for code in target.gate_codes]
     return places[labelled], np.column_stack(bits)[labelled]
+
+
+def _encoded(schema: Schema, table: TableLike) -> Dataset:
+    """The rows, whose low label may be 0 or −1 whichever of the two the circuit gives."""
+    try:
+        return encode(schema, table)
+    except DataError:
+        other: dict[object, tuple[int, int]] = {(0, 1): (-1, 1), (-1, 1): (0, 1)}
+        targets = tuple(replace(t, labels=other.get(t.labels, t.labels)) for t in schema.targets)
+        with suppress(DataError):
+            return encode(replace(schema, targets=targets), table)
+        raise
 
 
 def _corners(circuit: Circuit, sliced: Circuit) -> Array:
@@ -203,11 +216,13 @@ def _view(places: Array, lines: _Lines) -> plane.View:
         near = [point for point in crossings if (abs(point - view.centre) < 1.5 * view.size).all()]
         few = 2 < len(lines) <= _MOST_NAMED and len(places) <= _FEW_ROWS
         return plane.View.around(np.vstack([places, *near])) if few else view
-    if len(crossings) > 20:  # Lines that are nearly parallel cross far from the rest.
-        return plane.View.around(np.percentile(crossings, [10, 90], axis=0))
-    if len(crossings) <= 2:  # Where the lines cut the axes shows the scale of each input.
+    # Many lines may meet in one point, as those of three classes do.
+    if len(crossings) <= 2 or np.allclose(crossings, crossings[0], rtol=1e-6, atol=0):
+        # Where the lines cut the axes shows the scale of each input.
         cuts = [(axis, -offset, normal @ axis) for normal, offset in some for axis in np.eye(2)]
         crossings += [np.zeros(2), *(axis * b / w for axis, b, w in cuts if abs(w) > 1e-9)]
+    elif len(crossings) > 20:  # Lines that are nearly parallel cross far from the rest.
+        crossings = list(np.percentile(crossings, [10, 90], axis=0))
     return plane.View.around(np.array(crossings))
 
 
