@@ -14,10 +14,11 @@ from perceptron_net.datasets.matrix import blocks, checked_floats
 from perceptron_net.datasets.schema import FeatureKind, Label, kinds_of
 from perceptron_net.errors import DataError, OptionError, option, quoted
 from perceptron_net.learning.circuits import Ports
+from perceptron_net.learning.given_layers import with_layers
 from perceptron_net.learning.options import LearnOptions, require_whole
 from perceptron_net.learning.result import Learned
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.search import with_any_structure, with_layers
+from perceptron_net.learning.search import with_any_structure
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables.frames import TableLike
@@ -53,6 +54,7 @@ def learn(
 
     `hidden` gives the width of each hidden layer; without it, the structure is learned too. Each
     keyword is the option of `pnet learn`. `on_read` is shown the encoded rows before the run.
+    `progress` may be called from any thread.
     """
     options = LearnOptions(max_units, max_fanin, max_weight, effort, seed, jobs)
     widths = None if hidden is None else _widths(hidden)

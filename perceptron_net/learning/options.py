@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from perceptron_net.errors import OptionError, option, quoted
+from perceptron_net.errors import OptionError, option, plural, quoted
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,11 @@ class LearnOptions:
     @property
     def most_units(self) -> float:
         return math.inf if self.max_units is None else self.max_units
+
+    def require_units(self, units: int, reason: str) -> None:
+        if units > self.most_units:
+            budget = option("max_units", self.max_units)
+            raise OptionError(f"{budget} cannot be met: {reason} {plural(units, 'unit')}.")
 
     def part(self, start: float, stop: float) -> "LearnOptions":
         """The options for the step that takes the work from one share to another."""

@@ -16,8 +16,9 @@ from perceptron_net.learning.choice import Learner
 from perceptron_net.learning.circuits import Ports
 from perceptron_net.learning.learners import gate
 from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.outcome import Outcome, Score
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.search import Found, Score, constant
+from perceptron_net.learning.search import constant
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.frames import TableLike
 
@@ -26,7 +27,7 @@ from perceptron_net.tables.frames import TableLike
 class Learned:
     """A learned circuit. Each accuracy is that circuit's own, measured when it is first read."""
 
-    _found: Found
+    _outcome: Outcome
     data: TrainingData
     _sample: Sample
     _ports: Ports
@@ -34,12 +35,12 @@ class Learned:
 
     @property
     def circuit(self) -> Circuit:
-        return self._found.circuit
+        return self._outcome.circuit
 
     @property
     def methods(self) -> tuple[str, ...]:
         """The learner that won, for each target. Given layers are one network for them all."""
-        return self._found.methods
+        return self._outcome.methods
 
     @property
     def method(self) -> str:
@@ -53,12 +54,12 @@ class Learned:
     @property
     def scores(self) -> tuple[Score, ...]:
         """Every network that was compared, with its size before it was refitted and shrunk."""
-        return self._found.scores
+        return self._outcome.scores
 
     @property
     def losses(self) -> tuple[float, ...]:
         """With given layers, the mean cross-entropy over each part of the run."""
-        return self._found.losses
+        return self._outcome.losses
 
     @cached_property
     def accuracy(self) -> float:
@@ -92,8 +93,8 @@ class Learned:
         with threadpool_limits(1):
             best = [learner(self._sample.target(n), options)[0] for n in range(len(schema.targets))]
         circuit = self._ports.circuit([candidate.draft for candidate in best])
-        found = Found(circuit, tuple(candidate.method for candidate in best))
-        return Learned(found, self.data, self._sample, self._ports, self._seed)
+        outcome = Outcome(circuit, tuple(candidate.method for candidate in best))
+        return Learned(outcome, self.data, self._sample, self._ports, self._seed)
 
     def __repr__(self) -> str:
         size, right = plural(len(self.circuit.units), "unit"), percent(self.accuracy)

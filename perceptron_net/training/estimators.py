@@ -23,7 +23,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 except ImportError as error:
     raise MissingToolError(
-        "the estimators need scikit-learn: pip install '.[sklearn]' in a clone"
+        'the estimators need scikit-learn: pip install ".[sklearn]" in a clone'
     ) from error
 
 
