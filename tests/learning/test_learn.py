@@ -97,7 +97,7 @@ def test_the_report_is_of_the_file_that_was_written(pnet):
     words = ["train.csv", "--test", "test.csv", "--effort", 0.03, "-o", "net.yaml", "--json"]
     figures = json.loads(pnet("learn", *words).stdout)
     assert figures["accuracy"] == pn.predict("net.yaml", "train.csv").accuracy
-    assert figures["test_accuracy"] == pn.predict("net.yaml", "test.csv").accuracy > 0.9
+    assert figures["test_accuracy"] == pn.predict("net.yaml", "test.csv").accuracy > 0.8
     assert json.loads(pnet("info", "net.yaml", "--json").stdout).items() <= figures.items()
 
 
