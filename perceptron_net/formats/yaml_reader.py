@@ -101,6 +101,7 @@ class _Reader:
                 self.add_unit(builder, unit, units[unit], uses, self.at(units, unit))
                 continue
             self.slips.left_out.add(unit)
+            _add_stand_in(builder, unit, units[unit], self.at(units, unit))
         rows = section.get("expect") or []
         for row in rows if isinstance(rows, list) else [None]:
             if not isinstance(row, Section):
@@ -272,6 +273,13 @@ class _Reader:
 
     def at(self, section: Section, key: str) -> Location:
         return Location(self.path, section.lines.get(key, section.line))
+
+
+def _add_stand_in(builder: Builder, name: str, unit: object, at: Location) -> None:
+    """A unit with the sources of one that has a slip, so that slips in those are found too."""
+    if isinstance(unit, Section) and isinstance(weights := unit.get("weights"), Section):
+        with suppress(PerceptronNetError):
+            builder.unit(name, dict.fromkeys(weights, 1), each=unit.get("each"), at=at)
 
 
 def _with_typed_labels(value: Any, key: str = "") -> Any:

@@ -262,6 +262,5 @@ main(["list"])
         [sys.executable, "-m", "interrupted"],
         capture_output=True,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert (result.returncode, result.stderr) == (130, "Interrupted.\n")

@@ -290,3 +290,10 @@ def test_a_damaged_file_gives_a_circuit_or_our_own_error(load, reloaded):
         assert reloaded(circuit) == circuit
         loaded += 1
     assert 50 < loaded < 550
+
+
+def test_a_bad_number_hides_no_misspelt_source_in_its_unit(tmp_path):
+    path = tmp_path / "slips.yaml"
+    path.write_text("inputs: [a]\noutputs: [y]\nunits:\n  y: {weights: {a: one, b: 1}}\n")
+    with pytest.raises(pn.PerceptronNetError, match=r"(?s)'one' is not a number.*reads 'b'"):
+        pn.load(path)
