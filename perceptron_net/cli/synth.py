@@ -70,8 +70,10 @@ def command(
 
     if (source is None) == (not equations):
         raise click.UsageError("Give either a SOURCE or --expr.")
-    if output:
-        writable_suffix(output)
+    if output and writable_suffix(output) in (".th", ".onnx") and options["margin"]:
+        raise click.UsageError(
+            "That format rounds thresholds, which would lose the --margin. Write a .yaml file."
+        )
     if source is None:
         wanted = Specification(from_expressions(*equations))
     else:

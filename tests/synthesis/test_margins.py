@@ -38,6 +38,11 @@ def test_a_sturdy_adder_survives_its_file_and_noise(pnet):
     assert pn.tolerance(result).share > 0.5 > pn.tolerance(pn.synthesize("adder4")).share
 
 
+def test_a_format_that_would_lose_the_margin_is_refused(pnet):
+    refusal = pnet("synth", "xor", "--margin", 0.1, "-o", "no.th")
+    assert refusal.exit_code == 2 and ".yaml" in refusal.stderr and not Path("no.th").exists()
+
+
 def test_constants_buffers_and_inverters():
     source = pn.from_expressions("u = 0", "v = 1", "w = a", "x = ~a", "y = a & b", "z = ~y")
     result = pn.synthesize(source, margin=0.95, effort=0)

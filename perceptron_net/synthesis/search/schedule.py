@@ -44,9 +44,9 @@ def best_network(
     rounds = max(2, round(_ROUNDS * min(effort, effort**0.5)))
     steps = len(_TRIALS) + rounds
 
-    def advanced(network: Network, work: float, shallower: int) -> Network:
+    def advanced(network: Network, work: float, shallower: int, fine: bool = False) -> Network:
         depth = None if goal == "units" else max(1, network.depth - shallower)
-        return search.round(network, int(work), depth)
+        return search.round(network, int(work), depth, fine)
 
     left = list(starts)
     for step, (work, tolerance) in enumerate(_TRIALS):
@@ -63,11 +63,11 @@ def best_network(
         progress(len(_TRIALS) + step, steps)
         if is_least(best):
             break
-        size = len(network.units)
+        size, fine = len(network.units), step % 2 == 1
         total = effort * (_WORK_PER_UNIT * size + min(_EXTRA_WORK, 1_500_000 * size**2))
         if goal == "depth" and step * _ROUNDS >= _ROUNDS_FOR_DEPTH * rounds:
-            network = advanced(best, total / rounds, 0)
+            network = advanced(best, total / rounds, 0, fine)
         else:
-            network = advanced(network, total / rounds, 1 + network.depth // 12)
+            network = advanced(network, total / rounds, 1 + network.depth // 12, fine)
         best = min(network, best, key=rank)
     return best

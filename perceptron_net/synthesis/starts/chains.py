@@ -2,10 +2,11 @@
 
 The AND of a unit and one more signal is still a unit, and so is its inverse. So a whole path down
 through AND cells is one unit on the signals at its sides, for as long as the limits allow. Each
-node takes its cheapest path, where a signal's cost is shared among its readers (area flow).
+node takes its earliest path, and then, where there is time to spare, its cheapest.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from perceptron_net.logic.cells import AND, FALSE, Cells
@@ -37,7 +38,7 @@ def with_chains(cells: Cells, outputs: Sequence[int], limits: Limits) -> Network
     nodes = cells.cone(outputs)
     if len(nodes) > _CELLS:
         return None
-    reads = {node: cells.cells[node - cells.first][1:] for node in nodes}
+    reads: dict[int, Sequence[int]] = {n: cells.cells[n - cells.first][1:] for n in nodes}
     readers = [float(count) for count in _uses(cells, reads, outputs)]
     deadlines = [0] * cells.nodes
     for _ in range(_PASSES):
@@ -101,7 +102,7 @@ def _cheapest(
             for path in (alone(down), *paths.get(down >> 1, ()))
             if (longer := _extended(path, down & (path.fan_in > 1), gate, limits))
         ]
-        found.sort(key=lambda path, due=deadlines[node]: (max(path.level + 1, due), *path[:4]))
+        found.sort(key=partial(_rank, deadlines[node]))
         best[node] = found[0]
         flows[node], levels[node] = _shared(1, found[0].flow, readers[node]), found[0].level + 1
         # A dearer path may yet serve a reader best, if it is narrower, earlier or a plain AND.
@@ -110,6 +111,10 @@ def _cheapest(
             kept.setdefault((path.fan_in, not path.below), path)
         paths[node] = list(kept.values())
     return best, levels
+
+
+def _rank(deadline: int, path: _Path) -> tuple[float, ...]:
+    return max(path.level + 1, deadline), path.flow, path.level, path.needed, path.spare
 
 
 def _extended(path: _Path, inverted: int, gate: _Path, limits: Limits) -> _Path | None:
@@ -131,7 +136,8 @@ def _unit(path: _Path | None) -> tuple[list[int], list[int]]:
     while path:
         literals += [side ^ inverted for side in path.sides]
         weights += [path.spare] * len(path.sides)
-        path, inverted = path.below, inverted ^ path.inverted
+        inverted ^= path.inverted
+        path = path.below
     return literals, weights
 
 

@@ -117,36 +117,31 @@ def _sums(adders: Sequence[Adder], read_by_others: set[int]) -> Iterator[_Sum]:
     for number, adder in enumerate(adders):
         for literal in adder.inputs:
             readers[literal >> 1].append(number)
-
     wires: nx.MultiDiGraph[int] = nx.MultiDiGraph()
     wires.add_nodes_from(range(len(adders)))
     for number, adder in enumerate(adders):
-        for literal in (adder.sum, adder.carry):
-            if literal and literal >> 1 not in read_by_others and len(readers[literal >> 1]) == 1:
-                (reader,), carries = readers[literal >> 1], literal == adder.carry
+        for node in (literal >> 1 for literal in (adder.sum, adder.carry) if literal):
+            if node not in read_by_others and len(readers[node]) == 1:
+                (reader,), carries = readers[node], node != adder.sum >> 1
                 ripples = carries or (adder.carry is None and adders[reader].carry is None)
-                wires.add_edge(number, reader, node=literal >> 1, carries=carries, ripples=ripples)
+                wires.add_edge(number, reader, node=node, carries=carries, ripples=ripples)
 
-    def chains() -> Iterator[set[int]]:
-        rippling = wires.copy()
-        rippling.remove_edges_from(
-            e[:3] for e in wires.edges(keys=True, data="ripples") if not e[3]
-        )
-        return nx.weakly_connected_components(rippling)
-
-    # Whole trees first; of those that fail, the parts that end in a number; then the ripple chains
-    # and XOR trees; and last single adders.
-    for groups in (
-        lambda: list(nx.weakly_connected_components(wires)),
-        lambda: _cones(wires),
-        chains,
-    ):
-        for group in groups():
-            tree = {number: adders[number] for number in sorted(group)}
-            if found := _as_sum(tree, wires.subgraph(group)):
+    # Each way of grouping gets the adders that those before it have left.
+    for groups in (_trees, _cones, _ripples):
+        for group in groups(wires):
+            if found := _as_sum({n: adders[n] for n in sorted(group)}, wires.subgraph(group)):
                 wires.remove_nodes_from(group)
                 yield found
     yield from (_single(adders[number]) for number in wires)
+
+
+def _trees(wires: "nx.MultiDiGraph[int]") -> list[set[int]]:
+    return list(nx.weakly_connected_components(wires))
+
+
+def _ripples(wires: "nx.MultiDiGraph[int]") -> list[set[int]]:
+    """The chains of carries, and the trees of XOR gates."""
+    return _trees(nx.subgraph_view(wires, filter_edge=lambda *wire: wires.edges[wire]["ripples"]))
 
 
 def _cones(wires: "nx.MultiDiGraph[int]") -> Iterator[set[int]]:
@@ -157,13 +152,13 @@ def _cones(wires: "nx.MultiDiGraph[int]") -> Iterator[set[int]]:
             continue
         places, pending, inner = {last: 0}, [last], 0
         for reader in pending:
-            for maker, _, carries in wires.in_edges(reader, data="carries"):
+            for maker, _, wire in wires.in_edges(reader, data=True):
                 inner += 1
                 if maker not in places:
-                    places[maker] = places[reader] - carries
+                    places[maker] = places[reader] - wire["carries"]
                     pending.append(maker)
         budget -= len(places)
-        # A ripple adder has no more adders than places, and is left whole for `chains`.
+        # A ripple adder has no more adders than places, and is left whole for `_ripples`.
         if 2 * len(places) - inner <= 2 - min(places.values()) < len(places):
             yield set(places)
 
