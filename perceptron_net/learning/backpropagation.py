@@ -42,6 +42,7 @@ class Recipe:
     noise: float  # In the sums of true steps.
     blur: float  # Noise in the inputs, as a share of the distance between neighbouring rows.
     decay: float
+    lasso: float = 0  # A steady pull towards 0 on the weights of the inputs.
     rank: int = 0  # If not 0, the first layer reads only this many weighted sums of the inputs.
 
 
@@ -150,6 +151,9 @@ class _Run:
         self.square += 0.01 * (gradient * gradient - self.square)
         change = self.mean * math.sqrt(1 - 0.99**step) / (np.sqrt(self.square) + 1e-6)
         self.flat -= pace * self.rates * (change + self.recipe.decay * self.flat)
+        if self.recipe.lasso:
+            weights, pull = self.layers[0][0], pace * self.rates[0] * self.recipe.lasso
+            weights -= weights.clip(-pull, pull)
 
     def differentiate(
         self, layers: list[Dense], share: float, shard: tuple[int, Array, int]

@@ -11,7 +11,7 @@ from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 
 # Every unit is a line in the plane, or the space, of a few weighted sums.
-_LOW_RANK = replace(SHARP, rank=3, decay=0)
+_LOW_RANK = replace(SHARP, rank=3, decay=0, lasso=0.04, sharpness=(0.15, 6))
 # Each of these fits some tiny networks that the others seldom do, so restarts take them in turn.
 _RESTARTS = (
     SHARP,
@@ -69,7 +69,7 @@ def fit(
 ) -> Candidate:
     """One network. If it is tiny, or must be exact, it starts again until it fits every row."""
     batch = batch_size(len(sample))
-    passes = _EPOCHS * len(sample) / batch * (4 if recipe.rank else 1)
+    passes = _EPOCHS * len(sample) / batch * (6 if recipe.rank else 1)
     steps = options.scaled(max(passes, min(2000 if recipe.blur else 1000, 150 + 4 * len(sample))))
     starts = 1
     if recipe == SHARP and (sample.exact or _wires(sample, hidden) <= _TINY):
