@@ -89,3 +89,11 @@ def test_hidden_units_beat_one_gate_on_a_band():
     labels = abs(rows @ [1, -2, 1, 0, 3]) < 2.5
     assert errors(layered.learn_narrow, rows, labels)[0][0] < 0.05
     assert errors(gate.learn, rows, labels)[0][0] > 0.3
+
+
+def test_annealing_stays_within_its_slots_on_a_table_too_hard_for_them():
+    rows = bits(8000, 24)
+    labels = np.random.default_rng(0).integers(2, size=(len(rows), 1))
+    sample = Sample(rows, labels, (2,), np.zeros(24, bool), exact=True)
+    last = annealing.learn(sample, LearnOptions(effort=0.3))[-1].draft
+    assert 300 < last.units <= 2000 and sample.wrong(last.answers(rows)).mean() < 0.3

@@ -229,11 +229,12 @@ def _resubstitute(
     draw = _below(len(state.noise) - 10 * count - 1)
     best = wrong_low + wrong_high + price * freed - heat * state.noise[draw]
     choice, partner = -1, 0
+    new = 1.0 if size <= _MOST_GATES else np.inf  # With every slot taken, no gate can be added.
     for position in range(count):
         signal = state.tried[position]
         left, right = _differences(state, signal)
         alone = price * state.cost[signal]
-        joined = price * (1 + (freed if base == source else state.cost[signal]))
+        joined = price * (new + (freed if base == source else state.cost[signal]))
         for inverted in range(2):
             # With the literal s: s, base and s, not base and s, base or s, not base or s, XOR.
             energies = (
@@ -326,13 +327,11 @@ def anneal(state: State, price: float, heat: float, work: int, seed: int) -> tup
         _observe(state, size, source, reader)
         count = _gather(state, size)
         work -= count + size + 20
-        room = state.inputs + size + _LONGEST_TERM < output
-        if room and np.random.random() < 0.3:
+        if size + _LONGEST_TERM <= _MOST_GATES and np.random.random() < 0.3:
             literal = _add_term(state, count, source, price, heat)
             work -= 2 * count
         else:
-            full = 1 if room else 100
-            literal = _resubstitute(state, size, count, source, reader, price * full, heat)
+            literal = _resubstitute(state, size, count, source, reader, price, heat)
         if literal != 2 * source:
             for position in range(size):
                 gate = state.order[position]
