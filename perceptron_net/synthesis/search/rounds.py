@@ -40,11 +40,8 @@ class Search:
         if not 0 <= self.effort < np.inf:
             raise OptionError(f"the effort must be a number, 0 or more, not {self.effort}.")
 
-    def round(self, network: Network, work: int, depth: int | None, fine: bool) -> Network:
-        """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it.
-
-        A `fine` round cuts smaller pieces, in which a move costs less but sees less.
-        """
+    def round(self, network: Network, work: int, depth: int | None = None) -> Network:
+        """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it."""
         if not network.units:
             return network
         masks = self.care and _masks(network, self.care)
@@ -52,8 +49,7 @@ class Search:
         if (self.known or masks) and signals <= SIGNALS and network.obeys(CAPACITY):
             pieces = [whole(network)]
         else:
-            size = self.rng.randint(*_PIECE_SIZES) // (4 if fine else 1)
-            pieces, masks = cut(network, size, self.rng), None
+            pieces, masks = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None
         walks = _WALKS_ON_ONE_PIECE if len(pieces) == 1 else 1
         share = 1.0 if len(pieces) == 1 else self.rng.random()
         schedule = None if depth is None else _deadlines(network, depth, share)

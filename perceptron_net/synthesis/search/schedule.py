@@ -13,11 +13,11 @@ from perceptron_net.synthesis.starts.outputs_only import Least, least_for
 
 Goal = Literal["units", "depth"]
 
-# For each short search: the work for a unit, and how many times the best size a start may have
-# afterwards without being dropped.
-_TRIALS = ((300_000, 1.6), (300_000, 1.3), (1_500_000, 1.12), (2_000_000, 1.0))
+# For each short search: the work for a unit, how many starts may stay afterwards, and how many
+# times the best size they may have.
+_TRIALS = ((300_000, 4, 1.6), (300_000, 3, 1.3), (1_500_000, 2, 1.12), (2_000_000, 1, 1.0))
 _ROUNDS = 20
-_WORK_PER_UNIT = 18_000_000
+_WORK_PER_UNIT = 21_000_000
 _EXTRA_WORK = 8_000_000_000  # A small network is cheap to search far longer.
 _ROUNDS_FOR_DEPTH = 12  # The remaining rounds remove units at the depth reached.
 
@@ -30,6 +30,9 @@ def best_network(
     def rank(network: Network) -> tuple[int, int]:
         size = len(network.units)
         return (size, network.depth) if goal == "units" else (network.depth, size)
+
+    def cost(network: Network) -> int:
+        return len(network.units) * (network.depth**2 if goal == "depth" else 1)
 
     least = least_for(starts[0], search.known) if all(n.depth > 1 for n in starts) else Least()
     if least.network and least.network.obeys(search.limits):
@@ -44,30 +47,30 @@ def best_network(
     rounds = max(2, round(_ROUNDS * min(effort, effort**0.5)))
     steps = len(_TRIALS) + rounds
 
-    def advanced(network: Network, work: float, shallower: int, fine: bool = False) -> Network:
+    def advanced(network: Network, work: float, shallower: int) -> Network:
         depth = None if goal == "units" else max(1, network.depth - shallower)
-        return search.round(network, int(work), depth, fine)
+        return search.round(network, int(work), depth)
 
     left = list(starts)
-    for step, (work, tolerance) in enumerate(_TRIALS):
+    for step, (work, most, tolerance) in enumerate(_TRIALS):
         progress(step, steps)
         if not effort or is_least(best):
             return best
         left = [advanced(n, min(effort, 2) * work * len(n.units), 1 + n.depth // 3) for n in left]
         best = min([best, *left], key=rank)
-        costs = [len(n.units) * (n.depth**2 if goal == "depth" else 1) for n in left]
-        left = [n for n, cost in zip(left, costs, strict=True) if cost <= tolerance * min(costs)]
+        left.sort(key=cost)
+        left = [n for n in left[:most] if cost(n) <= tolerance * cost(left[0])]
 
     network = left[0]
     for step in range(rounds):
         progress(len(_TRIALS) + step, steps)
         if is_least(best):
             break
-        size, fine = len(network.units), step % 2 == 1
+        size = len(network.units)
         total = effort * (_WORK_PER_UNIT * size + min(_EXTRA_WORK, 1_500_000 * size**2))
         if goal == "depth" and step * _ROUNDS >= _ROUNDS_FOR_DEPTH * rounds:
-            network = advanced(best, total / rounds, 0, fine)
+            network = advanced(best, total / rounds, 0)
         else:
-            network = advanced(network, total / rounds, 1 + network.depth // 12, fine)
+            network = advanced(network, total / rounds, 1 + network.depth // 12)
         best = min(network, best, key=rank)
     return best
