@@ -2,10 +2,12 @@
 
 from collections import Counter
 
+import numba
 import numpy as np
 import pytest
 
 from benchmarks import solvers
+from perceptron_net.numeric.compiling import announcing
 from perceptron_net.synthesis.search.kernel.cdcl import PROVED, REFUTED, UNDECIDED
 
 pytestmark = pytest.mark.xdist_group("synthesis")
@@ -41,3 +43,11 @@ def test_the_cdcl_agrees_with_cadical():
             assert all(values[signal] for signal in network.outputs), seed
     assert min(outcomes[PROVED], outcomes[REFUTED]) > 50 and outcomes[UNDECIDED] < 15
     assert conflicts > 3000
+
+
+def test_compiling_is_announced_and_running_is_not(caplog):
+    double = numba.njit(lambda x: 2 * x)
+    for text in ("first", "second"):
+        with announcing(text):
+            double(1)
+    assert caplog.messages == ["first"]
