@@ -36,6 +36,7 @@ def run(setting: Setting) -> Iterator[Result]:
         lambda: len(yaml.load(path.read_bytes(), yaml.CSafeLoader)["units"]), target=3, rounds=3,
     )  # fmt: skip
     yield from _read_rows(setting)
+    yield _train_on_savetxt(setting)
 
 
 def _write_table(setting: Setting) -> Result:
@@ -80,9 +81,30 @@ def _read_rows(setting: Setting) -> Iterator[Result]:
             partial(_arrays, path),
             partial(pd.read_csv, path),
             agree=partial(_agree, frame),
-            target=TARGET,
+            target=1 / 3 if kind == "17-digit floats" else TARGET,
             rounds=3,
         )
+
+
+def _train_on_savetxt(setting: Setting) -> Result:
+    rng = np.random.default_rng(setting.seed)
+    values = rng.normal(size=(47_000, 20))
+    high = (values @ rng.normal(size=20) > 0) ^ (rng.random(len(values)) < 0.05)
+    rows = np.column_stack([values, high])
+    ours, theirs = setting.scratch / "savetxt.txt", setting.scratch / "pandas.csv"
+    np.savetxt(ours, rows)
+    pd.DataFrame(rows).to_csv(theirs, index=False, header=False)
+
+    def report(path: Path) -> str:
+        return output_of(*PNET, "train", path, "--allow-errors", "--epochs", 100).replace(
+            str(path), ""
+        )
+
+    report(theirs)  # Compiles the loop.
+    return race(
+        "`pnet train` on 47,000 × 21 from `numpy.savetxt`", "the same numbers from pandas",
+        partial(report, ours), partial(report, theirs), target=1 / 1.5, rounds=3,
+    )  # fmt: skip
 
 
 def _arrays(path: Path) -> list[Any]:

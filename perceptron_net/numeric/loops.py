@@ -11,12 +11,18 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Python does this much work, in multiplications, in well under the time that numba takes to load.
 _PLAIN_WORK = 1_500_000
 _work_so_far = 0
-_helpers: list[Callable[..., Any]] = []
+_helpers: list[tuple[Callable[..., Any], dict[str, object]]] = []
 
 
 def inlined(function: _Function) -> _Function:
     """Mark a function that loops call."""
-    _helpers.append(function)
+    _helpers.append((function, {}))
+    return function
+
+
+def inlined_estimate(function: _Function) -> _Function:
+    """The same, for one that allows for its own rounding: its steps may be reordered and fused."""
+    _helpers.append((function, {"fastmath": {"reassoc", "contract"}}))
     return function
 
 
@@ -44,5 +50,6 @@ def _compiled(loop: Callable[..., Any], reorder: bool) -> Any:
     from perceptron_net.numeric.compiling import compiled, entry_point
 
     while _helpers:
-        compiled(_helpers.pop(), forceinline=True)
+        helper, options = _helpers.pop()
+        compiled(helper, forceinline=True, **options)
     return entry_point(loop, fastmath={"reassoc"} if reorder else False)

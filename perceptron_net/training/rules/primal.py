@@ -9,13 +9,21 @@ from perceptron_net.datasets.matrix import SUM_LIMIT, checked_floats
 from perceptron_net.errors import option
 from perceptron_net.numeric.loops import inlined, run_loop
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.rules import walk
+from perceptron_net.training.rules import screen, walk
 from perceptron_net.training.rules.driver import drive
 from perceptron_net.training.rules.fixed_point import NeedsFloats
+from perceptron_net.training.rules.history import Log
 from perceptron_net.training.rules.perceptron import PerceptronRun
 from perceptron_net.training.rules.rule import Rule
-from perceptron_net.training.rules.run import Caveat
+from perceptron_net.training.rules.run import SLICE_UPDATES, Caveat
 from perceptron_net.training.training_set import TrainingSet
+
+# The screen pays on wide rows, in a long run, and while few visits need the full row: those are
+# then scattered, and each waits for memory.
+_SCREENED_WIDTH = 48
+_SCREENED_EPOCHS = 8
+_SCREENED_WORK = 1 << 21
+_FULL_SHARE = 1 / 8
 
 
 class PrimalRun(PerceptronRun):
@@ -36,6 +44,14 @@ class PrimalRun(PerceptronRun):
             reason = "beside this fixed bias, steps of this size may never land on them"
             self.caveat = Caveat(reason, f"try a smaller {option('rate')}, free the bias")
         self.debts = np.zeros(self.weights.shape)
+        self._narrow: Array | None = None
+        self._few_mistakes = False
+        self._may_screen = (
+            not (self.exact or self.penalty)
+            and (options.order, examples.gates) == ("cyclic", 1)
+            and self.weights.size > _SCREENED_WIDTH
+            and (options.epochs or _SCREENED_EPOCHS) >= _SCREENED_EPOCHS
+        )
         if self.history.restarts and not self.exact:
             checked_floats(self.form.rows)  # The run may never reach the last rows.
 
@@ -53,25 +69,60 @@ class PrimalRun(PerceptronRun):
             # Looking for a bad value only now spares good data a pass over all its rows.
             checked_floats(self.form.rows)
 
+    def advance(self, epochs: int, updates: int = SLICE_UPDATES) -> Log:
+        before = self.visits
+        # One pass shows whether the screen will pay.
+        log = super().advance(1 if self._may_screen and not before else epochs, updates)
+        self._few_mistakes = len(log.rows) < _FULL_SHARE * (self.visits - before)
+        return log
+
+    def release(self) -> None:
+        self._narrow = None
+
+    def _screen(self, work: int) -> Array | None:
+        """The narrow rows, if they are likely to make this slice quicker."""
+        suits = self._may_screen and self._few_mistakes and work > _SCREENED_WORK
+        if not suits or self.cursor[walk.FORCED] >= 0:
+            return None
+        if self._narrow is None:
+            self._narrow = screen.narrow_copy(self.form.rows, self.examples.labels)
+        return self._narrow
+
     def _update(self, log: tuple[Array, ...], work: int) -> None:
-        form = self.form
-        run_loop(
-            _primal, work, form.rows, self.examples.labels, self.weights[0], form.step,
-            form.bias_step, self.penalty, self.debts[0], self.order, self.cursor, log, reorder=True,
+        form, narrow, before = self.form, self._screen(work), self.visits
+        weights = self.weights[0]
+        if narrow is not None:
+            weights = np.append(weights, np.zeros(narrow.shape[1] - len(weights)))
+        doubts = run_loop(
+            _primal, work, form.rows, self.examples.labels, weights, form.step, form.bias_step,
+            self.penalty, self.debts[0], self.order, narrow, self.cursor, log, reorder=True,
         )  # fmt: skip
+        self.weights[0] = weights[: self.weights.size]
+        if doubts - self.cursor[walk.LOGGED] > _FULL_SHARE * (self.visits - before):
+            self._may_screen = False  # The columns differ too much in size for 16 bits.
 
 
 def _primal(
     rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any, penalty: Any, debts: Any,
-    order: Any, cursor: Any, log: Any,
-) -> None:  # fmt: skip
-    """`penalty` and `order` may be None, and the compiler then drops their branches."""
+    order: Any, narrow: Any, cursor: Any, log: Any,
+) -> int:  # fmt: skip
+    """Returns how many rows the screen left in doubt.
+
+    `penalty`, `order` and `narrow` may be None, and the compiler then drops their branches.
+    """
     count, width = rows.shape
-    bias = weights[width]
+    bias, doubts = weights[width], 0
     while walk.goes_on(cursor, log):
         forced = cursor[walk.FORCED]
         end = walk.pass_end(cursor, count)
-        for place in range(cursor[walk.PLACE], end):
+        place = cursor[walk.PLACE]
+        while place < end:
+            if narrow is not None:
+                weights[width] = bias
+                place = screen.next_doubt(narrow, weights, place, end)
+                if place >= end:
+                    continue
+                doubts += 1
             row = place if order is None else walk.draw(order, place, cursor)
             total = bias
             for column in range(width):
@@ -90,10 +141,12 @@ def _primal(
                 truncate(weights, debts, penalty[1])
             if wrong and walk.log_update(log, cursor, row, place, total):
                 break
+            place += 1
         else:
             cursor[walk.PLACE] = end
         walk.close_pass(cursor, count)
     weights[width] = bias
+    return doubts
 
 
 @inlined
