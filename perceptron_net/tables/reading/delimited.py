@@ -21,6 +21,7 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "se
 _SEP_LINE = re.compile(r'\n*"?sep=([^\w\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*(?:#(?:[ \t#].*)?|```\w*)$", re.MULTILINE)
 _RULE = re.compile(r"^(?=[-=~_+|: \t]++$).*(?:--|==|~~|__|-:|:-).*", re.MULTILINE)
+_LATER_RULE = re.compile(r"\n[-=~_+|: \t]++$", re.MULTILINE)  # Far quicker to search for.
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-+:| \t]+")
 _MARKDOWN_CELL = re.compile(r"((?:[^\\|]|\\.?)*+)\|")
 _LOGISIM_SIGN = re.compile(r"^\s*~~~|\w\[\d+\.\.0\]")
@@ -72,7 +73,7 @@ def read_delimited(text: str, dialect: str | None, delimiter: str | None, at: Lo
     rules: dict[int, str] = {}
     if aligned and "#" in text:
         text = re.sub("#.*" if dialect == "logisim" else r"[ \t]#[ \t].*", "", text)
-    if aligned or delimiter == "|":
+    if (aligned or delimiter == "|") and (_RULE.match(text) or _LATER_RULE.search(text)):
         text, rules = _removed(_RULE, text)
     if aligned and sample and re.search(r"\S\||\|\S", sample[-1]):
         text = text.replace("|", " | ")
