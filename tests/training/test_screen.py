@@ -49,5 +49,5 @@ def test_a_mistake_that_rounding_hides_is_in_doubt():
 def test_a_bad_value_is_still_placed():
     rows, labels = problem("normal")
     rows[1500, 7] = np.nan
-    with pytest.raises(DataError, match="row 1501, column .x8"):
+    with pytest.raises(DataError, match="row 1501, column 'x8'"):
         pn.train(rows, labels, epochs=200)
