@@ -41,8 +41,8 @@ def test_a_mistake_that_rounding_hides_is_in_doubt():
     sums = np.where(np.arange(200) % 4, 1, -1e-9)
     rows[:, 0] += (sums - rows @ weights[:-1] - weights[-1]) / weights[0]
     narrow = screen.narrow_copy(rows, np.ones(200, np.int8))
-    assert (narrow[:200:4] @ weights > 0).any()
-    found = [screen.next_doubt(narrow, weights, row, 200) for row in range(1, 200, 4)]
+    assert (narrow[0][:200:4] @ weights > 0).any()
+    found = [screen.next_doubt(narrow, weights, weights[-1], row, 200) for row in range(1, 200, 4)]
     assert found == list(range(4, 201, 4))
 
 

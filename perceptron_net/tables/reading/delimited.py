@@ -42,6 +42,7 @@ def sample_lines(text: str) -> list[str]:
 
 
 def delimiter_named(word: str) -> str:
+    word = str(word)
     delimiter = _DELIMITER_NAMES.get(word.lower(), word)
     if not re.fullmatch(r"[\t !#-/:-@\\^-`|~]", delimiter):
         raise OptionError(

@@ -44,7 +44,7 @@ class PrimalRun(PerceptronRun):
             reason = "beside this fixed bias, steps of this size may never land on them"
             self.caveat = Caveat(reason, f"try a smaller {option('rate')}, free the bias")
         self.debts = np.zeros(self.weights.shape)
-        self._narrow: Array | None = None
+        self._narrow: screen.Narrow | None = None
         self._few_mistakes = False
         self._may_screen = (
             not (self.exact or self.penalty)
@@ -79,7 +79,7 @@ class PrimalRun(PerceptronRun):
     def release(self) -> None:
         self._narrow = None
 
-    def _screen(self, work: int) -> Array | None:
+    def _screen(self, work: int) -> screen.Narrow | None:
         """The narrow rows, if they are likely to make this slice quicker."""
         suits = self._may_screen and self._few_mistakes and work > _SCREENED_WORK
         if not suits or self.cursor[walk.FORCED] >= 0:
@@ -90,14 +90,11 @@ class PrimalRun(PerceptronRun):
 
     def _update(self, log: tuple[Array, ...], work: int) -> None:
         form, narrow, before = self.form, self._screen(work), self.visits
-        weights = self.weights[0]
-        if narrow is not None:
-            weights = np.append(weights, np.zeros(narrow.shape[1] - len(weights)))
         doubts = run_loop(
-            _primal, work, form.rows, self.examples.labels, weights, form.step, form.bias_step,
-            self.penalty, self.debts[0], self.order, narrow, self.cursor, log, reorder=True,
+            _primal, work, form.rows, self.examples.labels, self.weights[0], form.step,
+            form.bias_step, self.penalty, self.debts[0], self.order, narrow, self.cursor, log,
+            reorder=True,
         )  # fmt: skip
-        self.weights[0] = weights[: self.weights.size]
         if doubts - self.cursor[walk.LOGGED] > _FULL_SHARE * (self.visits - before):
             self._may_screen = False  # The columns differ too much in size for 16 bits.
 
@@ -118,8 +115,7 @@ def _primal(
         place = cursor[walk.PLACE]
         while place < end:
             if narrow is not None:
-                weights[width] = bias
-                place = screen.next_doubt(narrow, weights, place, end)
+                place = screen.next_doubt(narrow, weights, bias, place, end)
                 if place >= end:
                     continue
                 doubts += 1

@@ -15,13 +15,16 @@ _BATCH = 8  # Rows that are summed side by side.
 _LENGTH = 32767
 _LANES = 16  # Rows are padded to whole vectors.
 
+Narrow = tuple[Array, Array]
+"""The copy, and room for the weights in float32."""
 
-def narrow_copy(rows: Array, labels: Array) -> Array:
+
+def narrow_copy(rows: Array, labels: Array) -> Narrow:
     """Rows of zeros, which are always in doubt, follow the last and stand for any not finite."""
     count, width = rows.shape
     narrow = np.zeros((count + _BATCH, (width // _LANES + 1) * _LANES), np.int16)
     run_loop(_fill, 4 * rows.size, rows, labels, narrow, reorder=True)
-    return narrow
+    return narrow, np.zeros(narrow.shape[1], np.float32)
 
 
 def _fill(rows: Any, labels: Any, narrow: Any) -> None:
@@ -38,11 +41,14 @@ def _fill(rows: Any, labels: Any, narrow: Any) -> None:
 
 
 @inlined
-def next_doubt(narrow: Any, weights: Any, row: int, end: int) -> int:
+def next_doubt(narrow: Any, weights: Any, bias: float, row: int, end: int) -> int:
     """The first row from this one that may be a mistake, or one at or past `end`."""
-    sure = _BATCH
+    rows, singles = narrow
+    for column in range(len(weights)):
+        singles[column] = weights[column]
+    singles[len(weights) - 1], sure = bias, _BATCH
     while sure == _BATCH and row < end:
-        sure = _surely_right(narrow, weights, row)
+        sure = _surely_right(rows, singles, row)
         row += sure
     return row
 
@@ -53,7 +59,7 @@ def _surely_right(narrow: Any, weights: Any, row: int) -> int:
     single, size = np.float32, narrow.shape[1]
     s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = length2 = single(0)
     for column in range(size):
-        weight = single(weights[column])
+        weight = weights[column]
         length2 += weight * weight
         s0 += weight * single(narrow[row, column])
         s1 += weight * single(narrow[row + 1, column])
