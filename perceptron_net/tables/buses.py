@@ -42,7 +42,8 @@ def column_bits(column: Column, width: int) -> Array:
     ):
         return spelt_bits(column, width)
     numbers, free = _numbers(column)
-    if numbers.dtype != np.int64:
+    # Floats up to 2^52 are exact here, and a column of measurements would be slow to convert.
+    if numbers.dtype != np.int64 and width > 52:
         numbers = as_objects(numbers)
     if is_text:
         binary, values = _binary_cells(column, width)
