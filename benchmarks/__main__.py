@@ -16,19 +16,9 @@ import click
 from benchmarks.harness import Result, Row, Setting
 
 SUITES = (
-    "sweeps",
-    "evaluation",
-    "dense",
-    "flips",
-    "onnx",
-    "files",
-    "training",
-    "learning",
-    "proofs",
-    "synthesis",
-    "commands",
-    "scaling",
-)
+    "sweeps", "evaluation", "dense", "flips", "onnx", "files", "training", "learning", "proofs",
+    "synthesis", "commands", "scaling",
+)  # fmt: skip
 
 
 @click.command()

@@ -40,7 +40,7 @@ def _write_inputs(setting: Setting) -> None:
     for units in (60, 300, 2000, 20_000):
         pn.save(generated.network(units, setting.seed), f"{units}.yaml")
     pn.save(pn.load("20000.yaml"), "20000.aig")
-    for rows in (20, 200_000):
+    for rows in (20, 20_000, 200_000):
         pn.train(generated.separable_rows(rows, setting.seed, f"{rows}.csv")).save(f"{rows}.json")
 
 
@@ -75,6 +75,10 @@ def _jobs() -> dict[str, list[Job]]:
             (f"{n:,} rows", f"{n}.csv", lambda n=n: pn.train(f"{n}.csv").errors)
             for n in (20, 200_000)
         ],
+        "learn": [
+            (f"{n:,} rows", f"{n}.csv", lambda n=n: pn.learn(f"{n}.csv").accuracy)
+            for n in (20, 20_000)
+        ],
         "predict": [
             (f"{n:,} rows", f"{n}.json {n}.csv", lambda n=n: pn.predict(f"{n}.json", f"{n}.csv"))
             for n in (20, 200_000)
@@ -84,6 +88,10 @@ def _jobs() -> dict[str, list[Job]]:
         + on_circuits("20000.aig", lambda c: pn.equivalent(c, "20000.aig"), "20000.yaml"),
         "solve": on_circuits("sum=9", lambda c: pn.solve(c, {"sum": 9}), "adder4")
         + on_circuits(f"{output}={value}", lambda c: pn.solve(c, {output: value}), "20000.yaml"),
+        "flips": on_circuits(
+            "a=9 b=8 cin=0", lambda c: pn.flips(c, {"a": 9, "b": 8, "cin": 0}), "adder4"
+        )
+        + on_circuits(spelt, lambda c: pn.flips(c, zeros), "20000.yaml"),
         "synth": on_circuits("-o s.yaml", pn.synthesize, "adder4", "300.yaml"),
         "make": [
             (

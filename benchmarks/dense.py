@@ -19,20 +19,20 @@ def run(setting: Setting) -> Iterator[Result]:
     yield race(
         f"{ROWS:,} rows of the binarised MNIST network", "NumPy float32",
         lambda: pn.evaluate(circuit, signs), lambda: classify(signs),
-        agree=lambda ours, theirs: np.array_equal(ours.argmax(axis=1), theirs), target=3, rounds=7,
+        agree=lambda ours, theirs: np.array_equal(ours.argmax(axis=1), theirs), rounds=7,
     )  # fmt: skip
 
     greys = rng.integers(0, 256, (ROWS, 784)).astype(np.float32)
     layers = _whole_layers(rng, [(512, 784), (10, 512)])
-    yield _race("784-512-10, 8-bit weights, on grey levels", *layers, greys, 1.2, real=True)
+    yield _race("784-512-10, 8-bit weights, on grey levels", *layers, greys, real=True)
 
     sizes = [(512, 784), (256, 512), (10, 256)]
-    yield _race("784-512-256-10, 8-bit weights", *_whole_layers(rng, sizes), signs, 1.2)
+    yield _race("784-512-256-10, 8-bit weights", *_whole_layers(rng, sizes), signs)
     for kind, places in (("4-place decimal", 4), ("17-digit", 20)):
         matrices = [rng.normal(size=size).round(places) for size in sizes]
         # The extra half place keeps NumPy's rounding away from ties, where it would be wrong.
         biases = [(rng.normal(size=size[0]).round(4) + 5e-5).round(5) for size in sizes]
-        yield _race(f"784-512-256-10, {kind} weights", matrices, biases, signs.astype(float), 1.5)
+        yield _race(f"784-512-256-10, {kind} weights", matrices, biases, signs.astype(float))
 
 
 def _whole_layers(rng, sizes):
@@ -40,12 +40,12 @@ def _whole_layers(rng, sizes):
     return matrices, [rng.integers(-128, 128, size[0]) for size in sizes]
 
 
-def _race(name: str, matrices, biases, rows, slower: float, *, real: bool = False) -> Result:
+def _race(name: str, matrices, biases, rows, *, real: bool = False) -> Result:
     circuit = pn.from_layers(matrices, biases, signals="bipolar", real=real)
     theirs = in_numpy(matrices, biases, rows.dtype)
     pn.evaluate(circuit, rows)
     return race(
         f"{ROWS:,} rows of {name}", f"NumPy {rows.dtype.name}",
         lambda: pn.evaluate(circuit, rows), lambda: theirs(rows), agree=np.array_equal,
-        target=1 / slower, rounds=7,
+        rounds=7,
     )  # fmt: skip

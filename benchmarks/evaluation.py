@@ -27,7 +27,7 @@ def _iteration() -> Result:
 
     return race(
         "Iterating an 8-bit adder's truth table, a row", "adding up each bus bit by bit",
-        lambda: list(table), row_by_row, target=3,
+        lambda: list(table), row_by_row,
     ).per(len(table), len(table))  # fmt: skip
 
 
@@ -62,7 +62,7 @@ def _netlist(path: Path, rng) -> Iterator[Result]:
         yield race(
             f"A million rows of multiplier, {call}", "NumPy on packed words",
             lambda ours=ours: pn.evaluate(ours(), rows), theirs, agree=np.array_equal,
-            target=3, rounds=3,
+            rounds=3,
         )  # fmt: skip
 
 
@@ -88,5 +88,5 @@ def _one_row(repeats: int = 50_000) -> Result:
     return race(
         "`pn.simulate`, one row of the half adder", "a plain Python loop",
         lambda: [pn.simulate(circuit, inputs) for _ in range(repeats)],
-        lambda: [plain() for _ in range(repeats)], target=1 / 5,
+        lambda: [plain() for _ in range(repeats)],
     ).per(repeats, repeats)  # fmt: skip

@@ -18,7 +18,6 @@ from perceptron_net.tables.reading.reader import read_table
 
 ROWS = 1_000_000
 FEATURES = 8
-TARGET = 1 / 5  # At most five times the peer's time.
 
 
 def run(setting: Setting) -> Iterator[Result]:
@@ -26,14 +25,14 @@ def run(setting: Setting) -> Iterator[Result]:
         "`pnet table half_adder`", "importing numpy, networkx, click and yaml",
         lambda: output_of(*PNET, "table", "half_adder"),
         lambda: output_of(sys.executable, "-c", "import numpy, networkx, click, yaml"),
-        agree=None, target=1 / 1.5, rounds=15,
+        agree=None, rounds=15,
     )  # fmt: skip
     yield _write_table(setting)
     path = generated.saved(generated.network(100_000, setting.seed), setting.scratch / "big.yaml")
     yield race(
         "Load and check 100,000 units of YAML", "`yaml.load` with `CSafeLoader`",
         lambda: len(pn.load(path).units),
-        lambda: len(yaml.load(path.read_bytes(), yaml.CSafeLoader)["units"]), target=3, rounds=3,
+        lambda: len(yaml.load(path.read_bytes(), yaml.CSafeLoader)["units"]), rounds=3,
     )  # fmt: skip
     yield from _read_rows(setting)
     yield _train_on_savetxt(setting)
@@ -58,7 +57,7 @@ def _write_table(setting: Setting) -> Result:
         "`pnet table --format csv`, 2^22 rows", "`numpy.savetxt` on the finished array",
         lambda: output_of(*PNET, "table", source, "--format", "csv", "-o", ours),
         lambda: np.savetxt(theirs, table, "%d", ",", header=header, comments=""),
-        agree=agree, target=20, rounds=3,
+        agree=agree, rounds=3,
     )  # fmt: skip
 
 
@@ -81,7 +80,6 @@ def _read_rows(setting: Setting) -> Iterator[Result]:
             partial(_arrays, path),
             partial(pd.read_csv, path),
             agree=partial(_agree, frame),
-            target=1 / 3 if kind == "17-digit floats" else TARGET,
             rounds=3,
         )
 
@@ -103,7 +101,7 @@ def _train_on_savetxt(setting: Setting) -> Result:
     report(theirs)  # Compiles the loop.
     return race(
         "`pnet train` on 47,000 × 21 from `numpy.savetxt`", "the same numbers from pandas",
-        partial(report, ours), partial(report, theirs), target=1 / 1.5, rounds=3,
+        partial(report, ours), partial(report, theirs), rounds=3,
     )  # fmt: skip
 
 

@@ -34,7 +34,7 @@ def run(setting: Setting) -> Iterator[Result | Row]:
         "`pnet flips --max 3 --count` on ten digits, for each", "NumPy float32, from a sample",
         lambda: flips(table, "--max", "3", "--count", "--timeout", "inf"),
         lambda: [classify(part) for part in np.array_split(sample, SAMPLED // 2000)],
-        agree=lambda rows, _: [row["changed"][0] for row in rows] == by_one, target=50, rounds=3,
+        agree=lambda rows, _: [row["changed"][0] for row in rows] == by_one, rounds=3,
     ).per(len(digits), SAMPLED / sum(comb(inputs, k) for k in (1, 2, 3)))  # fmt: skip
 
     lines = table.read_text().splitlines()

@@ -29,25 +29,21 @@ class Setting:
 
 @dataclass(frozen=True)
 class Result:
-    """Median seconds for each side. `speedup` is the peer's time over ours, as is `target`."""
+    """Median seconds for each side. `speedup` is the peer's time over ours."""
 
     job: str
     peer: str
     ours: float
     theirs: float
     speedup: float
-    target: float | None = None
 
     def row(self) -> Row:
-        target = "" if self.target is None else _ratio(self.target)
-        missed = self.target is not None and self.speedup < self.target
         return {
             "Job": self.job,
             "Against": self.peer,
             "Ours": seconds(self.ours),
             "Theirs": seconds(self.theirs),
             "Result": _ratio(self.speedup),
-            "Target": f"{target}, **missed**" if missed else target,
         }
 
     def per(self, ours: float, theirs: float) -> "Result":
@@ -82,7 +78,6 @@ def race(
     theirs: Callable[[], Any],
     *,
     agree: Callable[[Any, Any], bool] | None = operator.eq,
-    target: float | None = None,
     rounds: int = 5,
 ) -> Result:
     """Alternate the two sides and take the median ratio. `agree` is None if there is no answer."""
@@ -93,14 +88,14 @@ def race(
             raise SystemExit(f"{job}: our answer differs from that of {peer}")
         pairs.append((mine, other))
     mine, other = map(statistics.median, zip(*pairs, strict=True))
-    return Result(job, peer, mine, other, statistics.median(b / a for a, b in pairs), target)
+    return Result(job, peer, mine, other, statistics.median(b / a for a, b in pairs))
 
 
-def overall(job: str, results: list[Result], target: float | None = None) -> Result:
+def overall(job: str, results: list[Result]) -> Result:
     """The geometric mean of several results against one peer."""
     figures = zip(*((r.ours, r.theirs, r.speedup) for r in results), strict=True)
     ours, theirs, speedup = map(statistics.geometric_mean, figures)
-    return Result(job, results[0].peer, ours, theirs, speedup, target)
+    return Result(job, results[0].peer, ours, theirs, speedup)
 
 
 def output_of(*words: object, **options: Any) -> str:

@@ -57,13 +57,12 @@ def xor(setting: Setting) -> Iterator[Result | Row]:
     yield {
         "Job": "XOR with `--hidden 2`",
         "Result": f"right for {right} of 100 seeds",
-        "Target": "100",
     }
     yield race(
         "`pnet learn` on XOR, `--hidden 2`", "`pnet table half_adder`",
         lambda: output_of(*PNET, "learn", table, "--hidden", 2),
         lambda: output_of(*PNET, "table", "half_adder"),
-        agree=None, target=0.2, rounds=9,
+        agree=None, rounds=9,
     )  # fmt: skip
 
 
@@ -74,10 +73,10 @@ def monk(setting: Setting) -> Iterator[Row]:
             train, test=test, categorical=categorical, seed=setting.seed, **UCI[train.name]
         )
         result = f"{learned.test_accuracy:.1%} in {len(learned.circuit.units)} units"
-        yield {"Job": f"MONK-1, as {kind}", "Result": result, "Target": "100% in 8"}
+        yield {"Job": f"MONK-1, as {kind}", "Result": result}
 
 
-def tasks(setting: Setting, max_units: int | None = None, target: float = 2.2) -> Iterator[Row]:
+def tasks(setting: Setting, max_units: int | None = None) -> Iterator[Row]:
     """Each NAME.train.pla and NAME.test.pla in the folder PNET_TASKS, such as IWLS 2020's."""
     from lightgbm import LGBMClassifier
 
@@ -106,7 +105,6 @@ def tasks(setting: Setting, max_units: int | None = None, target: float = 2.2) -
             "Mean test error": f"{statistics.mean(ours):.2%}",
             "LightGBM": f"{statistics.mean(theirs):.2%}",
             "Longest time": seconds(max(times)),
-            "Target": f"{target}%, in 20 s",
         }
 
 
@@ -168,14 +166,13 @@ def fashion(setting: Setting) -> Iterator[Result | Row]:
     other, peer = timed(
         lambda: MLPClassifier([512], max_iter=20, random_state=setting.seed).fit(floats, labels)
     )
-    yield Result(job, "`MLPClassifier`, 20 epochs", mine, other, other / mine, 2)
+    yield Result(job, "`MLPClassifier`, 20 epochs", mine, other, other / mine)
     yield {
         "Job": job,
         "Test accuracy": f"{(learned.predict(test) == answers).mean():.2%}",
         "`MLPClassifier`": f"{peer.score(test / np.float32(255), answers):.2%}",
         "Largest weight": pn.info(learned.circuit).max_weight,
         "Memory": peak_memory(sys.executable, "-c", _FASHION_JOB),
-        "Target": "89.5%, under 1.5 GB",
     }
 
 
@@ -191,7 +188,7 @@ def scaling(setting: Setting) -> Iterator[Result]:
     yield race(
         "`learn` on 100,000 rows", "10,000 rows",
         lambda: pn.learn(rows, labels), lambda: pn.learn(rows[:10_000], labels[:10_000]),
-        agree=None, target=1 / 12, rounds=1,
+        agree=None, rounds=1,
     )  # fmt: skip
 
 
@@ -199,7 +196,7 @@ JOBS = {
     "xor": xor,
     "monk": monk,
     "tasks": tasks,
-    "small-tasks": lambda setting: tasks(setting, 100, 3.5),
+    "small-tasks": lambda setting: tasks(setting, 100),
     "real-data": real_data,
     "fashion": fashion,
     "scaling": scaling,

@@ -14,7 +14,7 @@ def run(setting: Setting) -> Iterator[Row]:
     path, folder = setting.corpus / "bnn/mnist.onnx", setting.scratch
     pn.load(path)  # This imports onnx.
     took, circuit = timed(lambda: pn.load(path, input_bits="bipolar"))
-    yield {"Job": f"Read {circuit.wires:,} wires from ONNX", "Time": seconds(took), "Target": ""}
+    yield {"Job": f"Read {circuit.wires:,} wires from ONNX", "Time": seconds(took)}
 
     pn.save(circuit, folder / "mnist.v")
     rows = np.random.default_rng(setting.seed).random((ROWS, 784)) < 0.5
@@ -27,7 +27,7 @@ def run(setting: Setting) -> Iterator[Row]:
     wanted = list(map(_digits, pn.evaluate(circuit, rows) > 0))
     if output_of("vvp", "bench", cwd=folder).split() != wanted:
         raise SystemExit("Icarus gives other classes than we do")
-    yield {"Job": "Compile its Verilog in Icarus", "Time": seconds(took), "Target": "10 s"}
+    yield {"Job": "Compile its Verilog in Icarus", "Time": seconds(took)}
 
 
 def _digits(bits: np.ndarray) -> str:

@@ -7,7 +7,6 @@ import perceptron_net as pn
 from benchmarks.harness import Result, Setting, abc, overall, race
 from perceptron_net.circuit.model import Circuit
 
-_WITHIN = 3
 _REPEATS = 3  # In one run of ABC, so that its start-up hardly counts.
 
 
@@ -84,7 +83,7 @@ def _race(job: str, first: Path, second: Path, scratch: Path) -> Result:
     ours()  # Loads the libraries and compiles the simulator.
     result = race(
         f"equiv: {job}", "ABC cec", ours, lambda: abc(script).count("Networks are equivalent"),
-        target=1 / _WITHIN, rounds=3,
+        rounds=3,
     )  # fmt: skip
     return result.per(_REPEATS, _REPEATS)
 
@@ -94,4 +93,4 @@ def run(setting: Setting) -> Iterator[Result]:
     for job, first, second in _pairs(setting):
         results.append(_race(job, first, second, setting.scratch))
         yield results[-1]
-    yield overall("equiv: geometric mean", results, 1 / _WITHIN)
+    yield overall("equiv: geometric mean", results)

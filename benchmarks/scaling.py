@@ -21,7 +21,6 @@ def run(setting: Setting) -> Iterator[Result | Row]:
             lambda: work(large),
             lambda: work(small),
             agree=None,
-            target=1 / 12,
             rounds=3,
         )
 

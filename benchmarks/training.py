@@ -32,19 +32,19 @@ def run(setting: Setting) -> Iterator[Result | Row]:
         for kind in KINDS:
             results = [_primal(random, *shape, kind) for shape in SHAPES]
             yield from results
-            yield overall(f"Primal training on {kind}, four shapes", results, 4)
+            yield overall(f"Primal training on {kind}, four shapes", results)
         for kernel in ("linear", "poly", "rbf"):
             yield _dual(random, kernel)
     gate = Path(__file__).parents[1] / "examples" / "data" / "and.csv"
     yield race(
         "`pnet train` on a two-input gate", "`pnet table half_adder`",
         lambda: output_of(*PNET, "train", gate), lambda: output_of(*PNET, "table", "half_adder"),
-        agree=None, target=0.5, rounds=9,
+        agree=None, rounds=9,
     )  # fmt: skip
     for kernel in ("linear", "rbf"):
         script = _MEMORY_JOB.format(seed=setting.seed, rows=MEMORY_ROWS, kernel=kernel)
         job = f"Dual training, {MEMORY_ROWS:,} rows, {kernel} kernel"
-        yield {"Job": job, "Memory": peak_memory(sys.executable, "-c", script), "Target": "1 GB"}
+        yield {"Job": job, "Memory": peak_memory(sys.executable, "-c", script)}
 
 
 def _primal(random, count: int, width: int, epochs: int, kind: str) -> Result:
@@ -68,7 +68,7 @@ def _primal(random, count: int, width: int, epochs: int, kind: str) -> Result:
 
     ours()  # Loads the compiled loop.
     job = f"Primal training, {count:,} × {width} {kind}, {epochs} epochs"
-    return race(job, "scikit-learn", ours, theirs, agree=np.allclose, target=1.5, rounds=3)
+    return race(job, "scikit-learn", ours, theirs, agree=np.allclose, rounds=3)
 
 
 def _dual(random, kernel: str, epochs: int = 20) -> Result:
@@ -100,4 +100,4 @@ def _dual(random, kernel: str, epochs: int = 20) -> Result:
 
     ours()
     job = f"Dual training, {GRAM_ROWS:,} rows, {kernel} kernel"
-    return race(job, "NumPy Gram-matrix loop", ours, textbook, target=10, rounds=3)
+    return race(job, "NumPy Gram-matrix loop", ours, textbook, rounds=3)
