@@ -52,15 +52,16 @@ def _without_carry_in(adder: Circuit) -> Circuit:
 def _pairs(setting: Setting) -> Iterator[tuple[str, Path, Path]]:
     corpus, scratch = setting.corpus, setting.scratch
 
-    def saved(circuit: Circuit) -> Path:
-        pn.save(circuit, path := scratch / f"{circuit.name}.th")
+    def saved(circuit: Circuit, suffix: str = "th") -> Path:
+        pn.save(circuit, path := scratch / f"{circuit.name}.{suffix}")
         return path
 
     yield "c499 and c1355", corpus / "iscas85/c499.bench", corpus / "iscas85/c1355.bench"
     for name in ("c17", "c432", "c6288"):
         source, network = corpus / f"iscas85/{name}.bench", corpus / f"th/{name}_mc.th"
         yield f"{name} and its threshold network", source, network
-    yield "64-bit comparators", saved(one_unit_comparator(64)), saved(ripple_comparator(64))
+    one_unit = saved(one_unit_comparator(64), "yaml")  # Its weights are too long for .th.
+    yield "64-bit comparators", one_unit, saved(ripple_comparator(64))
     yield "128-bit adders", saved(_without_carry_in(ripple_adder(128))), corpus / "epfl/adder.aig"
     for name in ("sin", "voter", "multiplier"):
         source, rewritten = corpus / f"epfl/{name}.aig", scratch / f"{name}_dc2.aig"
@@ -69,10 +70,10 @@ def _pairs(setting: Setting) -> Iterator[tuple[str, Path, Path]]:
 
 
 def _race(job: str, first: Path, second: Path, scratch: Path) -> Result:
-    """Each side reads its files and proves them equal. ABC cannot read .th, so it gets AIGER."""
+    """Each side reads its files and proves them equal. ABC gets AIGER for threshold units."""
     theirs = []
     for path in (first, second):
-        if path.suffix == ".th":
+        if path.suffix in (".th", ".yaml"):
             pn.save(pn.load(path), path := scratch / f"{path.stem}_lowered.aig")
         theirs.append(path)
     script = "; ".join([f'cec -n "{theirs[0]}" "{theirs[1]}"'] * _REPEATS)

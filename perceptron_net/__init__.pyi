@@ -27,10 +27,10 @@ from .drawing.plots.learning import plot_learning as plot_learning
 from .drawing.plots.regions import plot_regions as plot_regions
 from .drawing.plots.yield_plot import plot_tolerance as plot_tolerance
 from .errors import PerceptronNetError as PerceptronNetError
-from .formats.registry import library as library
-from .formats.registry import load as load
-from .formats.registry import load_specification as load_specification
-from .formats.registry import save as save
+from .formats.loading import library as library
+from .formats.loading import load as load
+from .formats.loading import load_specification as load_specification
+from .formats.saving import save as save
 from .formats.specification import Specification as Specification
 from .learning.learn import learn as learn
 from .learning.result import Learned as Learned

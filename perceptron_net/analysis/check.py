@@ -35,7 +35,7 @@ from perceptron_net.errors import (
     option,
 )
 from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import SpecificationLike
+from perceptron_net.formats.loading import SpecificationLike
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import silent
 from perceptron_net.simulation.definition import run_row

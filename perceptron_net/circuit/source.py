@@ -19,6 +19,6 @@ def as_circuit(source: CircuitLike) -> Circuit:
         raise OptionError(
             f"a circuit, its name or its path is needed, not a {type(source).__name__}.{hint}"
         )
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
 
     return load(source)

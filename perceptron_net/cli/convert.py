@@ -45,12 +45,8 @@ def command(
       pnet convert network.onnx network.v --input-bits bipolar
     """
     from perceptron_net.circuit.transforms import centre_thresholds, flatten, merge_wires
-    from perceptron_net.formats.registry import (
-        holds_dont_cares,
-        load_specification,
-        save,
-        writable_suffix,
-    )
+    from perceptron_net.formats.loading import load_specification
+    from perceptron_net.formats.saving import holds_dont_cares, save, writable_suffix
 
     writable_suffix(destination)
     specification = load_specification(source, reading=reading, choice=choice, note=note)

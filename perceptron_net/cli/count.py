@@ -10,6 +10,7 @@ from perceptron_net.cli.options import (
     json_option,
     output_option,
     seed_option,
+    set_option,
 )
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import comma_separated
@@ -18,7 +19,7 @@ from perceptron_net.errors import plural
 
 @click.command("count")
 @circuit_argument
-@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
+@set_option
 @click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Try N random inputs.")
 @seed_option
 @jobs_option
@@ -43,7 +44,7 @@ def command(
       pnet count adder4 --set a=15,cin=1
       pnet count adder4 --samples 1000000 --seed 7
     """
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
     from perceptron_net.simulation.sweeps import count
 
     circuit, held = load(source, note=note), assignments(comma_separated(fixed))

@@ -64,7 +64,7 @@ def command(
       pnet flips adder4 a=5 b=9 cin=0 --max 3 --count
     """
     from perceptron_net.analysis.flips.fewest import flips
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
 
     circuit, inputs = load(source, note=note), assignments(values)
     if data is None and reading:

@@ -22,7 +22,7 @@ def command(source: str, as_json: bool, output: str | None) -> None:
     """
     from perceptron_net.analysis.info import info
     from perceptron_net.circuit.model import summary
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
 
     circuit = load(source, note=note)
     figures = info(circuit)

@@ -17,7 +17,7 @@ def add_input_bits(command: click.Command) -> None:
     def with_input_bits(input_bits: Any, **given: Any) -> Any:
         if not input_bits:
             return run(**given)
-        from perceptron_net.formats.registry import onnx_inputs, require_onnx
+        from perceptron_net.formats.loading import onnx_inputs, require_onnx
 
         values = (given[name] for name in circuits)
         require_onnx(one for v in values for one in (v if isinstance(v, tuple) else [v]))

@@ -68,7 +68,7 @@ def command(
     if "-" in (output, plot):
         raise OptionError("-o and --plot need files: the report goes to standard output.")
     if output:
-        from perceptron_net.formats.registry import save, writable_suffix
+        from perceptron_net.formats.saving import save, writable_suffix
 
         writable_suffix(output)
     if plot:

@@ -16,7 +16,7 @@ def command(as_json: bool, output: str | None) -> None:
     Example:
       pnet list
     """
-    from perceptron_net.formats.registry import library
+    from perceptron_net.formats.loading import library
 
     circuits = library()
     if as_json:

@@ -51,6 +51,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Report as JS
 output_option = click.option(
     "-o", "--output", type=OUTPUT, metavar="FILE", help="Write here, not to standard output."
 )
+set_option = click.option(
+    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still."
+)
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="S",
     help="Seed for everything random.",

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from perceptron_net.cli.options import assignments
+from perceptron_net.cli.options import assignments, set_option
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.verification.clock import DEFAULT_TIMEOUT
 
@@ -24,9 +24,7 @@ def comparison_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--by-position", is_flag=True, help="Pair ports in order, not by name.")
     @click.option("--map", "pairs", multiple=True, metavar="A=B", help="Pair two ports.")
-    @click.option(
-        "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still."
-    )
+    @set_option
     @click.option("--outputs", multiple=True, metavar="NAMES", help="Compare only these outputs.")
     @timeout_option
     @wraps(command)

@@ -56,7 +56,7 @@ def command(
       pnet render alu -o zero.pdf --cone zero --depth 2
       pnet render triangle --regions -o triangle.png
     """
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
 
     if more_at and not at:
         raise click.UsageError(

@@ -41,7 +41,7 @@ def command(
       pnet simulate half_adder x1=1 x2=1 --trace
       pnet simulate adder4 --data rows.csv cin=0 --format csv
     """
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
     from perceptron_net.simulation.definition import simulate, trace
 
     circuit, inputs = load(source, note=note), assignments(values)

@@ -5,7 +5,13 @@ import sys
 import click
 
 from perceptron_net.circuit.values import spelt
-from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
+from perceptron_net.cli.options import (
+    assignments,
+    circuit_argument,
+    json_option,
+    output_option,
+    set_option,
+)
 from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, comma_separated, timeout_option, undecided
 from perceptron_net.errors import for_terminal
@@ -14,7 +20,7 @@ from perceptron_net.errors import for_terminal
 @click.command("solve")
 @circuit_argument
 @click.argument("values", nargs=-1, metavar="NAME=VALUE...")
-@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
+@set_option
 @timeout_option
 @json_option
 @output_option
@@ -36,7 +42,7 @@ def command(
       pnet solve adder4 sum=9 cout=1
       pnet solve adder4 sum=9 --set a=4
     """
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
     from perceptron_net.verification.solving import solve
 
     circuit, wanted = load(source, note=note), assignments([*values, *comma_separated(fixed)])

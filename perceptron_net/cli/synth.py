@@ -63,7 +63,8 @@ def command(
       pnet synth --expr "y = a & (b | ~c)"
     """
     from perceptron_net.analysis.info import info
-    from perceptron_net.formats.registry import load_specification, writable_suffix
+    from perceptron_net.formats.loading import load_specification
+    from perceptron_net.formats.saving import writable_suffix
     from perceptron_net.formats.specification import Specification
     from perceptron_net.synthesis.expressions import from_expressions
     from perceptron_net.synthesis.synthesize import confirmed
@@ -102,7 +103,7 @@ def command(
 def deliver(circuit: "Circuit", output: str | None, summary: str, figures: object | None) -> None:
     """Save or print a new circuit, with its summary, or with its `figures` as JSON."""
     from perceptron_net.formats import yaml_writer
-    from perceptron_net.formats.registry import save
+    from perceptron_net.formats.saving import save
 
     if output:
         save(circuit, output)

@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
+from perceptron_net.cli.options import (
+    assignments,
+    circuit_argument,
+    json_option,
+    output_option,
+    set_option,
+)
 from perceptron_net.cli.output import destination, note, progress_bar
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import OptionError
@@ -27,7 +33,7 @@ format_option = click.option(
 @circuit_argument
 @format_option
 @click.option("--all", "all_units", is_flag=True, help="Add a column for each inner unit.")
-@click.option("--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still.")
+@set_option
 @click.argument("more_fixed", nargs=-1, metavar="")
 @column_options
 @reading_options
@@ -52,7 +58,7 @@ def command(
       pnet table adder4 --set a=5 cin=0 --format csv
       pnet table full_adder --format logisim -o full_adder.txt
     """
-    from perceptron_net.formats.registry import load_specification
+    from perceptron_net.formats.loading import load_specification
     from perceptron_net.simulation.tabulation import truth_table
 
     if more_fixed and not fixed:

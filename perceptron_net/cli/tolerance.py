@@ -60,7 +60,7 @@ def command(
     """
     from perceptron_net.analysis.tolerance import WIDEST_SIGMA, tolerance
     from perceptron_net.circuit.transforms import centre_thresholds
-    from perceptron_net.formats.registry import load
+    from perceptron_net.formats.loading import load
 
     if plot:
         from perceptron_net.drawing.plots.axes import plot_format

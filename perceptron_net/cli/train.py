@@ -112,7 +112,7 @@ def command(
 
         format_for(steps)
     if output:
-        from perceptron_net.formats.registry import save, writable_suffix
+        from perceptron_net.formats.saving import save, writable_suffix
 
         writable_suffix(output)
     if plot:

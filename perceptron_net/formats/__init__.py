@@ -1,1 +1,1 @@
-"""A module for each circuit format, the registry by suffix, and the library."""
+"""A module for each circuit format, the registry by suffix, loading, saving and the library."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from perceptron_net.circuit.model import Circuit
 
 if TYPE_CHECKING:
-    from perceptron_net.formats.registry import SpecificationLike
+    from perceptron_net.formats.loading import SpecificationLike
     from perceptron_net.tables.cubes import Cubes
 
 
@@ -31,6 +31,6 @@ def as_specification(source: "SpecificationLike") -> Specification:
     """As `as_circuit`, but it takes a table too, and keeps any don't-cares."""
     if isinstance(source, Circuit | Specification):
         return Specification(source) if isinstance(source, Circuit) else source
-    from perceptron_net.formats.registry import load_specification
+    from perceptron_net.formats.loading import load_specification
 
     return load_specification(source)

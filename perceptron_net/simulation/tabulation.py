@@ -16,7 +16,7 @@ from perceptron_net.tables.column import DONT_CARE
 from perceptron_net.tables.truth_table import RowBlock, TruthTable
 
 if TYPE_CHECKING:
-    from perceptron_net.formats.registry import SpecificationLike
+    from perceptron_net.formats.loading import SpecificationLike
 
 
 def truth_table(

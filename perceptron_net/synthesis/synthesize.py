@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import OptionError, listed, option
-from perceptron_net.formats.registry import SpecificationLike, load_specification
+from perceptron_net.formats.loading import SpecificationLike, load_specification
 from perceptron_net.formats.specification import Specification
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import OptionError
-from perceptron_net.formats.registry import SpecificationLike
+from perceptron_net.formats.loading import SpecificationLike
 from perceptron_net.formats.specification import Specification
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import require_bits

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import DataError, OptionError, listed, quoted, suggestion
-from perceptron_net.formats.registry import SpecificationLike, load_specification
+from perceptron_net.formats.loading import SpecificationLike, load_specification
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent

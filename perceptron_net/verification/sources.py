@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from perceptron_net.circuit.model import Port
-from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
+from perceptron_net.formats.loading import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.errors import LimitError
-from perceptron_net.formats.registry import load_specification
+from perceptron_net.formats.loading import load_specification
 from tests.oracle import oracle_table
 
 HEAD = ".model m\n.inputs a b\n.outputs y\n"

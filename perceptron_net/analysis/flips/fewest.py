@@ -16,7 +16,7 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.source import CircuitLike
 from perceptron_net.circuit.values import input_index
 from perceptron_net.errors import OptionError, option
-from perceptron_net.formats.registry import load
+from perceptron_net.formats.loading import load
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.options import whole_option
 from perceptron_net.numeric.signs import Array

@@ -23,7 +23,7 @@ from perceptron_net.errors import (
     quoted,
 )
 from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import SpecificationLike, is_table, load_specification
+from perceptron_net.formats.loading import SpecificationLike, is_table, load_specification
 from perceptron_net.formats.specification import Specification
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.inputs import table_inputs

@@ -1,0 +1,58 @@
+"""Saving a circuit in the format that a suffix names."""
+
+import os
+
+from perceptron_net import files
+from perceptron_net.files import PathLike
+from perceptron_net.formats import yaml_writer
+from perceptron_net.formats.loading import SpecificationLike
+from perceptron_net.formats.registry import (
+    WRITERS,
+    WRITTEN_TABLES,
+    YAML,
+    module_named,
+    require_library,
+    suffix_of,
+    unknown_suffix,
+)
+from perceptron_net.formats.specification import as_specification
+from perceptron_net.progress import Progress, silent
+
+
+def save(circuit: SpecificationLike, path: PathLike, *, progress: Progress = silent) -> None:
+    """Write the circuit, whole or not at all, in the format that the suffix names.
+
+    The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the
+    don't-cares of a `Specification`.
+    """
+    wanted, suffix = as_specification(circuit), writable_suffix(path)
+    if suffix in YAML:
+        files.write(path, yaml_writer.write(wanted.circuit))
+    elif suffix in WRITERS:
+        from perceptron_net.logic.lowering import require_bits
+
+        if suffix != ".onnx":
+            require_bits(wanted.circuit, f"a {suffix} file")
+        module, _, function = WRITERS[suffix].rpartition(".")
+        write = getattr(module_named(module), function)
+        files.write(path, write(wanted if holds_dont_cares(path) else wanted.circuit))
+    else:
+        from perceptron_net.simulation.tabulation import truth_table
+        from perceptron_net.tables.writing.layout import format_for
+
+        table = truth_table(wanted)
+        with files.writing(path) as file:
+            table.write(file, format_for(path), progress=progress)
+
+
+def writable_suffix(path: PathLike) -> str:
+    """The suffix, or an error if `save` does not know it: worth asking before long work."""
+    known = [*YAML, *WRITERS, *WRITTEN_TABLES]
+    if suffix_of(path) not in known:
+        raise unknown_suffix(os.fspath(path), known, "written")
+    require_library(path)
+    return suffix_of(path)
+
+
+def holds_dont_cares(path: PathLike) -> bool:
+    return suffix_of(path) in (".pla", *WRITTEN_TABLES)
