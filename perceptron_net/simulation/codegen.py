@@ -8,6 +8,8 @@ collects the outputs, block after block.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
+from itertools import accumulate
 
 from perceptron_net.logic.cells import AND, MAJORITY, XOR
 from perceptron_net.simulation import patterns
@@ -16,6 +18,7 @@ from perceptron_net.simulation.registers import Move, allocate
 
 VECTORS_IN_A_SLOT = 4
 _STEPS_IN_A_STAGE = 300
+_SCALAR_WORDS = 4
 
 _STAGE = "ptr noalias %slots, ptr %steps, i64 %count"
 _DRIVER = (
@@ -40,6 +43,12 @@ class _Function:
         name = f"%v{len(self.lines)}"
         self.lines.append(f"{name} = {instruction}")
         return name
+
+    def part(self, words: int) -> "_Function":
+        """The same function, for writing instructions on vectors of another size."""
+        other = copy(self)
+        other.words, other.vector = words, f"<{words} x i64>"
+        return other
 
     def op(self, operation: str, a: str, b: str | int) -> str:
         operand = b if isinstance(b, str) else f"splat (i64 {b - (b >> 63 << 64) if b > 0 else b})"
@@ -141,7 +150,8 @@ def unrolled(program: Program, words: int, registers: int) -> list[str]:
         # Going round a short stage once for each vector of a slot keeps it in the decoded cache.
         with code.loop(str(VECTORS_IN_A_SLOT)) as vector:
             base = code.emit(f"getelementptr {code.vector}, ptr %slots, i64 {vector}")
-            _write_out(code, base, moves)
+            # The mask changes nothing, but keeps LLVM from adding an index in every instruction.
+            _write_out(code, code.emit(f"call ptr @llvm.ptrmask.p0.i64(ptr {base}, i64 -8)"), moves)
         stages.append(code.text())
     return stages
 
@@ -188,22 +198,7 @@ def tally(words: int, random: bool) -> str:
     code = _Function("drive", _DRIVER, words)
     with code.loop("%blocks") as block:
         first = code.emit(f"add i64 %start, {code.emit(f'mul i64 {block}, {words}')}")
-        index = code.op("add", code.spread(first), _lanes("i64", range(words)))
-        stride = code.op("mul", index, patterns.STRIDE)
-        with code.loop("%inputs") as column:
-            key = code.spread(code.element("i64", "%source", column))
-            if random:
-                state = code.op("add", key, stride)
-                for shift, factor in patterns.ROUNDS:
-                    state = code.op(
-                        "mul", code.op("xor", state, code.op("lshr", state, shift)), factor
-                    )
-                value = code.op("xor", state, code.op("lshr", state, patterns.LAST_SHIFT))
-            else:
-                place = code.emit(f"and i64 {code.emit(f'sub i64 {column}, 6')}, 63")
-                bit = code.op("and", code.op("lshr", index, code.spread(place)), 1)
-                value = code.op("xor", key, code.op("sub", "zeroinitializer", bit))
-            code.store(value, "%slots", code.emit(f"add i64 {column}, 1"))
+        _fill_inputs(code, first, random)
         code.run_stages()
         mask = code.load("%sink", 0)
         part = words // VECTORS_IN_A_SLOT
@@ -221,6 +216,35 @@ def tally(words: int, random: bool) -> str:
                 total = code.emit(f"add {narrow} {total}, {code.emit(piece)}")
             code.lines.append(f"store {narrow} {total}, ptr {address}, align 8")
     return code.text()
+
+
+def _fill_inputs(code: _Function, first: str, random: bool) -> None:
+    """Put the block that starts at word `first` of `Patterns` in each input's slot."""
+    # Narrower vectors have no 64-bit product, and their stand-in for it is slow. The scalar units
+    # do have one, and would be idle, so they make the last few words.
+    vector = code.words // VECTORS_IN_A_SLOT
+    singles = _SCALAR_WORDS if random and vector < 8 else 0
+    sizes = [vector] * ((code.words - singles) // vector) + [1] * singles
+    parts = []
+    for size, start in zip(sizes, accumulate([0, *sizes]), strict=False):
+        part = code.part(size)
+        index = part.op("add", part.spread(first), _lanes("i64", range(start, start + size)))
+        parts.append((part, start, part.op("mul", index, patterns.STRIDE) if random else index))
+    with code.loop("%inputs") as column:
+        key, slot = code.element("i64", "%source", column), code.emit(f"add i64 {column}, 1")
+        address = code.emit(f"getelementptr {code.vector}, ptr %slots, i64 {slot}")
+        for part, start, index in parts:
+            if random:
+                state = part.op("add", part.spread(key), index)
+                for shift, factor in patterns.ROUNDS:
+                    mixed = part.op("xor", state, part.op("lshr", state, shift))
+                    state = part.op("mul", mixed, factor)
+                value = part.op("xor", state, part.op("lshr", state, patterns.LAST_SHIFT))
+            else:
+                place = code.emit(f"and i64 {code.emit(f'sub i64 {column}, 6')}, 63")
+                bit = part.op("and", part.op("lshr", index, part.spread(place)), 1)
+                value = part.op("xor", part.spread(key), part.op("sub", "zeroinitializer", bit))
+            part.store(value, address, start // part.words, "volatile")
 
 
 def _lanes(kind: str, values: range) -> str:
