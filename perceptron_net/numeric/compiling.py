@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import wraps
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
@@ -11,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -22,6 +23,23 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 def compiled(function: _Function, **options: object) -> _Function:
     """Let compiled code call this function. It stays an ordinary one for Python."""
     return cast(_Function, register_jitable(**_OPTIONS, **options)(function))
+
+
+def built_by(function: Callable[..., int], write: Callable[..., Any]) -> None:
+    """Let compiled code call `function`, which `write(builder, arrays, numbers)` puts in LLVM."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        arrays, numbers = [], []
+        for kind, value in zip(signature.args, values, strict=True):
+            if isinstance(kind, numba.types.Array):
+                assert kind.layout == "C"
+                arrays.append(context.make_array(kind)(context, builder, value))
+            else:
+                numbers.append(value)
+        return write(builder, arrays, numbers)
+
+    type_callable(function)(lambda _: wraps(function)(lambda *_: numba.int64))
+    lower_builtin(function, numba.types.VarArg(numba.types.Any))(lower)
 
 
 def entry_point(function: _Function, **options: object) -> _Function:

@@ -11,19 +11,24 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # Python does this much work, in multiplications, in well under the time that numba takes to load.
 _PLAIN_WORK = 1_500_000
 _work_so_far = 0
-_helpers: list[tuple[Callable[..., Any], dict[str, object]]] = []
+_helpers: list[Callable[..., Any]] = []
+_written: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
 
 
 def inlined(function: _Function) -> _Function:
     """Mark a function that loops call."""
-    _helpers.append((function, {}))
+    _helpers.append(function)
     return function
 
 
-def inlined_estimate(function: _Function) -> _Function:
-    """The same, for one that allows for its own rounding: its steps may be reordered and fused."""
-    _helpers.append((function, {"fastmath": {"reassoc", "contract"}}))
-    return function
+def written_out(write: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """Mark a function that loops call, whose compiled form comes from `write`."""
+
+    def mark(function: _Function) -> _Function:
+        _written.append((function, write))
+        return function
+
+    return mark
 
 
 def run_loop(loop: Callable[..., Any], work: int, *arguments: Any, reorder: bool = False) -> Any:
@@ -47,9 +52,10 @@ def _plain(argument: Any) -> Any:
 
 @cache
 def _compiled(loop: Callable[..., Any], reorder: bool) -> Any:
-    from perceptron_net.numeric.compiling import compiled, entry_point
+    from perceptron_net.numeric.compiling import built_by, compiled, entry_point
 
+    while _written:
+        built_by(*_written.pop())
     while _helpers:
-        helper, options = _helpers.pop()
-        compiled(helper, forceinline=True, **options)
+        compiled(_helpers.pop(), forceinline=True)
     return entry_point(loop, fastmath={"reassoc"} if reorder else False)

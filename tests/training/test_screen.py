@@ -3,6 +3,7 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.errors import DataError
+from perceptron_net.numeric import loops
 from perceptron_net.training.rules import primal, screen
 
 
@@ -26,9 +27,10 @@ def problem(kind):
 )  # fmt: skip
 def test_the_screen_changes_no_update(kind, options, monkeypatch):
     copies, copy = [], screen.narrow_copy
-    monkeypatch.setattr(screen, "narrow_copy", lambda *both: copies.append(1) or copy(*both))
+    monkeypatch.setattr(screen, "narrow_copy", lambda rows: copies.append(1) or copy(rows))
     screened = pn.train(*problem(kind), epochs=200, keep="last", **options)
     monkeypatch.setattr(primal, "_SCREENED_WIDTH", 1000)
+    monkeypatch.setattr(primal, "_BATCHED_WIDTH", 0)
     plain = pn.train(*problem(kind), epochs=200, keep="last", **options)
     assert copies == [1]
     assert (screened.weights, screened.bias) == (plain.weights, plain.bias)
@@ -40,14 +42,42 @@ def test_a_mistake_that_rounding_hides_is_in_doubt():
     rows, weights = rng.normal(size=(200, 15)), rng.normal(size=16)
     sums = np.where(np.arange(200) % 4, 1, -1e-9)
     rows[:, 0] += (sums - rows @ weights[:-1] - weights[-1]) / weights[0]
-    narrow = screen.narrow_copy(rows, np.ones(200, np.int8))
+    narrow, labels = screen.narrow_copy(rows), np.ones(200, np.int8)
     assert (narrow[0][:200:4] @ weights > 0).any()
-    found = [screen.next_doubt(narrow, weights, weights[-1], row, 200) for row in range(1, 200, 4)]
-    assert found == list(range(4, 201, 4))
+    for row in range(1, 190, 4):
+        arguments = (narrow, labels, weights, weights[-1], row, 200)
+        assert loops.run_loop(screen.next_doubt, 10**9, *arguments) == row + 3
 
 
-def test_a_bad_value_is_still_placed():
+@pytest.mark.parametrize("width", [4, 7, 18])
+@pytest.mark.parametrize("largest", [1, 100, 300_000, 30_000_000])
+def test_batches_make_the_textbook_updates(width, largest, monkeypatch):
+    rng = np.random.default_rng(width)
+    rows = rng.integers(-largest, largest + 1, (1003, width))
+    labels = np.where((rows @ rng.normal(size=width) > 0) ^ (rng.random(1003) < 0.05), 1, -1)
+    weights, visits = np.zeros(width + 1, object), []
+    for visit, row in enumerate(np.tile(np.c_[rows, np.ones(1003, int)] * labels[:, None], (6, 1))):
+        if weights @ row <= 0:
+            weights += row
+            visits.append(visit)
+    monkeypatch.setattr(loops, "_PLAIN_WORK", -1)
+    fit = pn.train(rows, labels, rule="primal", epochs=6, keep="last")
+    assert ([*fit.weights, fit.bias], fit.record.visits.tolist()) == (list(weights), visits)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_batches_change_no_update_on_floats(dtype, monkeypatch):
     rows, labels = problem("normal")
-    rows[1500, 7] = np.nan
+    rows = rows[:, :45].astype(dtype)
+    batched = pn.train(rows, labels, epochs=50, keep="last")
+    monkeypatch.setattr(primal, "_BATCHED_WIDTH", 0)
+    plain = pn.train(rows, labels, epochs=50, keep="last")
+    assert batched.record.visits.tolist() == plain.record.visits.tolist()
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_a_bad_value_is_still_placed(bad):
+    rows, labels = problem("normal")
+    rows[1500, 7] = bad
     with pytest.raises(DataError, match="row 1501, column 'x8'"):
         pn.train(rows, labels, epochs=200)

@@ -10,6 +10,7 @@ from perceptron_net.errors import option
 from perceptron_net.numeric.loops import inlined, run_loop
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.rules import screen, walk
+from perceptron_net.training.rules.batches import BATCH, LEAST_WIDTH, surely_right
 from perceptron_net.training.rules.driver import drive
 from perceptron_net.training.rules.fixed_point import NeedsFloats
 from perceptron_net.training.rules.history import Log
@@ -24,6 +25,7 @@ _SCREENED_WIDTH = 48
 _SCREENED_EPOCHS = 8
 _SCREENED_WORK = 1 << 21
 _FULL_SHARE = 1 / 8
+_BATCHED_WIDTH = 96  # Past this, summing rows again after a mistake costs more than a wrong guess.
 
 
 class PrimalRun(PerceptronRun):
@@ -46,22 +48,23 @@ class PrimalRun(PerceptronRun):
         self.debts = np.zeros(self.weights.shape)
         self._narrow: screen.Narrow | None = None
         self._few_mistakes = False
+        self._in_order = not self.penalty and (options.order, examples.gates) == ("cyclic", 1)
         self._may_screen = (
-            not (self.exact or self.penalty)
-            and (options.order, examples.gates) == ("cyclic", 1)
+            self._in_order
+            and not self.exact
             and self.weights.size > _SCREENED_WIDTH
             and (options.epochs or _SCREENED_EPOCHS) >= _SCREENED_EPOCHS
         )
         if self.history.restarts and not self.exact:
             checked_floats(self.form.rows)  # The run may never reach the last rows.
 
-    def safe_updates(self) -> float:
+    def safe_updates(self, limit: float = SUM_LIMIT) -> float:
         # A sum is at most ‖ŵ‖·R, and by Novikoff's argument an update adds at most R² to ‖ŵ‖².
         # An argmax update moves two gates, and its sum is a difference of two.
         step, moved = self.form.step, min(self.examples.gates, 2)
         held = 0 if self.form.bias_step else 2 * step * float(np.abs(self.weights[:, -1]).max())
         radius2 = moved * self.radius2
-        return (SUM_LIMIT**2 / radius2 - self.length2) / (step**2 * radius2 + moved * held)
+        return (limit**2 / radius2 - self.length2) / (step**2 * radius2 + moved * held)
 
     def loop(self, log: tuple[Array, ...], work: int) -> None:
         self._update(log, work)
@@ -85,15 +88,30 @@ class PrimalRun(PerceptronRun):
         if not suits or self.cursor[walk.FORCED] >= 0:
             return None
         if self._narrow is None:
-            self._narrow = screen.narrow_copy(self.form.rows, self.examples.labels)
+            self._narrow = screen.narrow_copy(self.form.rows)
         return self._narrow
+
+    def _suits_batches(self, updates: int) -> bool:
+        rows = self.form.rows
+        # Whole numbers are added up as floats there, so they must stay small for so many updates.
+        return (
+            self._in_order
+            and self.cursor[walk.FORCED] < 0
+            and rows.flags.c_contiguous
+            and LEAST_WIDTH <= rows.shape[1] <= _BATCHED_WIDTH
+            and (
+                not self.exact
+                or updates <= self.safe_updates(min(2**52, 2**30 * self.radius2**0.5))
+            )
+        )
 
     def _update(self, log: tuple[Array, ...], work: int) -> None:
         form, narrow, before = self.form, self._screen(work), self.visits
+        batched = form.rows if narrow is None and self._suits_batches(len(log[0])) else None
         doubts = run_loop(
             _primal, work, form.rows, self.examples.labels, self.weights[0], form.step,
-            form.bias_step, self.penalty, self.debts[0], self.order, narrow, self.cursor, log,
-            reorder=True,
+            form.bias_step, self.penalty, self.debts[0], self.order, narrow, batched, self.cursor,
+            log, reorder=True,
         )  # fmt: skip
         if doubts - self.cursor[walk.LOGGED] > _FULL_SHARE * (self.visits - before):
             self._may_screen = False  # The columns differ too much in size for 16 bits.
@@ -101,11 +119,12 @@ class PrimalRun(PerceptronRun):
 
 def _primal(
     rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any, penalty: Any, debts: Any,
-    order: Any, narrow: Any, cursor: Any, log: Any,
+    order: Any, narrow: Any, batched: Any, cursor: Any, log: Any,
 ) -> int:  # fmt: skip
     """Returns how many rows the screen left in doubt.
 
-    `penalty`, `order` and `narrow` may be None, and the compiler then drops their branches.
+    `batched` is the rows again, if they are to be tried in batches. It, `penalty`, `order` and
+    `narrow` may be None, and the compiler then drops their branches.
     """
     count, width = rows.shape
     bias, doubts = weights[width], 0
@@ -115,10 +134,15 @@ def _primal(
         place = cursor[walk.PLACE]
         while place < end:
             if narrow is not None:
-                place = screen.next_doubt(narrow, weights, bias, place, end)
+                place = screen.next_doubt(narrow, labels, weights, bias, place, end)
                 if place >= end:
                     continue
                 doubts += 1
+            elif batched is not None and place + BATCH <= end:
+                sure = surely_right(batched, labels, weights, float(bias), 0.0, place)
+                place += sure
+                if sure == BATCH:
+                    continue
             row = place if order is None else walk.draw(order, place, cursor)
             total = bias
             for column in range(width):

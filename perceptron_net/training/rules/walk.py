@@ -6,8 +6,6 @@ stop after any update and carry on later, because all that it knows of its place
 
 from typing import Any
 
-import numpy as np
-
 from perceptron_net.numeric.loops import inlined
 
 # The slots of `cursor`. First what the caller sets:
@@ -25,6 +23,8 @@ DIRTY = 9  # This pass has had an update.
 CLEAN = 10  # The last pass had none.
 LOGGED = 11  # Updates in this call's log.
 SLOTS = 12
+
+ENDLESS = 1e305  # No good data sums to this. LLVM turns a test for infinity into slower code.
 
 
 @inlined
@@ -53,7 +53,7 @@ def draw(order: Any, place: int, cursor: Any) -> Any:
 @inlined
 def is_mistake(total: Any, label: Any, cursor: Any) -> Any:
     # A sum that is not finite is a mistake, so that its row spoils the weights and is noticed.
-    if 0 < label * total < np.inf:
+    if 0 < label * total < ENDLESS:
         return False
     return total != 0 or label < 0 or not cursor[TIE_IS_HIGH]
 
