@@ -1,6 +1,7 @@
 """Between a byte for each bit, a row at a time, and 64 rows to a word, a column at a time."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -39,15 +40,16 @@ def padded_values(rows: int, columns: int) -> Array:
     return np.empty((rows + -rows % ROWS_TOGETHER, columns + 32), np.uint8)
 
 
-def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
+def aligned_empty(
+    shape: tuple[int, ...], dtype: DTypeLike = np.uint64, allocate: Callable[..., Array] = np.empty
+) -> Array:
     """An unset array that starts on a cache line, where vector instructions are quickest."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + 64, np.uint8)
+    memory = allocate(size + 64, np.uint8)
     skip = -memory.ctypes.data % 64
     return memory[skip : skip + size].view(dtype).reshape(shape)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.uint64) -> Array:
-    array = aligned_empty(shape, dtype)
-    array.fill(0)
-    return array
+    """The system clears only the pages that are used."""
+    return aligned_empty(shape, dtype, np.zeros)

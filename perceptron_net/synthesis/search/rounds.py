@@ -3,23 +3,42 @@
 import random
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import HIGH, LOW
 from perceptron_net.errors import OptionError
+from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
 from perceptron_net.synthesis.cell_mapping import within_limits
 from perceptron_net.synthesis.network import Limits, Network
 from perceptron_net.synthesis.search.known_rows import KnownRows
-from perceptron_net.synthesis.search.pieces import cut, join, whole
-from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS, Walk, improve, load_search
+from perceptron_net.synthesis.search.pieces import Piece, cut, join, whole
+from perceptron_net.synthesis.search.walks import (
+    CAPACITY,
+    SIGNALS,
+    Walk,
+    Walked,
+    improve,
+    load_search,
+)
 
 _PIECE_SIZES = (300, 700)
-_WALKS_ON_ONE_PIECE = 2  # Fixed, so that the result does not depend on the number of cores.
+_MOST_IN_ONE_PIECE = 700  # A whole network has don't-cares that its pieces lose.
+
+
+class Step(NamedTuple):
+    """About so much `work` on shrinking a network, while keeping to a `depth` or nearing it."""
+
+    network: Network
+    work: int
+    depth: int | None
+    limits: Limits  # On the units that it makes.
 
 
 @dataclass(frozen=True)
@@ -35,47 +54,76 @@ class Search:
     known: KnownRows | None
     jobs: int | None
     care: Network | None = None
+    # By a whole network's inputs, sample rows that hold the counterexamples met so far.
+    samples: dict[tuple[int, ...], Array | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 <= self.effort < np.inf:
             raise OptionError(f"the effort must be a number, 0 or more, not {self.effort}.")
 
-    def round(self, network: Network, work: int, depth: int | None = None) -> Network:
-        """Spend about `work` on shrinking the network, while keeping to a `depth` or nearing it."""
+    def round(self, steps: Sequence[Step]) -> list[Network]:
+        """Take the steps side by side, and return each one's network."""
+        cuts = [self._pieces(step.network) for step in steps]
+        # Rival walks fill an idle core. Their number is fixed, so no result depends on the cores.
+        odd = sum(len(pieces) for pieces, _ in cuts) % 2
+        planned = [
+            self._walks(step, pieces, masks, 1 + (odd and len(pieces) == 1))
+            for step, (pieces, masks) in zip(steps, cuts, strict=True)
+        ]
+        load_search()
+        stop = threading.Event()
+        walk = partial(improve, stop=stop)
+        finished = iter([*run_all(walk, [*chain(*planned)], jobs=self.jobs, abandon=stop.set)])
+        return [
+            self._joined(step, pieces, [*islice(finished, len(walks))])
+            for step, (pieces, _), walks in zip(steps, cuts, planned, strict=True)
+        ]
+
+    def _joined(self, step: Step, pieces: Sequence[Piece], results: list[Walked]) -> Network:
+        def rank(result: Walked) -> tuple[int, int]:
+            found = result.network
+            return max(found.depth, step.depth) if step.depth else 0, len(found.units)
+
+        if len(pieces) == 1:
+            results = [min(results, key=rank)]
+            self.samples[pieces[0].inputs] = results[0].samples
+        improved = [result.network for result in results]
+        joined = join(step.network, pieces, improved, bool(self.limits.margin))
+        return within_limits(joined, self.limits)
+
+    def _pieces(self, network: Network) -> tuple[list[Piece], Network | None]:
+        """The network in pieces for the kernel, with the masks of its outputs if it is whole."""
         if not network.units:
-            return network
+            return [], None
         masks = self.care and _masks(network, self.care)
         signals = len(network.levels) + (len(masks.units) if masks else 0)
-        if (self.known or masks) and signals <= SIGNALS and network.obeys(CAPACITY):
-            pieces = [whole(network)]
-        else:
-            pieces, masks = cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None
-        walks = _WALKS_ON_ONE_PIECE if len(pieces) == 1 else 1
+        worth = self.known or masks or len(network.units) <= _MOST_IN_ONE_PIECE
+        if worth and signals <= SIGNALS and network.obeys(CAPACITY):
+            return [whole(network)], masks
+        return cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None
+
+    def _walks(
+        self, step: Step, pieces: Sequence[Piece], masks: Network | None, rivals: int
+    ) -> list[Walk]:
+        network, work, depth, limits = step
         share = 1.0 if len(pieces) == 1 else self.rng.random()
         schedule = None if depth is None else _deadlines(network, depth, share)
         rows = self.known.of_pieces(network, pieces) if self.known else [(None, None)] * len(pieces)
-        planned = [
+        return [
             Walk(
                 piece.network,
-                self.limits,
-                work * len(piece.network.units) // (len(network.units) * walks),
+                limits,
+                work * len(piece.network.units) // (len(network.units) * rivals),
                 self.rng.getrandbits(64),
                 schedule and [max(schedule[s], network.levels[s]) for s in piece.inputs],
                 schedule and [schedule[signal] for signal in piece.outputs],
                 *known,
                 masks,
+                self.samples.get(piece.inputs) if len(pieces) == 1 else None,
             )
             for piece, known in zip(pieces, rows, strict=True)
-            for _ in range(walks)
+            for _ in range(rivals)
         ]
-        load_search()
-        stop = threading.Event()
-        walk = partial(improve, stop=stop)
-        results = list(run_all(walk, planned, jobs=self.jobs, abandon=stop.set))
-        if len(pieces) == 1:
-            results.sort(key=lambda r: (max(r.depth, depth) if depth else 0, len(r.units)))
-            del results[1:]
-        return within_limits(join(network, pieces, results, bool(self.limits.margin)), self.limits)
 
 
 def _masks(network: Network, care: Network) -> Network:

@@ -1,25 +1,28 @@
-"""How the work is shared out: short searches on every start, then a long one on the best.
+"""How the work is shared out: rounds on every start, and then on fewer and fewer of them.
 
 Work is counted in steps of about a nanosecond, never in time, so a seed fixes the result.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from perceptron_net.progress import Progress
-from perceptron_net.synthesis.network import Network
-from perceptron_net.synthesis.search.rounds import Search
+from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.search.rounds import Search, Step
 from perceptron_net.synthesis.starts.outputs_only import Least, least_for
 
 Goal = Literal["units", "depth"]
 
-# For each short search: the work for a unit, how many starts may stay afterwards, and how many
-# times the best size they may have.
-_TRIALS = ((300_000, 4, 1.6), (300_000, 3, 1.3), (1_500_000, 2, 1.12), (2_000_000, 1, 1.0))
-_ROUNDS = 20
-_WORK_PER_UNIT = 21_000_000
-_EXTRA_WORK = 8_000_000_000  # A small network is cheap to search far longer.
-_ROUNDS_FOR_DEPTH = 12  # The remaining rounds remove units at the depth reached.
+# Up to each share of the rounds: how many starts may stay, and at how many times the best's score.
+# The leader early on is often not the winner, so two stay for long.
+_HEATS = ((0.0, 4, 1.6), (0.04, 4, 1.3), (0.08, 4, 1.25), (0.55, 2, 1.25), (1.0, 1, 1.0))
+_ROUNDS = 28
+_WORK_PER_UNIT = 28_000_000
+_EXTRA_WORK = 10_000_000_000  # A small network is cheap to search far longer.
+_FOR_DEPTH = 0.65  # The rounds after this share remove units at the depth reached.
+_WIDENING = 0.7  # The share of the rounds over which the fan-in grows...
+_FIRST_FAN_IN, _LAST_FAN_IN = 6, 16  # ...from and to these, before the limits are the user's.
 
 
 def best_network(
@@ -31,9 +34,6 @@ def best_network(
         size = len(network.units)
         return (size, network.depth) if goal == "units" else (network.depth, size)
 
-    def cost(network: Network) -> int:
-        return len(network.units) * (network.depth**2 if goal == "depth" else 1)
-
     least = least_for(starts[0], search.known) if all(n.depth > 1 for n in starts) else Least()
     if least.network and least.network.obeys(search.limits):
         starts = [*starts, least.network]
@@ -44,33 +44,40 @@ def best_network(
         return network.depth <= 1 or (fewest and (goal == "units" or network.depth <= least.depth))
 
     best, effort = min(starts, key=rank), search.effort
-    rounds = max(2, round(_ROUNDS * min(effort, effort**0.5)))
-    steps = len(_TRIALS) + rounds
+    rounds, left = max(3, round(_ROUNDS * min(effort, effort**0.5))), list(starts)
 
-    def advanced(network: Network, work: float, shallower: int) -> Network:
-        depth = None if goal == "units" else max(1, network.depth - shallower)
-        return search.round(network, int(work), depth)
-
-    left = list(starts)
-    for step, (work, most, tolerance) in enumerate(_TRIALS):
-        progress(step, steps)
-        if not effort or is_least(best):
-            return best
-        left = [advanced(n, min(effort, 2) * work * len(n.units), 1 + n.depth // 3) for n in left]
-        best = min([best, *left], key=rank)
-        left.sort(key=cost)
-        left = [n for n in left[:most] if cost(n) <= tolerance * cost(left[0])]
-
-    network = left[0]
-    for step in range(rounds):
-        progress(len(_TRIALS) + step, steps)
-        if is_least(best):
-            break
+    def step(network: Network, share: float) -> Step:
         size = len(network.units)
         total = effort * (_WORK_PER_UNIT * size + min(_EXTRA_WORK, 1_500_000 * size**2))
-        if goal == "depth" and step * _ROUNDS >= _ROUNDS_FOR_DEPTH * rounds:
-            network = advanced(best, total / rounds, 0)
-        else:
-            network = advanced(network, total / rounds, 1 + network.depth // 12)
-        best = min(network, best, key=rank)
+        work = int(total / rounds / len(left))
+        if goal == "units":
+            return Step(network, work, None, _narrowed(search.limits, network, share / _WIDENING))
+        shallower = 0 if share >= _FOR_DEPTH else 1 + network.depth // (3 if share < 0.15 else 12)
+        return Step(network, work, max(1, network.depth - shallower), search.limits)
+
+    for done in range(rounds):
+        progress(done, rounds)
+        if not effort or is_least(best):
+            break
+        if (share := done / rounds) >= _FOR_DEPTH:
+            left = [best]
+        left = sorted(search.round([step(network, share) for network in left]), key=rank)
+        best = min(left[0], best, key=rank)
+        _, most, tolerance = next(heat for heat in _HEATS if share <= heat[0])
+        left = [n for n in left[:most] if rank(n)[0] <= tolerance * rank(left[0])[0]]
     return best
+
+
+def _narrowed(limits: Limits, network: Network, opened: float) -> Limits:
+    """Tighter limits, which open out to the real ones as `opened` goes from 0 to 1.
+
+    Small gates are quick to fit and to prove, and have to share logic. Wide ones soon fill up
+    with copies of it, and are then stuck. A network that is wide already keeps its width.
+    """
+    widths = [len(unit.sources) for unit in network.units]
+    usual = sum(width * width for width in widths) // max(sum(widths), 1)
+    widest = min(limits.fan_in, _LAST_FAN_IN)
+    fan_in = max(usual, int(_FIRST_FAN_IN * (widest / _FIRST_FAN_IN) ** opened))
+    if opened >= 1 or fan_in >= widest:
+        return limits
+    return replace(limits, fan_in=fan_in, weight=min(limits.weight, max(2, fan_in**3 // 40)))

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,12 @@ class Walk:
     rows: Array | None = None  # (inputs, words), in whole blocks: the only rows that matter.
     care: Array | None = None  # (outputs, words): which of those matter to each output.
     masks: Network | None = None  # Without `rows`: an output that is high where each one matters.
+    samples: Array | None = None  # Without `rows`: the ones to begin with, from an earlier walk.
+
+
+class Walked(NamedTuple):
+    network: Network
+    samples: Array | None  # They now hold the walk's counterexamples.
 
 
 @cache
@@ -45,16 +52,16 @@ def load_search() -> None:
         walk(np.zeros(1, kernel.STATE)[0], 0)
 
 
-def improve(plan: Walk, stop: threading.Event) -> Network:
+def improve(plan: Walk, stop: threading.Event) -> Walked:
     """The best network that the walk meets before its work is done, or `stop` is set."""
     network = plan.network
     if not network.obeys(CAPACITY):
-        return network
+        return Walked(network, plan.samples)
     state = loaded(plan)
     while not stop.is_set() and state["work"] < plan.work:
         walk(state, min(plan.work, state["work"] + _WORK_BETWEEN_STOPS))
     if not state["work"]:
-        return network
+        return Walked(network, plan.samples)
     kept = state["kept"][: state["best_count"]].tolist()
     signal = {
         slot: number for number, slot in enumerate((*range(network.inputs), *kept), FIRST_INPUT)
@@ -67,7 +74,9 @@ def improve(plan: Walk, stop: threading.Event) -> Network:
         )
         for fan_in, threshold, sources, weights in state["best"][: len(kept)].tolist()
     )
-    return Network(network.inputs, units, tuple(signal[s - FIRST_INPUT] for s in network.outputs))
+    outputs = tuple(signal[s - FIRST_INPUT] for s in network.outputs)
+    samples = state["values"][0, : network.inputs].copy()
+    return Walked(Network(network.inputs, units, outputs), samples)
 
 
 def loaded(plan: Walk) -> kernel.SearchState:
@@ -84,7 +93,9 @@ def loaded(plan: Walk) -> kernel.SearchState:
     state["best_lateness"] = 1 << 62
     state["present"][:size] = state["dirty"][inputs:size] = 1
     state["level"][:inputs] = plan.arrivals or 0
-    rows = _in_blocks(sample_rows(inputs, rng) if plan.rows is None else plan.rows)
+    given = plan.samples if plan.rows is None else plan.rows
+    rows = _in_blocks(sample_rows(inputs, rng) if given is None else given)
+    state["next_sample"] = rng.integers(kernel.BLOCK_ROWS)
     state["blocks"], state["values"][: len(rows), :inputs] = len(rows), rows
     state["complete"] = plan.rows is not None or inputs <= kernel.EXHAUSTIVE_INPUTS
     for record, unit in zip(state["units"][inputs:size], units, strict=True):

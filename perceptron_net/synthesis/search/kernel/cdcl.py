@@ -28,7 +28,8 @@ def never_both(state: SearchState, first: int, second: int, patience: int) -> in
     if second != first:
         _assign(state, second, 1, _NONE)
     for index in range(state.variables):
-        if state.cone[index] >= state.inputs and not _check_unit(state, state.cone[index]):
+        low = 2 * state.cone[index]
+        if low >= 2 * state.inputs and not (_check(state, low) and _check(state, low + 1)):
             return PROVED
     bump = 1.0
     while True:
@@ -52,7 +53,7 @@ def never_both(state: SearchState, first: int, second: int, patience: int) -> in
         ):
             return UNDECIDED
         else:
-            bump *= 1.05
+            bump *= 1.02
             _learn(state, conflict, bump)
 
 
@@ -71,17 +72,18 @@ def _load_cone(state: SearchState, first: int, second: int) -> None:
         state.activity[signal] = 1 / index  # Signals near the question are tried first.
         state.phase[signal] = state.values[0, signal, sample >> 6] >> (sample & 63) & 1
         state.watch[2 * signal] = state.watch[2 * signal + 1] = -1
-        state.least[signal] = state.most[signal] = 0
         if signal >= state.inputs:
-            unit = state.units[signal]
+            unit, least, most, heaviest = state.units[signal], 0, 0, 0
             for wire in range(unit.fan_in):
-                source = unit.source[wire]
-                state.least[signal] += min(unit.weight[wire], 0)
-                state.most[signal] += max(unit.weight[wire], 0)
+                source, weight = unit.source[wire], unit.weight[wire]
+                least, most = least + min(weight, 0), most + max(weight, 0)
+                heaviest = max(heaviest, abs(weight))
                 state.first_use[source] += 1
                 if not state.seen[source]:
                     state.seen[source], state.cone[count] = 1, source
                     count += 1
+            state.room[2 * signal] = unit.threshold - 1 - least
+            state.room[2 * signal + 1], state.heaviest[signal] = most - unit.threshold, heaviest
     uses = 0
     for index in range(count):
         signal = state.cone[index]
@@ -95,7 +97,8 @@ def _load_cone(state: SearchState, first: int, second: int) -> None:
             for wire in range(unit.fan_in):
                 use = state.first_use[unit.source[wire]] - 1
                 state.first_use[unit.source[wire]] = use
-                state.user[use], state.use_weight[use] = signal, unit.weight[wire]
+                state.user[use] = 2 * signal + (unit.weight[wire] > 0)
+                state.use_weight[use] = abs(unit.weight[wire])
     state.variables = count
     state.assigned = state.propagated = state.decisions = state.clauses = 0
     state.work += 300 + 6 * uses
@@ -103,12 +106,10 @@ def _load_cone(state: SearchState, first: int, second: int) -> None:
 
 @compiled
 def _narrow(state: SearchState, signal: int, sense: int) -> None:
-    """Take a signal's value into (+1) or out of (−1) the bounds on its readers' sums."""
-    sign = 2 * state.value[signal] - 1
+    """Take a signal's value out of (+1) or back into (−1) the room of its readers' literals."""
+    value = state.value[signal] & 1
     for use in range(state.first_use[signal], state.last_use[signal]):
-        change = state.use_weight[use] * sign
-        state.least[state.user[use]] += sense * max(change, 0)
-        state.most[state.user[use]] += sense * min(change, 0)
+        state.room[state.user[use] ^ value] -= sense * state.use_weight[use]
 
 
 @compiled
@@ -121,20 +122,18 @@ def _assign(state: SearchState, signal: int, value: int, reason: int) -> None:
 
 
 @compiled
-def _check_unit(state: SearchState, signal: int) -> bool:
-    """Assign what a unit forces, on its output or its inputs. False if it cannot hold."""
-    unit, value = state.units[signal], state.value[signal]
-    room_up = state.most[signal] - unit.threshold
-    room_down = unit.threshold - 1 - state.least[signal]
-    if room_up < 0 or room_down < 0:
-        if value < 0:
-            _assign(state, signal, int(room_down < 0), signal)
-        return bool(value != (room_up < 0))
-    if value >= 0:
-        room = room_up if value else room_down
+def _check(state: SearchState, literal: int) -> bool:
+    """Assign what a unit's room for one value forces. False if it has that value, and cannot."""
+    signal, value, room = literal >> 1, literal & 1, state.room[literal]
+    if room < 0:
+        if state.value[signal] < 0:
+            _assign(state, signal, 1 - value, signal)
+        return bool(state.value[signal] != value)
+    if state.value[signal] == value and room < state.heaviest[signal]:
+        unit = state.units[signal]
         for wire in range(unit.fan_in):
             weight = unit.weight[wire]
-            if abs(weight) > room and state.value[unit.source[wire]] < 0:
+            if (abs(weight) > room) & (state.value[unit.source[wire]] < 0):
                 _assign(state, unit.source[wire], int((weight > 0) == value), signal)
         state.work += 2 * unit.fan_in
     return True
@@ -145,13 +144,19 @@ def _propagate(state: SearchState) -> int:
     while state.propagated < state.assigned:
         signal = state.trail[state.propagated]
         state.propagated += 1
-        state.work += 20 + 8 * (state.last_use[signal] - state.first_use[signal])
-        if signal >= state.inputs and not _check_unit(state, signal):
+        state.work += 20 + 4 * (state.last_use[signal] - state.first_use[signal])
+        value = state.value[signal] & 1
+        if signal >= state.inputs and not _check(state, 2 * signal + value):
             return int(signal)
         for use in range(state.first_use[signal], state.last_use[signal]):
-            if not _check_unit(state, state.user[use]):
-                return int(state.user[use])
-        conflict = _visit_watches(state, 2 * signal + 1 - state.value[signal])
+            literal = state.user[use] ^ value
+            user = literal >> 1
+            # Most wires force nothing, and one test with no branch in it finds that out.
+            enough = state.heaviest[user] * (state.value[user] >= 0)
+            tight = (state.room[literal] < enough) & (state.value[user] != 1 - (literal & 1))
+            if tight and not _check(state, literal):
+                return int(user)
+        conflict = _visit_watches(state, 2 * signal + 1 - value)
         if conflict != _NONE:
             return conflict
     return _NONE

@@ -1,7 +1,9 @@
 """Choosing the signals from which a unit may be retrained, and what each costs to read."""
 
+import numpy as np
+
 from perceptron_net.numeric.compiling import compiled
-from perceptron_net.synthesis.search.kernel.graph import fan_out
+from perceptron_net.synthesis.search.kernel.graph import fan_out, is_proposal
 from perceptron_net.synthesis.search.kernel.state import COLUMNS, SearchState, below, uniform
 
 # The scores of the unit's own sources and of its proposals, high enough that they are chosen first.
@@ -12,8 +14,10 @@ _SOURCE, _PROPOSAL = 4.0, 3.0
 def choose_divisors(state: SearchState, target: int, banned: int, latest: int) -> None:
     """Fill the program's columns with signals near `target` that are not downstream of it."""
     _measure_closeness(state, target, banned, latest)
-    score, count = state.score, 0
-    wanted = min(COLUMNS - 1, state.units[target].fan_in + 4 + below(state, 14))
+    score, count, wanted = state.score, 0, 2 + below(state, 8)
+    for signal in range(state.size):
+        wanted += (score[signal] >= _PROPOSAL) & (not state.downstream[signal]) & (signal != banned)
+    wanted = min(wanted, COLUMNS - 1)
     for signal in range(state.size):
         barred = state.downstream[signal] or signal == banned or state.level[signal] >= latest
         if barred or state.fixed[signal] or not state.present[signal]:
@@ -48,7 +52,7 @@ def _measure_closeness(state: SearchState, target: int, banned: int, latest: int
     for position in range(state.count - 1, -1, -1):
         signal = state.order[position]
         if score[signal] > 0.3:
-            replaced = signal in (target, banned) or state.level[signal] >= latest
+            replaced = np.int64(signal) in (target, banned) or state.level[signal] >= latest
             passed = _SOURCE if replaced and score[signal] == _SOURCE else score[signal] / 10
             unit = state.units[signal]
             for wire in range(unit.fan_in):
@@ -60,5 +64,5 @@ def _measure_closeness(state: SearchState, target: int, banned: int, latest: int
         for wire in range(unit.fan_in):
             total += min(score[unit.source[wire]], 1.5)
         score[signal] = max(score[signal], 0.8 * total / (unit.fan_in + 0.5))
-        if not fan_out(state, signal) and not state.pinned[signal]:
+        if is_proposal(state, signal):
             score[signal] = _PROPOSAL

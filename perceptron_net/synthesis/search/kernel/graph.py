@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from perceptron_net.numeric.compiling import compiled
 from perceptron_net.synthesis.margins import load
 from perceptron_net.synthesis.search.kernel.state import NO_DEADLINE, WORDS, SearchState
@@ -84,8 +86,14 @@ def refresh(state: SearchState) -> None:
 
 @compiled
 def fan_out(state: SearchState, signal: int) -> int:
-    readers: int = state.first_reader[signal + 1] - state.first_reader[signal]
+    readers: int = np.int64(state.first_reader[signal + 1]) - state.first_reader[signal]
     return readers
+
+
+@compiled
+def is_proposal(state: SearchState, signal: int) -> bool:
+    """Whether it is a unit that nothing needs yet."""
+    return signal >= state.inputs and not state.pinned[signal] and not fan_out(state, signal)
 
 
 @compiled
@@ -188,6 +196,6 @@ def record_sample(state: SearchState) -> int:
                     total += unit.weight[wire] * state.value[unit.source[wire]]
                 state.value[signal] = total >= unit.threshold
         state.values[0, signal, word] &= ~(1 << bit)
-        state.values[0, signal, word] |= state.value[signal] << bit
+        state.values[0, signal, word] |= int(state.value[signal] == 1) << bit
     state.work += 10 * state.size
     return row

@@ -1,5 +1,9 @@
 """The random walk: evict a unit, rewire one, or move one to an earlier level."""
 
+from typing import Any
+
+import numpy as np
+
 from perceptron_net.numeric.compiling import compiled, entry_point
 from perceptron_net.synthesis.search.kernel.graph import (
     copy_unit,
@@ -26,10 +30,13 @@ def walk(state: SearchState, budget: int) -> None:
         drop_unneeded(state)
         _keep_if_best(state)
     while state.work < budget and state.count:
+        signal: Any = np.int64(state.order[below(state, state.count)])
+        if uniform(state) > (1 + fan_out(state, signal)) ** -0.4:
+            continue  # A unit with many readers takes long to try, and seldom goes.
         before, lateness = state.count, _lateness(state)
         state.journal_size = 0
         state.work += 200
-        allowance = _move(state, state.order[below(state, state.count)])
+        allowance = _move(state, signal)
         if count_needed(state) > before + allowance or _lateness(state) > lateness:
             _undo(state)
         drop_unneeded(state)
@@ -44,18 +51,18 @@ def _move(state: SearchState, signal: int) -> int:
         return 0
     if state.level[signal] > state.required[signal] and uniform(state) < 0.6:
         propose(state, signal, signal, state.level[signal] - 1)
-        retrain(state, signal, _NO_SIGNAL, state.level[signal] - 1)
+        retrain(state, signal, _NO_SIGNAL, state.level[signal] - 1, evicting=False)
         return below(state, 3)
-    if state.pinned[signal] or fan_out(state, signal) > _MOST_READERS or uniform(state) < 0.4:
+    if state.pinned[signal] or fan_out(state, signal) > _MOST_READERS or uniform(state) < 0.2:
         # Rewiring gains nothing in itself, but opens the way for later evictions.
         unit, banned = state.units[signal], _NO_SIGNAL
         if unit.fan_in and uniform(state) < 0.5:
             banned = unit.source[below(state, unit.fan_in)]
-        retrain(state, signal, banned, _latest(state, signal))
+        retrain(state, signal, banned, _latest(state, signal), evicting=False)
         return 0
     # To escape local minima, a move may sometimes add a unit, while the size is near the best.
     near_best = state.count <= state.best_count * 1.02 + 2
-    return int(_evict(state, signal) and near_best and uniform(state) < 0.03)
+    return int(_evict(state, signal) and near_best and uniform(state) < 0.05)
 
 
 @compiled
@@ -75,7 +82,8 @@ def _evict(state: SearchState, signal: int) -> bool:
     if uniform(state) < 0.8:
         propose(state, signal, state.readers[0], _latest(state, state.readers[0]))
     for index in range(readers):
-        if not retrain(state, state.readers[index], signal, _latest(state, state.readers[index])):
+        reader = state.readers[index]
+        if not retrain(state, reader, signal, _latest(state, reader), evicting=True):
             return False
     return True
 

@@ -7,6 +7,7 @@ from perceptron_net.synthesis.search.kernel.graph import (
     add_wire,
     copy_unit,
     fan_out,
+    is_proposal,
     keeps_margin,
     record_sample,
     refresh,
@@ -20,6 +21,7 @@ from perceptron_net.synthesis.search.kernel.simplex import (
     start_program,
 )
 from perceptron_net.synthesis.search.kernel.state import (
+    CONFLICTS,
     PROOF_SLOTS,
     ROWS,
     SLOTS,
@@ -36,11 +38,12 @@ _CHANGED, _NOTICED = SLOTS - 2, SLOTS - 1  # High if the target differs; if a la
 
 _ROWS_AT_ONCE = 4
 _REFUTATIONS = 30  # Counterexamples to learn from before giving a unit up.
-_CONFLICTS_IN_A_PROOF = 1000
+# Conflicts allowed in a proof. The hard ones are worth their time only when they remove a unit.
+_TO_REWIRE, _TO_FREE_A_READER, _TO_REMOVE = 150, 600, CONFLICTS
 
 
 @compiled
-def retrain(state: SearchState, target: int, banned: int, latest: int) -> bool:
+def retrain(state: SearchState, target: int, banned: int, latest: int, evicting: bool) -> bool:
     """Try to rebuild `target` without the signal `banned`, from signals of level under `latest`.
 
     It need only agree with its old self on rows where the outputs would notice a change.
@@ -66,7 +69,7 @@ def retrain(state: SearchState, target: int, banned: int, latest: int) -> bool:
         if not keeps_margin(state, candidate):
             return False
         if not state.complete:
-            verdict = _prove(state, target)
+            verdict = _prove(state, target, _patience(state, banned) if evicting else _TO_REWIRE)
             if verdict == REFUTED and refutations < _REFUTATIONS:
                 refutations += 1
                 sample = record_sample(state)
@@ -84,6 +87,15 @@ def retrain(state: SearchState, target: int, banned: int, latest: int) -> bool:
         resimulate(state)
         return True
     return False
+
+
+@compiled
+def _patience(state: SearchState, evicted: int) -> int:
+    candidate = state.units[_CANDIDATE]
+    for wire in range(candidate.fan_in):
+        if is_proposal(state, candidate.source[wire]):
+            return _TO_REWIRE
+    return _TO_REMOVE if fan_out(state, evicted) == 1 else _TO_FREE_A_READER
 
 
 @compiled
@@ -193,7 +205,7 @@ def _is_read_outside(state: SearchState, signal: int) -> bool:
 
 
 @compiled
-def _prove(state: SearchState, target: int) -> int:
+def _prove(state: SearchState, target: int, patience: int) -> int:
     """Look for an input on which the candidate changes a signal that leaves the window."""
     for summary in (_CHANGED, _NOTICED):
         state.units[summary].fan_in, state.units[summary].threshold = 0, 1
@@ -214,5 +226,5 @@ def _prove(state: SearchState, target: int) -> int:
             add_wire(state.units[_NOTICED if index else _CHANGED], slot, 1)
             slot += 1
         if exposed and not index:
-            return never_both(state, _CHANGED, _CHANGED, _CONFLICTS_IN_A_PROOF)
-    return never_both(state, _CHANGED, _NOTICED, _CONFLICTS_IN_A_PROOF)
+            return never_both(state, _CHANGED, _CHANGED, patience)
+    return never_both(state, _CHANGED, _NOTICED, patience)

@@ -10,22 +10,43 @@ search solves little else. No result rests on these floats: each fit is rounded,
 
 from typing import Any
 
+import numpy as np
+
 from perceptron_net.numeric.compiling import compiled
 from perceptron_net.synthesis.search.kernel.graph import add_wire
-from perceptron_net.synthesis.search.kernel.state import COLUMNS, SearchState
+from perceptron_net.synthesis.search.kernel.state import COLUMNS, ROWS, SearchState
 
-_ZERO = 1e-7
-_VIOLATED = 1e-3
+_ZERO, _VIOLATED, _ENDLESS = np.float32(1e-4), np.float32(2e-3), np.float32(1e30)
 _PIVOTS = 400
+_LANES = 32  # Loops run over whole multiples of this, which leaves none with a slow remainder.
+
+
+@compiled
+def _padded(count: int) -> int:
+    return (count + _LANES - 1) & (2 * ROWS - _LANES)  # The mask shows LLVM that it is small.
+
+
+@compiled
+def _tagged(value: Any, index: int) -> Any:
+    """An integer that sorts as a positive float does, with `index` in its last bits.
+
+    So one vector loop finds both the least value and its place.
+    """
+    return np.int32(np.float32(value).view(np.int32) & -ROWS | index)
 
 
 @compiled
 def start_program(state: SearchState) -> None:
     """Begin with no rows, and every slack in the basis. The last column is the bias."""
     state.rows, state.objective = 0, 0.0
-    for column in range(COLUMNS):
-        state.basic[column] = state.place[column] = column
-        state.amount[column] = state.fitted[column] = 0.0
+    for place in range(_padded(state.columns)):
+        state.basic[place] = place
+        state.amount[place] = state.fitted[place] = state.side[place] = 0
+        state.lower[place], state.upper[place] = -state.cost[place], state.cost[place]
+    for column in range(state.columns):
+        for place in range(_padded(state.columns)):
+            state.inverse[column, place] = 0
+        state.inverse[column, column] = -1
 
 
 @compiled
@@ -42,35 +63,37 @@ def add_row(state: SearchState, block: int, sample: int, target: int) -> None:
 
 
 @compiled
-def _margins(state: SearchState, scale: float) -> None:
-    """Each row's signed sum: with the fitted weights, or at a `scale`, rounded and without bias."""
-    rows, margin = state.rows, state.margin
+def _margins(state: SearchState, weights: Any) -> None:
+    """Each row's signed sum."""
+    rows, margin = _padded(state.rows), state.margin
     for row in range(rows):
         margin[row] = 0
-    for column in range(state.columns - 1 if scale else state.columns):
-        weight = round(state.fitted[column] * scale) if scale else state.fitted[column]
-        if weight != 0:
-            signed = state.signed[column]
-            for row in range(rows):
-                margin[row] += weight * signed[row]
-            state.work += 4 + rows // 8
+    for column in range(state.columns):
+        weight, signed = weights[column], state.signed[column]
+        for row in range(rows):
+            margin[row] += weight * signed[row]
+    state.work += state.columns * rows // 24
 
 
 @compiled
 def solve(state: SearchState, ceiling: float) -> bool:
     """Fit the rows. False if no weights do, or none that cost less than `ceiling`."""
+    met = _tagged(_VIOLATED, 0)
     for _ in range(_PIVOTS):
-        entering, gain = -1, _VIOLATED
-        for column in range(state.columns):  # A weight whose sign disagrees with its slack's bound.
-            if state.place[column] < 0 and -state.fitted[column] * state.side[column] > gain:
-                entering, gain = column, -state.fitted[column] * state.side[column]
-        if entering < 0:
-            _margins(state, 0.0)
-            for row in range(state.rows):
-                if 1 - state.margin[row] > gain:
-                    entering, gain = COLUMNS + row, 1 - state.margin[row]
-        if entering < 0:
-            return True
+        worst = met
+        for column in range(_padded(state.columns)):  # A weight against its slack's bound.
+            worst = max(worst, _tagged(-state.fitted[column] * state.side[column], column))
+        entering = worst % ROWS
+        if worst > met:
+            gain = -state.fitted[entering] * state.side[entering]
+        else:
+            _margins(state, state.fitted)
+            for row in range(_padded(state.rows)):
+                short = np.float32(1) - state.margin[row]
+                worst = max(worst, _tagged(short, row) if row < state.rows else met)
+            if worst == met:
+                return True
+            entering, gain = COLUMNS + worst % ROWS, 1 - state.margin[worst % ROWS]
         if not _pivot(state, entering, gain) or state.objective > ceiling:
             return False
     return False
@@ -79,63 +102,60 @@ def solve(state: SearchState, ceiling: float) -> bool:
 @compiled
 def _pivot(state: SearchState, entering: int, gain: float) -> bool:
     """Raise one variable as far as it goes. False if that is without end."""
-    # `inverse[column]` is kept only while the column's slack is out of the basis.
-    direction, columns = state.direction, state.columns
-    for place in range(COLUMNS):
-        direction[place] = 0.0
-    for column in range(columns):
-        if entering >= COLUMNS:
-            entry = state.signed[column, entering - COLUMNS]
-        else:
-            entry = state.side[column] if column == entering else 0.0
-        if state.place[column] >= 0:
-            direction[state.place[column]] -= entry
-        elif entry != 0:
-            inverse = state.inverse[column]
-            for place in range(COLUMNS):
-                direction[place] += entry * inverse[place]
-            state.work += 24
+    direction, width, slack = state.direction, _padded(state.columns), entering < COLUMNS
+    for place in range(width):
+        direction[place] = 0
+    for column in range(entering if slack else 0, entering + 1 if slack else state.columns):
+        entry = state.side[column] if slack else state.signed[column, entering - COLUMNS]
+        inverse = state.inverse[column]
+        for place in range(width):
+            direction[place] += entry * inverse[place]
 
-    leaving, step = -1, 2 * state.cost[entering] if entering < COLUMNS else 1e30
-    for place in range(columns):
-        basic, rate = state.basic[place], direction[place]
-        if basic < COLUMNS:
-            room = state.cost[basic] + (state.amount[place] if rate > 0 else -state.amount[place])
-        else:
-            room = state.amount[place] if rate > 0 else 1e40
-        if abs(rate) > _ZERO and room < step * abs(rate):
-            leaving, step = place, max(room, 0.0) / abs(rate)
-    if step >= 1e30:
+    nearest = _tagged(_ENDLESS, 0)
+    for place in range(width):
+        nearest = min(nearest, _tagged(_room(state, place), place))
+    leaving = nearest % ROWS
+    reach = 2 * state.cost[entering] if slack else 1e20
+    step = np.float32(min(_room(state, leaving), reach))
+    crosses = _room(state, leaving) >= reach
+    if crosses and not slack:
         return False
-    for place in range(COLUMNS):
+    for place in range(width):
         state.amount[place] -= step * direction[place]
     state.objective += step * gain
-    state.work += 8 * columns + state.rows
-    if leaving < 0:  # The slack crossed to its other bound.
+    state.work += 40 + state.columns * width // 8
+    if crosses:  # The slack went over to its other bound.
         state.side[entering] = -state.side[entering]
         return True
 
-    basic = state.basic[leaving]
-    if basic < COLUMNS:
-        state.place[basic], state.side[basic] = -1, -1.0 if direction[leaving] > 0 else 1.0
-        for place in range(COLUMNS):
-            state.inverse[basic, place] = 0.0
-        state.inverse[basic, leaving] = -1.0
-    sense = -state.side[entering] if entering < COLUMNS else 1.0
-    reciprocal = 1 / direction[leaving]
-    for column in range(columns):
-        if state.place[column] < 0:
-            inverse = state.inverse[column]
-            factor = inverse[leaving] * reciprocal
-            for place in range(COLUMNS):
-                inverse[place] -= factor * direction[place]
-            inverse[leaving] = factor * sense
-            state.fitted[column] += gain * factor
-    state.basic[leaving], state.amount[leaving] = entering, step
-    if entering < COLUMNS:
-        state.place[entering], state.fitted[entering] = leaving, 0.0
-        state.amount[leaving] = sense * (step - state.cost[entering])
+    if state.basic[leaving] < COLUMNS:
+        state.side[state.basic[leaving]] = -1 if direction[leaving] > 0 else 1
+    sense = -state.side[entering] if slack else np.float32(1)
+    reciprocal = np.float32(1) / direction[leaving]
+    direction[leaving] -= sense
+    for column in range(state.columns):
+        inverse = state.inverse[column]
+        factor = inverse[leaving] * reciprocal
+        for place in range(width):
+            inverse[place] -= factor * direction[place]
+        state.fitted[column] += np.float32(gain) * factor
+    state.basic[leaving] = entering
+    if slack:
+        cost, state.side[entering] = state.cost[entering], 0
+        state.lower[leaving], state.upper[leaving] = -cost, cost
+        state.amount[leaving] = sense * (step - cost)
+    else:
+        state.lower[leaving], state.amount[leaving], state.upper[leaving] = 0, step, _ENDLESS
     return True
+
+
+@compiled
+def _room(state: SearchState, place: int) -> Any:
+    """How far the entering variable can rise before this basic one meets a bound."""
+    rate, amount = state.direction[place], state.amount[place]
+    lower, upper = state.lower[place], state.upper[place]
+    room = abs((amount - (lower if rate > 0 else upper)) / rate)
+    return room if abs(rate) > _ZERO else _ENDLESS
 
 
 @compiled
@@ -145,21 +165,21 @@ def round_weights(state: SearchState, unit: Any) -> bool:
         scale = 1.0 + attempt * (attempt + 1) / 4
         unit.fan_in, total = 0, 0
         for column in range(state.columns - 1):
-            weight = round(state.fitted[column] * scale)
+            state.rounded[column] = weight = round(state.fitted[column] * scale)
             if weight:
                 if unit.fan_in == state.max_fan_in or abs(weight) > state.max_weight:
                     return False
                 add_wire(unit, state.divisor[column], weight)
                 total += weight
-        _margins(state, scale)
+        state.rounded[state.columns - 1] = 0
+        _margins(state, state.rounded)
         # These sums are over ±1 signals: twice the sum over bits, less the total weight.
         reach = 2 * state.max_fan_in * state.max_weight
         lowest_on, highest_off = reach, -reach
         for row in range(state.rows):
-            if state.label[row] > 0:
-                lowest_on = min(lowest_on, int(state.margin[row]))
-            else:
-                highest_off = max(highest_off, -int(state.margin[row]))
+            high, signed_sum = state.label[row] > 0, np.int32(state.margin[row])
+            lowest_on = min(lowest_on, signed_sum if high else reach)
+            highest_off = max(highest_off, -reach if high else -signed_sum)
         if lowest_on > highest_off:
             unit.threshold = ((lowest_on + total) // 2 + (highest_off + total) // 2) // 2 + 1
             return True
