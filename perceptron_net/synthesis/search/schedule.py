@@ -14,13 +14,19 @@ from perceptron_net.synthesis.starts.outputs_only import Least, least_for
 
 Goal = Literal["units", "depth"]
 
-# Up to each share of the rounds: how many starts may stay, and at how many times the best's score.
-# The leader early on is often not the winner, so two stay for long.
-_HEATS = ((0.0, 4, 1.6), (0.04, 4, 1.3), (0.08, 4, 1.25), (0.55, 2, 1.25), (1.0, 1, 1.0))
+# Up to each share of the rounds: how many starts may stay, and at how many times the best's size or
+# depth. The early leader is often not the winner, so two stay for long.
+_HEATS = (
+    (0.0, 4, {"units": 1.6, "depth": 1.5}),
+    (0.04, 4, {"units": 1.3, "depth": 1.3}),
+    (0.08, 4, {"units": 1.25, "depth": 1.2}),
+    (0.55, 2, {"units": 1.25, "depth": 1.12}),
+    (1.0, 1, {"units": 1.0, "depth": 1.0}),
+)
 _ROUNDS = 28
 _WORK_PER_UNIT = 28_000_000
 _EXTRA_WORK = 10_000_000_000  # A small network is cheap to search far longer.
-_FOR_DEPTH = 0.65  # The rounds after this share remove units at the depth reached.
+_FOR_DEPTH = 0.7  # The rounds after this share remove units at the depth reached.
 _WIDENING = 0.7  # The share of the rounds over which the fan-in grows...
 _FIRST_FAN_IN, _LAST_FAN_IN = 6, 16  # ...from and to these, before the limits are the user's.
 
@@ -64,7 +70,7 @@ def best_network(
         left = sorted(search.round([step(network, share) for network in left]), key=rank)
         best = min(left[0], best, key=rank)
         _, most, tolerance = next(heat for heat in _HEATS if share <= heat[0])
-        left = [n for n in left[:most] if rank(n)[0] <= tolerance * rank(left[0])[0]]
+        left = [n for n in left[:most] if rank(n)[0] <= tolerance[goal] * rank(left[0])[0]]
     return best
 
 

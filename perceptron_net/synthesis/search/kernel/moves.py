@@ -30,13 +30,10 @@ def walk(state: SearchState, budget: int) -> None:
         drop_unneeded(state)
         _keep_if_best(state)
     while state.work < budget and state.count:
-        signal: Any = np.int64(state.order[below(state, state.count)])
-        if uniform(state) > (1 + fan_out(state, signal)) ** -0.4:
-            continue  # A unit with many readers takes long to try, and seldom goes.
         before, lateness = state.count, _lateness(state)
         state.journal_size = 0
         state.work += 200
-        allowance = _move(state, signal)
+        allowance = _move(state, _pick(state, lateness > 0))
         if count_needed(state) > before + allowance or _lateness(state) > lateness:
             _undo(state)
         drop_unneeded(state)
@@ -45,14 +42,24 @@ def walk(state: SearchState, budget: int) -> None:
 
 
 @compiled
+def _pick(state: SearchState, any_late: bool) -> Any:
+    """A late unit is the likeliest. One with many readers takes long to try, and seldom goes."""
+    while True:
+        signal = state.order[below(state, state.count)]
+        chance = (1 + fan_out(state, signal)) ** -0.4 * (0.25 if any_late else 1.0)
+        if state.level[signal] > state.required[signal] or uniform(state) < chance:
+            return np.int64(signal)
+
+
+@compiled
 def _move(state: SearchState, signal: int) -> int:
     """Try one change to a unit, and return by how many units it may leave the network larger."""
     if state.fixed[signal]:
         return 0
     if state.level[signal] > state.required[signal] and uniform(state) < 0.6:
-        propose(state, signal, signal, state.level[signal] - 1)
+        propose(state, _late_source(state, signal), signal, state.level[signal] - 1)
         retrain(state, signal, _NO_SIGNAL, state.level[signal] - 1, evicting=False)
-        return below(state, 3)
+        return below(state, 4)
     if state.pinned[signal] or fan_out(state, signal) > _MOST_READERS or uniform(state) < 0.2:
         # Rewiring gains nothing in itself, but opens the way for later evictions.
         unit, banned = state.units[signal], _NO_SIGNAL
@@ -63,6 +70,18 @@ def _move(state: SearchState, signal: int) -> int:
     # To escape local minima, a move may sometimes add a unit, while the size is near the best.
     near_best = state.count <= state.best_count * 1.02 + 2
     return int(_evict(state, signal) and near_best and uniform(state) < 0.05)
+
+
+@compiled
+def _late_source(state: SearchState, signal: int) -> int:
+    """One of the units that hold this one at its level, or at times the unit itself."""
+    unit, found = state.units[signal], signal
+    for wire in range(unit.fan_in):
+        source = unit.source[wire]
+        holds = source >= state.inputs and state.level[source] + 1 == state.level[signal]
+        if holds and below(state, 2):
+            found = source
+    return found
 
 
 @compiled
