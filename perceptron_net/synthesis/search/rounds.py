@@ -29,7 +29,6 @@ from perceptron_net.synthesis.search.walks import (
 )
 
 _PIECE_SIZES = (300, 700)
-_MOST_IN_ONE_PIECE = 700  # A whole network has don't-cares that its pieces lose.
 
 
 class Step(NamedTuple):
@@ -97,8 +96,8 @@ class Search:
             return [], None
         masks = self.care and _masks(network, self.care)
         signals = len(network.levels) + (len(masks.units) if masks else 0)
-        worth = self.known or masks or len(network.units) <= _MOST_IN_ONE_PIECE
-        if worth and signals <= SIGNALS and network.obeys(CAPACITY):
+        # A whole network has don't-cares that its pieces lose.
+        if signals <= SIGNALS and network.obeys(CAPACITY):
             return [whole(network)], masks
         return cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None
 
