@@ -8,7 +8,7 @@ from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import Circuit, Port, Unit
 from perceptron_net.circuit.wiring import cone
 from perceptron_net.errors import Location, quoted
-from perceptron_net.simulation.evaluation import engine_for, run_bits
+from perceptron_net.simulation.evaluation import output_bits
 from perceptron_net.simulation.packing import pack, unpack
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.sweeps import count
@@ -56,7 +56,7 @@ def duplicate_units(circuit: Circuit) -> dict[int, int]:
     if inputs <= _SWEPT_INPUTS and 0 < len(signals) << inputs <= _TABULATED and not circuit.reals:
         every = replace(circuit, outputs=(Port("unit", tuple(signals)),))
         rows = unpack(every_row(inputs).words(0, -(-(1 << inputs) // 64)), 1 << inputs)
-        tables = pack(run_bits(every, rows, engine_for(every, len(rows))))
+        tables = pack(output_bits(every, rows))
         for signal, table in zip(signals, tables, strict=True):
             same[signal] = first.setdefault(table.tobytes(), signal)
     else:

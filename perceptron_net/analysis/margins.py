@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit, Port, Unit
 from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest
 from perceptron_net.numeric.signs import Array
-from perceptron_net.simulation.evaluation import engine_for, run_bits
+from perceptron_net.simulation.evaluation import output_bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Exposure:
 def signal_values(circuit: Circuit, rows: Array) -> Array:
     """(signals, n) bits for (n, inputs) rows."""
     every = replace(circuit, outputs=(Port("signal", tuple(range(len(circuit.names)))),))
-    return np.ascontiguousarray(run_bits(every, rows, engine_for(every, len(rows))).T)
+    return np.ascontiguousarray(output_bits(every, rows).T)
 
 
 def exposures(circuit: Circuit, values: Array) -> Iterator[Exposure]:

@@ -98,6 +98,16 @@ def run_bits(circuit: Circuit, rows: Array, engine: Engine) -> Array:
     return unpack(interpreted(plain_program(circuit)).run(pack(rows)), len(rows))
 
 
+def output_bits(circuit: Circuit, rows: Array) -> Array:
+    """As `run_bits`, for any number of rows, on the engine that suits them."""
+    outputs = np.empty((len(rows), len(circuit.output_names)), np.uint8)
+    engine = engine_for(circuit, len(rows))
+    for piece in ranges(len(rows), piece_rows(circuit)):
+        part = slice(piece.start, piece.stop)
+        outputs[part] = run_bits(circuit, rows[part], engine)
+    return outputs
+
+
 def checked_rows(circuit: Circuit, rows: Any) -> Array:
     """What `evaluate` takes, as `run_bits` takes it."""
     return _checked(circuit, _input_array(circuit, rows), 0)

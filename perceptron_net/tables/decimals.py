@@ -19,7 +19,7 @@ from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import WINDOW, TextCells, in_pieces
 from perceptron_net.tables.digits import MOST_DIGITS, read_decimals
 
-_CELLS_AT_ONCE = 1 << 15  # The temporaries stay in the cache.
+_CELLS_AT_ONCE = 1 << 16  # With fewer, threads queue for the lock; more would not fit the cache.
 _FARTHEST_POWER = 200  # Of ten. No step below overflows or loses bits to underflow.
 _DOUBT = 1e-9  # Far above the rounding errors of `_nearest_floats`, in units of the last digit.
 _SAMPLE = 16

@@ -9,8 +9,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.errors import DataError, quoted
 from perceptron_net.formats.specification import Specification
 from perceptron_net.numeric.signs import Array
-from perceptron_net.parallel import ranges
-from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
+from perceptron_net.simulation.evaluation import output_bits
 from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.patterns import random_rows
 from perceptron_net.tables.table import DONT_CARE
@@ -47,9 +46,9 @@ def rows_of(function: Specification, held: Mapping[int, int]) -> Rows:
     else:
         for place, column in enumerate(free):
             inputs[:, column] = np.arange(count) >> place & 1
-    outputs = _run(circuit, inputs)
+    outputs = output_bits(circuit, inputs)
     if function.care:
-        outputs[_run(function.care, inputs) == 0] = DONT_CARE
+        outputs[output_bits(function.care, inputs) == 0] = DONT_CARE
     return Rows(inputs, outputs, sampled)
 
 
@@ -82,15 +81,5 @@ def wrong_bits(answer: Circuit, inputs: Array, rows: Rows, matching: Matching) -
     """For each row and each pair of outputs, whether the answer is wrong."""
     wanted = rows.outputs[:, list(matching.outputs.values())]
     return np.asarray(
-        (_run(answer, inputs)[:, list(matching.outputs)] != wanted) & (wanted != DONT_CARE)
+        (output_bits(answer, inputs)[:, list(matching.outputs)] != wanted) & (wanted != DONT_CARE)
     )
-
-
-def _run(circuit: Circuit, inputs: Array) -> Array:
-    outputs = np.empty((len(inputs), len(circuit.output_names)), np.uint8)
-    engine = engine_for(circuit, len(inputs))
-    for piece in ranges(len(inputs), piece_rows(circuit)):
-        outputs[piece.start : piece.stop] = run_bits(
-            circuit, inputs[piece.start : piece.stop], engine
-        )
-    return outputs
