@@ -65,6 +65,12 @@ def test_batches_make_the_textbook_updates(width, largest, monkeypatch):
     assert ([*fit.weights, fit.bias], fit.record.visits.tolist()) == (list(weights), visits)
 
 
+@pytest.mark.parametrize("n", [2**10, 2**25, 2**28])
+def test_a_small_sum_of_large_whole_terms_is_no_mistake(n):
+    fit = pn.train([[n, n + 1], [n, 1 - n], [-n, 0]], [1, 1, -1], epochs=1, rule="primal")
+    assert (fit.weights, fit.bias, fit.exact) == ([n, n + 1], 1, True)
+
+
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_batches_change_no_update_on_floats(dtype, monkeypatch):
     rows, labels = problem("normal")

@@ -34,10 +34,7 @@ def _write(code: Any, arrays: list[Any], numbers: list[Any]) -> Any:
         stored = ir.VectorType(item := array.data.type.pointee, lanes)
         address = code.bitcast(code.gep(array.data, [start]), stored.as_pointer())
         values = code.load(address, align=1)
-        if not isinstance(item, ir.IntType):
-            return code.fpext(values, vector)
-        narrow = code.trunc(values, ir.VectorType(int32, lanes)) if item.width > 32 else values
-        return code.sitofp(narrow, vector)
+        return (code.sitofp if isinstance(item, ir.IntType) else code.fpext)(values, vector)
 
     def products(factors: Any, column: Any) -> list[Any]:
         return [
@@ -80,7 +77,7 @@ def _write(code: Any, arrays: list[Any], numbers: list[Any]) -> Any:
 def surely_right(rows: Any, labels: Any, weights: Any, bias: Any, bound: Any, row: int) -> int:
     """How many rows from this one, up to `BATCH`, are known to have y(w·x + b) over `bound`.
 
-    The sums are floats of the same size as `bound`, and whole numbers must fit 32 bits. Plain
-    Python would gain nothing by looking ahead, so it knows of none.
+    The sums are floats of the same size as `bound`. Plain Python would gain nothing by looking
+    ahead, so it knows of none.
     """
     return 0

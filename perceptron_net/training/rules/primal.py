@@ -7,6 +7,7 @@ import numpy as np
 
 from perceptron_net.datasets.matrix import SUM_LIMIT, checked_floats
 from perceptron_net.errors import option
+from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT
 from perceptron_net.numeric.loops import inlined, run_loop
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.rules import screen, walk
@@ -91,28 +92,28 @@ class PrimalRun(PerceptronRun):
             self._narrow = screen.narrow_copy(self.form.rows)
         return self._narrow
 
-    def _suits_batches(self, updates: int) -> bool:
+    def _suits_batches(self) -> bool:
         rows = self.form.rows
-        # Whole numbers are added up as floats there, so they must stay small for so many updates.
         return (
             self._in_order
             and self.cursor[walk.FORCED] < 0
             and rows.flags.c_contiguous
             and LEAST_WIDTH <= rows.shape[1] <= _BATCHED_WIDTH
-            and (
-                not self.exact
-                or updates <= self.safe_updates(min(2**52, 2**30 * self.radius2**0.5))
-            )
         )
 
     def _update(self, log: tuple[Array, ...], work: int) -> None:
         form, narrow, before = self.form, self._screen(work), self.visits
-        batched = form.rows if narrow is None and self._suits_batches(len(log[0])) else None
+        # Floats hold small whole numbers exactly, and most vectors cannot multiply 64-bit integers.
+        in_floats = not self.exact or len(log[0]) <= self.safe_updates(WHOLE_IN_A_FLOAT / 2)
+        number = float if in_floats else int
+        weights = self.weights[0].astype(number, copy=False)
+        batched = form.rows if in_floats and narrow is None and self._suits_batches() else None
         doubts = run_loop(
-            _primal, work, form.rows, self.examples.labels, self.weights[0], form.step,
-            form.bias_step, self.penalty, self.debts[0], self.order, narrow, batched, self.cursor,
-            log, reorder=True,
+            _primal, work, form.rows, self.examples.labels, weights, number(form.step),
+            number(form.bias_step), self.penalty, self.debts[0], self.order, narrow, batched,
+            self.cursor, log, reorder=True,
         )  # fmt: skip
+        self.weights[0] = weights
         if doubts - self.cursor[walk.LOGGED] > _FULL_SHARE * (self.visits - before):
             self._may_screen = False  # The columns differ too much in size for 16 bits.
 
@@ -139,7 +140,7 @@ def _primal(
                     continue
                 doubts += 1
             elif batched is not None and place + BATCH <= end:
-                sure = surely_right(batched, labels, weights, float(bias), 0.0, place)
+                sure = surely_right(batched, labels, weights, bias, 0.0, place)
                 place += sure
                 if sure == BATCH:
                     continue
