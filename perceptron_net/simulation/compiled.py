@@ -13,6 +13,7 @@ from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import Patterns
 from perceptron_net.simulation.program import Program
 
+_INTERPRETED_VECTORS = 4
 _STAGES_IN_A_MODULE = 10
 _PROGRAMS_KEPT = 4
 
@@ -27,11 +28,12 @@ class CompiledProgram:
     program: Program
     stages: jit.MachineCode
     target: jit.Processor
+    vectors: int  # In a slot.
 
     @property
     def words(self) -> int:
         """The words in a slot."""
-        return codegen.VECTORS_IN_A_SLOT * self.target.vector_words
+        return self.vectors * self.target.vector_words
 
     def run(self, inputs: Array) -> Array:
         """(outputs, n) words for (inputs, n) words."""
@@ -46,7 +48,8 @@ class CompiledProgram:
 
     def count(self, patterns: Patterns, start: int, stop: int) -> list[int]:
         """How often each output is high in rows `start`, a multiple of 64, to `stop`."""
-        driver = _compiled(codegen.tally, "drive", self.target, self.words, patterns.random)
+        shape = self.words, self.vectors
+        driver = _compiled(codegen.tally, "drive", self.target, *shape, patterns.random)
         sink = aligned_zeros((self.words + len(self.program.outputs) * self.target.vector_words,))
         mask, counts = sink[: self.words], sink[self.words :].reshape(-1, self.target.vector_words)
         blocks, rest = divmod(stop - start, 64 * self.words)
@@ -75,10 +78,9 @@ class CompiledProgram:
 def interpreted(program: Program) -> CompiledProgram:
     """A kernel that is ready at once, for a program of plain cells."""
     target = jit.host()
-    words = codegen.VECTORS_IN_A_SLOT * target.vector_words
-    return CompiledProgram(
-        program, _compiled(codegen.interpreter, "interpret", target, words), target
-    )
+    words = _INTERPRETED_VECTORS * target.vector_words
+    stages = _compiled(codegen.interpreter, "interpret", target, words)
+    return CompiledProgram(program, stages, target, _INTERPRETED_VECTORS)
 
 
 _unrolled: dict[tuple[bytes, jit.Processor], jit.MachineCode] = {}
@@ -88,16 +90,19 @@ def unrolled(program: Program) -> CompiledProgram:
     """A kernel with the program written out: several times faster, once it is compiled."""
     target = jit.host()
     key = (program.digest, target)
+    # One vector short of 256 bytes, so that the slots spread over all of the cache's sets.
+    vectors = 32 // target.vector_words - 1
     with jit.COMPILING:
         if key not in _unrolled:
-            stages = codegen.unrolled(program, target.vector_words, target.registers)
+            words = vectors * target.vector_words
+            stages = codegen.unrolled(program, words, vectors, target.registers)
             starts = range(0, len(stages), _STAGES_IN_A_MODULE)
             modules = ("".join(stages[start : start + _STAGES_IN_A_MODULE]) for start in starts)
             names = [f"stage{number}" for number in range(len(stages))]
             _unrolled[key] = jit.compile_modules(modules, names, target)
             if len(_unrolled) > _PROGRAMS_KEPT:
                 del _unrolled[next(iter(_unrolled))]
-        return CompiledProgram(program, _unrolled[key], target)
+        return CompiledProgram(program, _unrolled[key], target, vectors)
 
 
 def _compiled(

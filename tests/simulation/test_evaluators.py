@@ -64,7 +64,7 @@ def test_narrower_vectors_give_the_same_answers(bits, monkeypatch):
     program = schedule_instructions(cells, outputs, ternary=False)
     found = compiled.unrolled(program).count(random_rows(8, 0), 0, 1_000_003)
     assert found == list(counted.ones.values())
-    stage = codegen.unrolled(program, jit.host().vector_words, jit.host().registers)[0]
+    stage = codegen.unrolled(program, jit.host().vector_words, 1, jit.host().registers)[0]
     text = jit.host().machine().emit_assembly(llvm.parse_assembly(stage))
     assert "zmm" not in text and (bits == 256 or "ymm" not in text)
 
@@ -82,9 +82,9 @@ def test_code_for_arm_uses_its_vectors():
     modules = [
         codegen.interpreter(4 * words),
         codegen.transfer(words),
-        codegen.tally(4 * words, True),
+        codegen.tally(15 * words, 15, True),
     ]
-    for text in (*modules, *codegen.unrolled(program, words, arm.registers)):
+    for text in (*modules, *codegen.unrolled(program, 15 * words, 15, arm.registers)):
         assert ".16b" in arm.machine().emit_assembly(llvm.parse_assembly(text))
 
 
