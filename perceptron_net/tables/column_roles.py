@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -46,10 +47,31 @@ def counting_columns(columns: Sequence[Column], *, buses: bool, named: bool) -> 
 
     With `buses`, a column of whole numbers stands for its bits.
     """
+    columns = _without_rules(columns)
     count = enumerated(columns[:-1], buses=buses)
     if not count or not hold_bits(columns[count:], buses=buses):
         return 0
+    # In `y,x1,x2` for XOR, any two columns list every pattern.
+    rest = [column.name for column in columns[1:]]
+    if named and rest[1:] and _starts_with_target(columns) and all(map(_follows, rest, rest[1:])):
+        return 0
     return 0 if _has_one_output(columns, count, named) else count
+
+
+def _without_rules(columns: Sequence[Column]) -> Sequence[Column]:
+    """The columns without the rows that are a dash in every one, and so say nothing."""
+    if not columns or not len(rules := columns[0].rows_holding({"-"})):
+        return columns
+    rules = reduce(np.intersect1d, (column.rows_holding({"-"}) for column in columns), rules)
+    kept = np.delete(np.arange(len(columns[0])), rules)
+    return [replace(column, cells=column.cells[kept]) for column in columns] if len(kept) else []
+
+
+def _starts_with_target(columns: Sequence[Column]) -> bool:
+    """Whether the first column is named like a target, and the last is not."""
+    words = [_words(column) for column in columns]
+    is_first = words[0] in ("label", "target") or (words[0] == "y" and "x" not in words)
+    return is_first and not _OUTPUT.fullmatch(words[-1])
 
 
 def _has_one_output(columns: Sequence[Column], count: int, named: bool) -> bool:
@@ -121,9 +143,8 @@ def check_label(table: Table, columns: Sequence[Column], inputs: Sequence[Column
             f"{option('target', final)} for the last alone.",
             at,
         )
-    first, words = columns[0], [_words(column) for column in columns]
-    is_first = words[0] in ("label", "target") or (words[0] == "y" and "x" not in words)
-    if table.has_header and is_first and not _OUTPUT.fullmatch(words[-1]):
+    first = columns[0]
+    if table.has_header and _starts_with_target(columns):
         raise DataError(
             f"the first column, {quoted(first.name)}, is named like a target, but the default is "
             f"the last. Give {option('target', first.name)} or {option('target', last.name)}.",

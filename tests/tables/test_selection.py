@@ -24,6 +24,9 @@ def labelled(labels):
     ("text", "options", "wanted"),
     [
         (ADDER, {}, "a b > s c"),
+        (ADDER.replace("\n", "\n-,-,-,-\n", 1), {}, "a b > s c"),
+        ("a,b,y\n-,-,-\n", {}, "a b > y"),
+        (ADDER.replace("a,b", "y,z"), {}, "y z > s c"),
         (ADDER, {"ignore": "s"}, "a b > c"),
         (ADDER, {"target": "s"}, "a b c > s"),
         (ADDER, {"inputs": ["b", 1]}, "b a > c"),
@@ -95,6 +98,7 @@ def test_selection(read, text, options, wanted):
         (labelled([120, 135, 180, 410]), {}, "looks like a measurement"),
         (labelled(f"case {n}" for n in range(40)), {}, "looks like an identifier"),
         ("011 1\n10 0\n110 1\n", {}, "t.csv:2: .*'10' does not have 3 bits"),
+        ("y,a,b\n0,0,0\n1,0,1\n1,1,0\n0,1,1\n", {}, "'y', is named like a target"),
         ("a\n0\n", {}, "no column is left to be an input"),
         ("a,a,y\n0,1,1\n", {}, "2 columns are called 'a'"),
         ("a,a,y\n0,1,1\n", {"target": "a"}, "both called 'a'"),
