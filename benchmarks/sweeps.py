@@ -86,7 +86,7 @@ def _against(
     return race(
         job, peer,
         lambda: _ones(circuit, ROWS, seed), lambda: verilator.count(program, patterns, rows),
-        agree=lambda _, theirs: theirs == expected, rounds=3,
+        agree=lambda _, theirs: theirs == expected, rounds=7,
     ).per(ROWS / BILLION, rows / BILLION)  # fmt: skip
 
 

@@ -63,7 +63,7 @@ def test_jobs_do_not_change_the_result_and_progress_can_stop_it():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        shrink(source, rows, effort=1000, progress=interrupt)
+        shrink(source, rows, effort=10, progress=interrupt)
 
 
 def test_wide_units_and_signs():

@@ -25,12 +25,18 @@ def monotone_functions(inputs):
 
 
 def census(inputs, tables):
-    rows, gates = rows_of(inputs), []
-    for table in tables:
-        if gate := minimal_weights(rows, table):
-            assert tuple(rows @ gate[0] >= gate[1]) == table
-            gates.append(gate)
-    return len(gates), max(abs(weight) for weights, _ in gates for weight in weights)
+    """How many are one gate, and the largest weight. One order of the inputs stands for all."""
+    rows, tables = rows_of(inputs), np.array(list(tables))
+    places = 1 << np.arange(inputs)[::-1]
+    orders = [rows[:, order] @ places for order in itertools.permutations(range(inputs))]
+    kinds = np.min([tables[:, order] @ (1 << np.arange(len(rows))) for order in orders], axis=0)
+    found = largest = 0
+    _, firsts, counts = np.unique(kinds, return_index=True, return_counts=True)
+    for first, count in zip(firsts, counts, strict=True):
+        if gate := minimal_weights(rows, tables[first]):
+            assert ((rows @ gate[0] >= gate[1]) == tables[first]).all()
+            found, largest = found + count, max(largest, *map(abs, gate[0]))
+    return found, largest
 
 
 @pytest.mark.parametrize(("inputs", "count", "largest"), [(2, 14, 1), (3, 104, 2), (4, 1882, 3)])
