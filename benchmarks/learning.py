@@ -90,8 +90,10 @@ def tasks(setting: Setting, max_units: int | None = None) -> Iterator[Row]:
         ours, theirs = learned.test_accuracy, peer.score(held.points, held.codes[0])
         if counts := max(ours, theirs) > learned.commonest.test_accuracy + LEARNABLE:
             results.append((1 - ours, 1 - theirs, time))
+        if max_units:  # Under a budget, the mean is enough.
+            continue
         yield {
-            f"Task{budget}": name if counts else f"{name} (chance)",
+            "Task": name if counts else f"{name} (chance)",
             "Test error": f"{1 - ours:.2%}",
             "LightGBM": f"{1 - theirs:.2%}",
             "Method": learned.method,

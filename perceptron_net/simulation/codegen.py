@@ -122,7 +122,7 @@ def _fill_inputs(code: Function, vectors: int, first: str, random: bool) -> None
     parts = []
     for size, start in zip(sizes, accumulate([0, *sizes]), strict=False):
         part = code.part(size)
-        index = part.op("add", part.spread(first), _lanes("i64", range(start, start + size)))
+        index = part.op("add", part.spread(first), _lanes(range(start, start + size)))
         parts.append((part, start, part.op("mul", index, patterns.STRIDE) if random else index))
     with code.loop("%inputs") as column:
         key, slot = code.element("i64", "%source", column), code.emit(f"add i64 {column}, 1")
@@ -141,8 +141,8 @@ def _fill_inputs(code: Function, vectors: int, first: str, random: bool) -> None
             part.store(value, address, start // part.words, "volatile")
 
 
-def _lanes(kind: str, values: range) -> str:
-    return "<" + ", ".join(f"{kind} {value}" for value in values) + ">"
+def _lanes(values: range) -> str:
+    return "<" + ", ".join(f"i64 {value}" for value in values) + ">"
 
 
 def _run_stages(code: Function) -> None:
