@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -60,11 +59,16 @@ def counting_columns(columns: Sequence[Column], *, buses: bool, named: bool) -> 
 
 def _without_rules(columns: Sequence[Column]) -> Sequence[Column]:
     """The columns without the rows that are a dash in every one, and so say nothing."""
-    if not columns or not len(rules := columns[0].rows_holding({"-"})):
-        return columns
-    rules = reduce(np.intersect1d, (column.rows_holding({"-"}) for column in columns), rules)
+    rules = None
+    for column in columns:
+        dashes = column.rows_holding({"-"})
+        rules = dashes if rules is None else np.intersect1d(rules, dashes)
+        if not len(rules):
+            return columns
+    if rules is None or len(rules) == len(columns[0]):
+        return []
     kept = np.delete(np.arange(len(columns[0])), rules)
-    return [replace(column, cells=column.cells[kept]) for column in columns] if len(kept) else []
+    return [replace(column, cells=column.cells[kept]) for column in columns]
 
 
 def _starts_with_target(columns: Sequence[Column]) -> bool:
