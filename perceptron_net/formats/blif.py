@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location, listed, plural, quoted
 from perceptron_net.files import decode, named, read_text
 from perceptron_net.formats.blif_models import BlifModel, Use, flat_covers, root_models
@@ -82,19 +83,34 @@ def _circuit(model: BlifModel, covers: Sequence[Cover], path: str) -> Circuit:
 
 def _care(model: BlifModel, exdc: BlifModel, path: str) -> Circuit:
     """The complement of each output of `.exdc`. One that it leaves out always matters."""
-    outputs, driven = dict(model.outputs), {cover.name for cover in exdc.covers}
-    for name, at in exdc.outputs:
-        if name not in outputs:
-            raise FormatError(f"`.exdc` has the output {quoted(name)}, but its model has not.", at)
+    for kind, own, outer in (
+        ("input", exdc.inputs, dict(model.inputs)),
+        ("output", exdc.outputs, dict(model.outputs)),
+    ):
+        for name, at in own:
+            if name not in outer:
+                message = f"`.exdc` has the {kind} {quoted(name)}, but its model has not."
+                raise FormatError(message, at)
     if exdc.uses:
         raise FormatError("`.exdc` takes only `.names`. Flatten this model.", exdc.uses[0].at)
+    inputs, driven = dict(exdc.inputs or model.inputs), {cover.name for cover in exdc.covers}
+    free = dict(exdc.outputs).keys() & {*driven, *inputs} if exdc.outputs else driven
     taken = model.signals() | exdc.signals()
+    # Inside `.exdc`, the name of an input that it does not list is a signal of its own.
+    inner = {name: claim_name(name, taken) for name, _ in model.inputs if name not in inputs}
+    covers = []
+    for cover in exdc.covers:
+        if missing := [name for name in cover.sources if name in inner and name not in driven]:
+            raise FormatError(f"add {listed(missing)} to the `.inputs` of `.exdc`.", cover.at)
+        sources = [inner.get(name, name) for name in cover.sources]
+        covers.append(cover._replace(name=inner.get(cover.name, cover.name), sources=sources))
+    outputs = [*dict(model.outputs)]
     cares = [
-        Cover(care, [name], ["0"]) if name in driven else Cover(care, [], [""])
-        for name, care in zip(outputs, distinct_names([*outputs], _SPELL, taken), strict=True)
+        Cover(care, [inner.get(name, name)], ["0"]) if name in free else Cover(care, [], [""])
+        for name, care in zip(outputs, distinct_names(outputs, _SPELL, taken), strict=True)
     ]
     ports = [(cover.name, exdc.at) for cover in cares]
-    return _circuit(replace(model, outputs=ports), [*exdc.covers, *cares], path)
+    return _circuit(replace(model, outputs=ports), [*covers, *cares], path)
 
 
 def _add_models(models: dict[str, BlifModel], text: str, path: str) -> list[tuple[str, Location]]:

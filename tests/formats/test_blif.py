@@ -53,6 +53,33 @@ def test_exdc_gives_dont_cares(ports, tmp_path):
     assert not pn.equivalent(wanted, pn.from_expressions("y = a & b; z = a & b"))
 
 
+@pytest.mark.parametrize(
+    "exdc",
+    [
+        ".inputs b a\n.outputs z y\n.names a b y\n10 1\n.names b z\n0 1",
+        ".inputs a b\n.outputs y\n.names a z\n0 1\n.names z b y\n11 1",
+        ".inputs b\n.outputs z\n.names b a\n0 1\n.names a z\n1 1",
+        ".inputs a b\n.outputs y z\n.names a z\n1 1",
+    ],
+)
+def test_exdc_has_its_own_ports_as_in_abc(exdc, program, tmp_path):
+    source = saved(tmp_path / "c.blif", f"{AND}.outputs z\n.names a z\n1 1\n.exdc\n{exdc}\n.end\n")
+    run(program("berkeley-abc", "abc"), "-c", "read c.blif; exdc_get; write dc.blif", cwd=tmp_path)
+    theirs, care = pn.load(tmp_path / "dc.blif"), pn.load_specification(source).care
+    for row in ({"a": a, "b": b} for a in (0, 1) for b in (0, 1)):
+        free = pn.simulate(theirs, {name: row[name] for name in theirs.input_names})
+        assert [*pn.simulate(care, row).values()] == [1 - free.get(name, 0) for name in "yz"]
+
+
+@pytest.mark.parametrize(
+    ("exdc", "message"),
+    [(".inputs c", "has the input 'c'"), (".inputs a\n.names b y\n1 1", "add 'b' to the")],
+)
+def test_exdc_reads_only_inputs_that_it_shares_with_its_model(exdc, message, tmp_path):
+    with pytest.raises(FormatError, match=message):
+        pn.load(saved(tmp_path / "c.blif", f"{AND}.exdc\n{exdc}\n.end"))
+
+
 def test_exdc_is_the_network_that_abc_finds(corpus, program, tmp_path):
     source = corpus / "mcnc/inc.blif"
     script = f"read {source}; exdc_get; write dc.blif; read {source}; exdc_free; write on.blif"
