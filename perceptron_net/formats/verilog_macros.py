@@ -13,11 +13,11 @@ from perceptron_net.errors import FormatError, Location, plural, quoted, suggest
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
 NAME = r"(?:[A-Za-z_][\w$]*|\\\S+)"
+COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 
 _LEAST_EXPANSION = 100  # What an expansion counts for, so that many short ones are refused soon.
 
-_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
-_COMMENT_OR_TEXT = re.compile(rf"({_COMMENT})|{STRING}|\\\S+")
+_COMMENT_OR_TEXT = re.compile(rf"({COMMENT})|{STRING}|\\\S+")
 _PRAGMA = re.compile(r"/[/*][ \t]*((?:synopsys|synthesis)\s[\w \t]*)(?:\*/)?")
 _DIRECTIVE_OR_TEXT = re.compile(rf"`([\w$]*)|{STRING}|\\\S+")
 _WORD = re.compile(r"[ \t]*([\w$]+)")
@@ -65,6 +65,14 @@ def preprocess(text: str, path: str) -> Design:
     if preprocessor.conditions:
         raise FormatError("this condition has no `endif.", preprocessor.conditions[-1].at)
     return Design("".join(preprocessor.pieces), preprocessor.starts)
+
+
+def referrer(name: str, top: str, at: Location) -> str:
+    """The file beside which `name` is found: the design, the one that names it, or "" for here.
+
+    Icarus and Yosys look first in the folder where they run, which is usually the design's.
+    """
+    return next((user for user in (top, at.path, "") if files.find_named(name, user)), at.path)
 
 
 def blanked(text: str) -> str:
@@ -153,7 +161,8 @@ class _Preprocessor:
             self.macros[name] = _Macro(body.replace("\\\n", " ").strip(), defaults)
         elif word == "include":
             literal, macro = operand(_FILE).groups()
-            path = files.named((literal or self.macro(macro, at).body).strip('"'), at.path, at)
+            name = (literal or self.macro(macro, at).body).strip('"')
+            path = files.named(name, referrer(name, self.starts[0][1].path, at), at)
             self.emit("\n")
             self.add_file(files.read_text(path), path, depth + 1)
             self.starts.append((self.line, at))
@@ -161,7 +170,7 @@ class _Preprocessor:
             body, defaults = self.macro(word, at)
             if defaults is not None:
                 operand(_OPENING)
-                arguments, position = _arguments(text, position, at)
+                arguments, position = arguments_from(text, position, at)
                 body = _substituted(body, defaults, arguments, at)
             self.add(body.replace("``", "").replace('`"', '"'), at, depth + 1)
         return position
@@ -183,7 +192,7 @@ class _Preprocessor:
         return self.macros[name]
 
 
-def _arguments(text: str, start: int, at: Location) -> tuple[list[str], int]:
+def arguments_from(text: str, start: int, at: Location) -> tuple[list[str], int]:
     """The arguments that begin at `start`, and the position after their closing bracket."""
     arguments, depth = [], 0
     for mark in _PUNCTUATION.finditer(text, start):
@@ -193,7 +202,7 @@ def _arguments(text: str, start: int, at: Location) -> tuple[list[str], int]:
             if mark[0] == ")":
                 return arguments, start
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
-    raise FormatError("the bracket of this macro is not closed.", at)
+    raise FormatError("a bracket here is not closed.", at)
 
 
 def _substituted(body: str, defaults: dict[str, str], arguments: list[str], at: Location) -> str:
