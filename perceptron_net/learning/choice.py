@@ -16,7 +16,7 @@ from perceptron_net.parallel import run_all
 Learner = Callable[[Sample, LearnOptions], list[Candidate]]
 
 _FOLDS = 6
-_ENOUGH_HELD_BACK = 1000  # Rows. With fewer in one fold, more folds take a turn.
+ENOUGH_HELD_BACK = 1000  # Rows. With fewer in one fold, more folds take a turn.
 _NOISE = 1 / 3  # The standard errors by which a smaller network may trail the best.
 _BEYOND_CHANCE = 3.2  # Standard errors. It is high because the best of many is tested.
 
@@ -86,7 +86,7 @@ def _folds(sample: Sample, seed: int) -> list[Array]:
     shuffled = np.random.default_rng(seed).permutation(len(sample))
     fold = np.empty(len(sample), np.intp)
     fold[shuffled[np.argsort(sample.label[shuffled], kind="stable")]] = np.arange(len(sample))
-    needed = min(_FOLDS, math.ceil(_ENOUGH_HELD_BACK * _FOLDS / len(sample)))
+    needed = min(_FOLDS, math.ceil(ENOUGH_HELD_BACK * _FOLDS / len(sample)))
     return [fold % _FOLDS == number for number in range(needed)]
 
 

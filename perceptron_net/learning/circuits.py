@@ -10,7 +10,9 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.datasets.circuits import WeightedSum, add_argmax, start_circuit
 from perceptron_net.datasets.schema import FeatureKind, Schema
+from perceptron_net.learning.constant_units import without_constant_units
 from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.learning.recoding import Recoding
 from perceptron_net.numeric.exact import to_number
 
 
@@ -20,12 +22,13 @@ class Ports:
 
     schema: Schema
     kinds: tuple[FeatureKind, ...]
+    recoding: Recoding
 
     def of_target(self, number: int) -> "Ports":
-        return Ports(replace(self.schema, targets=(self.schema.targets[number],)), self.kinds)
+        return replace(self, schema=replace(self.schema, targets=(self.schema.targets[number],)))
 
     def circuit(self, drafts: Sequence[Draft]) -> Circuit:
-        """The drafts side by side. Between them, they have an output layer for each target."""
+        """The drafts side by side, on recoded inputs. They have an output layer for each target."""
         wires = sum(np.count_nonzero(layer.weights) for draft in drafts for layer in draft.layers)
         limits.require(int(wires), limits.WIRES, "wires")
         schema, bipolar = self.schema, "bipolar" in self.kinds
@@ -40,17 +43,28 @@ class Ports:
                     names.append(claim_name(f"h{depth}_{number}", taken))
                     if draft.needed[len(names) - 1]:
                         builder.unit(names[-1], weights, bias=bias)
-            for layer in draft.outputs:
+            for target, layer in enumerate(draft.outputs):
                 sums = list(_sums(layer, names, bipolar))
                 outputs = [next(gates) for _ in sums]
                 if len(sums) > 1 and not draft.one_hot:
-                    add_argmax(builder, outputs, sums, taken, bipolar)
+                    # A class that wins on no row is constant, so it must not beat the others.
+                    given = draft.given(self.recoding.points, target)
+                    rivals = [outputs[code] for code in given]
+                    add_argmax(builder, rivals, [sums[code] for code in given], taken, bipolar)
+                    for output in outputs:
+                        if output not in rivals:
+                            builder.unit(output, {}, bias=-1)
                     continue
                 for output, (weights, bias) in zip(outputs, sums, strict=True):
                     builder.unit(output, weights, bias=bias)
         for gate in schema.gate_names:
             builder.output(gate)
-        return builder.build()
+        return without_constant_units(builder.build(), self.recoding.points)
+
+    def finished(self, circuit: Circuit) -> Circuit:
+        """The last step for every learned circuit, after which it reads the data's own numbers."""
+        restored = replace(circuit, units=tuple(map(self.recoding.restored, circuit.units)))
+        return without_constant_units(restored, self.recoding.values)
 
 
 def _sums(layer: Layer, names: Sequence[str], bipolar: bool) -> Iterator[WeightedSum]:

@@ -26,7 +26,7 @@ class Cuts:
     def of(sample: Sample) -> "Cuts":
         """Cuts between neighbouring values, at the quantiles if there are many."""
         total = min(_MOST_CUTS, _MOST_BITS // len(sample))
-        most = min(max(total // sample.inputs, 2), _MOST_PER_INPUT)
+        most = len(sample) if sample.ranks else min(max(total // sample.inputs, 2), _MOST_PER_INPUT)
         points = sample.at_most(20_000).points
         levels = [
             _levels(points[:, column], most) if real else [1.0]

@@ -17,6 +17,7 @@ from perceptron_net.parallel import ranges
 from perceptron_net.synthesis.network import Network
 
 _VALUES_AT_ONCE = 1 << 21
+_ROWS_FOR_EVERY_CLASS = 2048  # As a rule; more are read if a class is still missing.
 
 
 class Layer(NamedTuple):
@@ -93,6 +94,14 @@ class Draft:
                 codes = sums[0] >= 0 if len(sums) == 1 else sums.argmax(axis=0)
                 answers[rows.start : rows.stop, target] = codes
         return answers
+
+    def given(self, points: Array, target: int) -> list[int]:
+        """The classes that win on some row, for a target that has scores."""
+        codes: set[int] = set()
+        for rows in ranges(len(points), _ROWS_FOR_EVERY_CLASS):
+            if len(codes) < len(self.outputs[target].weights):
+                codes.update(self.answers(points[rows.start : rows.stop])[:, target].tolist())
+        return sorted(codes)
 
 
 @dataclass(frozen=True, eq=False)

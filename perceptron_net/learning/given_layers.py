@@ -18,6 +18,9 @@ from perceptron_net.learning.outcome import Outcome
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.shrinking import bounded, unit_limits
 
+_SMALL = 14  # Weights that stay within this when doubled are still easy to read.
+_FOLDS_FOR_RECIPES = 2  # Each costs a training run, and the recipes differ widely.
+
 
 def with_layers(
     sample: Sample, ports: Ports, hidden: Sequence[int], options: LearnOptions
@@ -28,16 +31,17 @@ def with_layers(
     if len(recipes) > 1:
         learners = [partial(_with_recipe, hidden, recipe) for recipe in recipes]
         effort = options.effort * layered.trial_effort(sample, hidden)
-        trials = compare(learners, sample, replace(options.part(0, 0.5), effort=effort), 2)
+        brief = replace(options.part(0, 0.5), effort=effort)
+        trials = compare(learners, sample, brief, _FOLDS_FOR_RECIPES)
         errors = [trial.errors for trial in trials]
         recipes, options = [recipes[int(np.argmin(errors))]], options.part(0.5, 1)
     found = layered.fit(sample, hidden, recipes[0], options)
     circuit = ports.circuit([_clear_of_ties(found.draft, options)])
     # Training keeps to the budgets, but the units that pick the largest score may not.
-    last = circuit.units[-sum(map(output_units, sample.classes)) :]
-    if not all(unit_limits(options).allow(unit.weights) for unit in last):
+    allowed = unit_limits(options)
+    if not all(allowed.allow(unit.weights) for unit in circuit.units):
         circuit = bounded(circuit, options)
-    return Outcome(circuit, (found.method,), losses=found.losses)
+    return Outcome(ports.finished(circuit), (found.method,), losses=found.losses)
 
 
 def _with_recipe(
@@ -50,7 +54,7 @@ def _clear_of_ties(draft: Draft, options: LearnOptions) -> Draft:
     """Small weights on bits, doubled, so that no row lies on a unit's line."""
 
     def doubled(layer: Layer) -> Layer:
-        small = 2 * np.abs(layer.weights).max() <= min(options.max_weight or 14, 14)
+        small = 2 * np.abs(layer.weights).max() <= min(options.max_weight or _SMALL, _SMALL)
         return Layer(layer.sources, 2 * layer.weights, 2 * layer.thresholds - 1) if small else layer
 
     if draft.reals.any():

@@ -1,7 +1,7 @@
 """`learn`: from data to a whole network."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -15,10 +15,12 @@ from perceptron_net.datasets.schema import FeatureKind, Label, kinds_of
 from perceptron_net.errors import DataError, OptionError, option, quoted
 from perceptron_net.learning.circuits import Ports
 from perceptron_net.learning.given_layers import with_layers
-from perceptron_net.learning.options import LearnOptions, require_whole
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.recoding import rescaled
 from perceptron_net.learning.result import Learned
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.search import with_any_structure
+from perceptron_net.numeric.options import whole_option
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables.frames import TableLike
@@ -27,6 +29,8 @@ from perceptron_net.tables.selection import Choice
 _TOO_FEW_TO_HOLD_BACK = 20
 _NEARLY_COMPLETE = 0.75
 _PROGRESS_STEPS = 1000
+_WIDEST_LAYER = 65_536  # Training holds several floats for each unit and each row of a batch.
+_RARE = 0.1  # Of the rows.
 
 
 def learn(
@@ -64,14 +68,13 @@ def learn(
     }  # fmt: skip
     rows = load_training_data(
         data, labels, target=target, inputs=inputs, ignore=ignore, categorical=categorical,
-        positive=positive, test=test, holdout=holdout, seed=seed, reading=reading,
+        positive=positive, test=test, holdout=holdout, seed=options.seed, reading=reading,
     )  # fmt: skip
     if on_read:
         on_read(rows)
-    ports = Ports(rows.train.schema, _kinds(rows.train))
-    sample = _sample(rows.train, ports.kinds)
+    sample, ports = _prepared(rows.train, options)
     if rows.test:  # A bad cell is found now, and not when the work is done.
-        _checked(rows.test)
+        _require_floats(rows.test)
     watched = replace(options, checkpoint=_reporter(progress))
     # The library's own threads would make sums depend on the number of cores.
     with threadpool_limits(1):
@@ -80,17 +83,15 @@ def learn(
         else:
             found = with_layers(sample, ports, widths, watched)
     watched.checkpoint(1)
-    return Learned(found, rows, sample, ports, seed)
+    return Learned(found, rows, sample, ports, options.seed)
 
 
 def _widths(hidden: int | Iterable[int]) -> list[int]:
-    single = isinstance(hidden, str) or not isinstance(hidden, Iterable)
+    single = isinstance(hidden, str) or not np.iterable(hidden)
     widths: list[int] = [hidden] if single else list(hidden)  # type: ignore[list-item, arg-type]
     if not widths:
         raise OptionError(f"{option('hidden')} needs the width of one or more layers.")
-    for width in widths:
-        require_whole("hidden", width, 1)
-    return list(map(int, widths))
+    return [whole_option("hidden", width, 1, _WIDEST_LAYER) for width in widths]
 
 
 def _kinds(data: Dataset) -> tuple[FeatureKind, ...]:
@@ -101,46 +102,47 @@ def _kinds(data: Dataset) -> tuple[FeatureKind, ...]:
     named = [bool(item.values) for item in data.schema.inputs for _ in item.features]
 
     def is_a_bit(column: int) -> bool:
-        return named[column] or 0.1 < np.mean(data.points[:, column] == 1) < 0.9
+        return named[column] or _RARE < np.mean(data.points[:, column] == 1) < 1 - _RARE
 
     return tuple(
         "binary" if kind == "binary" and is_a_bit(n) else "real" for n, kind in enumerate(kinds)
     )
 
 
-def _checked(data: Dataset) -> Array:
-    points = data.points
+def _require_floats(data: Dataset) -> None:
     with data.naming_cells():
-        if points.dtype == object:
-            return checked_floats(points)[0]
-        for rows in blocks(*points.shape) if points.dtype.kind == "f" else ():
-            checked_floats(points[rows], rows.start)
-    return points
+        for rows in blocks(*data.points.shape) if data.points.dtype.kind in "fO" else ():
+            checked_floats(data.points[rows], rows.start)
 
 
-def _sample(data: Dataset, kinds: Sequence[FeatureKind]) -> Sample:
-    points, reals = _checked(data), np.array(kinds) == "real"
-    if not reals.any():
-        points = (points > 0).view(np.uint8)
-    labels = np.column_stack(data.codes)
+def _prepared(data: Dataset, options: LearnOptions) -> tuple[Sample, Ports]:
+    """The labelled rows for the learners, and what turns their networks into circuits."""
+    _require_floats(data)
+    kinds, labels = _kinds(data), np.column_stack(data.codes)
     for target, codes in zip(data.schema.targets, labels.T, strict=True):
         if (codes == SKIPPED).all():
             raise DataError(f"no row is left to train {quoted(target.name)} on.", data.location)
+    reals, labelled = (
+        np.array(kinds) == "real",
+        slice(None) if data.labelled.all() else data.labelled,
+    )
+    values = data.points if reals.any() else (data.points > 0).view(np.uint8)
+    recoding = rescaled(values[labelled], reals, whole_weights=options.max_weight is None)
     classes = tuple(len(target.labels) for target in data.schema.targets)
-    sample = Sample(points, labels, classes, reals)
     few = (labels != SKIPPED).sum(axis=0).max() < _TOO_FEW_TO_HOLD_BACK
     cases = math.prod(len(item.values) or 2 for item in data.schema.inputs)
-    sample = replace(sample, exact=bool(few) or (not reals.any() and _is_a_table(sample, cases)))
-    return sample if data.labelled.all() else sample.rows(data.labelled)
+    exact = bool(few) or (not reals.any() and _is_a_table(values, labels, cases))
+    sample = Sample(recoding.points, labels[labelled], classes, reals, exact)
+    return sample, Ports(data.schema, kinds, recoding)
 
 
-def _is_a_table(sample: Sample, cases: int) -> bool:
+def _is_a_table(bits: Array, labels: Array, cases: int) -> bool:
     """Whether the rows give one answer for nearly every case, which leaves little to guess."""
-    if len(sample) / cases < _NEARLY_COMPLETE:
+    if len(bits) / cases < _NEARLY_COMPLETE:
         return False
-    packed = np.packbits(sample.points, axis=1)
+    packed = np.packbits(bits, axis=1)
     distinct = len(np.unique(packed, axis=0))
-    consistent = distinct == len(np.unique(np.column_stack([packed, sample.labels]), axis=0))
+    consistent = distinct == len(np.unique(np.column_stack([packed, labels]), axis=0))
     return consistent and distinct >= _NEARLY_COMPLETE * cases
 
 

@@ -5,7 +5,13 @@ import numbers
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from perceptron_net import limits
 from perceptron_net.errors import OptionError, option, plural, quoted
+from perceptron_net.numeric.options import whole_option
+
+_LEAST = {"max_units": 0, "max_fanin": 2, "max_weight": 1, "jobs": 1}
+_LEAST_EFFORT = 0.02  # Less counts as this much, so that every learner has something to offer.
+_MOST_EFFORT = 10_000  # It turns a run of seconds into one of a day.
 
 
 @dataclass(frozen=True)
@@ -25,13 +31,14 @@ class LearnOptions:
     checkpoint: Callable[[float], None] = lambda share: None
 
     def __post_init__(self) -> None:
-        least = {"max_units": 0, "max_fanin": 2, "max_weight": 1, "seed": 0, "jobs": 1}
-        for name, floor in least.items():
-            if (value := getattr(self, name)) is not None or name == "seed":
-                require_whole(name, value, floor)
-        if not (isinstance(self.effort, numbers.Real) and 0 <= self.effort < math.inf):
-            shown = quoted(self.effort)
-            raise OptionError(f"{option('effort')} must be a number, 0 or more, not {shown}.")
+        checked: dict[str, float] = {"seed": whole_option("seed", self.seed, 0)}
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None:
+                checked[name] = whole_option(name, value, least, limits.OPTION_MAGNITUDE)
+        if not (isinstance(self.effort, numbers.Real) and 0 <= self.effort <= _MOST_EFFORT):
+            wanted = f"a number from 0 to {_MOST_EFFORT:,}"
+            raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(self.effort)}.")
+        vars(self).update(checked, effort=float(self.effort))
 
     @property
     def most_units(self) -> float:
@@ -49,12 +56,5 @@ class LearnOptions:
         )
 
     def scaled(self, work: float) -> int:
-        """An amount of work at this effort. The least effort still does a little."""
-        return math.ceil(work * max(self.effort, 0.02))
-
-
-def require_whole(name: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise OptionError(
-            f"{option(name)} takes whole numbers of {least} or more, not {quoted(value)}."
-        )
+        """An amount of work at this effort."""
+        return math.ceil(work * max(self.effort, _LEAST_EFFORT))

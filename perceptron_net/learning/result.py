@@ -93,7 +93,9 @@ class Learned:
         with threadpool_limits(1):
             best = [learner(self._sample.target(n), options)[0] for n in range(len(schema.targets))]
         circuit = self._ports.circuit([candidate.draft for candidate in best])
-        outcome = Outcome(circuit, tuple(candidate.method for candidate in best))
+        outcome = Outcome(
+            self._ports.finished(circuit), tuple(candidate.method for candidate in best)
+        )
         return Learned(outcome, self.data, self._sample, self._ports, self._seed)
 
     def __repr__(self) -> str:

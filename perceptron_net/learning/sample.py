@@ -15,6 +15,7 @@ class Sample:
     """`points` is (rows, inputs), with bits as 0 and 1. `labels` is (rows, targets), of codes.
 
     With `exact`, the rows are all that matter, so the aim is to fit them and not to generalise.
+    With `ranks`, real inputs give only their order, so they can be cut but not added up.
     """
 
     points: Array
@@ -22,6 +23,7 @@ class Sample:
     classes: tuple[int, ...]
     reals: Array  # Whether each input is a real number.
     exact: bool = False
+    ranks: bool = False
 
     def __len__(self) -> int:
         return len(self.points)

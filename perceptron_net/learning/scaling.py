@@ -9,6 +9,7 @@ from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 
 _AXES, _MOST_TO_ANALYSE = 192, 1600
+_NO_SPREAD = 1e-30  # An input that varies by less is taken as constant, or weights would overflow.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Scaling:
         if widest.sum() > max(8, sample.inputs / 2):
             deviation[:] = deviation[widest].mean()
         scale = np.where(sample.reals, deviation, 0.5)
-        return Scaling(points.mean(axis=0), np.where(spread > 0, scale, np.inf))
+        return Scaling(points.mean(axis=0), np.where(spread > _NO_SPREAD, scale, np.inf))
 
     @property
     def ratio(self) -> float:

@@ -1,18 +1,22 @@
 """Finding the structure: comparing learners, then refitting and shrinking the one chosen."""
 
 import math
+import sys
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.learning.choice import Learner, Trial, choose, compare
+from perceptron_net.datasets.circuits import circuit_codes
+from perceptron_net.datasets.dataset import Dataset
+from perceptron_net.learning.choice import ENOUGH_HELD_BACK, Learner, Trial, choose, compare
 from perceptron_net.learning.circuits import Ports
 from perceptron_net.learning.draft import Candidate, Draft, Layer
 from perceptron_net.learning.learners import gate, layered, parity, staircase, trees
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome, Score
+from perceptron_net.learning.recoding import ranked
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.shrinking import bounded, shrunk, unit_limits
 
@@ -21,9 +25,27 @@ COMMONEST = "commonest label"
 _SHRINKAGES = (2, 1.4, 1)
 _MOST_WIRES_TO_BREAK_UP = 5000
 _MOST_WIRES_TO_SHRINK, _MOST_FAN_IN_TO_SHRINK = 5000, 100
+# A network that makes no mistake ends the search, if the slow learners could hardly beat its size.
+# On a table they often do. On sampled rows, it takes many to show that no mistake was not luck.
+_SMALL_ON_A_TABLE, _SMALL_ON_MANY_ROWS, _SMALL_ON_FEW_ROWS = 2, 12, 1  # Units.
 
 
 def with_any_structure(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
+    """The best circuit found. If floats cost an exact fit, the ranks of the values give one."""
+    found, values = _search(sample, ports, options), ports.recoding.values
+
+    def mistakes(outcome: Outcome) -> int:
+        answers = circuit_codes(outcome.circuit, Dataset(ports.schema, values, ()))
+        return int(sample.wrong(np.column_stack(answers)).sum())
+
+    if not (sample.exact and sample.reals.any() and mistakes(found)):
+        return found
+    ranks = ranked(values, sample.reals)
+    by_rank = replace(sample, points=ranks.points, ranks=True)
+    return min(found, _search(by_rank, replace(ports, recoding=ranks), options), key=mistakes)
+
+
+def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
     """A network for each target, side by side, and then shrunk together."""
     options.require_units(len(ports.schema.gate_names), "the outputs alone take")
     count = len(sample.classes)
@@ -67,16 +89,17 @@ def with_any_structure(sample: Sample, ports: Ports, options: LearnOptions) -> O
         for target, tried in zip(ports.schema.targets, trials, strict=True)
         for t in tried
     )
-    return Outcome(circuit, tuple(trial.candidate.method for trial in chosen), scores)
+    methods = tuple(trial.candidate.method for trial in chosen)
+    return Outcome(ports.finished(circuit), methods, scores)
 
 
 def _trials(sample: Sample, options: LearnOptions) -> list[Trial]:
     """The quick learners, and then the slow ones unless nothing is left to gain."""
+    if sample.ranks:
+        return compare([constant, trees.learn_tree], sample, options)
     quick = [constant, gate.learn, parity.learn, staircase.learn, trees.learn_tree]
     trials = compare(quick, sample, options.part(0, 0.1))
-    small = 2 if sample.exact else 12 if len(trials[0].held) >= 1000 else 1
-    if options.max_fanin or options.max_weight:  # Breaking up its units may make it large.
-        small = 0
+    small = _small_enough(trials[0].held, options)
     if any(not trial.errors and trial.units <= min(options.most_units, small) for trial in trials):
         return trials
     slow: list[Learner] = [layered.learn_narrow]
@@ -91,6 +114,14 @@ def _trials(sample: Sample, options: LearnOptions) -> list[Trial]:
     return trials + compare(slow, sample, options.part(0.1, 1))
 
 
+def _small_enough(held: Sample, options: LearnOptions) -> int:
+    if options.max_fanin or options.max_weight:  # Breaking up its units may make any network large.
+        return 0
+    if held.exact:
+        return _SMALL_ON_A_TABLE
+    return _SMALL_ON_MANY_ROWS if len(held) >= ENOUGH_HELD_BACK else _SMALL_ON_FEW_ROWS
+
+
 def constant(sample: Sample, options: LearnOptions) -> list[Candidate]:
     classes = sample.classes[0]
     low = (np.arange(classes) != np.bincount(sample.label).argmax())[int(classes == 2) :]
@@ -102,7 +133,9 @@ def _wires_past_limits(draft: Draft, options: LearnOptions) -> int:
     total, allowed = 0, unit_limits(options)
     for layer in (*draft.layers, *draft.outputs):
         fan_in = np.count_nonzero(layer.weights, axis=1)
-        heavy = np.abs(layer.weights).max(axis=1, initial=0) > min(allowed.weight, 1e300)
+        heavy = np.abs(layer.weights).max(axis=1, initial=0) > min(
+            allowed.weight, sys.float_info.max
+        )
         total += int(fan_in[heavy | (fan_in > allowed.fan_in)].sum())
     return total
 

@@ -5,9 +5,11 @@ from numbers import Real
 from perceptron_net.errors import OptionError, option, quoted
 
 
-def whole_option(keyword: str, value: object, least: int) -> int:
+def whole_option(keyword: str, value: object, least: int, most: int | None = None) -> int:
     """The value as an int. A whole float will do, since people write `1e6`."""
+    name = option(keyword).removesuffix("=")
     if not isinstance(value, Real) or value % 1 or value < least:
-        name = option(keyword).removesuffix("=")
         raise OptionError(f"{name} must be a whole number, {least} or more, not {quoted(value)}.")
+    if most is not None and not value <= most:
+        raise OptionError(f"{name} can be {most:,} at most, not {quoted(value)}.")
     return int(value)  # type: ignore[call-overload,no-any-return]
