@@ -58,7 +58,7 @@ module \$mem_v2 (RD_CLK, RD_EN, RD_ARST, RD_SRST, RD_ADDR, RD_DATA, WR_CLK, WR_E
   output [RD_PORTS*WIDTH-1:0] RD_DATA;
   input WR_CLK, WR_EN, WR_ADDR, WR_DATA;
   wire _TECHMAP_FAIL_ = WR_PORTS != 0;
-  localparam integer FIRST = OFFSET;
+  localparam integer FIRST = OFFSET, LAST = OFFSET + SIZE - 1;
   localparam BITS = SIZE > 1 ? $clog2(SIZE) : 1, WORDS = 1 << BITS;
   // The low bits of an address tell the words apart, once they are rotated by the offset.
   localparam [WORDS*WIDTH-1:0] PADDED = INIT[SIZE*WIDTH-1:0];
@@ -72,7 +72,7 @@ module \$mem_v2 (RD_CLK, RD_EN, RD_ARST, RD_SRST, RD_ADDR, RD_DATA, WR_CLK, WR_E
     wire [WIDTH-1:0] word;
     \$bmux #(.WIDTH(WIDTH), .S_WIDTH(BITS)) choice (.A(TABLE), .S(low), .Y(word));
     wire present = ABITS <= BITS && SIZE == WORDS && FIRST == 0 ? 1'b1 :
-      $signed(address) >= FIRST && $signed(address) < FIRST + SIZE;
+      $signed(address) >= FIRST && $signed(address) <= LAST;
     assign RD_DATA[port*WIDTH +: WIDTH] = present ? word : {WIDTH{1'bx}};
   end
 endmodule

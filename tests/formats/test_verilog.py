@@ -82,6 +82,7 @@ TABLES = [
     (memory("0:7", LOAD("") + LOAD(", 3'd2")), "1 x 3 4"),
     (memory("0:7", FILL + LOAD(", 6, 1") + "r[5] = 4'bz;"), "1 2 3 @1 x 4"),
     ('parameter F = "image";' + memory("0:7", "$readmemb(F, r);"), "1x1z 11111 @7 1 @3 1_0"),
+    (memory("-4:3", LOAD("")).replace("r[a]", "r[$signed(a)]"), "1 2 3 4 5 6 7 8"),
     ("(* mem2reg *)" + memory("1:6", LOAD("")), "1 x 3 4"),
     (table("case", "0, 2, 6: t = 1; 1, 3: t = 3; 4: t = 4'b1z11; 5: t = 7; default: t = 'bx;"), ""),
     (table("casez", "3'b1?1: t = 15; 0: t = {a, 1'bz}; default: t = 'bz;"), ""),
