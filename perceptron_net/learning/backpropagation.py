@@ -27,6 +27,8 @@ from perceptron_net.parallel import cores, run_all
 _SHARD = 256  # Rows for one thread. It is fixed, so that sums do not depend on the threads.
 _WIDE = 96  # Units in the first layer.
 _BIAS_RATE = 10
+# More rows take larger batches, whose steps cost less for each row.
+_MANY_ROWS, _ROWS_FOR_TWO_SHARDS = 5000, 40_000
 _CURVE_POINTS = 50
 _OFFSETS = 1 << 12
 
@@ -91,7 +93,9 @@ def train(
 
 
 def batch_size(rows: int) -> int:
-    return min(rows, 128 if rows < 5000 else _SHARD if rows < 40_000 else 2 * _SHARD)
+    if rows < _MANY_ROWS:
+        return min(rows, _SHARD // 2)
+    return _SHARD if rows < _ROWS_FOR_TWO_SHARDS else 2 * _SHARD
 
 
 class _Run:

@@ -19,6 +19,7 @@ _FOLDS = 6
 ENOUGH_HELD_BACK = 1000  # Rows. With fewer in one fold, more folds take a turn.
 _NOISE = 1 / 3  # The standard errors by which a smaller network may trail the best.
 _BEYOND_CHANCE = 3.2  # Standard errors. It is high because the best of many is tested.
+_ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +119,8 @@ def _within_noise(trial: Trial, best: Trial) -> bool:
         return trial.errors == best.errors
     spread = math.sqrt((trial.wrong != best.wrong).sum())
     # Where mistakes are rare, one more is too little to justify a network many times the size.
-    saving = math.log((1 + best.units) / (1 + trial.units)) * min(1, len(best.held) / 2000) / 2
+    allowance = min(1, len(best.held) / _ROWS_TO_SPARE_A_MISTAKE) / 2
+    saving = allowance * math.log((1 + best.units) / (1 + trial.units))
     return trial.errors - best.errors <= _NOISE * spread + max(saving, 0)
 
 

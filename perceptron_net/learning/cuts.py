@@ -27,7 +27,7 @@ class Cuts:
         """Cuts between neighbouring values, at the quantiles if there are many."""
         total = min(_MOST_CUTS, _MOST_BITS // len(sample))
         most = len(sample) if sample.ranks else min(max(total // sample.inputs, 2), _MOST_PER_INPUT)
-        points = sample.at_most(20_000).points
+        points = sample.at_most().points
         levels = [
             _levels(points[:, column], most) if real else [1.0]
             for column, real in enumerate(sample.reals)

@@ -16,12 +16,16 @@ Dense = tuple[Array, Array]
 
 _LARGEST_WEIGHTS = (1, 2, 3, 4, 7, 15, 31, 63, 127, 255, 1023, 4095, 65535)
 _LARGE_NETWORK = 5000  # Wires. Past this, trying each size would cost more than it saves.
-_ROWS_TO_COMPARE = 20_000
+_WEIGHT_IF_LARGE = 255
+_COARSEST_ON_REALS = 7  # Between real rows, a line's direction matters.
+_MISTAKES_TO_ALLOW_ANOTHER = 20  # Smaller weights are worth one new mistake for so many old ones.
+_ALIKE_IN_SCALE = 4.5  # Inputs whose scales differ by this factor at most need no finer weights.
+_LEAST_LEVELS = 8  # Whole weights must leave this many to the input of the largest scale.
 
 
 def allows_whole_weights(scaling: Scaling, max_weight: int | None) -> bool:
     """Inputs of very different scales need weights that differ more than a budget may allow."""
-    return max_weight is None or scaling.ratio <= max(max_weight / 8, 4.5)
+    return max_weight is None or scaling.ratio <= max(max_weight / _LEAST_LEVELS, _ALIKE_IN_SCALE)
 
 
 def rounded(
@@ -30,15 +34,16 @@ def rounded(
     """The network with its scaling folded in. The last layer holds every target's outputs."""
     most = max_weight or math.inf
     if sum(weights.size for weights, _ in layers) > _LARGE_NETWORK:
-        return _draft(layers, scaling, sample, min(255, most), max_weight)
-    rows = sample if sample.exact else sample.at_most(_ROWS_TO_COMPARE)
+        return _draft(layers, scaling, sample, min(_WEIGHT_IF_LARGE, most), max_weight)
+    rows = sample if sample.exact else sample.at_most()
     finest = min(_LARGEST_WEIGHTS[-1], most)
     best = _draft(layers, scaling, sample, finest, max_weight)
     wrong = rows.wrong(best.answers(rows.points))
-    coarsest = 7 if sample.reals.any() else 1  # Between real rows, a line's direction matters.
+    coarsest = _COARSEST_ON_REALS if sample.reals.any() else 1
     for largest in (size for size in _LARGEST_WEIGHTS if coarsest <= size < finest):
         draft = _draft(layers, scaling, sample, largest, max_weight)
-        if (rows.wrong(draft.answers(rows.points)) & ~wrong).sum() <= wrong.sum() // 20:
+        new = rows.wrong(draft.answers(rows.points)) & ~wrong
+        if new.sum() <= wrong.sum() // _MISTAKES_TO_ALLOW_ANOTHER:
             return draft
     return best
 
@@ -79,7 +84,7 @@ def _whole(
     axis = None if scores else 1
     peak = np.abs(weights).max(axis=axis, keepdims=True)
     peak[peak == 0] = 1
-    finest = largest * (inputs.ratio if inputs.ratio > 4.5 else 1)
+    finest = largest * (inputs.ratio if inputs.ratio > _ALIKE_IN_SCALE else 1)
     if allows_whole_weights(inputs, limit):
         factor = min(finest, limit or math.inf) / peak
         whole = np.rint(weights * factor) + np.rint(floor * factor)  # A 0 stays 0.

@@ -9,6 +9,8 @@ import numpy as np
 from perceptron_net.datasets.dataset import SKIPPED
 from perceptron_net.numeric.signs import Array
 
+_ENOUGH_FOR_AN_ESTIMATE = 20_000  # Rows.
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -45,7 +47,7 @@ class Sample:
     def rows(self, chosen: Array | slice) -> "Sample":
         return replace(self, points=self.points[chosen], labels=self.labels[chosen])
 
-    def at_most(self, count: int) -> "Sample":
+    def at_most(self, count: int = _ENOUGH_FOR_AN_ESTIMATE) -> "Sample":
         """Evenly spaced rows, for an estimate."""
         return self.rows(slice(None, None, math.ceil(len(self) / count)))
 

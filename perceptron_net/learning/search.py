@@ -23,6 +23,7 @@ from perceptron_net.learning.shrinking import bounded, shrunk, unit_limits
 COMMONEST = "commonest label"
 # Shrinking often halves a network, so one past the budget is tried first, by these factors.
 _SHRINKAGES = (2, 1.4, 1)
+# Past these, synthesis would take longer than the learning did.
 _MOST_WIRES_TO_BREAK_UP = 5000
 _MOST_WIRES_TO_SHRINK, _MOST_FAN_IN_TO_SHRINK = 5000, 100
 # A network that makes no mistake ends the search, if the slow learners could hardly beat its size.

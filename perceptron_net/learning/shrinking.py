@@ -20,11 +20,13 @@ from perceptron_net.synthesis.conversion import circuit_of, network_of, with_por
 from perceptron_net.synthesis.network import Assembler, Limits, Network, tidied
 
 _MOST_ROWS = 50_000
+_CROSSES_PER_ROW, _EXTRA_CROSSES = 3, 2000  # A few rows leave the most room to go wrong.
 _EFFORT = 0.15  # Of that of `synthesize`.
+_ANY_WEIGHT = 1 << 4000
 
 
 def unit_limits(options: LearnOptions) -> Limits:
-    return Limits(options.max_fanin or sys.maxsize, options.max_weight or 1 << 4000)
+    return Limits(options.max_fanin or sys.maxsize, options.max_weight or _ANY_WEIGHT)
 
 
 def bounded(circuit: Circuit, options: LearnOptions) -> Circuit:
@@ -51,7 +53,8 @@ def shrunk(circuit: Circuit, sample: Sample, options: LearnOptions) -> Circuit:
 
     points, random = sample.points, np.random.default_rng(options.seed)
     if not sample.exact:
-        count = max(0, min(3 * len(points) + 2000, _MOST_ROWS - len(points)))
+        wanted = _CROSSES_PER_ROW * len(points) + _EXTRA_CROSSES
+        count = max(0, min(wanted, _MOST_ROWS - len(points)))
         one, other = points[random.integers(len(points), size=(2, count))]
         points = np.vstack(
             [points, np.where(random.integers(2, size=one.shape, dtype=bool), one, other)]

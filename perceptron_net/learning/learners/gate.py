@@ -14,12 +14,13 @@ from perceptron_net.learning.scaling import Scaling
 from perceptron_net.numeric.signs import Array
 
 _MOST_FOR_NEWTON = 600  # Inputs. A step's work goes with their square.
+_FINE_WEIGHT = 16  # Under a smaller budget, rounding must be part of the training.
 _PLAIN = replace(SHARP, rate=0.03, decay=0.05, blur=0.3)
 
 
 def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     """The first candidate is the plain gate, or for many classes a gate for each."""
-    coarse = (options.max_weight or 255) < 16
+    coarse = (options.max_weight or _FINE_WEIGHT) < _FINE_WEIGHT
     if sample.classes != (2,) or sample.inputs > _MOST_FOR_NEWTON or coarse:
         return [_by_descent(sample, options)]
     return _by_newton(sample, options)

@@ -18,6 +18,8 @@ _RESTARTS = (
     replace(SHARP, sharpness=(0.1, 1)),
     replace(SHARP, sharpness=(0.2, 1.5), smooth_until=0.2, noise=1),
 )
+_WIDE, _WIDER, _WIDEST = 32, 128, 384  # Hidden units.
+_ROWS_FOR_THE_WIDEST = 1000  # Fewer cannot make use of so many units.
 _TINY = 300  # Wires.
 _ROWS_FOR_RESTARTS = 2_000_000  # Rows visited, with a step counted as at least 100.
 _EPOCHS = 25
@@ -37,9 +39,8 @@ def learn_narrow(sample: Sample, options: LearnOptions) -> list[Candidate]:
 
 def learn_wide(sample: Sample, options: LearnOptions) -> list[Candidate]:
     """Networks with room to spare, which noise keeps from learning the rows by heart."""
-    widths = {
-        min(width, _room(sample, options)) for width in (32, 384 if len(sample) > 1000 else 128)
-    }
+    largest = _WIDEST if len(sample) > _ROWS_FOR_THE_WIDEST else _WIDER
+    widths = {min(width, _room(sample, options)) for width in (_WIDE, largest)}
     return [fit(sample, [width], BLURRED, options) for width in sorted(widths) if width > 2]
 
 

@@ -23,7 +23,7 @@ _PASSES = 4
 def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     if sample.reals.any() or sample.inputs > _MOST_COUNTED:
         return []
-    rows = sample.at_most(20_000)
+    rows = sample.at_most()
     found = [_fitted(sample, _as_a_count(rows, options), "function of a count")]
     if sample.inputs <= _MOST_DIGITS:
         found.append(_fitted(sample, _as_a_number(rows, options), "function of a number"))

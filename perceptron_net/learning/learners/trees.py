@@ -17,6 +17,8 @@ _LEAVES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 256, 1024)
 _ROUNDS, _RATE = 250, 0.1
 _CUTS_PER_TREE = 128
 _ROWS_AT_ONCE = 2048
+# The vote is one wide unit, whose weights must differ, so it needs budgets of at least these.
+_VOTE_FAN_IN, _VOTE_WEIGHT = 32, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +54,9 @@ def learn_tree(sample: Sample, options: LearnOptions) -> list[Candidate]:
 
 def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> list[Candidate]:
     """Gradient boosting, after several numbers of rounds. A leaf votes on every class."""
-    if (options.max_fanin or math.inf) < 32 or (options.max_weight or math.inf) < 7:
-        return []  # The vote is one wide unit, whose weights must differ.
+    fan_in, weight = options.max_fanin or math.inf, options.max_weight or math.inf
+    if fan_in < _VOTE_FAN_IN or weight < _VOTE_WEIGHT:
+        return []
     cuts, classes = Cuts.of(sample), sample.classes[0]
     bits, random = cuts.bits(sample.points), np.random.default_rng(options.seed)
     targets = np.eye(classes, dtype=np.float32)[sample.label][:, int(classes == 2) :]
