@@ -15,7 +15,7 @@ from itertools import pairwise
 import numpy as np
 
 from perceptron_net.datasets.dataset import SKIPPED
-from perceptron_net.learning.draft import Draft
+from perceptron_net.learning.draft import LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.pruning import is_tight, within_budgets
 from perceptron_net.learning.rounding import Dense, output_columns, rounded
@@ -57,7 +57,7 @@ BLURRED = Recipe(0.02, 0.1, (0.3, 1), smooth_until=0, noise=1, blur=0.8, decay=0
 
 def train(
     sample: Sample, hidden: Sequence[int], recipe: Recipe, steps: int, options: LearnOptions
-) -> tuple[Draft, tuple[float, ...]]:
+) -> tuple[LayeredNetwork, tuple[float, ...]]:
     """The network with whole weights, and the mean loss over each fiftieth of the run."""
     random, scaling = np.random.default_rng(options.seed), Scaling.of(sample)
     wide = bool(hidden) and hidden[0] >= _WIDE

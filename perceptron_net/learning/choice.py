@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_net.learning.draft import Candidate, Draft
+from perceptron_net.learning.draft import Candidate, LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
@@ -91,7 +91,9 @@ def _folds(sample: Sample, seed: int) -> list[Array]:
     return [fold % _FOLDS == number for number in range(needed)]
 
 
-def choose(trials: Sequence[Trial], most_units: float, size: Callable[[Draft], float]) -> Trial:
+def choose(
+    trials: Sequence[Trial], most_units: float, size: Callable[[LayeredNetwork], float]
+) -> Trial:
     """The smallest trial within noise of the best, of those that keep to `most_units`.
 
     The first is the constant. `size` gives the true size, which the other budgets may raise.

@@ -1,4 +1,4 @@
-"""Drafts as one circuit, with the ports and labels of the data."""
+"""Layered networks as one circuit, with the ports and labels of the data."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.datasets.circuits import WeightedSum, add_argmax, start_circuit
 from perceptron_net.datasets.schema import FeatureKind, Schema
 from perceptron_net.learning.constant_units import without_constant_units
-from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.learning.draft import Layer, LayeredNetwork
 from perceptron_net.learning.recoding import Recoding
 from perceptron_net.numeric.exact import to_number
 
@@ -27,28 +27,30 @@ class Ports:
     def of_target(self, number: int) -> "Ports":
         return replace(self, schema=replace(self.schema, targets=(self.schema.targets[number],)))
 
-    def circuit(self, drafts: Sequence[Draft]) -> Circuit:
-        """The drafts side by side, on recoded inputs. They have an output layer for each target."""
-        wires = sum(np.count_nonzero(layer.weights) for draft in drafts for layer in draft.layers)
+    def circuit(self, networks: Sequence[LayeredNetwork]) -> Circuit:
+        """The networks side by side, on recoded inputs. Between them they give every target."""
+        wires = sum(
+            np.count_nonzero(layer.weights) for network in networks for layer in network.layers
+        )
         limits.require(int(wires), limits.WIRES, "wires")
         schema, bipolar = self.schema, "bipolar" in self.kinds
         builder = start_circuit(schema, self.kinds)
         taken, gates = {*schema.input_features, *schema.gate_names}, iter(schema.gate_names)
         depth = 0
-        for draft in drafts:
+        for network in networks:
             names = list(schema.input_features)
-            for layer in draft.layers:
+            for layer in network.layers:
                 depth += 1
                 for number, (weights, bias) in enumerate(_sums(layer, names, bipolar), 1):
                     names.append(claim_name(f"h{depth}_{number}", taken))
-                    if draft.needed[len(names) - 1]:
+                    if network.needed[len(names) - 1]:
                         builder.unit(names[-1], weights, bias=bias)
-            for target, layer in enumerate(draft.outputs):
+            for target, layer in enumerate(network.outputs):
                 sums = list(_sums(layer, names, bipolar))
                 outputs = [next(gates) for _ in sums]
-                if len(sums) > 1 and not draft.one_hot:
+                if len(sums) > 1 and not network.one_hot:
                     # A class that wins on no row is constant, so it must not beat the others.
-                    given = draft.given(self.recoding.points, target)
+                    given = network.given(self.recoding.points, target)
                     rivals = [outputs[code] for code in given]
                     add_argmax(builder, rivals, [sums[code] for code in given], taken, bipolar)
                     for output in outputs:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from perceptron_net.datasets.matrix import blocks
-from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.learning.draft import Layer, LayeredNetwork
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 
@@ -44,22 +44,22 @@ class Cuts:
             bits[rows] = points[rows, self.columns] >= self.levels
         return bits
 
-    def behind(self, draft: Draft) -> Draft:
+    def behind(self, network: LayeredNetwork) -> LayeredNetwork:
         """A network that reads these bits, as one that reads the inputs."""
         if not self.reals.any():
-            return draft
+            return network
         inputs, count = len(self.reals), len(self.columns)
-        made = np.flatnonzero(self.reals[self.columns] & draft.needed[:count])
+        made = np.flatnonzero(self.reals[self.columns] & network.needed[:count])
         read = np.unique(self.columns[made])
         first = Layer.of(read, self.columns[made, None] == read, self.levels[made])
-        signals = np.arange(draft.starts[-1]) - count + inputs + len(made)
+        signals = np.arange(network.starts[-1]) - count + inputs + len(made)
         signals[:count] = self.columns
         signals[made] = inputs + np.arange(len(made))
         layers, outputs = (
             tuple(layer._replace(sources=signals[layer.sources]) for layer in group)
-            for group in (draft.layers, draft.outputs)
+            for group in (network.layers, network.outputs)
         )
-        return replace(draft, reals=self.reals, layers=(first, *layers), outputs=outputs)
+        return replace(network, reals=self.reals, layers=(first, *layers), outputs=outputs)
 
 
 def _levels(column: Array, most: int) -> list[float]:

@@ -35,7 +35,7 @@ class Layer(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class LayeredNetwork:
     """`outputs` has a layer for each target: one unit for two classes, or else one for each.
 
     Those of many classes are scores, of which the largest wins, unless they are `one_hot` already.
@@ -109,7 +109,7 @@ class Candidate:
     """What a learner offers. `refit` learns the same kind of network again, from more rows."""
 
     method: str
-    draft: Draft
+    draft: LayeredNetwork
     refit: Callable[[Sample], "Candidate"] | None = None
     losses: tuple[float, ...] = ()  # The course of backpropagation.
 
@@ -119,7 +119,7 @@ def output_units(classes: int) -> int:
     return 1 if classes == 2 else classes * (classes + 1) // 2
 
 
-def from_logic(network: Network) -> Draft:
+def from_logic(network: Network) -> LayeredNetwork:
     """A network on bits whose outputs are those of one target."""
 
     def layer(signals: Sequence[int], weights: object, thresholds: object) -> Layer:
@@ -130,4 +130,4 @@ def from_logic(network: Network) -> Draft:
     copies = [[signal == output for signal in signals] for output in network.outputs]
     thresholds = [output != 1 for output in network.outputs]  # Signal 1 is always high.
     outputs = (layer(signals, copies, thresholds),)
-    return Draft(np.zeros(network.inputs, bool), layers, outputs, one_hot=True)
+    return LayeredNetwork(np.zeros(network.inputs, bool), layers, outputs, one_hot=True)

@@ -11,7 +11,7 @@ from perceptron_net import limits
 from perceptron_net.learning.backpropagation import Recipe
 from perceptron_net.learning.choice import compare
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.draft import Candidate, Draft, Layer, output_units
+from perceptron_net.learning.draft import Candidate, Layer, LayeredNetwork, output_units
 from perceptron_net.learning.learners import layered
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome
@@ -50,17 +50,19 @@ def _with_recipe(
     return [layered.fit(sample, hidden, recipe, options)]
 
 
-def _clear_of_ties(draft: Draft, options: LearnOptions) -> Draft:
+def _clear_of_ties(network: LayeredNetwork, options: LearnOptions) -> LayeredNetwork:
     """Small weights on bits, doubled, so that no row lies on a unit's line."""
 
     def doubled(layer: Layer) -> Layer:
         small = 2 * np.abs(layer.weights).max() <= min(options.max_weight or _SMALL, _SMALL)
         return Layer(layer.sources, 2 * layer.weights, 2 * layer.thresholds - 1) if small else layer
 
-    if draft.reals.any():
-        return draft
-    outputs = tuple(doubled(layer) if len(layer.weights) == 1 else layer for layer in draft.outputs)
-    return replace(draft, layers=tuple(map(doubled, draft.layers)), outputs=outputs)
+    if network.reals.any():
+        return network
+    outputs = tuple(
+        doubled(layer) if len(layer.weights) == 1 else layer for layer in network.outputs
+    )
+    return replace(network, layers=tuple(map(doubled, network.layers)), outputs=outputs)
 
 
 def _require_room(sample: Sample, hidden: Sequence[int], options: LearnOptions) -> None:

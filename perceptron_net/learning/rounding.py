@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.learning.draft import Layer, LayeredNetwork
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.scaling import Scaling
 from perceptron_net.numeric.signs import Array
@@ -30,21 +30,21 @@ def allows_whole_weights(scaling: Scaling, max_weight: int | None) -> bool:
 
 def rounded(
     layers: Sequence[Dense], scaling: Scaling, sample: Sample, max_weight: int | None
-) -> Draft:
+) -> LayeredNetwork:
     """The network with its scaling folded in. The last layer holds every target's outputs."""
     most = max_weight or math.inf
     if sum(weights.size for weights, _ in layers) > _LARGE_NETWORK:
-        return _draft(layers, scaling, sample, min(_WEIGHT_IF_LARGE, most), max_weight)
+        return _with_whole_weights(layers, scaling, sample, min(_WEIGHT_IF_LARGE, most), max_weight)
     rows = sample if sample.exact else sample.at_most()
     finest = min(_LARGEST_WEIGHTS[-1], most)
-    best = _draft(layers, scaling, sample, finest, max_weight)
+    best = _with_whole_weights(layers, scaling, sample, finest, max_weight)
     wrong = rows.wrong(best.answers(rows.points))
     coarsest = _COARSEST_ON_REALS if sample.reals.any() else 1
     for largest in (size for size in _LARGEST_WEIGHTS if coarsest <= size < finest):
-        draft = _draft(layers, scaling, sample, largest, max_weight)
-        new = rows.wrong(draft.answers(rows.points)) & ~wrong
+        network = _with_whole_weights(layers, scaling, sample, largest, max_weight)
+        new = rows.wrong(network.answers(rows.points)) & ~wrong
         if new.sum() <= wrong.sum() // _MISTAKES_TO_ALLOW_ANOTHER:
-            return draft
+            return network
     return best
 
 
@@ -54,9 +54,9 @@ def output_columns(classes: Sequence[int]) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
-def _draft(
+def _with_whole_weights(
     layers: Sequence[Dense], scaling: Scaling, sample: Sample, largest: float, limit: int | None
-) -> Draft:
+) -> LayeredNetwork:
     made: list[Layer] = []
     first, outputs = 0, output_columns(sample.classes)
     for depth, (weights, biases) in enumerate(layers):
@@ -69,7 +69,7 @@ def _draft(
             dense = (weights[:, units], biases[units])
             reals = np.zeros(len(weights), bool) if depth else sample.reals
             made.append(Layer(sources, *_whole(dense, inputs, reals, last, largest, limit)))
-    return Draft(sample.reals, tuple(made[: -len(outputs)]), tuple(made[-len(outputs) :]))
+    return LayeredNetwork(sample.reals, tuple(made[: -len(outputs)]), tuple(made[-len(outputs) :]))
 
 
 def _whole(

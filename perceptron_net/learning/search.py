@@ -12,7 +12,7 @@ from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.learning.choice import ENOUGH_HELD_BACK, Learner, Trial, choose, compare
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.draft import Candidate, Draft, Layer
+from perceptron_net.learning.draft import Candidate, Layer, LayeredNetwork
 from perceptron_net.learning.learners import gate, layered, parity, staircase, trees
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome, Score
@@ -57,33 +57,33 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
     trials = [_trials(samples[n], comparing.part(n / count, (n + 1) / count)) for n in range(count)]
 
     @cache
-    def size(number: int, draft: Draft) -> float:
+    def size(number: int, network: LayeredNetwork) -> float:
         if (options.max_units, options.max_fanin, options.max_weight) == (None, None, None):
-            return draft.units
-        if _wires_past_limits(draft, options) > _MOST_WIRES_TO_BREAK_UP and not sample.exact:
+            return network.units
+        if _wires_past_limits(network, options) > _MOST_WIRES_TO_BREAK_UP and not sample.exact:
             return math.inf
-        return len(bounded(ports.of_target(number).circuit([draft]), options).units)
+        return len(bounded(ports.of_target(number).circuit([network]), options).units)
 
     @cache
-    def refitted(number: int, candidate: Candidate) -> Draft:
+    def refitted(number: int, candidate: Candidate) -> LayeredNetwork:
         if sample.exact or not candidate.refit:
             return candidate.draft
         return candidate.refit(samples[number]).draft
 
     @cache
-    def built(*drafts: Draft) -> Circuit:
-        return _smaller(bounded(ports.circuit(drafts), options), sample, options.part(0.9, 1))
+    def built(*networks: LayeredNetwork) -> Circuit:
+        return _smaller(bounded(ports.circuit(networks), options), sample, options.part(0.9, 1))
 
     for slack in (math.inf,) * sample.exact + _SHRINKAGES:
-        chosen, drafts, left = [], [], slack * options.most_units
+        chosen, networks, left = [], [], slack * options.most_units
         for number, tried in enumerate(trials):
             allowed = left / (count - number)
             chosen.append(choose(tried, allowed, partial(size, number)))
-            draft = refitted(number, chosen[-1].candidate)
-            fits = size(number, draft) <= allowed and size(number, draft) < math.inf
-            drafts.append(draft if fits else chosen[-1].candidate.draft)
-            left -= size(number, drafts[-1])
-        if len((circuit := built(*drafts)).units) <= options.most_units:
+            network = refitted(number, chosen[-1].candidate)
+            fits = size(number, network) <= allowed and size(number, network) < math.inf
+            networks.append(network if fits else chosen[-1].candidate.draft)
+            left -= size(number, networks[-1])
+        if len((circuit := built(*networks)).units) <= options.most_units:
             break
     scores = tuple(
         Score(target.name, t.candidate.method, t.units, 1 - t.errors / len(t.held), t in chosen)
@@ -126,13 +126,13 @@ def _small_enough(held: Sample, options: LearnOptions) -> int:
 def constant(sample: Sample, options: LearnOptions) -> list[Candidate]:
     classes = sample.classes[0]
     low = (np.arange(classes) != np.bincount(sample.label).argmax())[int(classes == 2) :]
-    draft = Draft(sample.reals, (), (Layer.of([], [], low),), one_hot=True)
-    return [Candidate(COMMONEST, draft, lambda rows: constant(rows, options)[0])]
+    network = LayeredNetwork(sample.reals, (), (Layer.of([], [], low),), one_hot=True)
+    return [Candidate(COMMONEST, network, lambda rows: constant(rows, options)[0])]
 
 
-def _wires_past_limits(draft: Draft, options: LearnOptions) -> int:
+def _wires_past_limits(network: LayeredNetwork, options: LearnOptions) -> int:
     total, allowed = 0, unit_limits(options)
-    for layer in (*draft.layers, *draft.outputs):
+    for layer in (*network.layers, *network.outputs):
         fan_in = np.count_nonzero(layer.weights, axis=1)
         heavy = np.abs(layer.weights).max(axis=1, initial=0) > min(
             allowed.weight, sys.float_info.max

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.learning.draft import Draft, Layer
+from perceptron_net.learning.draft import Layer, LayeredNetwork
 from perceptron_net.simulation.definition import run_row
 
 pytestmark = pytest.mark.xdist_group("synthesis")
@@ -50,7 +50,7 @@ def test_bits_leave_no_constant_unit_and_keep_their_answers(low, options):
 def test_a_class_that_wins_on_no_row_leaves_the_others_to_answer_everywhere():
     ports = pn.learn([[-2], [0.5], [2]], [0, 1, 2], hidden=1, effort=0)._ports
     scores = Layer.of([0], [0, 2, 1], [0, 10, 0])  # Class 1 would win from 10 up.
-    circuit = ports.circuit([Draft(np.ones(1, bool), (), (scores,))])
+    circuit = ports.circuit([LayeredNetwork(np.ones(1, bool), (), (scores,))])
     assert pn.evaluate(circuit, [[-2], [2], [50]]).tolist() == [[1, 0, 0], [0, 0, 1], [0, 0, 1]]
 
 

@@ -21,8 +21,8 @@ def errors(learner, rows, labels, **options):
     labels, cut = np.asarray(labels, int), 2 * len(rows) // 3
     reals = ~np.isin(rows, (0, 1)).all(axis=0)
     sample = Sample(rows[:cut], labels[:cut, None], (labels.max() + 1,), reals)
-    drafts = [candidate.draft for candidate in learner(sample, LearnOptions(**options))]
-    return [((d.answers(rows[cut:])[:, 0] != labels[cut:]).mean(), d.units) for d in drafts]
+    networks = [candidate.draft for candidate in learner(sample, LearnOptions(**options))]
+    return [((d.answers(rows[cut:])[:, 0] != labels[cut:]).mean(), d.units) for d in networks]
 
 
 def bits(count, width):

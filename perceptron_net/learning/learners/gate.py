@@ -27,9 +27,9 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
 
 
 def _by_descent(sample: Sample, options: LearnOptions) -> Candidate:
-    draft = layered.fit(sample, [], _PLAIN, options).draft
+    network = layered.fit(sample, [], _PLAIN, options).draft
     method = "one gate" if set(sample.classes) == {2} else "a gate for each class"
-    return Candidate(method, draft, lambda rows: _by_descent(rows, options))
+    return Candidate(method, network, lambda rows: _by_descent(rows, options))
 
 
 def _by_newton(sample: Sample, options: LearnOptions) -> list[Candidate]:

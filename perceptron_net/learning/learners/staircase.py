@@ -108,5 +108,5 @@ def _fitted(sample: Sample, weights: Array, method: str) -> Candidate:
         runs = list(zip(steps[::2], steps[1::2], strict=True))
         size = math.isqrt(len(runs) // 2) if len(runs) > 8 else len(runs)
         outputs.append(by_groups(assembler, terms, runs, size) if runs else 0)
-    draft = from_logic(assembler.finish(outputs))
-    return Candidate(method, draft, lambda rows: _fitted(rows, weights, method))
+    network = from_logic(assembler.finish(outputs))
+    return Candidate(method, network, lambda rows: _fitted(rows, weights, method))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_net.learning.cuts import Cuts
-from perceptron_net.learning.draft import Candidate, Draft, Layer
+from perceptron_net.learning.draft import Candidate, Layer, LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
@@ -45,7 +45,7 @@ def learn_tree(sample: Sample, options: LearnOptions) -> list[Candidate]:
     return [
         Candidate(
             "decision tree",
-            cuts.behind(_tree_draft(stage, classes, len(cuts.columns))),
+            cuts.behind(_tree_network(stage, classes, len(cuts.columns))),
             lambda rows, place=place: learn_tree(rows, options)[: place + 1][-1],  # type: ignore[misc]
         )
         for place, stage in enumerate(stages)
@@ -85,15 +85,15 @@ def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> lis
             )
             scores[leaf.rows] += votes[-1]
         if done == rounds or (done in stops and not rounds):
-            draft = cuts.behind(_vote_draft(trees, np.array(votes), bits.shape[1], options))
+            network = cuts.behind(_vote_network(trees, np.array(votes), bits.shape[1], options))
             candidates.append(
                 Candidate(
                     "boosted trees",
-                    draft,
+                    network,
                     lambda rows, done=done: learn_boosted(rows, options, done)[0],  # type: ignore[misc]
                 )
             )
-            if draft.units + size > options.most_units:
+            if network.units + size > options.most_units:
                 break
     return candidates
 
@@ -158,7 +158,7 @@ def _leaf_units(leaves: Sequence[_Leaf], signals: Array) -> Layer:
     return Layer.of(signals[tested], weights[:, tested], (weights > 0).sum(axis=1))
 
 
-def _tree_draft(leaves: Sequence[_Leaf], classes: int, inputs: int) -> Draft:
+def _tree_network(leaves: Sequence[_Leaf], classes: int, inputs: int) -> LayeredNetwork:
     """A class is the OR of its leaves. That with the most needs none, since it is all the rest."""
     labels = np.array([leaf.sums[:classes, -1].argmax() for leaf in leaves])
     default = np.bincount(labels).argmax()
@@ -167,12 +167,16 @@ def _tree_draft(leaves: Sequence[_Leaf], classes: int, inputs: int) -> Draft:
     shown = slice(int(classes == 2), None)
     thresholds = (np.arange(classes) != default)[shown]
     output = Layer.of(inputs + np.arange(len(leaves)), weights[shown], thresholds)
-    return Draft(np.zeros(inputs, bool), (_leaf_units(leaves, np.arange(inputs)),), (output,), True)
+    return LayeredNetwork(
+        np.zeros(inputs, bool), (_leaf_units(leaves, np.arange(inputs)),), (output,), True
+    )
 
 
-def _vote_draft(trees: Sequence[Layer], votes: Array, inputs: int, options: LearnOptions) -> Draft:
+def _vote_network(
+    trees: Sequence[Layer], votes: Array, inputs: int, options: LearnOptions
+) -> LayeredNetwork:
     if votes.shape[1] > 1:  # Only differences between classes become weights.
         votes = votes - votes.min(axis=1, keepdims=True)
     weights = np.rint(votes.T * min(options.max_weight or 255, 255) / (np.abs(votes).max() + 1e-30))
     output = Layer.of(inputs + np.arange(len(votes)), weights, np.zeros(len(weights)))
-    return Draft(np.zeros(inputs, bool), tuple(trees), (output,))
+    return LayeredNetwork(np.zeros(inputs, bool), tuple(trees), (output,))
