@@ -65,6 +65,10 @@ class CompiledProgram:
         self, driver: jit.MachineCode, start: int, blocks: int, source: Array, sink: Array
     ) -> None:
         program = self.program
+        if len(source) != program.inputs:  # The machine code would read past its end.
+            raise AssertionError(
+                f"a bug gave {len(source)} inputs to a program of {program.inputs}"
+            )
         slots = aligned_zeros((program.slots, self.words))
         stages = np.array(self.stages.addresses, np.uintp)
         _Driver(driver.addresses[0])(

@@ -44,6 +44,12 @@ class PopcountLayer:
 
     def run(self, values: Array) -> None:
         """Fill in this layer's columns of an array from `padded_values`, and spoil later ones."""
+        rows, columns = values.shape
+        if not rows:  # The kernel's loops run at least once.
+            return
+        reach = max(self.first + self.words * _WORD, self.writes + len(self.starts))
+        if rows % ROWS_TOGETHER or columns < reach:
+            raise AssertionError("a bug gave the popcount kernel an array without its padding")
         packed = np.empty((len(values), self.words), np.uint32)
         counts = aligned_empty((len(values), _GROUP), np.int32)
         with jit.COMPILING:

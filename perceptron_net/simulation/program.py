@@ -33,7 +33,10 @@ class Program:
     @cached_property
     def digest(self) -> bytes:
         """Lets a worker know a program that it has already compiled."""
-        return hashlib.blake2b(self.steps.tobytes() + self.outputs.tobytes()).digest()
+        sizes = np.array([self.slots, len(self.steps)])
+        return hashlib.blake2b(
+            b"".join(a.tobytes() for a in (sizes, self.steps, self.outputs))
+        ).digest()
 
 
 def schedule(cells: Cells, outputs: Sequence[int]) -> Program:

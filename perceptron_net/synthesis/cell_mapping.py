@@ -107,7 +107,7 @@ def _with_margin(network: Network, margin: Margin) -> Network:
         for unit in part.units:
             sources = [literals[source] for source in unit.sources]
             if (made := turned(unit, sources)) is None:
-                # Turned over, a two-input gate is an OR or a NOR, which has any margin.
+                # With signals inverted, a two-input gate is an OR or a NOR, which has any margin.
                 gates = Assembler(len(sources))
                 root = _emit_as_cells(gates, gates.input_literals, *unit[1:3], Limits(2, 1))
                 (made,) = add(gates.finish([root]), sources)

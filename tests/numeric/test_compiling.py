@@ -3,8 +3,10 @@
 import importlib
 import sys
 
+import numba
 import numpy as np
 import pytest
+from numba.core.caching import IndexDataCacheFile
 from numba.core.errors import TypingError
 
 from perceptron_net.numeric.compiling import entry_point
@@ -60,6 +62,34 @@ def test_a_cache_that_cannot_be_written_is_passed_over(fresh_run, tmp_path, suff
     file.unlink()
     file.mkdir()  # Permissions do not bind every user.
     assert fresh_run() == (11, False)
+
+
+def test_old_code_is_not_loaded_after_only_the_index_was_written(fresh_run, tmp_path, monkeypatch):
+    def disk_full(*_):
+        raise OSError("File too large")
+
+    fresh_run()
+    outer = tmp_path / "outer.py"
+    outer.write_text(outer.read_text().replace("step(n)", "step(n) + 100"))
+    with monkeypatch.context() as patch:
+        patch.setattr(IndexDataCacheFile, "_save_data", disk_full)
+        assert fresh_run() == (111, False)
+    assert [fresh_run(), fresh_run()] == [(111, False), (111, True)]
+
+
+def test_code_imported_before_an_upgrade_is_not_kept_as_the_new(fresh_run, tmp_path):
+    importlib.import_module("outer")
+    inner = tmp_path / "inner.py"
+    inner.write_text(inner.read_text().replace("n + STEP", "n - STEP"))
+    assert [fresh_run(), fresh_run()] == [(11, False), (9, False)]
+
+
+def test_checked_and_unchecked_code_are_kept_apart(fresh_run, monkeypatch):
+    from_disk = []
+    for checked in (None, 1, None, 1):
+        monkeypatch.setattr(numba.config, "BOUNDSCHECK", checked)
+        from_disk.append(fresh_run()[1])
+    assert from_disk == [False, False, True, True]
 
 
 def test_reference_counting_is_left_out():

@@ -63,6 +63,8 @@ def load_kernel(network: ChangeNetwork, check: Callable[[], None]) -> None:
 def try_in_lanes(network: ChangeNetwork, counting: bool, piece: Piece) -> Tally:
     """Unless `counting`, stop at the first head that changes an output."""
     (wide, inputs), units = network.dense.shape, len(network.needs)
+    if not 0 < piece.tails <= TAILS_IN_A_BLOCK:
+        raise AssertionError("a bug in flips gave the kernel more tails than a plane has bits")
     largest = max(int(network.dense.max(initial=0)), -int(network.dense.min(initial=0)))
     places = (2 * len(piece.tail) * largest).bit_length()
     slots = 1 + min(inputs, piece.tails * len(piece.tail)) + wide * places + units
@@ -94,7 +96,10 @@ def _try_piece(
     unused = _add_up_wide_units(network, memory, _flip_tails(memory, tail))
     tried, changed, below = 0, 0, len(tails)
     for _ in range(heads):
-        # Later heads reach lower, so an input that has been in one is in no tail that counts.
+        # Flip the head's inputs in every lane. A tail must lie wholly below the head, or a set of
+        # flips would be tried twice, so only the first `below` tails count. The lowest input
+        # of a head never rises from one head to the next, so a tail that is dropped stays dropped,
+        # and the planes of the head's inputs can be overwritten.
         for member in head:
             planes[last - member] = _ALWAYS
             while tails[below - 1, len(tail) - 1] >= last - member:
@@ -182,7 +187,8 @@ def _propagate(
     inputs, free, retired, plane = network.dense.shape[1], 0, 0, _NEVER
     for unit in range(len(network.needs)):
         need, count = network.needs[unit], np.uint64(0)
-        # Unsigned positions spare numba a test for negative ones. A branch here would be a guess.
+        # Unsigned positions spare numba a test for negative ones. Each term is written, and then
+        # counted only if it is not constant, which is quicker than a mispredicted branch.
         for wire in range(np.uint64(network.starts[unit]), np.uint64(network.starts[unit + 1])):
             source, push = planes[np.uint64(network.sources[wire])], network.pushes[wire]
             terms[count], sizes[count] = source, push

@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import do_boundscheck
 from numba.extending import intrinsic, models, overload, register_model
 
 from perceptron_net.numeric.compiling import compiled
@@ -27,8 +28,11 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    words = context.make_array(signature.args[0])(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(words, [values[1]]), _VECTOR.as_pointer())
+    words, start = context.make_array(signature.args[0])(context, builder, values[0]), values[1]
+    if context.enable_boundscheck:
+        for word in (start, builder.add(start, start.type(WORDS - 1))):
+            do_boundscheck(context, builder, word, words.nitems)
+    return builder.bitcast(builder.gep(words.data, [start]), _VECTOR.as_pointer())
 
 
 def _load(typing: Any, words: Any, start: Any) -> Any:

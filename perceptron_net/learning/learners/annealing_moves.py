@@ -208,6 +208,8 @@ def _add(state: State, a: int, b: int, kind: int) -> int:
     gate = state.inputs + 1
     while state.used[gate]:
         gate += 1
+        if gate == len(state.gates):
+            raise AssertionError("a bug in the annealer added a gate with every slot taken")
     state.gates[gate, 0], state.gates[gate, 1], state.gates[gate, 2] = a, b, kind
     state.used[gate] = state.changed[gate] = 1
     state.cost[gate] = 0
@@ -229,12 +231,12 @@ def _resubstitute(
     draw = _below(len(state.noise) - 10 * count - 1)
     best = wrong_low + wrong_high + price * freed - heat * state.noise[draw]
     choice, partner = -1, 0
-    new = 1.0 if size <= _MOST_GATES else np.inf  # With every slot taken, no gate can be added.
+    forms = 6 if size <= _MOST_GATES else 1  # With every slot taken, only the form with no gate.
     for position in range(count):
         signal = state.tried[position]
         left, right = _differences(state, signal)
         alone = price * state.cost[signal]
-        joined = price * (new + (freed if base == source else state.cost[signal]))
+        joined = price * (1.0 + (freed if base == source else state.cost[signal]))
         for inverted in range(2):
             # With the literal s: s, base and s, not base and s, base or s, not base or s, XOR.
             energies = (
@@ -245,7 +247,7 @@ def _resubstitute(
                 low - needs_low + right + joined,
                 left + high - right + joined + price / 4,
             )
-            for form in range(6):
+            for form in range(forms):
                 if energies[form] < best + 8 * heat:
                     draw = (draw + 1) % len(state.noise)
                     energy = energies[form] - heat * state.noise[draw]

@@ -63,7 +63,8 @@ class Search:
     def round(self, steps: Sequence[Step]) -> list[Network]:
         """Take the steps side by side, and return each one's network."""
         cuts = [self._pieces(step.network) for step in steps]
-        # Rival walks fill an idle core. Their number is fixed, so no result depends on the cores.
+        # An odd number of walks would leave one of two cores idle, so an uncut network is then
+        # walked twice, and the better result kept. This ignores `jobs`, so results do too.
         odd = sum(len(pieces) for pieces, _ in cuts) % 2
         planned = [
             self._walks(step, pieces, masks, 1 + (odd and len(pieces) == 1))
@@ -96,7 +97,7 @@ class Search:
             return [], None
         masks = self.care and _masks(network, self.care)
         signals = len(network.levels) + (len(masks.units) if masks else 0)
-        # A whole network has don't-cares that its pieces lose.
+        # Cut only if need be: a piece cannot use the don't-cares that the rest gives it.
         if signals <= SIGNALS and network.obeys(CAPACITY):
             return [whole(network)], masks
         return cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None

@@ -14,8 +14,9 @@ from perceptron_net.synthesis.starts.outputs_only import Least, least_for
 
 Goal = Literal["units", "depth"]
 
-# Up to each share of the rounds: how many starts may stay, and at how many times the best's size or
-# depth. The early leader is often not the winner, so two stay for long.
+# Starts drop out as the rounds go by. Each row holds up to a share of the rounds, and says how many
+# starts may stay, and how many times the best one's size or depth they may have. The early leader
+# is often not the winner, so two stay for over half of the rounds.
 _HEATS = (
     (0.0, 4, {"units": 1.6, "depth": 1.5}),
     (0.04, 4, {"units": 1.3, "depth": 1.3}),

@@ -42,7 +42,7 @@ class Walk:
 
 class Walked(NamedTuple):
     network: Network
-    samples: Array | None  # They now hold the walk's counterexamples.
+    samples: Array | None  # The sample rows, which now include the walk's counterexamples.
 
 
 @cache
@@ -80,10 +80,13 @@ def improve(plan: Walk, stop: threading.Event) -> Walked:
 
 
 def loaded(plan: Walk) -> kernel.SearchState:
+    """The state from which the walk starts."""
     network, rng = plan.network, np.random.default_rng(plan.seed)
     state = aligned_zeros((1,), kernel.STATE)[0]
     units = network.units + _moved(plan.masks, len(network.units))
     inputs, size = network.inputs, network.inputs + len(units)
+    if size > SIGNALS or not all(map(CAPACITY.allow_unit, units)):
+        raise AssertionError("a bug in synthesis gave the search a network that does not fit it")
     state["inputs"], state["size"] = inputs, size
     state["random"] = rng.integers(1, 1 << 62)
     state["max_fan_in"] = min(plan.limits.fan_in, kernel.FAN_IN)
@@ -95,6 +98,8 @@ def loaded(plan: Walk) -> kernel.SearchState:
     state["level"][:inputs] = plan.arrivals or 0
     given = plan.samples if plan.rows is None else plan.rows
     rows = _in_blocks(sample_rows(inputs, rng) if given is None else given)
+    if len(rows) > kernel.BLOCKS:
+        raise AssertionError("a bug in synthesis gave the search more rows than it has room for")
     state["next_sample"] = rng.integers(kernel.BLOCK_ROWS)
     state["blocks"], state["values"][: len(rows), :inputs] = len(rows), rows
     state["complete"] = plan.rows is not None or inputs <= kernel.EXHAUSTIVE_INPUTS
@@ -131,7 +136,7 @@ def sample_rows(inputs: int, rng: np.random.Generator) -> Array:
     if inputs <= kernel.EXHAUSTIVE_INPUTS:
         return every_row(inputs).words(0, kernel.WORDS)
     fair, a, b = rng.integers(0, 1 << 64, (3, inputs, kernel.WORDS), np.uint64)
-    # Some rows are mostly low or mostly high, since fair ones never switch a wide gate.
+    # Some rows are mostly low or mostly high, since even odds seldom switch a wide AND or OR.
     fair[:, 0::4] &= (a & b)[:, 0::4]
     fair[:, 1::4] |= (a | b)[:, 1::4]
     return np.asarray(fair)

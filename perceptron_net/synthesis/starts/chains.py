@@ -105,7 +105,7 @@ def _cheapest(
         found.sort(key=partial(_rank, deadlines[node]))
         best[node] = found[0]
         flows[node], levels[node] = _shared(1, found[0].flow, readers[node]), found[0].level + 1
-        # A dearer path may yet serve a reader best, if it is narrower, earlier or a plain AND.
+        # Keep costlier paths too: a reader may prefer a narrower, shallower or plain AND one.
         kept: dict[tuple[int, bool], _Path] = {}
         for path in found:
             kept.setdefault((path.fan_in, not path.below), path)

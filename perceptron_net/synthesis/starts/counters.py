@@ -126,7 +126,7 @@ def _sums(adders: Sequence[Adder], read_by_others: set[int]) -> Iterator[_Sum]:
                 ripples = carries or (adder.carry is None and adders[reader].carry is None)
                 wires.add_edge(number, reader, node=node, carries=carries, ripples=ripples)
 
-    # Each way of grouping gets the adders that those before it have left.
+    # The ways of grouping are tried in turn, each on the adders that are not yet in a group.
     for groups in (_trees, _cones, _ripples):
         for group in groups(wires):
             if found := _as_sum({n: adders[n] for n in sorted(group)}, wires.subgraph(group)):

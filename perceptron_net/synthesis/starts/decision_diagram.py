@@ -96,7 +96,7 @@ def _orders(cells: Cells, outputs: Sequence[int]) -> Iterator[list[int]]:
     yield inputs[::-1]
     if cells.inputs * len(cells.cells) > _STEPS_FOR_INFLUENCE:
         return
-    # Inputs that sway many outputs, such as selects, belong at the top.
+    # Inputs that affect many outputs, such as a multiplexer's selects, are tested first.
     rng, rows = random.Random(0), (1 << 512) - 1
     samples = {node: rng.getrandbits(512) for node in inputs}
 

@@ -13,7 +13,7 @@ BATCH = 8
 LEAST_WIDTH = 4  # A row must fill a vector of 256 bits: this many in float64, or 8 in float32.
 
 
-def _write(code: Any, arrays: list[Any], numbers: list[Any]) -> Any:
+def _write(code: Any, arrays: list[Any], numbers: list[Any], check: Any) -> Any:
     """`surely_right`, through llvmlite's builder."""
     from llvmlite import ir
     from numba.core.cgutils import alloca_once_value, for_range_slice
@@ -31,6 +31,8 @@ def _write(code: Any, arrays: list[Any], numbers: list[Any]) -> Any:
         return pick(one, one, [0] * lanes)
 
     def load(array: Any, start: Any) -> Any:
+        check(array, start)
+        check(array, code.add(start, index(lanes - 1)))
         stored = ir.VectorType(item := array.data.type.pointee, lanes)
         address = code.bitcast(code.gep(array.data, [start]), stored.as_pointer())
         values = code.load(address, align=1)

@@ -151,7 +151,7 @@ def _propagate(state: SearchState) -> int:
         for use in range(state.first_use[signal], state.last_use[signal]):
             literal = state.user[use] ^ value
             user = literal >> 1
-            # Most wires force nothing, and one test with no branch in it finds that out.
+            # Most wires force no value. This test, which has no branches, skips those quickly.
             enough = state.heaviest[user] * (state.value[user] >= 0)
             tight = (state.room[literal] < enough) & (state.value[user] != 1 - (literal & 1))
             if tight and not _check(state, literal):

@@ -34,7 +34,7 @@ def choose_divisors(state: SearchState, target: int, banned: int, latest: int) -
     for column in range(count):
         signal, cost = state.divisor[column], 1.0
         if signal >= state.inputs and not state.pinned[signal]:
-            # Reading a unit that has few readers costs more, since it makes it harder to evict.
+            # A unit with few readers costs more to read, since that unit is then harder to remove.
             readers = fan_out(state, signal)
             cost += 1 / readers if readers else 6.0
         state.cost[column] = cost * (0.2 + 1.6 * uniform(state))

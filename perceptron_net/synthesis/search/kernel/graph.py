@@ -6,7 +6,13 @@ import numpy as np
 
 from perceptron_net.numeric.compiling import compiled
 from perceptron_net.synthesis.margins import load
-from perceptron_net.synthesis.search.kernel.state import NO_DEADLINE, WORDS, SearchState
+from perceptron_net.synthesis.search.kernel.state import (
+    FAN_IN,
+    NO_DEADLINE,
+    PLANES,
+    WORDS,
+    SearchState,
+)
 
 compiled(load)
 
@@ -17,6 +23,8 @@ def add_wire(unit: Any, source: int, weight: int) -> None:
         if unit.source[wire] == source:
             unit.weight[wire] += weight
             return
+    if unit.fan_in >= FAN_IN:
+        raise AssertionError("a bug in the search gave a unit more wires than it has room for")
     unit.source[unit.fan_in] = source
     unit.weight[unit.fan_in] = weight
     unit.fan_in += 1
@@ -137,7 +145,7 @@ def simulate(state: SearchState, signal: int, block: int) -> bool:
         planes += 1
     # The sum starts at 2^planes − needed, so the unit fires when it carries into the top plane.
     start = (1 << planes) - needed if needed > 0 else 1
-    digits, carry = state.planes, state.planes[23]
+    digits, carry = state.planes, state.planes[PLANES - 1]
     for plane in range(planes + 1):
         for word in range(WORDS):
             digits[plane, word] = -(start >> plane & 1)

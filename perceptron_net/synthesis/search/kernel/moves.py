@@ -1,4 +1,4 @@
-"""The random walk: evict a unit, rewire one, or move one to an earlier level."""
+"""The random walk: remove a unit by resubstitution, rewire one, or move one to an earlier level."""
 
 from typing import Any
 
@@ -43,7 +43,11 @@ def walk(state: SearchState, budget: int) -> None:
 
 @compiled
 def _pick(state: SearchState, any_late: bool) -> Any:
-    """A late unit is the likeliest. One with many readers takes long to try, and seldom goes."""
+    """A random unit to change.
+
+    Units that miss their deadline are favoured. So are those with few readers, which are quicker
+    to try and likelier to be removed.
+    """
     while True:
         signal = state.order[below(state, state.count)]
         chance = (1 + fan_out(state, signal)) ** -0.4 * (0.25 if any_late else 1.0)
@@ -58,23 +62,23 @@ def _move(state: SearchState, signal: int) -> int:
         return 0
     if state.level[signal] > state.required[signal] and uniform(state) < 0.6:
         propose(state, _late_source(state, signal), signal, state.level[signal] - 1)
-        retrain(state, signal, _NO_SIGNAL, state.level[signal] - 1, evicting=False)
+        retrain(state, signal, _NO_SIGNAL, state.level[signal] - 1, removing=False)
         return below(state, 4)
     if state.pinned[signal] or fan_out(state, signal) > _MOST_READERS or uniform(state) < 0.2:
-        # Rewiring gains nothing in itself, but opens the way for later evictions.
+        # Rewiring gains nothing in itself, but may let a later move remove a unit.
         unit, banned = state.units[signal], _NO_SIGNAL
         if unit.fan_in and uniform(state) < 0.5:
             banned = unit.source[below(state, unit.fan_in)]
-        retrain(state, signal, banned, _latest(state, signal), evicting=False)
+        retrain(state, signal, banned, _latest(state, signal), removing=False)
         return 0
     # To escape local minima, a move may sometimes add a unit, while the size is near the best.
     near_best = state.count <= state.best_count * 1.02 + 2
-    return int(_evict(state, signal) and near_best and uniform(state) < 0.05)
+    return int(_resubstitute(state, signal) and near_best and uniform(state) < 0.05)
 
 
 @compiled
 def _late_source(state: SearchState, signal: int) -> int:
-    """One of the units that hold this one at its level, or at times the unit itself."""
+    """A random source from the level just below this unit, or at times the unit itself."""
     unit, found = state.units[signal], signal
     for wire in range(unit.fan_in):
         source = unit.source[wire]
@@ -91,7 +95,7 @@ def _latest(state: SearchState, signal: int) -> int:
 
 
 @compiled
-def _evict(state: SearchState, signal: int) -> bool:
+def _resubstitute(state: SearchState, signal: int) -> bool:
     """Retrain each reader of a unit without it. Those that succeed stay so, even if one fails."""
     readers = fan_out(state, signal)
     for index in range(readers):
@@ -102,7 +106,7 @@ def _evict(state: SearchState, signal: int) -> bool:
         propose(state, signal, state.readers[0], _latest(state, state.readers[0]))
     for index in range(readers):
         reader = state.readers[index]
-        if not retrain(state, reader, signal, _latest(state, reader), evicting=True):
+        if not retrain(state, reader, signal, _latest(state, reader), removing=True):
             return False
     return True
 

@@ -1,7 +1,7 @@
 """New units, made at random from old ones, for retraining to take or leave.
 
 Swapping a unit for a proposal keeps the size and changes the shape, which is how the walk gets
-out of a network that no single eviction can shrink.
+out of a network that no single resubstitution can shrink.
 """
 
 from typing import Any
@@ -40,7 +40,8 @@ def propose(state: SearchState, old: int, reader: int, latest: int) -> None:
             ones, zeros = ones | value, zeros | ~value
             same &= ~(value ^ state.values[0, old, word])
             opposite &= value ^ state.values[0, old, word]
-        # An inverse is nothing new, but for a margin.
+        # Keep it unless it is constant, or repeats `old`. The inverse of `old` is a repeat too,
+        # except under a margin, which depends on which way up a signal is.
         if ones and zeros and same != -1 and (opposite != -1 or state.max_load):
             for block in range(1, state.blocks):
                 simulate(state, slot, block)
@@ -72,7 +73,7 @@ def _vary(state: SearchState, new: Any, old: int, reader: int, latest: int) -> N
         for _ in range(1 + (below(state, 4) == 0)):
             if source >= state.inputs and state.units[source].fan_in:
                 source = state.units[source].source[below(state, state.units[source].fan_in)]
-        full = new.fan_in == state.max_fan_in
+        full = new.fan_in >= state.max_fan_in  # The copied wires may be past the limit already.
         if full or source in (old, reader) or state.level[source] >= latest:
             continue
         weight = (2 * below(state, 2) - 1) * (1 + below(state, 2 * heaviest))

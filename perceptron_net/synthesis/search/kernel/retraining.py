@@ -43,7 +43,7 @@ _TO_REWIRE, _TO_FREE_A_READER, _TO_REMOVE = 150, 600, CONFLICTS
 
 
 @compiled
-def retrain(state: SearchState, target: int, banned: int, latest: int, evicting: bool) -> bool:
+def retrain(state: SearchState, target: int, banned: int, latest: int, removing: bool) -> bool:
     """Try to rebuild `target` without the signal `banned`, from signals of level under `latest`.
 
     It need only agree with its old self on rows where the outputs would notice a change.
@@ -69,7 +69,7 @@ def retrain(state: SearchState, target: int, banned: int, latest: int, evicting:
         if not keeps_margin(state, candidate):
             return False
         if not state.complete:
-            verdict = _prove(state, target, _patience(state, banned) if evicting else _TO_REWIRE)
+            verdict = _prove(state, target, _patience(state, banned) if removing else _TO_REWIRE)
             if verdict == REFUTED and refutations < _REFUTATIONS:
                 refutations += 1
                 sample = record_sample(state)
@@ -90,12 +90,12 @@ def retrain(state: SearchState, target: int, banned: int, latest: int, evicting:
 
 
 @compiled
-def _patience(state: SearchState, evicted: int) -> int:
+def _patience(state: SearchState, removed: int) -> int:
     candidate = state.units[_CANDIDATE]
     for wire in range(candidate.fan_in):
         if is_proposal(state, candidate.source[wire]):
             return _TO_REWIRE
-    return _TO_REMOVE if fan_out(state, evicted) == 1 else _TO_FREE_A_READER
+    return _TO_REMOVE if fan_out(state, removed) == 1 else _TO_FREE_A_READER
 
 
 @compiled

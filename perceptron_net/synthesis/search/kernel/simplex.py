@@ -18,12 +18,13 @@ from perceptron_net.synthesis.search.kernel.state import COLUMNS, ROWS, SearchSt
 
 _ZERO, _VIOLATED, _ENDLESS = np.float32(1e-4), np.float32(2e-3), np.float32(1e30)
 _PIVOTS = 400
-_LANES = 32  # Loops run over whole multiples of this, which leaves none with a slow remainder.
+_LANES = 32  # Loops run over whole multiples of this, so that vectors do all of their work.
 
 
 @compiled
 def _padded(count: int) -> int:
-    return (count + _LANES - 1) & (2 * ROWS - _LANES)  # The mask shows LLVM that it is small.
+    """`count` rounded up to whole lanes. The mask also tells LLVM that the result is small."""
+    return (count + _LANES - 1) & (2 * ROWS - _LANES)
 
 
 @compiled
@@ -52,6 +53,8 @@ def start_program(state: SearchState) -> None:
 @compiled
 def add_row(state: SearchState, block: int, sample: int, target: int) -> None:
     """Require the output that the signal `target` has on a sample row."""
+    if state.rows >= ROWS:
+        raise AssertionError("a bug in the search gave a program more rows than it has room for")
     word, bit = sample >> 6, sample & 63
     label = 2 * (state.values[block, target, word] >> bit & 1) - 1
     for column in range(state.columns - 1):
@@ -167,7 +170,7 @@ def round_weights(state: SearchState, unit: Any) -> bool:
         for column in range(state.columns - 1):
             state.rounded[column] = weight = round(state.fitted[column] * scale)
             if weight:
-                if unit.fan_in == state.max_fan_in or abs(weight) > state.max_weight:
+                if unit.fan_in >= state.max_fan_in or not 0 < abs(weight) <= state.max_weight:
                     return False
                 add_wire(unit, state.divisor[column], weight)
                 total += weight

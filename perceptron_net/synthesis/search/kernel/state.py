@@ -1,7 +1,8 @@
 """The search's whole state, as one record of fixed-size arrays.
 
 One record is one pointer to compiled code, with every array's shape known in advance. That makes
-calls cheap and lets the inner loops use vectors.
+calls cheap and lets the inner loops use vectors. Compiled code checks no index, so `walks.loaded`
+refuses a network that does not fit, and code that fills an array tests for room first.
 """
 
 from typing import Any
@@ -17,6 +18,7 @@ WORDS = 64  # Every signal is known on a block of this many words of sample rows
 BLOCKS = 32  # ...or on up to this many blocks, if those hold all the rows that matter.
 BLOCK_ROWS = 64 * WORDS
 EXHAUSTIVE_INPUTS = 12  # Up to here, the samples are all the rows there are.
+PLANES = (FAN_IN * WEIGHT).bit_length() + 2  # The digits of any sum, an overflow and a carry.
 COLUMNS, ROWS = 64, 512  # Of a linear program. The last column in use is the bias.
 CONFLICTS, LITERALS = 3000, 1 << 17  # Room for one proof's learnt clauses, and their literals.
 NO_DEADLINE = 1 << 28
@@ -38,7 +40,7 @@ _SAMPLES = [
     *_fields("values", "i8", BLOCKS, SLOTS, WORDS),  # Each signal's bit on each sample row.
     *_fields("matters", "i8", BLOCKS, SLOTS, WORDS),  # The rows on which an output must not change.
     *_fields("care", "i8", BLOCKS, WORDS),  # The same, for the unit being retrained.
-    *_fields("planes", "i8", 24, WORDS),  # The binary digits of a unit's sum, and last a carry.
+    *_fields("planes", "i8", PLANES, WORDS),  # The binary digits of a unit's sum.
 ]
 _SIMPLEX = [  # Variable c < COLUMNS is a column's slack, and COLUMNS + r is a row's.
     *_fields("inverse", "f4", COLUMNS, COLUMNS),  # The basis's inverse, by column and place.
@@ -71,12 +73,12 @@ _NETWORK = [
 ]
 _MOVES = [
     *_fields("max_fan_in max_weight", "i8"),  # The limits on a new unit.
-    *_fields("max_load bipolar", "i8"),  # What keeps its margin, or 0 if none is asked for.
+    *_fields("max_load bipolar", "i8"),  # See `margins.load`. A `max_load` of 0 is no limit.
     *_fields("random work", "i8"),  # The generator's bits, and the steps of work done so far.
     *_fields("blocks cared", "i8"),  # The blocks in use, and how many have their `care` worked out.
     *_fields("complete", "i8"),  # Whether no other rows matter, so that no proof is needed.
     *_fields("next_sample", "i8"),  # The sample row that a counterexample replaced last.
-    *_fields("readers", "i8", SLOTS),  # Those of the unit being evicted, shuffled.
+    *_fields("readers", "i8", SLOTS),  # Those of the unit being removed, shuffled.
     *_fields("downstream", "u1", SLOTS),  # Whether a signal depends on the unit being retrained.
     *_fields("window twin", "u4", SLOTS),  # That unit and a few after it; each one's trial copy.
     *_fields("journal best", UNIT, SLOTS),  # Units as they were before this move; the best network.
