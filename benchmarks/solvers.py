@@ -14,7 +14,7 @@ from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.logic.cells import AND, XOR
 from perceptron_net.numeric.compiling import entry_point
 from perceptron_net.synthesis.cell_mapping import as_cells
-from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.search.kernel import cdcl, simplex
 from perceptron_net.synthesis.search.kernel.state import STATE
 from perceptron_net.synthesis.search.walks import Walk, loaded
@@ -88,7 +88,7 @@ def question(seed):
         copied = tuple(source + size * (source >= first) for source in sources)
         units.append(ExactUnit(copied, weights, threshold + (number in moved)))
     units.append(ExactUnit((first + 2 * size - 1,), (-1,), 0))
-    network = Network(inputs, tuple(units), (first + size - 1, first + 2 * size))
+    network = ExactNetwork(inputs, tuple(units), (first + size - 1, first + 2 * size))
     return network, loaded(Walk(network, Limits(16, 255), 0, seed))
 
 

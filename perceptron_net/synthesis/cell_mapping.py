@@ -14,7 +14,7 @@ from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
 from perceptron_net.logic.lowering import lower_unit, lower_units
 from perceptron_net.numeric.signs import Planes, signs
 from perceptron_net.synthesis.margins import Margin
-from perceptron_net.synthesis.network import Assembler, Limits, Network, merged, tidied
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits, merged, tidied
 from perceptron_net.synthesis.splitting import narrowed
 from perceptron_net.threshold.minimal import minimal_unit, minimal_weights
 
@@ -42,7 +42,7 @@ def emit_cell(assembler: Assembler, kind: int, operands: Sequence[int], limits: 
     return both(both(a, b) ^ 1, both(a ^ 1, b ^ 1) ^ 1)
 
 
-def within_limits(network: Network, limits: Limits) -> Network:
+def within_limits(network: ExactNetwork, limits: Limits) -> ExactNetwork:
     """The network as it stands, but with units that are past the limits broken up."""
     if network.obeys(limits):
         return network
@@ -86,7 +86,7 @@ def _emit_as_cells(
     return made[root >> 1] ^ root & 1
 
 
-def _with_margin(network: Network, margin: Margin) -> Network:
+def _with_margin(network: ExactNetwork, margin: Margin) -> ExactNetwork:
     """The network with each unit that lacks the margin turned over, or else broken into gates."""
     assembler = Assembler(network.inputs, keep_signs=True)
 
@@ -102,7 +102,7 @@ def _with_margin(network: Network, margin: Margin) -> Network:
                 return assembler.unit(literals, signed, moved)
         return None
 
-    def add(part: Network, inputs: Iterable[int]) -> list[int]:
+    def add(part: ExactNetwork, inputs: Iterable[int]) -> list[int]:
         literals = [FALSE, TRUE, *inputs]
         for unit in part.units:
             sources = [literals[source] for source in unit.sources]
@@ -117,7 +117,7 @@ def _with_margin(network: Network, margin: Margin) -> Network:
     return assembler.finish(add(network, assembler.input_literals))
 
 
-def with_least_weights(network: Network, limits: Limits) -> Network:
+def with_least_weights(network: ExactNetwork, limits: Limits) -> ExactNetwork:
     units = []
     for unit in network.units:
         lighter = ExactUnit(unit.sources, *_lightest(unit.weights, unit.threshold, limits))
@@ -142,7 +142,7 @@ def _lightest(
     return found if found and limits.allow(found[0]) else (weights, threshold)
 
 
-def as_cells(network: Network) -> tuple[Cells, list[int]]:
+def as_cells(network: ExactNetwork) -> tuple[Cells, list[int]]:
     """The network through the one lowering, with the literals of its outputs."""
     cells = Cells(network.inputs)
     literals = lower_units(cells, network.units, cells.input_literals)

@@ -10,15 +10,15 @@ from perceptron_net.circuit.model import Circuit, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.synthesis.margins import Margin
-from perceptron_net.synthesis.network import Network
+from perceptron_net.synthesis.network import ExactNetwork
 
 
-def network_of(circuit: Circuit) -> Network:
+def network_of(circuit: Circuit) -> ExactNetwork:
     require_bits(circuit, "synthesis")
-    return Network(len(circuit.input_names), exact_form(circuit), circuit.output_signals)
+    return ExactNetwork(len(circuit.input_names), exact_form(circuit), circuit.output_signals)
 
 
-def circuit_of(network: Network, like: Circuit, margin: Margin | None = None) -> Circuit:
+def circuit_of(network: ExactNetwork, like: Circuit, margin: Margin | None = None) -> Circuit:
     """The network behind the ports of `like`, with thresholds that mean "at least"."""
     units = []
     for unit in network.units:

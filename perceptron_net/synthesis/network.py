@@ -35,7 +35,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Network:
+class ExactNetwork:
     """Units in topological order, with signals numbered as in a `Circuit`."""
 
     inputs: int
@@ -56,6 +56,9 @@ class Network:
 
     def obeys(self, limits: Limits) -> bool:
         return all(map(limits.allow_unit, self.units))
+
+
+Network = ExactNetwork  # The name that `learning` imports.
 
 
 def merged(
@@ -113,14 +116,14 @@ class Assembler:
         nodes, weights, threshold, _ = self._units[node - self.inputs - 1]
         return self.unit([2 * n for n in nodes], [-weight for weight in weights], 1 - threshold)
 
-    def copy(self, network: Network, inputs: Iterable[int]) -> list[int]:
+    def copy(self, network: ExactNetwork, inputs: Iterable[int]) -> list[int]:
         """Add a whole network on these literals, and return the literals of its outputs."""
         literals = [FALSE, TRUE, *inputs]
         for sources, weights, threshold, _ in network.units:
             literals.append(self.unit([literals[s] for s in sources], weights, threshold))
         return [literals[signal] for signal in network.outputs]
 
-    def finish(self, outputs: Sequence[int]) -> Network:
+    def finish(self, outputs: Sequence[int]) -> ExactNetwork:
         """The network of just the units that these literals need."""
         first = self.inputs + 1
         needed = {literal >> 1 for literal in outputs}
@@ -153,10 +156,12 @@ class Assembler:
         for literal in outputs:
             if literal not in signal_of:
                 make(literal)
-        return Network(self.inputs, tuple(units), tuple(signal_of[literal] for literal in outputs))
+        return ExactNetwork(
+            self.inputs, tuple(units), tuple(signal_of[literal] for literal in outputs)
+        )
 
 
-def tidied(network: Network, keep_signs: bool = False) -> Network:
+def tidied(network: ExactNetwork, keep_signs: bool = False) -> ExactNetwork:
     """The network without repeated, constant or unused units."""
     assembler = Assembler(network.inputs, keep_signs)
     return assembler.finish(assembler.copy(network, assembler.input_literals))

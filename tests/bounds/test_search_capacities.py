@@ -11,7 +11,7 @@ from benchmarks import solvers
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.numeric.compiling import entry_point
 from perceptron_net.simulation.packing import pack
-from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.search.kernel import cdcl, graph, simplex
 from perceptron_net.synthesis.search.kernel import state as kernel
 from perceptron_net.synthesis.search.kernel.moves import walk
@@ -41,7 +41,7 @@ def random_network(seed, inputs, units, fan_in, weights):
         chosen = tuple(rng.choice(weights) * rng.choice([-1, 1]) for _ in sources)
         made.append(ExactUnit(sources, chosen, sum(chosen) // 2 + 1))
     unread = set(range(inputs + 2, inputs + 2 + units)).difference(*(u.sources for u in made))
-    return Network(inputs, tuple(made), tuple(sorted(unread)))
+    return ExactNetwork(inputs, tuple(made), tuple(sorted(unread)))
 
 
 def random_rows(count, inputs):
@@ -171,7 +171,7 @@ def pigeons(count, holes):
     first, last = 2 + grid.size, 2 + grid.size + len(units)
     for group in (range(first, first + count), range(first + count, last)):
         units.append(ExactUnit(tuple(group), (1,) * len(group), len(group)))
-    return Network(grid.size, tuple(units), (last, last + 1))
+    return ExactNetwork(grid.size, tuple(units), (last, last + 1))
 
 
 @pytest.mark.parametrize("patience", [kernel.CONFLICTS, kernel.CONFLICTS + 1])

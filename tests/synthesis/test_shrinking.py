@@ -9,7 +9,7 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.synthesis import shrinking, synthesize
-from perceptron_net.synthesis.network import Network
+from perceptron_net.synthesis.network import ExactNetwork
 from perceptron_net.synthesis.search import rounds
 from perceptron_net.synthesis.shrinking import shrink
 from perceptron_net.verification.equivalence import Equivalence
@@ -122,7 +122,7 @@ def test_an_undecided_proof_falls_back_on_the_listed_rows(pnet, monkeypatch):
     write_table([*(f"x{n}" for n in range(30)), "y"], rows, rows[:, 3])
     report = json.loads(pnet("synth", "t.csv", "--effort", 0, "--json").stdout)
     assert report["confirmation"] == {"proved": True, "method": "exhaustion", "rows": 100}
-    monkeypatch.setattr(synthesize, "best_network", lambda *_: Network(30, (), (2,)))
+    monkeypatch.setattr(synthesize, "best_network", lambda *_: ExactNetwork(30, (), (2,)))
     with pytest.raises(AssertionError, match="listed row"):
         pn.synthesize("t.csv")
 

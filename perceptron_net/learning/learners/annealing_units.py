@@ -5,13 +5,13 @@ from graphlib import TopologicalSorter
 
 from perceptron_net.circuit.constructions import parity
 from perceptron_net.learning.learners.annealing_moves import XOR
-from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits
 
 _Sum = tuple[dict[int, int], int]
 """The positive weight of each literal, and the threshold."""
 
 
-def as_units(gates: list[list[int]], inputs: int, limits: Limits) -> Network:
+def as_units(gates: list[list[int]], inputs: int, limits: Limits) -> ExactNetwork:
     """Threshold units, each of which takes in as many as it can of the gates that only it reads."""
     sources: dict[int, list[int]] = {}
     for gate in (waiting := [len(gates) - 1]):

@@ -9,7 +9,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.evaluation import evaluate
 from perceptron_net.simulation.packing import pack
-from perceptron_net.synthesis.network import Network
+from perceptron_net.synthesis.network import ExactNetwork
 from perceptron_net.synthesis.search.kernel.state import BLOCK_ROWS, BLOCKS
 from perceptron_net.synthesis.search.pieces import Piece
 
@@ -20,7 +20,7 @@ def all_rows(inputs: int) -> Array:
     return (np.arange(1 << inputs)[:, None] >> np.arange(inputs) & 1).astype(np.uint8)
 
 
-def outputs_on(network: Network, rows: Array) -> Array:
+def outputs_on(network: ExactNetwork, rows: Array) -> Array:
     """(rows, outputs) bytes of 0 and 1, for (rows, inputs) of the same."""
     units = tuple(Unit("", u.sources, u.weights, -u.threshold, True) for u in network.units)
     inputs = Port("x", tuple(range(FIRST_INPUT, network.first_unit)))
@@ -35,7 +35,9 @@ class KnownRows:
     rows: Array
     care: Array
 
-    def of_pieces(self, network: Network, pieces: Sequence[Piece]) -> list[tuple[Array, Array]]:
+    def of_pieces(
+        self, network: ExactNetwork, pieces: Sequence[Piece]
+    ) -> list[tuple[Array, Array]]:
         """For each piece, the words on its inputs, and those in which each output matters.
 
         A signal that another piece reads matters on every row, so the pieces stay independent.

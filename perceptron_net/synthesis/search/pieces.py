@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.logic.cells import FALSE, TRUE
-from perceptron_net.synthesis.network import Assembler, Network
+from perceptron_net.synthesis.network import Assembler, ExactNetwork
 from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS
 
 
@@ -18,12 +18,12 @@ from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS
 class Piece:
     """A network of its own, and the outer signal on each of its inputs and outputs."""
 
-    network: Network
+    network: ExactNetwork
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
 
 
-def cut(network: Network, size: int, rng: random.Random) -> list[Piece]:
+def cut(network: ExactNetwork, size: int, rng: random.Random) -> list[Piece]:
     """Pieces of about `size` units, in topological order. `rng` moves the boundaries."""
     runs: list[list[int]] = [[]]
     signals: set[int] = set()
@@ -49,14 +49,14 @@ def cut(network: Network, size: int, rng: random.Random) -> list[Piece]:
     return [_piece(network, run, shared) for run in runs]
 
 
-def whole(network: Network) -> Piece:
+def whole(network: ExactNetwork) -> Piece:
     """The network as one piece, on all of its inputs."""
     outputs = tuple(sorted({s for s in network.outputs if s >= network.first_unit}))
     inputs = tuple(range(FIRST_INPUT, network.first_unit))
-    return Piece(Network(network.inputs, network.units, outputs), inputs, outputs)
+    return Piece(ExactNetwork(network.inputs, network.units, outputs), inputs, outputs)
 
 
-def _shuffled_order(network: Network, rng: random.Random) -> Iterator[int]:
+def _shuffled_order(network: ExactNetwork, rng: random.Random) -> Iterator[int]:
     """A random depth-first order, which keeps related units together."""
     first = network.first_unit
     seen = set(range(first))
@@ -72,20 +72,23 @@ def _shuffled_order(network: Network, rng: random.Random) -> Iterator[int]:
             pending += [~signal, *rng.sample(sources, len(sources))]
 
 
-def _piece(network: Network, run: Sequence[int], shared: set[int]) -> Piece:
+def _piece(network: ExactNetwork, run: Sequence[int], shared: set[int]) -> Piece:
     units = [network.units[signal - network.first_unit] for signal in run]
     inputs = sorted({source for unit in units for source in unit.sources}.difference(run))
     inner = {signal: number for number, signal in enumerate((*inputs, *run), FIRST_INPUT)}
     moved = tuple(unit._replace(sources=tuple(inner[s] for s in unit.sources)) for unit in units)
     outputs = tuple(signal for signal in run if signal in shared)
     return Piece(
-        Network(len(inputs), moved, tuple(inner[s] for s in outputs)), tuple(inputs), outputs
+        ExactNetwork(len(inputs), moved, tuple(inner[s] for s in outputs)), tuple(inputs), outputs
     )
 
 
 def join(
-    network: Network, pieces: Sequence[Piece], improved: Sequence[Network], keep_signs: bool
-) -> Network:
+    network: ExactNetwork,
+    pieces: Sequence[Piece],
+    improved: Sequence[ExactNetwork],
+    keep_signs: bool,
+) -> ExactNetwork:
     """The network with each piece replaced."""
     assembler = Assembler(network.inputs, keep_signs)
     literal = dict(enumerate((FALSE, TRUE, *assembler.input_literals)))

@@ -16,7 +16,7 @@ from perceptron_net.errors import OptionError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
 from perceptron_net.synthesis.cell_mapping import within_limits
-from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.search.known_rows import KnownRows
 from perceptron_net.synthesis.search.pieces import Piece, cut, join, whole
 from perceptron_net.synthesis.search.walks import (
@@ -31,10 +31,10 @@ from perceptron_net.synthesis.search.walks import (
 _PIECE_SIZES = (300, 700)
 
 
-class Step(NamedTuple):
+class Attempt(NamedTuple):
     """About so much `work` on shrinking a network, while keeping to a `depth` or nearing it."""
 
-    network: Network
+    network: ExactNetwork
     work: int
     depth: int | None
     limits: Limits  # On the units that it makes.
@@ -52,7 +52,7 @@ class Search:
     rng: random.Random
     known: KnownRows | None
     jobs: int | None
-    care: Network | None = None
+    care: ExactNetwork | None = None
     # By a whole network's inputs, sample rows that hold the counterexamples met so far.
     samples: dict[tuple[int, ...], Array | None] = field(default_factory=dict)
 
@@ -60,38 +60,40 @@ class Search:
         if not 0 <= self.effort < np.inf:
             raise OptionError(f"the effort must be a number, 0 or more, not {self.effort}.")
 
-    def round(self, steps: Sequence[Step]) -> list[Network]:
-        """Take the steps side by side, and return each one's network."""
-        cuts = [self._pieces(step.network) for step in steps]
+    def round(self, attempts: Sequence[Attempt]) -> list[ExactNetwork]:
+        """Make the attempts side by side, and return each one's network."""
+        cuts = [self._pieces(attempt.network) for attempt in attempts]
         # An odd number of walks would leave one of two cores idle, so an uncut network is then
         # walked twice, and the better result kept. This ignores `jobs`, so results do too.
         odd = sum(len(pieces) for pieces, _ in cuts) % 2
         planned = [
-            self._walks(step, pieces, masks, 1 + (odd and len(pieces) == 1))
-            for step, (pieces, masks) in zip(steps, cuts, strict=True)
+            self._walks(attempt, pieces, masks, 1 + (odd and len(pieces) == 1))
+            for attempt, (pieces, masks) in zip(attempts, cuts, strict=True)
         ]
         load_search()
         stop = threading.Event()
         walk = partial(improve, stop=stop)
         finished = iter([*run_all(walk, [*chain(*planned)], jobs=self.jobs, abandon=stop.set)])
         return [
-            self._joined(step, pieces, [*islice(finished, len(walks))])
-            for step, (pieces, _), walks in zip(steps, cuts, planned, strict=True)
+            self._joined(attempt, pieces, [*islice(finished, len(walks))])
+            for attempt, (pieces, _), walks in zip(attempts, cuts, planned, strict=True)
         ]
 
-    def _joined(self, step: Step, pieces: Sequence[Piece], results: list[Walked]) -> Network:
+    def _joined(
+        self, attempt: Attempt, pieces: Sequence[Piece], results: list[Walked]
+    ) -> ExactNetwork:
         def rank(result: Walked) -> tuple[int, int]:
             found = result.network
-            return max(found.depth, step.depth) if step.depth else 0, len(found.units)
+            return max(found.depth, attempt.depth) if attempt.depth else 0, len(found.units)
 
         if len(pieces) == 1:
             results = [min(results, key=rank)]
             self.samples[pieces[0].inputs] = results[0].samples
         improved = [result.network for result in results]
-        joined = join(step.network, pieces, improved, bool(self.limits.margin))
+        joined = join(attempt.network, pieces, improved, bool(self.limits.margin))
         return within_limits(joined, self.limits)
 
-    def _pieces(self, network: Network) -> tuple[list[Piece], Network | None]:
+    def _pieces(self, network: ExactNetwork) -> tuple[list[Piece], ExactNetwork | None]:
         """The network in pieces for the kernel, with the masks of its outputs if it is whole."""
         if not network.units:
             return [], None
@@ -103,9 +105,9 @@ class Search:
         return cut(network, self.rng.randint(*_PIECE_SIZES), self.rng), None
 
     def _walks(
-        self, step: Step, pieces: Sequence[Piece], masks: Network | None, rivals: int
+        self, attempt: Attempt, pieces: Sequence[Piece], masks: ExactNetwork | None, rivals: int
     ) -> list[Walk]:
-        network, work, depth, limits = step
+        network, work, depth, limits = attempt
         share = 1.0 if len(pieces) == 1 else self.rng.random()
         schedule = None if depth is None else _deadlines(network, depth, share)
         rows = self.known.of_pieces(network, pieces) if self.known else [(None, None)] * len(pieces)
@@ -126,7 +128,7 @@ class Search:
         ]
 
 
-def _masks(network: Network, care: Network) -> Network:
+def _masks(network: ExactNetwork, care: ExactNetwork) -> ExactNetwork:
     """A unit for each output of the `whole` network, which is high where it matters."""
     first, units = care.first_unit + len(care.units), list(care.units)
     for signal in whole(network).outputs:
@@ -134,10 +136,12 @@ def _masks(network: Network, care: Network) -> Network:
         sources = tuple(sorted(masks - {LOW, HIGH}))[: CAPACITY.fan_in]
         always = HIGH in masks or len(masks) > CAPACITY.fan_in
         units.append(ExactUnit(sources, (1,) * len(sources), 0 if always else 1))
-    return Network(care.inputs, tuple(units), tuple(range(first, care.first_unit + len(units))))
+    return ExactNetwork(
+        care.inputs, tuple(units), tuple(range(first, care.first_unit + len(units)))
+    )
 
 
-def _deadlines(network: Network, depth: int, share: float) -> Sequence[int]:
+def _deadlines(network: ExactNetwork, depth: int, share: float) -> Sequence[int]:
     """A deadline for each signal, `share` of the way from its level to the latest allowed."""
     latest = [depth] * len(network.levels)
     for signal in range(len(latest) - 1, network.first_unit - 1, -1):

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Literal
 
 from perceptron_net.progress import Progress
-from perceptron_net.synthesis.network import Limits, Network
-from perceptron_net.synthesis.search.rounds import Search, Step
+from perceptron_net.synthesis.network import ExactNetwork, Limits
+from perceptron_net.synthesis.search.rounds import Attempt, Search
 from perceptron_net.synthesis.starts.outputs_only import Least, least_for
 
 Goal = Literal["units", "depth"]
@@ -33,11 +33,11 @@ _FIRST_FAN_IN, _LAST_FAN_IN = 6, 16  # ...from and to these, before the limits a
 
 
 def best_network(
-    starts: Sequence[Network], search: Search, goal: Goal, progress: Progress
-) -> Network:
+    starts: Sequence[ExactNetwork], search: Search, goal: Goal, progress: Progress
+) -> ExactNetwork:
     """The best network found for the goal, and never one worse than a start."""
 
-    def rank(network: Network) -> tuple[int, int]:
+    def rank(network: ExactNetwork) -> tuple[int, int]:
         size = len(network.units)
         return (size, network.depth) if goal == "units" else (network.depth, size)
 
@@ -45,7 +45,7 @@ def best_network(
     if least.network and least.network.obeys(search.limits):
         starts = [*starts, least.network]
 
-    def is_least(network: Network) -> bool:
+    def is_least(network: ExactNetwork) -> bool:
         fewest = len(network.units) <= least.units
         # In one layer, every unit is an output.
         return network.depth <= 1 or (fewest and (goal == "units" or network.depth <= least.depth))
@@ -53,14 +53,16 @@ def best_network(
     best, effort = min(starts, key=rank), search.effort
     rounds, left = max(3, round(_ROUNDS * min(effort, effort**0.5))), list(starts)
 
-    def step(network: Network, share: float) -> Step:
+    def attempt(network: ExactNetwork, share: float) -> Attempt:
         size = len(network.units)
         total = effort * (_WORK_PER_UNIT * size + min(_EXTRA_WORK, 1_500_000 * size**2))
         work = int(total / rounds / len(left))
         if goal == "units":
-            return Step(network, work, None, _narrowed(search.limits, network, share / _WIDENING))
+            return Attempt(
+                network, work, None, _narrowed(search.limits, network, share / _WIDENING)
+            )
         shallower = 0 if share >= _FOR_DEPTH else 1 + network.depth // (3 if share < 0.15 else 12)
-        return Step(network, work, max(1, network.depth - shallower), search.limits)
+        return Attempt(network, work, max(1, network.depth - shallower), search.limits)
 
     for done in range(rounds):
         progress(done, rounds)
@@ -68,14 +70,14 @@ def best_network(
             break
         if (share := done / rounds) >= _FOR_DEPTH:
             left = [best]
-        left = sorted(search.round([step(network, share) for network in left]), key=rank)
+        left = sorted(search.round([attempt(network, share) for network in left]), key=rank)
         best = min(left[0], best, key=rank)
         _, most, tolerance = next(heat for heat in _HEATS if share <= heat[0])
         left = [n for n in left[:most] if rank(n)[0] <= tolerance[goal] * rank(left[0])[0]]
     return best
 
 
-def _narrowed(limits: Limits, network: Network, opened: float) -> Limits:
+def _narrowed(limits: Limits, network: ExactNetwork, opened: float) -> Limits:
     """Tighter limits, which open out to the real ones as `opened` goes from 0 to 1.
 
     Small gates are quick to fit and to prove, and have to share logic. Wide ones soon fill up

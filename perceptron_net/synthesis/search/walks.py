@@ -14,7 +14,7 @@ from perceptron_net.numeric.compiling import announcing
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.packing import aligned_zeros
 from perceptron_net.simulation.patterns import every_row
-from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.search.kernel import state as kernel
 from perceptron_net.synthesis.search.kernel.moves import walk
 
@@ -28,7 +28,7 @@ _WORK_BETWEEN_STOPS = 50_000_000  # The kernel returns this often, to see if it 
 class Walk:
     """One walk over a network that fits the kernel."""
 
-    network: Network
+    network: ExactNetwork
     limits: Limits
     work: int
     seed: int
@@ -36,12 +36,14 @@ class Walk:
     deadlines: Sequence[int] | None = None  # The level that each output should not pass.
     rows: Array | None = None  # (inputs, words), in whole blocks: the only rows that matter.
     care: Array | None = None  # (outputs, words): which of those matter to each output.
-    masks: Network | None = None  # Without `rows`: an output that is high where each one matters.
+    masks: ExactNetwork | None = (
+        None  # Without `rows`: an output that is high where each one matters.
+    )
     samples: Array | None = None  # Without `rows`: the ones to begin with, from an earlier walk.
 
 
 class Walked(NamedTuple):
-    network: Network
+    network: ExactNetwork
     samples: Array | None  # The sample rows, which now include the walk's counterexamples.
 
 
@@ -76,7 +78,7 @@ def improve(plan: Walk, stop: threading.Event) -> Walked:
     )
     outputs = tuple(signal[s - FIRST_INPUT] for s in network.outputs)
     samples = state["values"][0, : network.inputs].copy()
-    return Walked(Network(network.inputs, units, outputs), samples)
+    return Walked(ExactNetwork(network.inputs, units, outputs), samples)
 
 
 def loaded(plan: Walk) -> kernel.SearchState:
@@ -119,7 +121,7 @@ def loaded(plan: Walk) -> kernel.SearchState:
     return state
 
 
-def _moved(network: Network | None, places: int) -> tuple[ExactUnit, ...]:
+def _moved(network: ExactNetwork | None, places: int) -> tuple[ExactUnit, ...]:
     """The units, for when that many others come before them."""
     return () if network is None else tuple(
         unit._replace(sources=tuple(s + places * (s >= network.first_unit) for s in unit.sources))

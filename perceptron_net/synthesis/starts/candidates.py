@@ -7,7 +7,7 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import lower_into
 from perceptron_net.synthesis.cell_mapping import as_cells, within_limits
-from perceptron_net.synthesis.network import Limits, Network
+from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.shallow_sums import LOOKAHEAD, add_up_shallow
 from perceptron_net.synthesis.starts.adders import find_adders
 from perceptron_net.synthesis.starts.chains import with_chains
@@ -21,7 +21,9 @@ from perceptron_net.verification.sat_sweeping import without_repeats
 _WORTH_SWEEPING = range(100, 20_000)
 
 
-def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool) -> list[Network]:
+def starts(
+    source: ExactNetwork, care: Circuit | None, limits: Limits, shallow: bool
+) -> list[ExactNetwork]:
     """The source within the limits and its rebuilt forms, less those too large to win."""
     plain, light = within_limits(source, limits), limits
     if limits.margin:  # A counter whose heaviest weight is w has a load of 4w − 3.
@@ -43,8 +45,8 @@ def starts(source: Network, care: Circuit | None, limits: Limits, shallow: bool)
 
 
 def _rebuilt(
-    source: Network, plain: Network, care: Circuit | None, limits: Limits, shallow: bool
-) -> Iterator[Network | None]:
+    source: ExactNetwork, plain: ExactNetwork, care: Circuit | None, limits: Limits, shallow: bool
+) -> Iterator[ExactNetwork | None]:
     cells, outputs = as_cells(source)
     cares = lower_into(cells, care, cells.input_literals).outputs if care else [TRUE] * len(outputs)
     for two_layers in (False, True)[: 1 + shallow]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from perceptron_net.logic.cells import AND, FALSE, Cells
 from perceptron_net.synthesis.cell_mapping import emit_cell
-from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits
 
 _CELLS = 60_000
 _PASSES = 2
@@ -33,7 +33,7 @@ class _Path(NamedTuple):
     inverted: int = 0
 
 
-def with_chains(cells: Cells, outputs: Sequence[int], limits: Limits) -> Network | None:
+def with_chains(cells: Cells, outputs: Sequence[int], limits: Limits) -> ExactNetwork | None:
     """A shallow network for the outputs, and then a small one; None if there are too many cells."""
     nodes = cells.cone(outputs)
     if len(nodes) > _CELLS:

@@ -16,7 +16,7 @@ from perceptron_net.circuit.constructions import Terms
 from perceptron_net.logic.cells import FALSE, Cells
 from perceptron_net.numeric.exact import common_denominator
 from perceptron_net.synthesis.cell_mapping import emit_cell
-from perceptron_net.synthesis.network import Assembler, Limits, Network
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits
 from perceptron_net.synthesis.starts.adders import Adder
 
 _CONE_WORK = 300_000
@@ -44,7 +44,7 @@ def with_counters(
     add_up: AddUp,
     *,
     unshare: bool,
-) -> Network:
+) -> ExactNetwork:
     """A network for the outputs with their sums rebuilt, given what `find_adders` found.
 
     With `unshare`, an XOR tree reads past XOR gates that others share, where its counter has room.

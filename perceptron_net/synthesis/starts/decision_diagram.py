@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from perceptron_net.logic.cells import AND, FALSE, TRUE, XOR, Cells
 from perceptron_net.logic.small_cones import cone_values
-from perceptron_net.synthesis.network import Assembler, Network
+from perceptron_net.synthesis.network import Assembler, ExactNetwork
 
 MULTIPLEXER = (2, 1, 1)
 """The limits must allow these weights."""
@@ -79,7 +79,7 @@ class _Diagram:
         return self.results[key]
 
 
-def from_diagram(cells: Cells, outputs: Sequence[int], cares: Sequence[int]) -> Network | None:
+def from_diagram(cells: Cells, outputs: Sequence[int], cares: Sequence[int]) -> ExactNetwork | None:
     """Two units for each node of the smallest diagram among a few orders; None if all are huge."""
     if cells.inputs > _INPUTS:
         return None
@@ -114,7 +114,7 @@ def _orders(cells: Cells, outputs: Sequence[int]) -> Iterator[list[int]]:
 
 def _built(
     cells: Cells, outputs: Sequence[int], cares: Sequence[int], order: Sequence[int]
-) -> Network:
+) -> ExactNetwork:
     diagram = _Diagram(min(_STEPS, 20_000 + 40 * len(cells.cells)))
     edges = {0: FALSE} | {node: diagram.node(rank, TRUE, FALSE) for rank, node in enumerate(order)}
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_net.logic.cells import FALSE, TRUE
-from perceptron_net.synthesis.network import Assembler, Network
+from perceptron_net.synthesis.network import Assembler, ExactNetwork
 from perceptron_net.synthesis.search.known_rows import KnownRows, all_rows, outputs_on
 from perceptron_net.synthesis.starts.recognition import light_gate
 
@@ -22,10 +22,10 @@ class Least:
 
     units: int = 0
     depth: int = 1
-    network: Network | None = None
+    network: ExactNetwork | None = None
 
 
-def least_for(network: Network, known: KnownRows | None) -> Least:
+def least_for(network: ExactNetwork, known: KnownRows | None) -> Least:
     """The bounds for a network's function, or trivial ones if it is not small."""
     if len(network.outputs) > _OUTPUTS:
         return Least()

@@ -16,7 +16,7 @@ from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.program import schedule
 from perceptron_net.synthesis.cell_mapping import within_limits
-from perceptron_net.synthesis.network import Assembler, Limits, Network, tidied
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits, tidied
 from perceptron_net.synthesis.search.known_rows import KnownRows, outputs_on
 from perceptron_net.synthesis.sums import in_two_layers, symmetric
 from perceptron_net.threshold.minimal import SEARCH_WORK, Gate, minimal_weights, smallest_found
@@ -28,13 +28,13 @@ _WORK_ON_WEIGHTS = SEARCH_WORK // 32  # A start needs small weights, and not the
 
 
 def with_recognised(
-    network: Network,
+    network: ExactNetwork,
     cells: Cells,
     outputs: Sequence[int],
     cares: Sequence[int],
     limits: Limits,
     shallow: bool,
-) -> Network | None:
+) -> ExactNetwork | None:
     """The network with those outputs built afresh; None if there are none.
 
     `outputs` and `cares` are literals of `cells`. A wide symmetric function may break the limits.
@@ -59,7 +59,7 @@ def with_recognised(
     return None if new == old else assembler.finish(new)
 
 
-def counting_in_two_layers(network: Network, limits: Limits) -> Network | None:
+def counting_in_two_layers(network: ExactNetwork, limits: Limits) -> ExactNetwork | None:
     """The network two deep, if each unit weighs all inputs alike, so only their count matters."""
     for unit in network.units:
         wires = zip(unit.sources, unit.weights, strict=True)
@@ -75,14 +75,14 @@ def counting_in_two_layers(network: Network, limits: Limits) -> Network | None:
     )
 
 
-def recognised_on_rows(network: Network, known: KnownRows, limits: Limits) -> Network:
+def recognised_on_rows(network: ExactNetwork, known: KnownRows, limits: Limits) -> ExactNetwork:
     """The network with one unit for each output whose rows allow it, split to suit the limits."""
     assembler = Assembler(network.inputs)
     outputs = assembler.copy(network, assembler.input_literals)
     columns = zip(outputs_on(network, known.rows).T > 0, known.care.T > 0, strict=True)
     for number, (labels, matters) in enumerate(columns):
         if gate := light_gate(rows := known.rows[matters], labels[matters]):
-            part = Network(network.inputs, (), ())
+            part = ExactNetwork(network.inputs, (), ())
             unit = ExactUnit(tuple(range(FIRST_INPUT, part.first_unit)), *gate)
             part = tidied(replace(part, units=(unit,), outputs=(part.first_unit,)))
             part = _refitted(within_limits(part, limits), rows, labels[matters], limits)
@@ -90,7 +90,7 @@ def recognised_on_rows(network: Network, known: KnownRows, limits: Limits) -> Ne
     return assembler.finish(outputs)
 
 
-def _refitted(network: Network, rows: Array, labels: Array, limits: Limits) -> Network:
+def _refitted(network: ExactNetwork, rows: Array, labels: Array, limits: Limits) -> ExactNetwork:
     """The last unit fitted anew, since some parts of an exact split serve no row that matters."""
     if len(network.units) > 1:
         *others, last = network.units
