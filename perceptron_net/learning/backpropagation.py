@@ -15,7 +15,7 @@ from itertools import pairwise
 import numpy as np
 
 from perceptron_net.datasets.dataset import SKIPPED
-from perceptron_net.learning.draft import LayeredNetwork
+from perceptron_net.learning.layered_network import LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.pruning import is_tight, within_budgets
 from perceptron_net.learning.rounding import Dense, output_columns, rounded

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from perceptron_net.learning.draft import Candidate, LayeredNetwork
+from perceptron_net.learning.layered_network import Candidate, LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
@@ -65,7 +65,7 @@ def compare(
         seed = options.seed * 1000 + job
         found = learners[number](rows, replace(options, seed=seed, jobs=1, checkpoint=checkpoint))
         held, shares[job] = sample.points[folds[fold]], 1
-        return [(candidate, candidate.draft.answers(held)) for candidate in found]
+        return [(candidate, candidate.network.answers(held)) for candidate in found]
 
     results = list(run_all(run, range(len(jobs)), jobs=options.jobs, abandon=stop.set))
     stop.clear()  # A refit goes through the same checkpoints.
@@ -76,7 +76,7 @@ def compare(
             for place in range(max(map(len, by_fold))):  # One that stopped early repeats its last.
                 alike = [found[min(place, len(found) - 1)] for found in by_fold]
                 answers = np.concatenate([answers for _, answers in alike])
-                trials.append(Trial(alike[0][0], alike[0][0].draft.units, answers, held))
+                trials.append(Trial(alike[0][0], alike[0][0].network.units, answers, held))
     return trials
 
 
@@ -111,7 +111,7 @@ def choose(
         chosen = min(near, key=lambda trial: (sizes[trial], trial.errors))
         if measured >= {best, chosen}:
             return chosen
-        sizes |= {trial: size(trial.candidate.draft) for trial in {best, chosen} - measured}
+        sizes |= {trial: size(trial.candidate.network) for trial in {best, chosen} - measured}
         measured |= {best, chosen}
 
 

@@ -11,7 +11,7 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.datasets.circuits import WeightedSum, add_argmax, start_circuit
 from perceptron_net.datasets.schema import FeatureKind, Schema
 from perceptron_net.learning.constant_units import without_constant_units
-from perceptron_net.learning.draft import Layer, LayeredNetwork
+from perceptron_net.learning.layered_network import Layer, LayeredNetwork
 from perceptron_net.learning.recoding import Recoding
 from perceptron_net.numeric.exact import to_number
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from perceptron_net.datasets.matrix import blocks
-from perceptron_net.learning.draft import Layer, LayeredNetwork
+from perceptron_net.learning.layered_network import Layer, LayeredNetwork
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 

@@ -11,7 +11,7 @@ from perceptron_net import limits
 from perceptron_net.learning.backpropagation import Recipe
 from perceptron_net.learning.choice import compare
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.draft import Candidate, Layer, LayeredNetwork, output_units
+from perceptron_net.learning.layered_network import Candidate, Layer, LayeredNetwork, output_units
 from perceptron_net.learning.learners import layered
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome
@@ -36,7 +36,7 @@ def with_layers(
         errors = [trial.errors for trial in trials]
         recipes, options = [recipes[int(np.argmin(errors))]], options.part(0.5, 1)
     found = layered.fit(sample, hidden, recipes[0], options)
-    circuit = ports.circuit([_clear_of_ties(found.draft, options)])
+    circuit = ports.circuit([_clear_of_ties(found.network, options)])
     # Training keeps to the budgets, but the units that pick the largest score may not.
     allowed = unit_limits(options)
     if not all(allowed.allow(unit.weights) for unit in circuit.units):

@@ -92,7 +92,7 @@ class Learned:
         schema, options = self.data.train.schema, LearnOptions(seed=self._seed)
         with threadpool_limits(1):
             best = [learner(self._sample.target(n), options)[0] for n in range(len(schema.targets))]
-        circuit = self._ports.circuit([candidate.draft for candidate in best])
+        circuit = self._ports.circuit([candidate.network for candidate in best])
         outcome = Outcome(
             self._ports.finished(circuit), tuple(candidate.method for candidate in best)
         )

@@ -12,7 +12,7 @@ from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.learning.choice import ENOUGH_HELD_BACK, Learner, Trial, choose, compare
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.draft import Candidate, Layer, LayeredNetwork
+from perceptron_net.learning.layered_network import Candidate, Layer, LayeredNetwork
 from perceptron_net.learning.learners import gate, layered, parity, staircase, trees
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome, Score
@@ -67,8 +67,8 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
     @cache
     def refitted(number: int, candidate: Candidate) -> LayeredNetwork:
         if sample.exact or not candidate.refit:
-            return candidate.draft
-        return candidate.refit(samples[number]).draft
+            return candidate.network
+        return candidate.refit(samples[number]).network
 
     @cache
     def built(*networks: LayeredNetwork) -> Circuit:
@@ -81,7 +81,7 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
             chosen.append(choose(tried, allowed, partial(size, number)))
             network = refitted(number, chosen[-1].candidate)
             fits = size(number, network) <= allowed and size(number, network) < math.inf
-            networks.append(network if fits else chosen[-1].candidate.draft)
+            networks.append(network if fits else chosen[-1].candidate.network)
             left -= size(number, networks[-1])
         if len((circuit := built(*networks)).units) <= options.most_units:
             break

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.learning.draft import Layer, LayeredNetwork
+from perceptron_net.learning.layered_network import Layer, LayeredNetwork
 from perceptron_net.simulation.definition import run_row
 
 pytestmark = pytest.mark.xdist_group("synthesis")

@@ -8,7 +8,7 @@ wrong. The price falls as the circuit cools, so it grows from the coarsest rule 
 import numpy as np
 
 from perceptron_net.learning.cuts import Cuts
-from perceptron_net.learning.draft import Candidate, from_logic
+from perceptron_net.learning.layered_network import Candidate, from_logic
 from perceptron_net.learning.learners.annealing_moves import AND, XOR, State, anneal, new_state
 from perceptron_net.learning.learners.annealing_units import as_units
 from perceptron_net.learning.learners.parity import likeliest_parity
@@ -40,7 +40,7 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     for stage, schedule in enumerate(prices):
         gates, wrong = _cool(state, schedule, work, random, options.part(stage / _STAGES, 1))
         candidates.append(_candidate(gates, cuts, schedule[-1], work, options))
-        if not wrong or candidates[-1].draft.units > 2 * options.most_units:
+        if not wrong or candidates[-1].network.units > 2 * options.most_units:
             break
     return candidates
 

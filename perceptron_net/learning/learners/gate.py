@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net.learning.backpropagation import SHARP
-from perceptron_net.learning.draft import Candidate
+from perceptron_net.learning.layered_network import Candidate
 from perceptron_net.learning.learners import layered
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.rounding import rounded
@@ -27,7 +27,7 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
 
 
 def _by_descent(sample: Sample, options: LearnOptions) -> Candidate:
-    network = layered.fit(sample, [], _PLAIN, options).draft
+    network = layered.fit(sample, [], _PLAIN, options).network
     method = "one gate" if set(sample.classes) == {2} else "a gate for each class"
     return Candidate(method, network, lambda rows: _by_descent(rows, options))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from perceptron_net.learning.backpropagation import BLURRED, SHARP, Recipe, batch_size, train
-from perceptron_net.learning.draft import Candidate, output_units
+from perceptron_net.learning.layered_network import Candidate, output_units
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 

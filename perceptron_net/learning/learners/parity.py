@@ -3,7 +3,7 @@
 import numpy as np
 
 from perceptron_net.circuit.constructions import parity
-from perceptron_net.learning.draft import Candidate, from_logic
+from perceptron_net.learning.layered_network import Candidate, from_logic
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array

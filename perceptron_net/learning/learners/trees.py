@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_net.learning.cuts import Cuts
-from perceptron_net.learning.draft import Candidate, Layer, LayeredNetwork
+from perceptron_net.learning.layered_network import Candidate, Layer, LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array

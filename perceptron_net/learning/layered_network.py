@@ -109,7 +109,7 @@ class Candidate:
     """What a learner offers. `refit` learns the same kind of network again, from more rows."""
 
     method: str
-    draft: LayeredNetwork
+    network: LayeredNetwork
     refit: Callable[[Sample], "Candidate"] | None = None
     losses: tuple[float, ...] = ()  # The course of backpropagation.
 
