@@ -6,7 +6,7 @@ FILE_BYTES = 1 << 30
 
 # Circuits, with their parts expanded.
 UNITS = 1_200_000
-WIRES = 12_000_000
+WIRES = 25_000_000  # Comparing each pair of 43 classes over 23,328 signs takes up to 21 million.
 PORT_BITS = 1_200_000
 BUS_WIDTH = 65_536
 PART_NESTING = 32

@@ -7,6 +7,11 @@ import sys
 
 import pytest
 
+import perceptron_net as pn
+from perceptron_net import limits
+from perceptron_net.datasets.circuits import add_argmax
+from perceptron_net.errors import LimitError
+
 pytest.importorskip("resource", reason="this system cannot cap a process")
 
 CAPPED = """
@@ -133,3 +138,13 @@ def test_a_very_deep_chain(chain, command, key, value):
     assert (result.returncode, result.stderr) == (0, "")
     report = json.loads(result.stdout)
     assert (report["files"][0] if name == "check" else report)[key] == value
+
+
+def test_layers_and_classes_are_counted_before_any_unit_is_made(monkeypatch):
+    monkeypatch.setattr(limits, "WIRES", 20)
+    monkeypatch.delattr(pn.Builder, "unit")
+    with pytest.raises(LimitError, match="wires: 21"):
+        pn.from_layers([[[1] * 6] * 3, [[1] * 3]], [[0] * 3, [0]])
+    sums = [(dict.fromkeys("abcde", weight), 0) for weight in (1, 2, 3)]
+    with pytest.raises(LimitError, match="largest score: 21"):  # Three pairs of 5, and 6 votes.
+        add_argmax(pn.Builder(), ["p", "q", "r"], sums, set(), bipolar=False)

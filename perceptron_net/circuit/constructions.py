@@ -1,8 +1,13 @@
 """Threshold networks for counting and for choosing a class, each written once."""
 
-from collections.abc import Callable, Mapping
-from itertools import combinations
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import chain, combinations
+from math import comb
 from typing import TypeVar
+
+from perceptron_net import limits
+from perceptron_net.errors import Location
 
 _Signal = TypeVar("_Signal")
 
@@ -39,6 +44,26 @@ def binary_digits(
 def parity(emit: Emit, terms: Terms, *, invert: bool = False) -> int:
     """Whether a sum with positive weights is odd: ⌈log₂(n + 1)⌉ units for n bits."""
     return binary_digits(emit, terms, invert=invert)[0]
+
+
+def require_comparisons(
+    scores: Sequence[Iterable[tuple[Hashable, Hashable]]],
+    units: int = 0,
+    wires: int = 0,
+    at: Location | None = None,
+) -> None:
+    """Refuse scores whose `first_largest` would pass a limit, on top of these units and wires.
+
+    Each score is its (source, weight) terms. A term that two scores share cancels between them.
+    """
+    pairs, what = comb(len(scores), 2), "with those that find the largest score"
+    limits.require(units + pairs + len(scores), limits.UNITS, f"units, {what}", at)
+    readers: Counter[Hashable] = Counter()
+    for (source, _), sharing in Counter(chain.from_iterable(scores)).items():
+        readers[source] += sharing
+        wires -= comb(sharing, 2)
+    wires += sum(pairs - comb(len(scores) - count, 2) for count in readers.values())
+    limits.require(wires + 2 * pairs, limits.WIRES, f"wires, {what}", at)
 
 
 def first_largest(

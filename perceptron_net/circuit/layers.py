@@ -36,17 +36,20 @@ def from_layers(
             "each of one or more layers needs a weight matrix and a bias vector, "
             f"but there are {len(weights)} and {len(biases)} of them."
         )
+    matrices = list(map(_as_array, weights))
+    limits.require(sum(matrix.size for matrix in matrices), limits.WIRES, "wires")
+    limits.require(sum(len(m) for m in matrices if m.ndim == 2), limits.UNITS, "units")
     builder = Builder(name, signals=signals, on_tie=on_tie)
     sources: list[str] = []
-    wires = 0
-    for layer, (given, offsets) in enumerate(zip(weights, biases, strict=True), 1):
-        matrix, bias = _as_array(given), _as_array(offsets).reshape(-1)
+    for layer, (matrix, offsets) in enumerate(zip(matrices, biases, strict=True), 1):
+        bias = _as_array(offsets).reshape(-1)
         if matrix.ndim != 2 or matrix.size == 0 or len(matrix) != len(bias):
             raise CircuitError(
                 f"layer {layer} has a matrix of shape {matrix.shape} and a bias vector of length "
                 f"{len(bias)}. A matrix is (units, inputs), with a bias for each row; transpose it?"
             )
         if layer == 1:
+            limits.require(matrix.shape[1], limits.PORT_BITS, "inputs")
             sources = bit_names("x", matrix.shape[1])
             for port in sources if real else ["x"]:
                 builder.input(port, 1 if real else len(sources), real=real)
@@ -55,8 +58,6 @@ def from_layers(
                 f"layer {layer} reads {plural(matrix.shape[1], 'signal')}, but the layer before "
                 f"has {plural(len(sources), 'unit')}. A matrix is (units, inputs); transpose it?"
             )
-        wires += matrix.size
-        limits.require(wires, limits.WIRES, "wires")
         names = bit_names("y" if layer == len(weights) else f"h{layer}", len(matrix))
         for unit, row, offset in zip(names, matrix, bias, strict=True):
             # tolist() would widen a float32, and so lengthen its shortest decimal.

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
 from perceptron_net.circuit.builder import Builder
-from perceptron_net.circuit.constructions import first_largest
+from perceptron_net.circuit.constructions import first_largest, require_comparisons
 from perceptron_net.circuit.gates import tie_free
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
@@ -51,6 +52,8 @@ def add_argmax(
 
     A unit compares each pair of sums, under a name that is not `taken`.
     """
+    # A weight that cancels is still written, so no term counts as shared.
+    require_comparisons([zip(weights, repeat(n)) for n, (weights, _) in enumerate(sums)])
 
     def at_least(first: int, second: int) -> str:
         weights = Counter(sums[first][0])

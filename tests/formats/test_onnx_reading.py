@@ -13,6 +13,7 @@ from perceptron_net.errors import FileError, FormatError, LimitError, OptionErro
 onnx = pytest.importorskip("onnx")
 onnxruntime = pytest.importorskip("onnxruntime")
 helper, numpy_helper = onnx.helper, onnx.numpy_helper
+traffic_signs = pytest.importorskip("benchmarks.onnx").traffic_signs
 
 QONNX = "qonnx.custom_op.general"
 
@@ -185,6 +186,16 @@ LAYERS = [
     lambda m: m.normalise(4)("MaxPool", kernel_shape=[2, 2])("Sub", m.last, on=0.5),
     lambda m: m.sign().normalise(4, 1)("MaxPool", kernel_shape=[2, 2]),
     lambda m: m("Sigmoid")("Greater", 0.5)("Not")("Cast", to=1),
+    lambda m: m("Relu")("Sub", 0.5),
+    lambda m: m("Relu")("MaxPool", kernel_shape=[1, 2])("Sign"),
+    lambda m: m("Neg")("Clip", -6.0, 0.0)("Sign")("Add", 0.5),
+    lambda m: m("Relu")("Clip", -1.0, 0.7).normalise(4, 1),
+    lambda m: m("Slice", [-9], [-99], [3], [-1]),
+    lambda m: m("Pad", [-1, 2, 1, -2], 0.5, [-1, 2]),
+    lambda m: m("Pad", [0, 0, -1, 2, 0, 0, 2, -1], mode="edge"),
+    lambda m: m("Pad", [0, 0, 1, 2, 0, 0, 2, 1], mode="wrap"),
+    lambda m: m("DepthToSpace", blocksize=2, mode="CRD")("SpaceToDepth", blocksize=2),
+    lambda m: m.sign()("Cast", to=3)("Cast", to=2)("Cast", to=1)("Sub", 9.0),
 ]
 
 
@@ -259,6 +270,86 @@ def test_a_fixed_batch_and_an_old_version(tmp_path):
     assert (unit.weights, unit.bias) == ((1, 2, 4, 5), 6)
 
 
+@pytest.mark.parametrize("opset", [9, 11])
+def test_attributes_of_older_versions(opset, tmp_path):
+    m = Model(2, 3, opset=opset)("Unsqueeze", axes=[3, 1])("Transpose", perm=[0, 3, 1, 2, 4])
+    m("Squeeze", axes=[2, 1])("Sign")
+    if opset == 9:
+        m("Slice", starts=[-2], ends=[9], axes=[1])("Pad", pads=[0, 0, 0, 0, 0, 1], value=-1.0)
+    assert_same_bits(m.save(tmp_path / "m.onnx"))
+
+
+@pytest.mark.parametrize("mode", ["ROUND", "FLOOR", "CEIL"])
+@pytest.mark.parametrize("narrow", [0, 1])
+@pytest.mark.parametrize(("bits", "signed"), [(1, 0), (2, 1), (3, 0), (8, 0), (8, 1)])
+def test_quantised_inputs(bits, signed, narrow, mode, tmp_path):
+    low, high = (
+        (narrow - 2 ** (bits - 1), 2 ** (bits - 1) - 1) if signed else (0, 2**bits - 1 - narrow)
+    )
+    given = {"signed": signed, "narrow": narrow, "rounding_mode": mode, "domain": QONNX}
+    steps = np.arange(low - 1, high + 1)
+    m = Model(1)("Quant", 0.5, 1.0, float(bits), **given)("Greater", [(steps - 0.5) / 2])
+    rows = np.arange(4 * low - 12, 4 * high + 12)[:, None] / 8
+    rounded = {"ROUND": np.rint, "FLOOR": np.floor, "CEIL": np.ceil}[mode]
+    wanted = rounded(np.clip(rows * 2 + 1, low, high)) > steps
+    assert np.array_equal(pn.evaluate(m.save(tmp_path / "m.onnx"), rows) > 0, wanted)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize(("layout", "shape"), [("NCHW", (2, 1, 1, -1)), ("NHWC", (2, -1))])
+def test_multi_threshold(layout, shape, count, tmp_path):
+    m = Model(2, 2, 2)
+    thresholds, rows = m.rng.integers(-2, 3, (2, count)) / 2, m.rng.integers(-3, 4, (200, 8)) / 2
+    m("MultiThreshold", thresholds, data_layout=layout, out_scale=2.0, out_bias=-1.0, domain=QONNX)
+    reached = (rows.reshape(-1, 2, 2, 2, 1) >= thresholds.reshape(shape)).sum(axis=-1)
+    path = m("Greater", count - 0.5).save(tmp_path / "m.onnx")
+    assert np.array_equal(pn.evaluate(path, rows), reached.reshape(-1, 8) > count / 2)
+
+
+@pytest.mark.parametrize(
+    ("weight", "ending", "words"),
+    [(0.5, "Softmax", ""), (0.1, "Identity", "exact tie"), (1.0, "Tanh", "saturates")],
+)
+def test_a_note_says_where_floats_may_differ(weight, ending, words, tmp_path):
+    m, notes = Model(6), []
+    path = m("MatMul", m.signs(6, 2) * weight)(ending).save(tmp_path / "m.onnx")
+    pn.load(path, input_bits="bipolar", note=notes.append)
+    assert [words in str(note) for note in notes] == [True] * bool(words)
+
+
+def test_a_network_as_larq_exports_it(tmp_path):
+    onnx.save(
+        traffic_signs(np.random.default_rng(0), side=6, classes=7), path := tmp_path / "m.onnx"
+    )
+    rows = np.random.default_rng(0).integers(0, 256, (200, 6 * 6 * 3))
+    assert_same_classes(path, pn.load(path), rows)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_moves_in_any_version(seed, tmp_path):
+    m = Model(3, 4, 5, seed=seed, opset=[9, 10, 11, 13, 18][seed % 5])
+    rng, axes = m.rng, m.rng.permutation([1, 2, 3])[:2]
+
+    def move(operator, since, **operands):
+        """Before version `since`, these operands were attributes."""
+        if m.opset < since:
+            return m(operator, **{name: np.array(v).tolist() for name, v in operands.items()})
+        return m(operator, *operands.values())
+
+    move("Pad", 11, pads=rng.integers(-1, 3, 8) * [0, 1, 1, 1, 0, 1, 1, 1])
+    if m.opset < 10:
+        move("Slice", 10, starts=rng.integers(-9, 0, 2), ends=[99, 99], axes=axes)
+    else:
+        m("Slice", rng.integers(-9, 9, 2), [-99, -99], axes - 4, rng.integers(-2, 0, 2))
+    new = rng.permutation([1, 2, 3, 4, 5])[:2]
+    move("Unsqueeze", 13, axes=new)
+    move("Squeeze", 13, axes=new[:1])
+    m("Transpose", perm=[0, *rng.permutation([1, 2, 3, 4]).tolist()])("Flatten")
+    path = m("Add", 0.5).sign().save(tmp_path / "m.onnx")
+    rows = rows_for(circuit := pn.load(path, input_bits="bipolar"), 50)
+    assert np.array_equal(pn.evaluate(circuit, rows), runtime(path, rows))
+
+
 def test_a_real_input_meets_the_threshold_that_it_is_written_as(tmp_path):
     path = Model(1)("GreaterOrEqual", 0.1).save(tmp_path / "m.onnx")
     assert pn.evaluate(path, [[0.1], [0.0999999]]).tolist() == [[1], [0]]
@@ -277,18 +368,23 @@ def test_a_bare_sign_must_not_see_zero(fan_in, bias, input_bits, refused, tmp_pa
             pn.load(path, input_bits=input_bits)
     else:
         assert len(pn.load(path, input_bits=input_bits, note=notes.append).units) == 1
-        assert len(notes) == (input_bits is None)
+        assert any("read as +1" in str(note) for note in notes) == (input_bits is None)
 
 
 @pytest.mark.parametrize(
     ("layer", "words"),
     [
-        (lambda m: m("Relu"), "node 'Relu_0' (Relu) cannot be part of a circuit"),
-        (lambda m: m("Quant", 1.0, 0.0, 4.0, domain=QONNX), "'Quant_0' (Quant) quantises to 4"),
+        (lambda m: m("Sin"), "node 'Sin_0' (Sin) is not among the operators"),
+        (lambda m: m("Relu"), "node 'Relu_0' (Relu) gives more than two values"),
+        (lambda m: m("Quant", 1.0, 0.0, 40.0, domain=QONNX), "bits, from 1 to 16"),
+        (lambda m: m("BipolarQuant", 1.0, domain=QONNX, flip=1), "is not read: 'flip'"),
+        (lambda m: m("Add", 1.0, axis=1), "attribute that is not read: 'axis'"),
+        (lambda m: m("Dropout", 0.5, True), "drops values at random"),
+        (lambda m: m.sign()("Pad", [0, 0, 0, 1]), "the constant 0 among its signs"),
+        (lambda m: m("Tanh")("Greater", 0.5), "is compared with 0.5"),
         (lambda m: m("Sign", domain="other"), "node 'Sign_0'"),
         (lambda m: m("Mul", "image"), "node 'Mul_0' (Mul) needs a constant"),
         (lambda m: m("Tanh")("MatMul", np.ones((4, 2))).sign(), "'Tanh_0' (Tanh) gives more"),
-        (lambda m: m("Clip", 0.0, 6.0).sign(), "node 'Clip_0'"),
         (lambda m: m("Softmax")("Greater", 0.5), "node 'Softmax_0'"),
         (lambda m: m("Reshape", [1, 2, 2])("ArgMax", axis=1), "in several lists"),
         (lambda m: m("Cast", to=7), "node 'Cast_0'"),
@@ -354,6 +450,7 @@ def test_external_data_is_read_only_from_beside_the_file(tmp_path):
         lambda: Model(3, 4000, 4000)("Sign"),
         lambda: Model(32, 64, 64)("Conv", np.ones((32, 32, 3, 3)))("Sign"),
         lambda: Model(1, 900, 900)("Conv", [[[[1.0]]]]).sign()("Conv", [[[[1.0]]]]).sign(),
+        lambda: Model(2000).sign()("MatMul", np.ones((2000, 400)))("Softmax"),
         lambda: Model(1)("Expand", [10**6, 10**6])("Sign"),
         lambda: Model(1)("ConstantOfShape", on=[10**6, 10**6])("Add", "image"),
         lambda: Model(1, 900, 900)("MaxPool", kernel_shape=[400, 400]),

@@ -24,7 +24,7 @@ def assert_agrees(circuit, path, rows=None):
     onnx.checker.check_model(path, full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    rows = np.asarray(rows, np.float32)
+    rows = np.asarray(rows, np.float64 if circuit.reals else np.float32)
     (theirs,) = onnxruntime.InferenceSession(path, options).run(["y"], {"x": rows})
     assert theirs.dtype == np.float32
     assert np.array_equal(theirs, pn.evaluate(circuit, rows))
@@ -92,11 +92,51 @@ def test_real_inputs_tie_as_their_decimals_do(signals, tmp_path):
     builder.output(builder.unit("long", {a: 0.12345678901234568, b: -1 / 3, "high": 7}))
     rng = np.random.default_rng(0)
     reals = [rng.integers(-20, 20, (3000, 2)) / 10, rng.normal(size=(500, 2)) * 1e-20]
-    reals.append(np.nextafter(reals[0].astype(np.float32), np.float32(9)))
+    reals.append(np.nextafter(reals[0], 9))
     reals = np.concatenate(reals)
-    reals = reals[np.abs(reals).min(axis=1) != np.float32(1e-45)]
+    reals = reals[np.abs(reals).min(axis=1) != 5e-324]
     bits = rng.choice([-1 if signals == "bipolar" else 0, 1], len(reals))
     assert_agrees(builder.build(), tmp_path / "c.onnx", np.column_stack([reals, bits]))
+
+
+@pytest.mark.parametrize(
+    "centre", ["1700000000", "1700000000000000", "51.50741234567", "1700000000.123456", "0.00031"]
+)
+def test_long_inputs_keep_their_last_digit(centre, tmp_path):
+    middle, step = Fraction(centre), Fraction(1, 10 ** len(centre.partition(".")[2]))
+    builder = pn.Builder()
+    a, b = builder.input("a", real=True), builder.input("b", real=True)
+    for tie in ("low", "high"):
+        builder.output(builder.unit(f"late_{tie}", {a: 1}, threshold=middle, on_tie=tie))
+        builder.output(builder.unit(f"gap_{tie}", {a: 1, b: -1}, threshold=step, on_tie=tie))
+        mix = {a: 0.7, b: 0.3}
+        builder.output(builder.unit(f"mix_{tie}", mix, threshold=middle, on_tie=tie))
+    near = [float(middle + n * step) for n in range(-8, 9)]
+    assert_agrees(builder.build(), tmp_path / "c.onnx", [[x, y] for x in near for y in near])
+
+
+def test_a_threshold_that_float64_cannot_tell_is_refused(tmp_path):
+    builder = pn.Builder()
+    builder.output(builder.unit("y", {builder.input("t", real=True): 1}, threshold=2**60 + 1))
+    with pytest.raises(FormatError, match=r"past 2\^53"):
+        pn.save(builder.build(), tmp_path / "c.onnx")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "t,y\n1700000000,0\n1700000001,0\n1700000002,1\n1700000003,1",
+        "colour,y,kind\nred,0.5,ash\nblue,2.5,elm\ngreen,1,oak\nred,9,oak",
+        "colour,size,grade\nred,big,0.5\nblue,big,1.5\ngreen,small,0.5\nred,small,0.5",
+    ],
+)
+def test_a_trained_circuit_keeps_its_encoding(table, tmp_path):
+    (rows := tmp_path / "rows.csv").write_text(table)
+    circuit = pn.learn(rows, target=table.split()[0].split(",")[-1]).circuit
+    pn.save(circuit, path := tmp_path / "c.onnx")
+    pn.save(pn.load(path), again := tmp_path / "c.yaml")
+    assert pn.load(again).encoding == circuit.encoding
+    assert pn.predict(path, rows).accuracy == pn.predict(again, rows).accuracy == 1
 
 
 def test_outputs_that_are_constants_or_inputs(tmp_path):

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from perceptron_net.formats.onnx.network import Comparison, Network, Step, Value
+from perceptron_net.formats.onnx.network import Comparison, Curve, Network, Step, Value
 from perceptron_net.formats.onnx.node import Node
 from perceptron_net.formats.onnx.sums import Sum, combination
 from perceptron_net.formats.onnx.tensors import elementwise, exact_numbers, flat_indices, varies
@@ -38,6 +38,12 @@ def multiply(net: Network, node: Node, left: Array, right: Array) -> Array:
 
 
 def divide(net: Network, node: Node, values: Array, divisors: Array) -> Array:
+    if varies(values) and varies(divisors) and divisors.size == 1:
+        shares = list(map(net.sum, values.flat))
+        total = combination(shares, [1] * len(shares))
+        if divisors.item() == total and all(s.plain for s in shares) and net.positive(total):
+            # Probabilities that are scaled to add up to 1 keep their order.
+            return elementwise(node, lambda share: net.curve(Curve(node, [share])), values)
     exact = exact_numbers(node, divisors)
     if node.dtype.kind in "iu" or not exact.all():
         raise node.error("divides by 0, or rounds its quotient to a whole number.")
@@ -47,7 +53,8 @@ def divide(net: Network, node: Node, values: Array, divisors: Array) -> Array:
 def normalise(net: Network, node: Node, values: Array, *statistics: Array) -> Array:
     if node.attributes.get("training_mode") or any(node.proto.output[1:]):
         raise node.error("uses the statistics of its batch. Export the model in eval mode.")
-    channels = (-1,) + (1,) * (values.ndim - 2)
+    spatial = node.attributes.get("spatial", 1)  # Or else each position has its own statistics.
+    channels = (-1,) + (1,) * (values.ndim - 2) if spatial else values.shape[1:]
     scale, bias, mean, variance = (
         exact_numbers(node, each).reshape(channels) for each in statistics
     )

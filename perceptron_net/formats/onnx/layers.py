@@ -58,6 +58,15 @@ def gemm(net: Network, node: Node, left: Array, right: Array, bias: Array | None
     )
 
 
+def decimal_sums(net: Network, node: Node, x: Array, high: Array, top: Array, *low: Array) -> Array:
+    sums = gemm(net, node, x, high, top)
+    if not low:
+        return sums
+    return elementwise(
+        node, lambda *both: combination(both, [1, 1]), sums, gemm(net, node, x, *low)
+    )
+
+
 def _windows(node: Node, sizes: Shape, kernel: Sequence[int]) -> tuple[Array, Array]:
     """The flat position of each (window, place), which is −1 outside the image.
 
@@ -89,6 +98,8 @@ def convolve(
     groups = node.attributes.get("group", 1)
     if image.shape[1] != groups * kernels.shape[1] or len(kernels) % groups:
         raise node.error(f"has weights of shape {kernels.shape} for an image of {image.shape}.")
+    if tuple(node.attributes.get("kernel_shape", kernels.shape[2:])) != kernels.shape[2:]:
+        raise node.error(f"has a kernel_shape that its weights, of {kernels.shape}, do not have.")
     places, _ = _windows(node, image.shape[2:], kernels.shape[2:])
     planes = _sums(net, node, image).reshape(len(image), groups, kernels.shape[1], -1)
     zeros = np.broadcast_to(tensor([Sum()], ()), (*planes.shape[:3], 1))
@@ -142,7 +153,12 @@ def maximum(net: Network, node: Node, image: Array, axes: Array | None = None) -
             if all(not other.sources and other.offset <= low for other in others):  # Padding.
                 bits = tuple(dict.fromkeys(map(net.signal, steps)))
                 return Step(Comparison(Sum(bits, (1,) * len(bits)), node, index), low, low, high)
-        return net.curve(Curve(node, list(map(net.sum, values))))
+        sums = list(map(net.sum, values))
+        clips = [curve for each in sums if each.plain and (curve := net.curve_in(each))]
+        ends = {clip.ends for clip in clips}
+        # The largest of some clipped values stays within their ends.
+        shared = ends.pop() if len(clips) == len(sums) and len(ends) == 1 else (None, None)
+        return net.curve(Curve(node, sums, shared))
 
     pools = enumerate(_pools(node, image, axes))
     return tensor((largest(index, values) for index, (values, _) in pools), node.shape)

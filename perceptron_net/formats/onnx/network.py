@@ -1,22 +1,22 @@
 """The values that a model's tensors hold, and the units that are made where they take a sign."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.circuit.constructions import Terms, first_largest
+from perceptron_net.circuit.constructions import Terms, first_largest, require_comparisons
 from perceptron_net.circuit.gates import tie_free
 from perceptron_net.circuit.model import FIRST_INPUT, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.ties import sums_around
 from perceptron_net.errors import Location, option
 from perceptron_net.formats.onnx.node import Node
-from perceptron_net.formats.onnx.sums import Sum, combination, lead
+from perceptron_net.formats.onnx.sums import Sum, difference, lead
 from perceptron_net.numeric.exact import Number, simplest, to_number
 
 # A sum with more steps than this is rounded by the runtime, which so has no exact 0 of its own.
@@ -65,13 +65,14 @@ class Curve:
     """A rising function of `sums`, such as their maximum. Sums read it as a negative source.
 
     No unit can weigh it, but comparing it with a constant comes down to comparing the `sums`.
-    A clip has `ends`, and a sigmoid takes the value `centre` at 0.
+    A clip has `ends`, and a sigmoid takes the value `centre` at 0. An argmax may have `labels`.
     """
 
     node: Node
     sums: Sequence[Sum]
     ends: tuple[Number | None, Number | None] = (None, None)
     centre: Number | None = None
+    labels: Sequence[Any] = ()
 
 
 class _Threshold(NamedTuple):
@@ -85,9 +86,15 @@ class _Threshold(NamedTuple):
 
 
 class Network:
-    """The units so far. `unchecked` are the signs that may see a 0 which rounding would hide."""
+    """The units so far. `unchecked` are the signs that may see a 0 which rounding would hide.
 
-    def __init__(self, inputs: int, real: bool, at: Location) -> None:
+    `close` says whether a sum can come so near its threshold that `floats` may round it across.
+    """
+
+    def __init__(self, inputs: int, real: bool, dtype: np.dtype[Any], at: Location) -> None:
+        self.floats = dtype if dtype.kind == "f" else np.dtype(np.float32)
+        self.precision = np.finfo(self.floats).nmant + 1
+        self.close = False
         self.first_unit = FIRST_INPUT + inputs
         self.first_bit = self.first_unit if real else FIRST_INPUT
         self.at = at
@@ -120,11 +127,30 @@ class Network:
         alone = isinstance(value, Sum) and len(value.sources) == 1 and value.sources[0] < 0
         return self._curves[~value.sources[0]] if isinstance(value, Sum) and alone else None
 
+    def positive(self, value: Value) -> bool:
+        """Whether the value adds up sigmoids, and so is above 0."""
+        if isinstance(value, Step) or not value.sources or max(value.sources) >= 0:
+            return False
+        added = value == Sum(value.sources, (1,) * len(value.sources))
+        return added and all(self._curves[~source].centre for source in value.sources)
+
+    def sign_range(self, total: Sum) -> tuple[int, int]:
+        """The least and the greatest sign of a value, which a clip may narrow."""
+        if not (curve := self.curve_in(total)):
+            return -1, 1
+        slope = 1 if total.scale * total.weights[0] > 0 else -1
+        low, high = (
+            far if end is None else total.of(Sum(offset=end)).rational().offset
+            for end, far in zip(curve.ends, (-slope, slope), strict=True)
+        )
+        least, greatest = sorted((value > 0) - (value < 0) for value in (low, high))
+        return least, greatest
+
     def signal(self, step: Step, name: str | None = None) -> int:
         """The bit that is high for the larger of the step's values."""
         comparison, (low, high) = step.comparison, step.levels
         rising, strict = step.above == high, step.at == low
-        if (key := (comparison, rising, strict)) not in self._made:
+        if (key := (comparison, rising, strict, low if low == high else None)) not in self._made:
             if low == high != step.at and comparison.node:
                 raise comparison.node.error("is used as a test for 0, which one unit cannot make.")
             bare = None if step.at in (low, high) else comparison.node
@@ -139,16 +165,24 @@ class Network:
 
     def one_hot(self, scores: Sequence[Sum], names: Sequence[str]) -> list[int]:
         """A bit for each score, which is high for the first of the largest."""
-        pairs = len(scores) * (len(scores) - 1) // 2
-        # Two ±1 rows agree on about half of their wires, which cancel.
-        wires = (len(scores) - 1) * sum(len(score.sources) for score in scores) // 4
-        limits.require(pairs, limits.UNITS, "units to find the largest score", self.at)
-        limits.require(wires, limits.WIRES, "wires to find the largest score", self.at)
+        scales: dict[object, int] = {}  # Numbered, since fractions are slow to hash.
+
+        def terms(score: Sum) -> Iterable[tuple[int, object]]:
+            size, sign = (
+                scales.setdefault(abs(score.scale), len(scales)),
+                1 if score.scale > 0 else -1,
+            )
+            return zip(score.sources, ((size, sign * w) for w in score.weights), strict=True)
+
+        require_comparisons(list(map(terms, scores)), len(self._units), self._wires, self.at)
+        rounded = [score.rounds(self.precision) for score in scores]
         bits = all(min(s.sources, default=self.first_bit) >= self.first_bit for s in scores)
 
         def at_least(first: int, second: int) -> int:
             pair = scores[first], scores[second]
-            margin = lead(*pair) if bits else combination(pair, [1, -1])
+            margin = lead(*pair) if bits else difference(*pair)
+            if (rounded[first] or rounded[second]) and not self.close:
+                self.close = self._comes_close(difference(*pair))
             return self._fires(margin, False, f"{names[first]}>={names[second]}")
 
         def winner(position: int, votes: Terms, threshold: int) -> int:
@@ -158,8 +192,7 @@ class Network:
 
         return first_largest(len(scores), at_least, winner)
 
-    def units(self, bipolar: bool) -> tuple[Unit, ...]:
-        taken: set[str] = set()
+    def units(self, bipolar: bool, taken: set[str]) -> tuple[Unit, ...]:
         return tuple(self._unit(claim_name(u.name, taken), u, bipolar) for u in self._units)
 
     def _unit(self, name: str, unit: _Threshold, bipolar: bool) -> Unit:
@@ -188,36 +221,50 @@ class Network:
         sources, weights, real = total.sources, total.weights, lowest < self.first_bit
         if bare and rational:
             self._refuse_zero(total, level, real, bare)
-        if (
-            real
-            and len(sources) == 1
-            and -1e38 < level < 1e38
-            and float(np.float32(level)) == level
-        ):
-            level = to_number(np.float32(level))  # The input stands for its shortest decimal too.
+        largest = float(np.finfo(self.floats).max)
+        if real and len(sources) == 1 and -largest < level < largest:
+            nearest = self.floats.type(level)
+            if float(nearest) == level:  # The input stands for its shortest decimal too.
+                level = to_number(nearest)
+        if not self.close and (len(sources) > 1 or (real and total.scale not in (1, -1))):
+            self.close = real or (total.rounds(self.precision) and self._comes_close(total))
         if total.scale < 0:
             weights, level = tuple([-weight for weight in weights]), -level
         if not real and weights == (1,) and (0 <= level < 1 if strict else 0 < level <= 1):
             return sources[0]
         return self._add(_Threshold(name, sources, weights, level, strict))
 
+    def _comes_close(self, total: Sum) -> bool:
+        level, span = Fraction(total.crossing()[0]), total.span()
+        gap = abs(level - min(max(round(level), span.start), span.stop - 1))
+        return gap * (1 << self.precision - 1) <= span.stop - span.start + abs(level)
+
     def _through(
         self, curve: Curve, total: Sum, strict: bool, name: str, bare: Node | None, depth: int
     ) -> int:
-        node, (low, high) = curve.node, curve.ends
-        refusal = node.error(
-            "gives more than two values, which a circuit can use only through a sign of each, "
-            "or as its final scores."
-        )
-        if len(total.sources) > 1 or node.proto.op_type.endswith(("oftmax", "ArgMax")):
-            raise refusal
+        node = curve.node
+        if len(total.sources) > 1:
+            raise node.error(
+                "gives more than two values, which are then added up or compared with each other. "
+                "A circuit can only compare each with a constant."
+            )
+        if node.proto.op_type in ("Softmax", "LogSoftmax", "ArgMax", "Div"):
+            raise node.error("ranks scores, which is read only as the model's last step.")
+        if node.proto.op_type == "Exp":
+            raise node.error("is read only as part of a sigmoid, 1 / (1 + Exp(x)).")
         level = total.crossing()[0] * total.weights[0]
         rising = total.scale * total.weights[0] > 0
-        if (low is not None and level <= low) or (high is not None and level >= high):
-            raise refusal
+        least, greatest = self.sign_range(total)
+        if bare and 0 in (least, greatest):
+            raise bare.error(f"sees exactly 0 wherever {node} clips, and maps it to a third value.")
+        if least >= strict or greatest < strict:
+            return self._fires(Sum(offset=1 if least >= strict else -1), strict, name)
         if curve.centre is not None:
             if level != curve.centre:
-                raise refusal
+                raise node.error(
+                    f"is compared with {float(level):g}, "
+                    f"but only {curve.centre} gives an exact threshold."
+                )
             total = Sum(total.sources, (1 if rising else -1,))
         if len(curve.sums) == 1:
             return self._fires(total.of(curve.sums[0]), strict, name, bare, depth)

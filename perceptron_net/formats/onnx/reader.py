@@ -3,27 +3,36 @@
 from collections.abc import Sequence
 from math import prod
 from pathlib import Path
+from typing import Any
 
 from perceptron_net import files, limits
 from perceptron_net.circuit.builder import Signals
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, bit_names
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, bit_names, bits_of
+from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, Location
+from perceptron_net.formats.onnx import metadata
 from perceptron_net.formats.onnx.graph import Graph, read_graph
 from perceptron_net.formats.onnx.network import Comparison, Network, Step, Value
 from perceptron_net.formats.onnx.node import blaming
 from perceptron_net.formats.onnx.operators import OPERATORS
-from perceptron_net.formats.onnx.sums import Sum
+from perceptron_net.formats.onnx.sums import Sum, difference
 from perceptron_net.formats.onnx.tensors import tensor
 from perceptron_net.formats.specification import Specification
+from perceptron_net.numeric.exact import Number
 
-_RANKING = ("Softmax", "LogSoftmax", "Sigmoid", "Tanh")
+_RANKING = ("Softmax", "LogSoftmax", "Div", "Reciprocal", "Sigmoid", "Tanh")
 
 
 def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specification:
     at = Location(files.display_name(path))
     graph = read_graph(data, path, OPERATORS)
-    input_bits = input_bits or ("binary" if graph.boolean else None)
     signals = range(FIRST_INPUT, FIRST_INPUT + prod(graph.shape))
+    with blaming("the metadata", at):
+        kept = metadata.from_text(text) if (text := graph.metadata.get(metadata.KEY)) else None
+        if kept and len(bits_of(kept.inputs)) != len(signals):
+            raise FormatError("the metadata names other inputs than the model has.", at)
+    if not input_bits and (graph.dtype == bool or (kept and not any(p.real for p in kept.inputs))):
+        input_bits = "bipolar" if kept and kept.bipolar else "binary"
     given: Sequence[Value] = [Sum((signal,), (1,)) for signal in signals]
     if input_bits:
         limits.require(len(signals), limits.BUS_WIDTH, "bits in a bus", at)
@@ -34,22 +43,42 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
         names = bit_names("x", len(signals))
         inputs = [Port(name, (s,), real=True) for name, s in zip(names, signals, strict=True)]
 
-    net = Network(len(signals), not input_bits, at)
+    if graph.columns:
+        inputs = [
+            Port(n, (s,), not input_bits) for n, s in zip(graph.columns, signals, strict=True)
+        ]
+
+    net = Network(len(signals), not input_bits, graph.dtype, at)
     results = _run(graph, net, given)
     if not results:
         raise FormatError("the output is empty.", at)
     limits.require(len(results), limits.BUS_WIDTH, "bits in a bus", at)
-    outputs, signed = _outputs(net, results)
+    encoding = _encoding(net, results[0], inputs)
+    notes = [] if encoding else list(graph.notes)  # A classifier's other output is its scores.
+    names = bits_of(kept.outputs) if kept else bit_names("y", len(results))
+    if len(names) != len(results):
+        raise FormatError("the metadata names other outputs than the model has.", at)
+    bits, signed = _outputs(net, results, names, notes)
+    outputs: Sequence[Port] = [Port(claim_name("y", set(bits_of(inputs))), tuple(bits))]
+    if kept:
+        inputs = list(metadata.connected(kept.inputs, iter(signals), real=not input_bits))
+        outputs = metadata.connected(kept.outputs, iter(bits))
+        signed, encoding = kept.bipolar, kept.encoding
     bipolar = input_bits == "bipolar" if input_bits else signed
     circuit = Circuit(
-        files.from_system(Path(path).stem), tuple(inputs), (Port("y", tuple(outputs)),),
-        net.units(bipolar), bipolar, location=at,
+        files.from_system(Path(path).stem), tuple(inputs), tuple(outputs),
+        net.units(bipolar, set(bits_of(inputs))), bipolar, location=at, encoding=encoding,
     )  # fmt: skip
-    notes = [
+    if net.close and not graph.ours:
+        notes.append(
+            f"{at}: sums are taken exactly. A runtime rounds them to {net.floats.name}, "
+            "so it may break an exact tie, or a near one, the other way."
+        )
+    notes += [
         f"{at}: {sign} is read as +1 where its sum is exactly 0. ONNX gives 0 there."
         for sign in net.unchecked
     ]
-    return Specification(circuit, notes=(*graph.notes, *notes))
+    return Specification(circuit, notes=tuple(notes))
 
 
 def _run(graph: Graph, net: Network, given: Sequence[Value]) -> list[Value]:
@@ -67,36 +96,69 @@ def _run(graph: Graph, net: Network, given: Sequence[Value]) -> list[Value]:
     return list(tensors[graph.output].flat)
 
 
-def _outputs(net: Network, values: Sequence[Value]) -> tuple[list[int], bool]:
+def _encoding(net: Network, result: Value, inputs: Sequence[Port]) -> dict[str, Any] | None:
+    """The names of a classifier's classes, as a trained circuit keeps them."""
+    if not (curve := net.curve_in(result)) or not curve.labels:
+        return None
+    names = bits_of(inputs)
+    target = claim_name("y", set(names))
+    return {
+        "columns": [*names, target],
+        "inputs": [{"name": name} for name in names],
+        "targets": [{"name": target, "labels": list(curve.labels)}],
+    }
+
+
+def _outputs(
+    net: Network, values: Sequence[Value], names: Sequence[str], notes: list[str]
+) -> tuple[list[int], bool]:
     """The output bits, and whether the model gives them as signs."""
-    if all(isinstance(value, Step) for value in values):
-        steps = [value for value in values if isinstance(value, Step)]
-        bits = list(map(net.signal, steps, bit_names("y", len(steps))))
-        return bits, any(step.levels[0] < 0 for step in steps)
+    steps = [value for value in values if isinstance(value, Step)]
+    if steps and all(isinstance(value, Step) or not value.sources for value in values):
+        levels = {step.levels for step in steps}
+        steps = [v if isinstance(v, Step) else _constant(net, v, levels) for v in values]
+        return list(map(net.signal, steps, names)), any(low < 0 for low, _ in levels)
     scores, last = list(map(net.sum, values)), False
     curve = net.curve_in(scores[0])
-    if curve and curve.node.proto.op_type == "ArgMax" and _is_plain(scores[0]) and not scores[1:]:
+    if curve and curve.node.proto.op_type == "ArgMax" and scores[0].plain and not scores[1:]:
         scores, last = list(curve.sums), bool(curve.node.attributes.get("select_last_index"))
+        if len(curve.labels) == 2:  # As in a trained circuit, two labels are one bit.
+            first, second = _ranked(net, scores, notes)
+            return [_above(net, difference(second, first), last)], False
     elif not scores[1:]:
-        centre = curve.centre or 0 if curve and _is_plain(scores[0]) else 0
-        return [
-            net.signal(Step(Comparison(scores[0].affine(1, -centre), None, 0), 0, 0, 1), "y")
-        ], False
+        centre = curve.centre or 0 if curve and scores[0].plain else 0
+        return [_above(net, scores[0].affine(1, -centre), False)], False
     order = slice(None, None, -1 if last else 1)
     names = bit_names("y", len(scores))
-    return net.one_hot(_ranked(net, scores)[order], names[order])[order], False
+    return net.one_hot(_ranked(net, scores, notes)[order], names[order])[order], False
 
 
-def _is_plain(score: Sum) -> bool:
-    return score == Sum(score.sources, (1,))
+def _above(net: Network, total: Sum, on_tie: bool) -> int:
+    return net.signal(Step(Comparison(total, None, 0), 0, int(on_tie), 1), "y")
 
 
-def _ranked(net: Network, scores: list[Sum]) -> list[Sum]:
+def _constant(net: Network, total: Sum, levels: set[tuple[Number, Number]]) -> Step:
+    """A constant among the signs of an output, such as their padding."""
+    value = total.rational().offset
+    sides = {value == high for low, high in levels if value in (low, high)}
+    if len(sides) != 1:
+        raise FormatError(
+            f"the output has the constant {float(value):g} among its signs, a third value.", net.at
+        )
+    return Step(Comparison(Sum(offset=int(sides.pop())), None, 0), 0, 0, 1)
+
+
+def _ranked(net: Network, scores: list[Sum], notes: list[str]) -> list[Sum]:
     """The scores from before any softmax or sigmoid, which keeps their order."""
-    while all(map(_is_plain, scores)):
+    while all(score.plain for score in scores):
         curves = [curve for score in scores if (curve := net.curve_in(score))]
         nodes = {curve.node for curve in curves}
         if len(curves) < len(scores) or len(nodes) > 1 or nodes.pop().proto.op_type not in _RANKING:
             break
+        if curves[0].centre is not None:
+            notes.append(
+                f"{net.at}: scores are ranked exactly. In {net.floats.name}, {curves[0].node} "
+                "saturates, so a runtime may see a tie between large ones and take the first."
+            )
         scores = [curve.sums[0] for curve in curves]
     return scores

@@ -30,6 +30,11 @@ class Sum(NamedTuple):
     root: Number = 1
     offset: Number = 0
 
+    @property
+    def plain(self) -> bool:
+        """Whether this is just one source."""
+        return self == Sum(self.sources, (1,))
+
     def affine(self, factor: Number, addend: Number = 0) -> "Sum":
         """This value times `factor`, plus `addend`."""
         sources, weights, scale, shift, root, offset = self
@@ -75,6 +80,13 @@ class Sum(NamedTuple):
         whole = isqrt(floor((rest * start.denominator) ** 2 / self.root))
         below = (start.numerator + (whole if rest < 0 else -whole - 1)) // start.denominator
         return Fraction(2 * below + 1, 2 * _PLACES), False
+
+    def rounds(self, precision: int) -> bool:
+        """Whether floats of this many bits may round the sum, on bits or whole numbers."""
+        scale, offset = Fraction(self.scale), Fraction(self.offset)
+        bottom = common_denominator([scale, offset])
+        size = (abs(scale) * sum(map(abs, self.weights)) + abs(offset)) * bottom
+        return self.root != 1 or bottom.bit_count() > 1 or size > 1 << precision
 
     def span(self) -> range:
         """The whole numbers that `Σ weight · source` stays within, on bits."""
@@ -131,6 +143,21 @@ def combination(values: Sequence[Sum], coefficients: Iterable[Number]) -> Sum:
     return next(combinations_of(values, [Column.of(coefficients)]))
 
 
+def difference(first: Sum, second: Sum) -> Sum:
+    """`first − second`, quickly for two rows of one dense layer."""
+    if first.sources != second.sources or first.root != 1 or second.root != 1:
+        return combination([first, second], [1, -1])
+    (a, b), scale = Column.of([first.scale, second.scale])
+    weights = [a * x - b * y for x, y in zip(first.weights, second.weights, strict=True)]
+    factor = gcd(*weights) or 1
+    return Sum(
+        tuple(compress(first.sources, weights)),
+        tuple([weight // factor for weight in weights if weight]),
+        scale * factor,
+        offset=first.offset - second.offset,
+    )
+
+
 def lead(first: Sum, second: Sum) -> Sum:
     """A sum that is 0 or more just where `first >= second`, for two sums of bits.
 
@@ -138,9 +165,11 @@ def lead(first: Sum, second: Sum) -> Sum:
     that separate the same pairs of them.
     """
     first, second = first.rational(), second.rational()
+    if abs(first.scale) == abs(second.scale):
+        return difference(first, second)
     ours, theirs = first.span(), second.span()
     few = max(span.stop - span.start for span in (ours, theirs)) <= _VALUES_TRIED
-    if few and first.sources and second.sources and abs(first.scale) != abs(second.scale):
+    if few and first.sources and second.sources:
         a, b, c = Column.of([first.scale, -second.scale, first.offset - second.offset]).whole
         # Beside each value of the first Σ, the values of the second on either side of the line.
         edges = [min(max((-c - a * s) // b, theirs.start), theirs[-1]) for s in ours]
@@ -155,4 +184,4 @@ def lead(first: Sum, second: Sum) -> Sum:
             if (least := int(totals[ahead].min())) > totals[~ahead].max():
                 bare = [Sum(each.sources, each.weights) for each in (first, second)]
                 return combination(bare, short).affine(1, -least)
-    return combination([first, second], [1, -1])
+    return difference(first, second)

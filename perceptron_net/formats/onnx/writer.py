@@ -3,50 +3,35 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from perceptron_net import __version__, limits
 from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, LOW, Circuit
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.errors import FormatError, quoted
-from perceptron_net.formats.onnx.graph import DECIMAL_SUMS, OWN_DOMAIN
-from perceptron_net.numeric.exact import common_denominator
+from perceptron_net.formats.onnx import metadata
+from perceptron_net.formats.onnx.decimal_sums import (
+    DECIMAL_SUMS,
+    OWN_DOMAIN,
+    WEIGHT_BITS,
+    decimal_sums,
+)
+from perceptron_net.formats.onnx.graph import PRODUCER
+from perceptron_net.formats.onnx.node import OPSET, Nodes
+from perceptron_net.numeric.exact import common_denominator, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.arrays import dense_runs
 
-_OPSET, _IR_VERSION = 13, 8  # Old enough for any runtime since 2021.
+_IR_VERSION = 8  # The first with functions.
 # Each type, with the largest sum up to which it holds every whole number.
 _TYPES = ((np.float32, 1 << 24), (np.float64, 1 << 53), (np.int64, (1 << 63) - 1))
 _DOUBLE = 1 << 53
 
 
-class _Nodes:
-    """Nodes and their constants, each with a numbered name."""
-
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operator: str, *operands: str | Array, **attributes: Any) -> str:
-        names = [each if isinstance(each, str) else self._constant(each) for each in operands]
-        name = f"{operator.lower()}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [name], name, **attributes))
-        return name
-
-    def cast(self, name: str, dtype: type) -> str:
-        return self.add("Cast", name, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
-
-    def _constant(self, value: Array) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
-
-
-class _Signals(_Nodes):
+class _Signals(Nodes):
     """A graph in which each signal is a column: of `x` if it is real, else of a tensor of bools."""
 
     def __init__(self, circuit: Circuit) -> None:
@@ -54,11 +39,8 @@ class _Signals(_Nodes):
         self.circuit = circuit
         self.bytes = 0
         inputs = range(FIRST_INPUT, circuit.first_unit)
-        bits = (
-            self.add("Greater", "x", np.zeros((), np.float32))
-            if len(circuit.reals) < len(inputs)
-            else "x"
-        )
+        zero = np.zeros((), np.float64 if circuit.reals else np.float32)
+        bits = self.add("Greater", "x", zero) if len(circuit.reals) < len(inputs) else "x"
         self.columns = {s: ("x" if s in circuit.reals else bits, s - FIRST_INPUT) for s in inputs}
         self.widths = dict.fromkeys(("x", bits), len(inputs))
 
@@ -97,8 +79,9 @@ class _Signals(_Nodes):
 
         add = self.add
         if real:
-            matrix, thresholds = arrays([self._in_doubles(*item) for item in units.items()])
-            sums = add(DECIMAL_SUMS, values, matrix, -thresholds, domain=OWN_DOMAIN)
+            parts = zip(*(self._in_doubles(*item) for item in units.items()), strict=True)
+            (high, top), (low, bottom) = map(arrays, parts)
+            sums = add(DECIMAL_SUMS, values, high, -top, low, -bottom, domain=OWN_DOMAIN)
             bits = add("Greater" if strict else "GreaterOrEqual", sums, np.zeros(()))
         elif fitting:
             matrix, thresholds = arrays(list(map(_numbers, units.values())))
@@ -126,14 +109,30 @@ class _Signals(_Nodes):
             raise self._too_wide(signal, reach.bit_length() + 1, "ONNX's widest number has 64")
         return [n - n % base for n in numbers], [n % base for n in numbers]
 
-    def _in_doubles(self, signal: int, unit: ExactUnit) -> list[float]:
+    def _in_doubles(self, signal: int, unit: ExactUnit) -> tuple[list[float], list[float]]:
+        """The leading digits of a unit's numbers and the rest, scaled to keep sums finite."""
         sizes = list(map(abs, unit.weights))
         if (spread := max(sizes) // min(sizes)) > _DOUBLE:
             raise self._too_wide(signal, spread.bit_length(), "a double has 53")
-        scale = 1 << max(max(sizes).bit_length() - 53, 0)
-        far = scale << 1000  # No float32 input takes a sum this far.
-        threshold = min(max(unit.threshold, -far), far)
-        return [float(Fraction(number, scale)) for number in (*unit.weights, threshold)]
+        scale = 1 << sum(sizes).bit_length()
+        far = scale << 1023  # The largest power of two in a double.
+        threshold = Fraction(min(max(unit.threshold, -far), far), scale)
+        if abs(unit.threshold) > _DOUBLE * sum(sizes) and not any(
+            abs(level) < 1 << 1023 and to_number(float(level)) == level
+            for level in (Fraction(unit.threshold, size) for size in (1, *sizes))
+        ):
+            raise FormatError(
+                f"unit {quoted(self.circuit.names[signal])} tells apart inputs past 2^53 by more "
+                "digits than ONNX's float64 holds. Subtract an offset from them, or round them.",
+                self.circuit.location,
+            )
+        step = max(scale >> WEIGHT_BITS, 1)
+        numbers = [*(Fraction(weight, scale) for weight in unit.weights), threshold]
+        leading = [round(Fraction(weight, step)) * step / scale for weight in unit.weights]
+        leading.append(float(threshold))
+        return leading, [
+            float(n - Fraction(high)) for n, high in zip(numbers, leading, strict=True)
+        ]
 
     def _too_wide(self, signal: int, bits: int, most: str) -> FormatError:
         return FormatError(
@@ -174,54 +173,27 @@ def write(circuit: Circuit) -> bytes:
     if circuit.bipolar:
         graph.add("Sub", graph.add("Mul", bits, np.array(2, np.float32)), np.ones((), np.float32))
     graph.nodes[-1].output[0] = "y"
+    given = TensorProto.DOUBLE if circuit.reals else TensorProto.FLOAT
     x, y = (
-        helper.make_tensor_value_info(
-            name, TensorProto.FLOAT, ["rows", len(names)], ", ".join(names)
+        helper.make_tensor_value_info(name, dtype, ["rows", len(names)], ", ".join(names))
+        for name, dtype, names in (
+            ("x", given, circuit.input_names),
+            ("y", TensorProto.FLOAT, circuit.output_names),
         )
-        for name, names in (("x", circuit.input_names), ("y", circuit.output_names))
     )
-    functions = [_decimal_sums()] if any(real for _, real, _ in layers) else []
+    functions = [decimal_sums()] if any(real for _, real, _ in layers) else []
     model = helper.make_model(
         helper.make_graph(graph.nodes, circuit.name or "circuit", [x], [y], graph.constants),
         ir_version=_IR_VERSION,
         opset_imports=[
-            helper.make_opsetid("", _OPSET),
+            helper.make_opsetid("", OPSET),
             *(helper.make_opsetid(f.domain, 1) for f in functions),
         ],
         functions=functions,
-        producer_name="perceptron-net",
+        producer_name=PRODUCER,
         producer_version=__version__,
         doc_string=circuit.description,
     )
+    if circuit.encoding or circuit.reals:
+        helper.set_model_props(model, {metadata.KEY: metadata.to_text(circuit)})
     return bytes(model.SerializeToString())
-
-
-def _decimal_sums() -> onnx.FunctionProto:
-    """`x @ weights + biases`, in which each float32 stands for its shortest decimal.
-
-    As a float32, 5.1 is a little under 5.1, and would miss a threshold of 5.1. So each input is
-    rounded to the fewest digits that give it back, and a sum that only rounding keeps from 0 is 0.
-    """
-    body = _Nodes()
-    add = body.add
-
-    def number(value: float) -> str:
-        return add("Constant", value=numpy_helper.from_array(np.array(value, np.float64)))
-
-    single, decimal = body.cast("x", np.float32), "x"
-    logarithm = add("Div", add("Log", add("Abs", "x")), number(np.log(10)))
-    exponent = body.cast(add("Floor", body.cast(logarithm, np.float32)), np.float64)
-    for digits in (10, 9, 8, 7, 6):  # Any shorter decimal is also one of six digits.
-        scale = add("Pow", number(10), add("Sub", number(digits - 1), exponent))
-        rounded = add("Div", add("Round", add("Mul", "x", scale)), scale)
-        decimal = add(
-            "Where", add("Equal", body.cast(rounded, np.float32), single), rounded, decimal
-        )
-    sums = add("Add", add("MatMul", decimal, "weights"), "biases")
-    sizes = add("MatMul", add("Abs", decimal), add("Abs", "weights"))
-    noise = add("Mul", sizes, number(2.0**-48))
-    result = add("Where", add("Greater", add("Abs", sums), noise), sums, number(0))
-    opsets = [helper.make_opsetid("", _OPSET)]
-    return helper.make_function(
-        OWN_DOMAIN, DECIMAL_SUMS, ["x", "weights", "biases"], [result], body.nodes, opsets
-    )
