@@ -103,7 +103,8 @@ def by_runs(assembler: Assembler, terms: Terms, wanted: Sequence[bool]) -> int:
     """`wanted[sum]` in two layers, with a unit for each run of high values."""
     if not (runs := _runs(wanted, False)):
         return FALSE
-    # Once the sum is past a run, a unit shifts it down so that the next run starts where it did.
+    # The output fires from the start of the first run. A helper unit fires once the sum is past a
+    # run, and subtracts enough that the output stays low until the next run starts.
     shifted = dict(terms)
     for (start, end), (following, _) in pairwise([*runs, (len(wanted), 0)]):
         if end < len(wanted):

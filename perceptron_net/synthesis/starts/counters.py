@@ -181,7 +181,8 @@ def _equation(adder: Adder) -> Counter[int]:
 
 def _as_sum(adders: dict[int, Adder], wires: "nx.MultiDiGraph[int]") -> _Sum | None:
     equations = {number: _equation(adder) for number, adder in adders.items()}
-    # An XOR's equation holds only modulo 2 and fixes no sign, so the spanning tree takes it last.
+    # An XOR's equation holds only modulo 2, where + and − are the same. It cannot tell which sign
+    # a term has, so XORs join the spanning tree last.
     order: list[tuple[int, int, int]] = sorted(
         wires.edges(data="node"), key=lambda e: any(adders[n].carry is None for n in e[:2])
     )

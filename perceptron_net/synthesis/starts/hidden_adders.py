@@ -107,7 +107,8 @@ def _independent(x: int, y: int, ones: int) -> bool:
 def _majority(wanted: int, tables: Iterable[int], ones: int) -> tuple[int, int, int] | None:
     """Three independent tables whose majority is `wanted`: no two are wrong on the same row."""
     errors = [e for table in tables if 2 * (e := table ^ wanted).bit_count() < ones.bit_count()]
-    # The earliest will do, since a carry is also a majority of two inputs and the inverted sum.
+    # Earlier tables are tried first. A carry is the majority of an adder's three inputs, but also
+    # of two of them and the inverted sum.
     for count, z in enumerate(errors):
         for x, y in combinations([error for error in errors[:count] if not error & z], 2):
             cases = (x, y, z, ones ^ (x | y | z))
