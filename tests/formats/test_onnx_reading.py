@@ -273,7 +273,7 @@ def test_a_fixed_batch_and_an_old_version(tmp_path):
 @pytest.mark.parametrize("opset", [9, 11])
 def test_attributes_of_older_versions(opset, tmp_path):
     m = Model(2, 3, opset=opset)("Unsqueeze", axes=[3, 1])("Transpose", perm=[0, 3, 1, 2, 4])
-    m("Squeeze", axes=[2, 1])("Sign")
+    m("Squeeze", axes=[1, 2])("Sign")
     if opset == 9:
         m("Slice", starts=[-2], ends=[9], axes=[1])("Pad", pads=[0, 0, 0, 0, 0, 1], value=-1.0)
     assert_same_bits(m.save(tmp_path / "m.onnx"))

@@ -296,6 +296,8 @@ class _Folding:
         if proto.op_type == "Slice" and len(proto.input) == 1:  # Its old rule skips negative ends.
             (cut,) = node.run([self._stand_in(proto.input[0])])
             return {proto.output[0]: (cut.shape, cut.dtype)}
+        for attribute in proto.attribute if proto.op_type == "Squeeze" else ():
+            attribute.ints.sort()  # Its old rule takes the axes to be in order.
         proto.op_type = _SHAPED_AS.get(proto.op_type, proto.op_type)
         # Earlier versions count a last window that starts in the padding. Runtimes drop it.
         opset = max(node.opset, 22) if proto.op_type.endswith("Pool") else node.opset
