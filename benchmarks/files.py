@@ -14,7 +14,7 @@ import yaml
 import perceptron_net as pn
 from benchmarks import generated
 from benchmarks.harness import PNET, Result, Setting, output_of, race
-from perceptron_net.tables.reading.reader import read_table
+from perceptron_net.api.tables import read_table
 
 ROWS = 1_000_000
 FEATURES = 8

@@ -27,7 +27,8 @@ from benchmarks.harness import (
     seconds,
     timed,
 )
-from perceptron_net.datasets.loading import load_training_data
+from perceptron_net.api.datasets import training_data
+from perceptron_net.tables.options import ColumnChoice, Reading
 
 # A task is learnable if some learner here beats the commonest label by this much.
 LEARNABLE = 0.03
@@ -128,7 +129,9 @@ def real_data(setting: Setting) -> Iterator[Row]:
     }
     sets = {"digits": load_digits(return_X_y=True)}
     for name, columns in UCI.items():
-        data = load_training_data(setting.corpus / "uci" / name, **columns).train
+        data = training_data(
+            setting.corpus / "uci" / name, None, Reading(), ColumnChoice(**columns)
+        ).train
         sets[Path(name).stem] = data.points.astype(float), data.codes[0]
     means = []
     for name, (rows, labels) in sets.items():

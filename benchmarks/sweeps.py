@@ -23,7 +23,7 @@ from benchmarks.harness import (
     timed,
 )
 from perceptron_net.simulation.jit import host
-from perceptron_net.simulation.patterns import every_row, random_rows
+from perceptron_net.simulation.listing import every_row, random_rows
 
 NETLISTS = ("sin", "multiplier", "voter", "mem_ctrl")
 BILLION = 10**9

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import perceptron_net as pn
 from benchmarks.harness import output_of
-from perceptron_net.simulation.patterns import Patterns
+from perceptron_net.simulation.listing import Patterns
 
 _MAIN = Path(__file__).with_name("count.cpp")
 

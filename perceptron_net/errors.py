@@ -1,13 +1,10 @@
 """Every error that bad input can cause, under one root."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
+from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
-
-ON_COMMAND_LINE = ContextVar("on the command line", default=False)
-# The flags that are not spelt as their keywords are.
-_FLAGS = {"mapping": "map", "fixed": "set", "all_units": "all", "at_least": "k"}
 
 
 class Location(NamedTuple):
@@ -85,7 +82,7 @@ def for_terminal(text: str) -> str:
 
 def quoted(text: object) -> str:
     """A user's text for a message: in quotes, on one line, and not too long."""
-    shown = str(text)
+    shown = str(Decimal(text) if type(text) is int else text)  # An int may refuse to be long text.
     if len(shown) > 80:
         shown = shown[:77] + "..."
     return f"'{shown}'" if shown.isprintable() else repr(shown)
@@ -98,21 +95,18 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
-def option(keyword: str, value: object = None) -> str:
-    """An option as the caller writes it: `--max-units 3` to `pnet`, and `max_units=3` in Python.
+def _as_keyword(keyword: str, value: object) -> str:
+    return f"{keyword}=" if value is None else f"{keyword}={value!r}"
 
-    True and False stand for a switch, such as `--header` and `--no-header`.
-    """
-    if not ON_COMMAND_LINE.get():
-        return f"{keyword}=" if value is None else f"{keyword}={value!r}"
-    flag = ("--no-" if value is False else "--") + _FLAGS.get(keyword, keyword).replace("_", "-")
-    if isinstance(value, dict):
-        value = ",".join(f"{name}={each}" for name, each in value.items())
-    if value is None or isinstance(value, bool):
-        return flag
-    # Double quotes are the only kind that cmd.exe shares with other shells.
-    plain = all(letter.isalnum() or letter in "_-+.,=/:" for letter in str(value))
-    return f"{flag} {value}" if plain else f'{flag} "{for_terminal(str(value))}"'
+
+OPTION_SPELLING: ContextVar[Callable[[str, object], str]] = ContextVar(
+    "how the caller writes options", default=_as_keyword
+)
+
+
+def option(keyword: str, value: object = None) -> str:
+    """An option as the caller writes it: `max_units=3` in Python, and `--max-units 3` to `pnet`."""
+    return OPTION_SPELLING.get()(keyword, value)
 
 
 def bits_hint(at: Location | None) -> str:

@@ -48,6 +48,18 @@ def confined(*folders: PathLike) -> Iterator[None]:
         _PARTS_FOLDERS.reset(token)
 
 
+def refuse_link(path: PathLike, reference: str | None) -> None:
+    """Refuse a submission that is a link out of its folder, or another name for the `reference`."""
+    given = Path(path)
+    leaves = given.is_symlink() and not given.resolve().is_relative_to(given.parent.resolve())
+    with suppress(OSError):
+        if reference and os.path.abspath(reference) != os.path.abspath(path):
+            leaves |= given.samefile(reference)
+    if leaves:
+        at = Location(display_name(path))
+        raise FileError("is a link to another file. Hand in the file itself.", at)
+
+
 def is_confined() -> bool:
     return _PARTS_FOLDERS.get() is not None
 

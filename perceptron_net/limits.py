@@ -51,6 +51,8 @@ PRODUCT_FEATURES = 100_000
 MAGNITUDE = 1e100  # Sums of products of such values stay within a float.
 OPTION_MAGNITUDE = 10**30
 EPOCHS = 10**12
+EFFORT = 10_000  # It turns a run of seconds into one of a day.
+HIDDEN_UNITS = 65_536  # Training holds several floats for each unit and each row of a batch.
 DEGREE = 64
 
 # Netlist formats.

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from perceptron_net.api.tables import read_table
 from perceptron_net.cli.main import main
 
 # A run that was started in the background ignores Ctrl-C, and its children would inherit that.
@@ -40,5 +41,17 @@ def pnet(tmp_path, monkeypatch):
 
     def run(*words, input=None):
         return CliRunner().invoke(main, list(map(str, words)), input, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    """Reads text or bytes as the file `t.csv`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(content, **options):
+        (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table("t.csv", **options)
 
     return run

@@ -142,7 +142,7 @@ def test_a_very_deep_chain(chain, command, key, value):
 
 def test_layers_and_classes_are_counted_before_any_unit_is_made(monkeypatch):
     monkeypatch.setattr(limits, "WIRES", 20)
-    monkeypatch.delattr(pn.Builder, "unit")
+    monkeypatch.delattr("perceptron_net.circuit.builder.Builder.unit")
     with pytest.raises(LimitError, match="wires: 21"):
         pn.from_layers([[[1] * 6] * 3, [[1] * 3]], [[0] * 3, [0]])
     sums = [(dict.fromkeys("abcde", weight), 0) for weight in (1, 2, 3)]

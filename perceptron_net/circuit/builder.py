@@ -11,13 +11,12 @@ from perceptron_net.circuit.declarations import (
     UnitDeclaration,
     Weights,
 )
+from perceptron_net.circuit.diagnostics import Diagnostics
 from perceptron_net.circuit.elaboration import Declaration, elaborate
 from perceptron_net.circuit.gates import GATES
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Expectation, Port, Tie
 from perceptron_net.circuit.names import group_buses
 from perceptron_net.circuit.scope import Scope, Source
-from perceptron_net.circuit.slips import Slips
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import (
     CircuitError,
@@ -164,7 +163,7 @@ class Builder:
     def part(
         self,
         name: str,
-        circuit: CircuitLike,
+        circuit: Circuit,
         inputs: Mapping[str, Source] | Source,
         *,
         each: int | None = None,
@@ -173,7 +172,7 @@ class Builder:
         """Add another circuit, whose outputs are then called `name.output`."""
         sources = dict(inputs) if isinstance(inputs, Mapping) else _as_list(inputs)
         self._declarations.append(
-            PartDeclaration(_name(name, at), as_circuit(circuit), sources, _each(each, at), at)
+            PartDeclaration(_name(name, at), circuit, sources, _each(each, at), at)
         )
         return name
 
@@ -189,9 +188,9 @@ class Builder:
         """Add a row for `check`: a value for every input, and for one or more outputs."""
         self._expect.append((dict(row), at))
 
-    def build(self, slips: Slips | None = None) -> Circuit:
-        """Wire, order and check everything that was added. A reader passes the `slips` so far."""
-        slips = slips or Slips()
+    def build(self, diagnostics: Diagnostics | None = None) -> Circuit:
+        """Wire, order and check everything that was added. A reader passes its `diagnostics`."""
+        diagnostics = diagnostics or Diagnostics()
         if not self._outputs:
             raise CircuitError(
                 "the circuit has no outputs. Name at least one.", self._shell.location
@@ -201,7 +200,7 @@ class Builder:
         for port, (_, at) in zip(inputs, self._inputs, strict=True):
             scope.declare(port.name, port.signals, "input", port.name, at, port.indices)
         shell = replace(self._shell, inputs=inputs)
-        circuit = elaborate(shell, scope, self._declarations, self._outputs, slips)
+        circuit = elaborate(shell, scope, self._declarations, self._outputs, diagnostics)
         circuit = replace(circuit, outputs=tuple(map(self._numbered, circuit.outputs)))
         _check_outputs(circuit, self._outputs)
         if self._plain_names:
@@ -212,9 +211,9 @@ class Builder:
             raise CircuitError(message, self._shell.location)
         rows = []
         for row in self._expect:
-            with slips:
+            with diagnostics:
                 rows.append(_expectation(circuit, *row))
-        slips.raise_any()
+        diagnostics.raise_any()
         return replace(circuit, expect=tuple(rows))
 
     def _numbered(self, port: Port) -> Port:

@@ -13,6 +13,7 @@ from perceptron_net.circuit.declarations import (
     part_wires,
     unit_wires,
 )
+from perceptron_net.circuit.diagnostics import Diagnostics
 from perceptron_net.circuit.gates import PARITY, gate_weights, tie_free
 from perceptron_net.circuit.model import (
     FIRST_INPUT,
@@ -27,7 +28,6 @@ from perceptron_net.circuit.model import (
 )
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.scope import Scope
-from perceptron_net.circuit.slips import Slips
 from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.wiring import renumbered, sorted_units
 from perceptron_net.errors import CircuitError, Location, quoted
@@ -41,7 +41,7 @@ def elaborate(
     scope: Scope,
     declarations: Sequence[Declaration],
     outputs: Sequence[OutputDeclaration],
-    slips: Slips,
+    diagnostics: Diagnostics,
 ) -> Circuit:
     """Fill a circuit that has only its inputs, which `scope` already names."""
     draft = _Draft(shell, scope)
@@ -55,17 +55,17 @@ def elaborate(
             else:
                 draft.add_part(item, start)
         except CircuitError:
-            with slips:
+            with diagnostics:
                 raise
             # The unit may read more than one name that is unknown.
             for source in item.sources if isinstance(item, UnitDeclaration) else ():
-                with slips:
+                with diagnostics:
                     scope.resolve(source, f"unit {quoted(item.name)}", item.at)
     ports = []
     for name, source, at in outputs:
-        with slips:
+        with diagnostics:
             ports.append(Port(name, scope.resolve(source, f"output {quoted(name)}", at)))
-    slips.raise_any()
+    diagnostics.raise_any()
     return draft.finish(ports)
 
 

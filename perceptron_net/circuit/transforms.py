@@ -7,31 +7,27 @@ from fractions import Fraction
 from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Unit
 from perceptron_net.circuit.names import unused_name
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.ties import sums_around
 from perceptron_net.circuit.wiring import renumbered
 from perceptron_net.numeric.exact import Number, common_denominator, simplest
 
 
-def merge_wires(circuit: CircuitLike) -> Circuit:
+def merge_wires(circuit: Circuit) -> Circuit:
     """Replace parallel wires by one wire with the sum of their weights."""
-    circuit = as_circuit(circuit)
     return with_units(circuit, [_merged(unit) for unit in circuit.units])
 
 
-def centre_thresholds(circuit: CircuitLike) -> Circuit:
+def centre_thresholds(circuit: Circuit) -> Circuit:
     """Move each threshold to the middle of the gap between the sums on either side of it.
 
     A unit that reads a real input has no gap, and stays as it is.
     """
-    circuit = as_circuit(circuit)
     on_bits = circuit.reals.isdisjoint
     return with_units(circuit, [_centred(u) if on_bits(u.sources) else u for u in circuit.units])
 
 
-def flatten(circuit: CircuitLike) -> Circuit:
+def flatten(circuit: Circuit) -> Circuit:
     """Open every part, leaving plain units."""
-    circuit = as_circuit(circuit)
     return _with_parts(circuit, circuit.units, ())
 
 

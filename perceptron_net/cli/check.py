@@ -7,21 +7,32 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT, OUTPUT, json_option, output_option
+from perceptron_net.cli.command import heading, subcommand
+from perceptron_net.cli.options import (
+    CIRCUIT,
+    OUTPUT,
+    input_bits_option,
+    json_option,
+    output_option,
+)
 from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
-from perceptron_net.cli.proof_options import comparison_options, coverage
+from perceptron_net.cli.proof_options import comparison_options, coverage, timeout_option
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import OptionError, for_terminal, plural
 
 if TYPE_CHECKING:
-    from perceptron_net.analysis.check import Check
+    from perceptron_net.marking.check import Check
 
 _RESULTS = {0: "ok", 1: "failed", 2: "not marked", 3: "undecided"}
 
 
-@click.command("check")
+@subcommand("check")
 @click.argument("sources", metavar="CIRCUIT...", type=CIRCUIT, nargs=-1, required=True)
 @click.option("--against", type=CIRCUIT, metavar="REF", help="A circuit or table to equal.")
+@click.option("--report", "gradebook", type=OUTPUT, metavar="FILE", help="Write a gradebook here.")
+@json_option
+@output_option
+@heading("Demands")
 @click.option("--max-units", type=click.IntRange(min=0), metavar="N", help="The most units.")
 @click.option("--max-depth", type=click.IntRange(min=0), metavar="N", help="The most layers.")
 @click.option("--explicit", is_flag=True, help="Refuse `gate:`, and `use:` from outside the file.")
@@ -29,23 +40,22 @@ _RESULTS = {0: "ok", 1: "failed", 2: "not marked", 3: "undecided"}
     "--parts", type=click.Path(exists=True, file_okay=False), metavar="DIR",
     help="A folder of parts that marked files may use.",
 )  # fmt: skip
-@click.option("--report", "gradebook", type=OUTPUT, metavar="FILE", help="Write a gradebook here.")
+@timeout_option
 @comparison_options
 @column_options
 @reading_options
-@json_option
-@output_option
+@input_bits_option
 def command(
     sources: tuple[str, ...],
     against: str | None,
-    parts: str | None,
     gradebook: str | None,
-    comparison: dict[str, Any],
+    pairing: dict[str, Any],
     choice: dict[str, Any],
     reading: dict[str, Any],
     as_json: bool,
     output: str | None,
-    **demands: Any,
+    input_bits: Any,
+    **options: Any,
 ) -> None:
     """Validate circuits, run their `expect` rows, and point out unused and constant units.
 
@@ -57,29 +67,29 @@ def command(
       pnet check half_adder xor
       pnet check *.yaml --against xor --max-units 3 --explicit --report marks.csv
     """
-    from perceptron_net.analysis.check import check
-    from perceptron_net.analysis.marking.reference import load_reference
+    from perceptron_net.api.marking import check, load_exercise
+    from perceptron_net.api.sources import check_input_bits
+    from perceptron_net.tables.options import ColumnChoice, Reading
     from perceptron_net.tables.writing.layout import format_for
     from perceptron_net.tables.writing.plain import format_rows
 
     layout = format_for(gradebook or "")
-    reference = None
+    check_input_bits(input_bits, [*sources, against])
+    exercise = None
     if against is not None:
-        reference = load_reference(
-            against, sources, parts=parts, reading=reading, choice=choice, note=note
-        )
-        if (function := reference.function) and function.rows is not None:
-            note(
-                coverage(
-                    for_terminal(against), function.rows, 1 << len(reference.ports.input_names)
-                )
-            )
-    elif choice or reading or any(value for key, value in comparison.items() if key != "timeout"):
+        table_options = Reading(**reading), ColumnChoice(**choice)
+        exercise = load_exercise(against, *table_options, input_bits, note)
+        if (function := exercise.reference.function) and function.rows is not None:
+            every = 1 << len(function.circuit.input_names)
+            note(coverage(for_terminal(against), function.rows, every))
+    elif choice or reading or any(pairing.values()):
         raise OptionError("the options for ports and tables need --against REF.")
     checks = []
     with progress_bar("Checking") as progress:
         for source in sources:
-            checks.append(check(source, against=reference, parts=parts, **demands, **comparison))
+            checks.append(
+                check(source, against=exercise, input_bits=input_bits, **options, **pairing)
+            )
             progress(len(checks), len(sources))
     if gradebook:
         header = ("file", "result", "rows_right", "rows", "units", "depth", "problem")

@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT, OUTPUT, json_option
+from perceptron_net.cli.command import subcommand
+from perceptron_net.cli.options import CIRCUIT, OUTPUT, input_bits_option, json_option
 from perceptron_net.cli.output import note, progress_bar, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 
 
-@click.command("convert")
+@subcommand("convert")
 @click.argument("source", metavar="IN", type=CIRCUIT)
 @click.argument("destination", metavar="OUT", type=OUTPUT)
 @click.option("--merge-wires", "merged", is_flag=True, help="Make parallel wires one.")
@@ -18,9 +19,10 @@ from perceptron_net.cli.table_options import column_options, reading_options
 @click.option(
     "--centre", "--center", "centred", is_flag=True, help="Centre every threshold in its gap."
 )
+@json_option
 @column_options
 @reading_options
-@json_option
+@input_bits_option
 def command(
     source: str,
     destination: str,
@@ -30,6 +32,7 @@ def command(
     choice: dict[str, Any],
     reading: dict[str, Any],
     as_json: bool,
+    input_bits: Any,
 ) -> None:
     """Write a circuit or a truth table in another format, chosen by suffix.
 
@@ -44,12 +47,14 @@ def command(
       pnet convert table.csv circuit.yaml
       pnet convert network.onnx network.v --input-bits bipolar
     """
+    from perceptron_net.api.files import load_specification, save
     from perceptron_net.circuit.transforms import centre_thresholds, flatten, merge_wires
-    from perceptron_net.formats.loading import load_specification
-    from perceptron_net.formats.saving import holds_dont_cares, save, writable_suffix
+    from perceptron_net.formats.saving import holds_dont_cares, writable_suffix
 
     writable_suffix(destination)
-    specification = load_specification(source, reading=reading, choice=choice, note=note)
+    specification = load_specification(
+        source, reading=reading, choice=choice, input_bits=input_bits, note=note
+    )
     circuit = flatten(specification.circuit) if flat else specification.circuit
     circuit = centre_thresholds(circuit) if centred else circuit
     circuit = merge_wires(circuit) if merged else circuit
@@ -61,7 +66,7 @@ def command(
             "gives 1 there. A table or a PLA would keep them."
         )
     if as_json:
-        from perceptron_net.analysis.info import info
+        from perceptron_net.circuit.info import info
 
         written = {"path": destination, "dont_cares": specification.care is not None}
         report_json(written | vars(info(circuit)))

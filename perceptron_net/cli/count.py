@@ -1,40 +1,46 @@
 """pnet count"""
 
+from typing import Any
+
 import click
 
 from perceptron_net.cli.cluster import executor_for, scheduler_option
+from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
-    assignments,
     circuit_argument,
+    input_bits_option,
     jobs_option,
     json_option,
+    load_circuit,
     output_option,
     seed_option,
     set_option,
 )
-from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
-from perceptron_net.cli.proof_options import comma_separated
+from perceptron_net.cli.output import columns, progress_bar, report, report_json
 from perceptron_net.errors import plural
 
 
-@click.command("count")
+@subcommand("count")
 @circuit_argument
 @set_option
 @click.option("--samples", type=click.IntRange(min=1), metavar="N", help="Try N random inputs.")
 @seed_option
-@jobs_option
-@scheduler_option
 @json_option
 @output_option
+@heading("Sharing the work")
+@jobs_option
+@scheduler_option
+@input_bits_option
 def command(
     source: str,
-    fixed: tuple[str, ...],
+    fixed: dict[str, str],
     samples: int | None,
     seed: int,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
     output: str | None,
+    input_bits: Any,
 ) -> None:
     """Count how often each output is high, over all inputs or random ones.
 
@@ -44,13 +50,12 @@ def command(
       pnet count adder4 --set a=15,cin=1
       pnet count adder4 --samples 1000000 --seed 7
     """
-    from perceptron_net.formats.loading import load
     from perceptron_net.simulation.sweeps import count
 
-    circuit, held = load(source, note=note), assignments(comma_separated(fixed))
+    circuit = load_circuit(source, input_bits)
     with executor_for(scheduler) as executor, progress_bar("Counting") as progress:
         found = count(
-            circuit, fixed=held, samples=samples, seed=seed, jobs=jobs, executor=executor,
+            circuit, fixed=fixed, samples=samples, seed=seed, jobs=jobs, executor=executor,
             progress=progress,
         )  # fmt: skip
     if as_json:

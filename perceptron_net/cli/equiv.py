@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_net.circuit.values import spelt
-from perceptron_net.cli.options import CIRCUIT, json_option, output_option
+from perceptron_net.cli.command import subcommand
+from perceptron_net.cli.options import CIRCUIT, input_bits_option, json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
-from perceptron_net.cli.proof_options import STATUS, comparison_options, coverage, undecided
+from perceptron_net.cli.proof_options import (
+    STATUS,
+    comparison_options,
+    coverage,
+    timeout_option,
+    undecided,
+)
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import for_terminal
 
@@ -23,39 +30,45 @@ _PROOFS = {
 }
 
 
-@click.command("equiv")
+@subcommand("equiv")
 @click.argument("sources", metavar="A B", type=CIRCUIT, nargs=2)
+@timeout_option
+@json_option
+@output_option
 @comparison_options
 @column_options
 @reading_options
-@json_option
-@output_option
+@input_bits_option
 def command(
     sources: tuple[str, str],
-    comparison: dict[str, Any],
+    timeout: float,
+    pairing: dict[str, Any],
     choice: dict[str, Any],
     reading: dict[str, Any],
     as_json: bool,
     output: str | None,
+    input_bits: Any,
 ) -> None:
     """Prove two circuits, or a circuit and a truth table, equal.
 
-    The exit status is 0 for a proof, 1 for a counterexample and 3 for undecided. --map, --set and
-    --outputs may be repeated, or take a list with commas.
+    The exit status is 0 for a proof, 1 for a counterexample and 3 for undecided.
 
     \b
     Examples:
       pnet equiv half_adder half_adder_merged
       pnet equiv mine.yaml adder.aig --map sum=f,cout=cOut --set cin=0
     """
-    from perceptron_net.verification.equivalence import equivalent
-    from perceptron_net.verification.sources import load_pair
+    from perceptron_net.api.proofs import equivalent
+    from perceptron_net.api.sources import check_input_bits, load_pair
+    from perceptron_net.tables.options import ColumnChoice, Reading
 
+    check_input_bits(input_bits, sources)
     sides = load_pair(
-        *sources, mapping=comparison["mapping"], reading=reading, choice=choice, note=note
-    )
+        *sources, pairing["mapping"], Reading(**reading), ColumnChoice(**choice),
+        input_bits=input_bits, note=note,
+    )  # fmt: skip
     with progress_bar("Proving") as progress:
-        result = equivalent(*sides, **comparison, progress=progress)
+        result = equivalent(*sides, **pairing, timeout=timeout, progress=progress)
     tables = [
         (source, side.rows, 1 << len(side.circuit.input_names))
         for source, side in zip(sources, sides, strict=True)
@@ -66,7 +79,7 @@ def command(
         report_json(vars(result) | {"rows_covered": covered, "rows": rows}, output)
     else:
         lines = [
-            *_verdict(result, sources, comparison["timeout"]),
+            *_verdict(result, sources, timeout),
             *(coverage(*table) for table in tables),
         ]
         report("\n".join(map(for_terminal, lines)), output)

@@ -6,24 +6,26 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_net.cli.cluster import executor_for, scheduler_option
+from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
     assignments,
     circuit_argument,
+    input_bits_option,
     jobs_option,
     json_option,
+    load_circuit,
     output_option,
     seed_option,
 )
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
-from perceptron_net.cli.table_options import read_with_notes, reading_options
-from perceptron_net.errors import OptionError
+from perceptron_net.cli.table_options import read_data, reading_options
 
 if TYPE_CHECKING:
-    from perceptron_net.analysis.flips.fewest import Flips, RowFlips
+    from perceptron_net.robustness.flips.fewest import Flips, RowFlips
 
 
-@click.command("flips")
+@subcommand("flips")
 @circuit_argument
 @click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("--data", type=click.Path(), metavar="ROWS", help="Start from each row of a table.")
@@ -32,13 +34,15 @@ if TYPE_CHECKING:
     help="Try every set of up to K flips, and only search past that.",
 )  # fmt: skip
 @click.option("--count", is_flag=True, help="Count the sets that change an output, by size.")
+@json_option
+@output_option
+@heading("The search")
 @timeout_option
 @seed_option
 @jobs_option
 @scheduler_option
 @reading_options
-@json_option
-@output_option
+@input_bits_option
 def command(
     source: str,
     values: tuple[str, ...],
@@ -52,6 +56,7 @@ def command(
     reading: dict[str, Any],
     as_json: bool,
     output: str | None,
+    input_bits: Any,
 ) -> None:
     """Find the fewest input bits whose flipping changes an output.
 
@@ -63,13 +68,10 @@ def command(
       pnet flips and x1=0 x2=0
       pnet flips adder4 a=5 b=9 cin=0 --max 3 --count
     """
-    from perceptron_net.analysis.flips.fewest import flips
-    from perceptron_net.formats.loading import load
+    from perceptron_net.api.robustness import flips
 
-    circuit, inputs = load(source, note=note), assignments(values)
-    if data is None and reading:
-        raise OptionError(f"--{next(iter(reading))} is for tables, so it needs --data ROWS.")
-    table = None if data is None else read_with_notes(data, reading)
+    circuit, inputs = load_circuit(source, input_bits), assignments(values)
+    table = read_data(data, reading)
     with executor_for(scheduler) as executor, progress_bar("Flipping") as progress:
         found = flips(
             circuit, inputs, data=table, max=farthest, count=count, timeout=timeout, seed=seed,

@@ -1,30 +1,41 @@
 """pnet info"""
 
 from dataclasses import asdict
+from typing import Any
 
-import click
-
-from perceptron_net.cli.options import circuit_argument, json_option, output_option
-from perceptron_net.cli.output import columns, note, report, report_json
+from perceptron_net.cli.command import subcommand
+from perceptron_net.cli.options import (
+    circuit_argument,
+    input_bits_option,
+    json_option,
+    load_circuit,
+    output_option,
+)
+from perceptron_net.cli.output import columns, report, report_json
 from perceptron_net.numeric.exact import format_number
 
 
-@click.command("info")
+@subcommand("info")
 @circuit_argument
 @json_option
 @output_option
-def command(source: str, as_json: bool, output: str | None) -> None:
+@input_bits_option
+def command(
+    source: str,
+    as_json: bool,
+    output: str | None,
+    input_bits: Any,
+) -> None:
     """Show a circuit's size and shape, with its parts expanded.
 
     \b
     Example:
       pnet info adder4
     """
-    from perceptron_net.analysis.info import info
+    from perceptron_net.circuit.info import info
     from perceptron_net.circuit.model import summary
-    from perceptron_net.formats.loading import load
 
-    circuit = load(source, note=note)
+    circuit = load_circuit(source, input_bits)
     figures = info(circuit)
     if as_json:
         report_json(figures, output)

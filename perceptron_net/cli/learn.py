@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import OUTPUT, jobs_option, json_option, seed_option
+from perceptron_net.cli.command import heading, subcommand
+from perceptron_net.cli.options import (
+    OUTPUT,
+    jobs_option,
+    json_option,
+    seed_option,
+)
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import categorical_option, column_options, reading_options
 from perceptron_net.errors import OptionError, listed, plural, quoted
 
 if TYPE_CHECKING:
-    from perceptron_net.datasets.loading import TrainingData
-    from perceptron_net.learning.result import Learned
+    from perceptron_net.api.learning import Learned
+    from perceptron_net.datasets.dataset import TrainingData
 
 
 def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> list[int] | None:
@@ -23,7 +29,7 @@ def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
         raise click.BadParameter(f"{quoted(text)} is not widths, such as 2 or 64,32.") from None
 
 
-@click.command("learn")
+@subcommand("learn")
 @click.argument("data", type=click.Path())
 @click.option("-o", "--output", type=OUTPUT, metavar="FILE", help="Write the circuit here.")
 @click.option("--plot", type=OUTPUT, metavar="FILE", help="Draw the regions, or how the run went.")
@@ -31,19 +37,22 @@ def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
     "--hidden", metavar="N,...", callback=_widths,
     help="Train hidden layers of these widths.  [default: find the structure]",
 )  # fmt: skip
+@click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
+@click.option("--test", type=click.Path(), metavar="FILE", help="Also measure on these rows.")
+@json_option
+@heading("Limits")
 @click.option("--max-units", type=int, metavar="N", help="The most units in the circuit.")
 @click.option("--max-fanin", type=int, metavar="N", help="The most inputs to a unit.")
 @click.option("--max-weight", type=int, metavar="W", help="The largest size of a weight.")
+@heading("The search")
 @click.option("--effort", default=1.0, metavar="E", help="Scale the work.  [default: 1]")
 @seed_option
 @jobs_option
-@click.option("--test", type=click.Path(), metavar="FILE", help="Also measure on these rows.")
-@click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
-@column_options
-@categorical_option
+@heading("Choosing its columns")
 @click.option("--positive", metavar="LABEL", help="Learn this class against the rest.")
+@categorical_option
+@column_options
 @reading_options
-@json_option
 def command(
     data: str,
     output: str | None,
@@ -63,12 +72,13 @@ def command(
       pnet learn examples/data/xor.csv --hidden 2 -o xor.yaml
       pnet learn examples/data/ring.csv --holdout 0.25 --plot ring.png
     """
-    from perceptron_net.learning.learn import learn
+    from perceptron_net.api.learning import learn
 
     if "-" in (output, plot):
         raise OptionError("-o and --plot need files: the report goes to standard output.")
     if output:
-        from perceptron_net.formats.saving import save, writable_suffix
+        from perceptron_net.api.files import save
+        from perceptron_net.formats.saving import writable_suffix
 
         writable_suffix(output)
     if plot:
@@ -80,13 +90,13 @@ def command(
     def on_read(rows: "TrainingData") -> None:
         from perceptron_net.cli.train import refuse_a_circuit_on_reals
 
-        for text in rows.notes:
-            note(text)
         if output:
             refuse_a_circuit_on_reals(rows.train, False, writable_suffix(output))
 
     with progress_bar("Learning") as progress:
-        learned = learn(data, **choice, **reading, **options, progress=progress, on_read=on_read)
+        learned = learn(
+            data, **choice, **reading, **options, note=note, progress=progress, on_read=on_read
+        )
         circuit = learned.circuit
         if output:
             circuit = replace(circuit, name=os.path.splitext(os.path.basename(output))[0])
@@ -104,7 +114,7 @@ def command(
 
 
 def _figures(learned: "Learned") -> dict[str, Any]:
-    from perceptron_net.analysis.info import info
+    from perceptron_net.circuit.info import info
 
     def accuracies(result: "Learned") -> dict[str, float | None]:
         return {"accuracy": result.accuracy, "test_accuracy": result.test_accuracy}

@@ -1,12 +1,11 @@
 """pnet list"""
 
-import click
-
+from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import json_option, output_option
 from perceptron_net.cli.output import columns, report, report_json
 
 
-@click.command("list")
+@subcommand("list")
 @json_option
 @output_option
 def command(as_json: bool, output: str | None) -> None:
@@ -16,7 +15,7 @@ def command(as_json: bool, output: str | None) -> None:
     Example:
       pnet list
     """
-    from perceptron_net.formats.loading import library
+    from perceptron_net.api.files import library
 
     circuits = library()
     if as_json:

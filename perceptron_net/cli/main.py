@@ -8,16 +8,19 @@ import click
 
 from perceptron_net import __version__
 from perceptron_net.cli import streams
-from perceptron_net.cli.input_bits import add_input_bits
 from perceptron_net.cli.interrupts import interruptible
-from perceptron_net.errors import ON_COMMAND_LINE, PerceptronNetError, suggestion
+from perceptron_net.cli.options import as_flag
+from perceptron_net.errors import OPTION_SPELLING, PerceptronNetError, suggestion
 from perceptron_net.overwrites import guarded
 
 # Each is `command` in the module of the same name, in the order that --help lists them.
-_COMMANDS = (
-    "list", "table", "simulate", "count", "check", "info", "render", "train", "learn", "predict",
-    "convert", "equiv", "solve", "flips", "synth", "make", "tolerance",
-)  # fmt: skip
+_GROUPS = {
+    "Look at a circuit": ("list", "table", "simulate", "render", "info", "count"),
+    "Learn from data": ("train", "learn", "predict"),
+    "Check, mark and prove": ("check", "equiv", "solve", "flips", "tolerance"),
+    "Make and convert": ("synth", "make", "convert"),
+}
+_COMMANDS = [name for names in _GROUPS.values() for name in names]
 
 
 class _Commands(click.Group):
@@ -30,12 +33,19 @@ class _Commands(click.Group):
                 return None
             ctx.fail(f"No such command {cmd_name!r}.{suggestion(cmd_name, _COMMANDS)}")
         command: click.Command = import_module(f"perceptron_net.cli.{cmd_name}").command
-        add_input_bits(command)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _GROUPS.items():
+            width = formatter.width - 6 - max(map(len, _COMMANDS))
+            commands = {name: self.get_command(ctx, name) for name in names}
+            lines = [(n.ljust(10), c.get_short_help_str(width)) for n, c in commands.items() if c]
+            with formatter.section(title):
+                formatter.write_dl(lines)
 
     def main(self, *args: Any, **options: Any) -> Any:
         streams.prepare()
-        token = ON_COMMAND_LINE.set(True)
+        token = OPTION_SPELLING.set(as_flag)
         try:
             return super().main(*args, **options)
         except OSError:  # Click could not print its help, or a mistake in usage.
@@ -43,7 +53,7 @@ class _Commands(click.Group):
             streams.discard(sys.stderr)
             sys.exit(2)
         finally:
-            ON_COMMAND_LINE.reset(token)
+            OPTION_SPELLING.reset(token)
 
     def invoke(self, ctx: click.Context) -> None:
         status: Any = 0

@@ -4,12 +4,13 @@ import re
 
 import click
 
+from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import json_option
 from perceptron_net.cli.synth import circuit_output_option, deliver
 from perceptron_net.errors import plural
 
 
-@click.command("make")
+@subcommand("make")
 @click.argument("kind")
 @click.argument("size", metavar="N", type=int)
 @click.option("--k", "at_least", type=int, metavar="K", help="For at-least: how many must be high.")
@@ -44,7 +45,7 @@ def command(
       pnet make adder 8 -o adder8.yaml
       pnet make symmetric 9 --counts 3-6
     """
-    from perceptron_net.analysis.info import info
+    from perceptron_net.circuit.info import info
     from perceptron_net.synthesis.generators import make
 
     circuit = make(

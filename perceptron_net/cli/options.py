@@ -1,15 +1,29 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Iterable
-from typing import Any
+import re
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from perceptron_net.errors import OptionError, quoted
+from perceptron_net.cli.command import ASSIGNMENTS, heading
+from perceptron_net.cli.streams import note
+from perceptron_net.errors import OptionError, for_terminal, quoted
 from perceptron_net.files import from_system
 from perceptron_net.formats.library import library_files
 from perceptron_net.overwrites import reserve
+
+if TYPE_CHECKING:
+    from perceptron_net.circuit.model import Circuit
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# The flags that are not spelt as their keywords are.
+_FLAGS = {"mapping": "map", "fixed": "set", "all_units": "all", "at_least": "k"}
+# A pair ends at a comma that another name follows. In `town=Ely, Cambs=1`, the comma is the name's.
+_PAIR = re.compile(r"(.*?=.*?)(?:(?:,(?! )|(?<=\d), +)(?=[^,=]+=)|$)", re.DOTALL)
 
 
 class _CircuitSource(click.types.StringParamType):
@@ -46,13 +60,57 @@ class _Output(click.Path):
 OUTPUT = _Output()
 
 
+def assignments(words: Iterable[str]) -> dict[str, str]:
+    """`a=1 b=0` or `a=1,b=0` as a dict. A name may itself hold `=`, and a value commas."""
+    values: dict[str, str] = {}
+    for word in map(from_system, words):
+        for pair in _PAIR.findall(word) or [word]:
+            name, equals, value = pair.rpartition("=")
+            if not (name and equals and value):
+                raise OptionError(
+                    f"{quoted(pair)} is not NAME=VALUE. Write it like a=1, with no spaces."
+                )
+            if name in values:
+                raise OptionError(f"{quoted(name)} is given twice.")
+            values[name] = value
+    return values
+
+
+def assignments_option(flag: str, name: str, help: str) -> Decorator:
+    """An option whose words reach the command as a dict."""
+    return click.option(
+        flag, name, multiple=True, metavar=ASSIGNMENTS, help=help,
+        callback=lambda ctx, param, words: assignments(words),
+    )  # fmt: skip
+
+
+def as_flag(keyword: str, value: object) -> str:
+    """A keyword as the commands spell it. True and False stand for a switch, as `--no-header`."""
+    flag = ("--no-" if value is False else "--") + _FLAGS.get(keyword, keyword).replace("_", "-")
+    if isinstance(value, dict):
+        value = ",".join(f"{name}={each}" for name, each in value.items())
+    if value is None or isinstance(value, bool):
+        return flag
+    # Double quotes are the only kind that cmd.exe shares with other shells.
+    plain = all(letter.isalnum() or letter in "_-+.,=/:" for letter in str(value))
+    return f"{flag} {value}" if plain else f'{flag} "{for_terminal(str(value))}"'
+
+
+def load_circuit(source: str, input_bits: Any) -> "Circuit":
+    from perceptron_net.api.files import load
+
+    return load(source, input_bits=input_bits, note=note)
+
+
 circuit_argument = click.argument("source", metavar="CIRCUIT", type=CIRCUIT)
+set_option = assignments_option("--set", "fixed", "Hold inputs still, as a=1 b=0 or a=1,b=0.")
+_input_bits = click.option(
+    "--input-bits", type=click.Choice(["binary", "bipolar"], case_sensitive=False),
+    help="The model's inputs are 0 and 1, or -1 and +1.  [default: real numbers]",
+)  # fmt: skip
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 output_option = click.option(
     "-o", "--output", type=OUTPUT, metavar="FILE", help="Write here, not to standard output."
-)
-set_option = click.option(
-    "--set", "fixed", multiple=True, metavar="NAME=VALUE", help="Hold an input still."
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, metavar="S",
@@ -63,16 +121,23 @@ jobs_option = click.option(
 )
 
 
-def assignments(words: Iterable[str]) -> dict[str, str]:
-    """`NAME=VALUE` words as a dict. A name may itself hold `=`."""
-    values: dict[str, str] = {}
-    for word in map(from_system, words):
-        name, equals, value = word.rpartition("=")
-        if not (name and equals and value):
-            raise OptionError(
-                f"{quoted(word)} is not NAME=VALUE. Write it like a=1, with no spaces."
-            )
-        if name in values:
-            raise OptionError(f"{quoted(name)} is given twice.")
-        values[name] = value
-    return values
+def input_bits_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    return heading("ONNX models")(_input_bits(command))
+
+
+def gathered(argument: str, title: str, **options: Decorator) -> Decorator:
+    """Options that reach a command as one dict, which holds only those that were given."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gathering(**given: Any) -> Any:
+            values = {name: given.pop(name) for name in options}
+            chosen = {name: value for name, value in values.items() if value not in (None, ())}
+            return command(**given, **{argument: chosen})
+
+        decorated: Callable[..., Any] = gathering
+        for option in reversed(options.values()):
+            decorated = option(decorated)
+        return heading(title)(decorated)
+
+    return decorate

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO, cast
 
+from perceptron_net.alignment import columns as columns
 from perceptron_net.cli import streams
 from perceptron_net.cli.streams import note as note
 from perceptron_net.files import writing
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.progress import Progress, silent
-from perceptron_net.tables.writing.columns import columns as columns
 
 if TYPE_CHECKING:
     import rich.progress

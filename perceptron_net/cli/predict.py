@@ -4,20 +4,27 @@ from typing import Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT, json_option, output_option
+from perceptron_net.cli.command import subcommand
+from perceptron_net.cli.options import CIRCUIT, input_bits_option, json_option, output_option
 from perceptron_net.cli.output import destination, note, report_json
-from perceptron_net.cli.table_options import read_with_notes, reading_options
+from perceptron_net.cli.table_options import reading_options
 from perceptron_net.errors import plural
 
 
-@click.command("predict")
+@subcommand("predict")
 @click.argument("model", type=CIRCUIT, metavar="MODEL")
 @click.argument("data", type=click.Path())
-@reading_options
 @json_option
 @output_option
+@reading_options
+@input_bits_option
 def command(
-    model: str, data: str, reading: dict[str, Any], as_json: bool, output: str | None
+    model: str,
+    data: str,
+    reading: dict[str, Any],
+    as_json: bool,
+    output: str | None,
+    input_bits: Any,
 ) -> None:
     """Label the rows of DATA with a saved model or a circuit.
 
@@ -29,12 +36,15 @@ def command(
       pnet train examples/data/xor.csv --rule kernel --model xor.json
       pnet predict xor.json examples/data/xor.csv
     """
+    from perceptron_net.api.models import load_predictor, predict
+    from perceptron_net.api.sources import check_input_bits
+    from perceptron_net.api.tables import read_table
     from perceptron_net.datasets.dataset import percent
     from perceptron_net.tables.writing.plain import format_rows
-    from perceptron_net.training.models.prediction import predict
 
-    table = read_with_notes(data, reading)
-    found = predict(model, table, note=note)
+    check_input_bits(input_bits, [model])
+    table = read_table(data, **reading, note=note)
+    found = predict(load_predictor(model, input_bits, note), table, note=note)
     if as_json:
         report_json(found, output)
         return

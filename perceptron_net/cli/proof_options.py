@@ -1,14 +1,10 @@
 """What the commands that prove things share: options, exit statuses and wording."""
 
-from collections.abc import Callable, Iterable
-from functools import wraps
-from typing import Any
-
 import click
 
-from perceptron_net.cli.options import assignments, set_option
+from perceptron_net.cli.options import assignments_option, gathered, set_option
 from perceptron_net.numeric.exact import format_number
-from perceptron_net.verification.clock import DEFAULT_TIMEOUT
+from perceptron_net.verification.deadline import DEFAULT_TIMEOUT
 
 STATUS = {True: 0, False: 1, None: 3}
 """The exit status for yes, no and undecided."""
@@ -19,37 +15,18 @@ timeout_option = click.option(
 )  # fmt: skip
 
 
-def comparison_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command `comparison`: keywords for `equivalent`."""
-
-    @click.option("--by-position", is_flag=True, help="Pair ports in order, not by name.")
-    @click.option("--map", "pairs", multiple=True, metavar="A=B", help="Pair two ports.")
-    @set_option
-    @click.option("--outputs", multiple=True, metavar="NAMES", help="Compare only these outputs.")
-    @timeout_option
-    @wraps(command)
-    def gathering(
-        by_position: bool,
-        pairs: Iterable[str],
-        fixed: Iterable[str],
-        outputs: Iterable[str],
-        timeout: float,
-        **others: Any,
-    ) -> None:
-        comparison = {
-            "by_position": by_position,
-            "mapping": assignments(comma_separated(pairs)),
-            "fixed": assignments(comma_separated(fixed)),
-            "outputs": comma_separated(outputs),
-            "timeout": timeout,
-        }
-        command(comparison=comparison, **others)
-
-    return gathering
-
-
-def comma_separated(words: Iterable[str]) -> list[str]:
-    return [item.strip() for word in words for item in word.split(",")]
+comparison_options = gathered(
+    "pairing",
+    "Pairing the ports",
+    by_position=click.option("--by-position", is_flag=True, help="Pair in order, not by name."),
+    mapping=assignments_option("--map", "mapping", "Pair a port of one with a port of the other."),
+    fixed=set_option,
+    outputs=click.option(
+        "--outputs", multiple=True, metavar="NAMES", help="Compare only these outputs.",
+        callback=lambda ctx, param, words: [n.strip() for word in words for n in word.split(",")],
+    ),
+)  # fmt: skip
+"""Gives a command `pairing`: keywords for `equivalent` and `check`."""
 
 
 def coverage(path: str, rows_covered: int, rows: int) -> str:

@@ -4,23 +4,32 @@ from typing import Any
 
 import click
 
-from perceptron_net.cli.options import assignments, circuit_argument, json_option, output_option
+from perceptron_net.cli.command import subcommand
+from perceptron_net.cli.options import (
+    assignments,
+    circuit_argument,
+    input_bits_option,
+    json_option,
+    load_circuit,
+    output_option,
+)
 from perceptron_net.cli.output import note, report, report_json
 from perceptron_net.cli.table import format_option, write_rows
-from perceptron_net.cli.table_options import read_with_notes, reading_options
+from perceptron_net.cli.table_options import read_data, reading_options
 from perceptron_net.errors import OptionError, for_terminal
 from perceptron_net.numeric.exact import format_number
 
 
-@click.command("simulate")
+@subcommand("simulate")
 @circuit_argument
 @click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("--trace", "traced", is_flag=True, help="Show every unit's weighted sum.")
 @click.option("--data", type=click.Path(), metavar="ROWS", help="Run on each row of this table.")
 @format_option
-@reading_options
 @json_option
 @output_option
+@reading_options
+@input_bits_option
 def command(
     source: str,
     values: tuple[str, ...],
@@ -30,6 +39,7 @@ def command(
     reading: dict[str, Any],
     as_json: bool,
     output: str | None,
+    input_bits: Any,
 ) -> None:
     """Run a circuit on one input, or on each row of a table.
 
@@ -41,20 +51,18 @@ def command(
       pnet simulate half_adder x1=1 x2=1 --trace
       pnet simulate adder4 --data rows.csv cin=0 --format csv
     """
-    from perceptron_net.formats.loading import load
     from perceptron_net.simulation.definition import simulate, trace
 
-    circuit, inputs = load(source, note=note), assignments(values)
-    if data is not None:
-        from perceptron_net.simulation.data_rows import simulate_rows
+    circuit, inputs = load_circuit(source, input_bits), assignments(values)
+    if traced and data is not None:
+        raise OptionError("--trace shows one input, so it does not go with --data.")
+    if table := read_data(data, reading):
+        from perceptron_net.api.rows import simulate_rows
 
-        if traced:
-            raise OptionError("--trace shows one input, so it does not go with --data.")
-        rows = simulate_rows(circuit, read_with_notes(data, reading), fixed=inputs, note=note)
-        write_rows(rows, format, as_json, output)
+        write_rows(simulate_rows(circuit, table, fixed=inputs, note=note), format, as_json, output)
         return
-    if unused := ["format"] if format else list(reading):
-        raise OptionError(f"--{unused[0]} is for tables, so it needs --data ROWS.")
+    if format:
+        raise OptionError("--format is for tables, so it needs --data ROWS.")
     outputs = simulate(circuit, inputs)
     steps = trace(circuit, inputs) if traced else []
     if as_json:

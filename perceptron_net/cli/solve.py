@@ -1,36 +1,42 @@
 """pnet solve"""
 
 import sys
+from typing import Any
 
 import click
 
 from perceptron_net.circuit.values import spelt
+from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import (
     assignments,
     circuit_argument,
+    input_bits_option,
     json_option,
+    load_circuit,
     output_option,
     set_option,
 )
-from perceptron_net.cli.output import note, progress_bar, report, report_json
-from perceptron_net.cli.proof_options import STATUS, comma_separated, timeout_option, undecided
+from perceptron_net.cli.output import progress_bar, report, report_json
+from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
 from perceptron_net.errors import for_terminal
 
 
-@click.command("solve")
+@subcommand("solve")
 @circuit_argument
 @click.argument("values", nargs=-1, metavar="NAME=VALUE...")
 @set_option
 @timeout_option
 @json_option
 @output_option
+@input_bits_option
 def command(
     source: str,
     values: tuple[str, ...],
-    fixed: tuple[str, ...],
+    fixed: dict[str, str],
     timeout: float,
     as_json: bool,
     output: str | None,
+    input_bits: Any,
 ) -> None:
     """Find an input that gives these outputs, or prove that none does.
 
@@ -42,10 +48,12 @@ def command(
       pnet solve adder4 sum=9 cout=1
       pnet solve adder4 sum=9 --set a=4
     """
-    from perceptron_net.formats.loading import load
     from perceptron_net.verification.solving import solve
 
-    circuit, wanted = load(source, note=note), assignments([*values, *comma_separated(fixed)])
+    circuit, wanted = (
+        load_circuit(source, input_bits),
+        assignments([*values, *map("=".join, fixed.items())]),
+    )
     with progress_bar("Solving") as progress:
         result = solve(circuit, wanted, timeout=timeout, progress=progress)
     if as_json:

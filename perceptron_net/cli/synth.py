@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import CIRCUIT, OUTPUT, jobs_option, json_option, seed_option
+from perceptron_net.cli.command import heading, subcommand
+from perceptron_net.cli.options import (
+    CIRCUIT,
+    OUTPUT,
+    input_bits_option,
+    jobs_option,
+    json_option,
+    seed_option,
+)
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.numeric.exact import format_number
@@ -20,30 +28,33 @@ circuit_output_option = click.option(
 )  # fmt: skip
 
 
-@click.command("synth", context_settings={"show_default": True})
+@subcommand("synth", context_settings={"show_default": True})
 @click.argument("source", type=CIRCUIT, required=False)
 @click.option("--expr", "equations", multiple=True, metavar="EQUATION", help="An output to build.")
 @circuit_output_option
-@click.option("--max-fanin", default=16, metavar="N", help="The most inputs of a unit.")
-@click.option("--max-weight", default=255, metavar="W", help="The largest size of a weight.")
-@click.option(
-    "--margin", default=0.0, metavar="M", help="The share by which any weight may be off, as 0.1."
-)
-@click.option(
-    "--goal", type=click.Choice(["units", "depth"]), default="units", help="What to make least."
-)
 @click.option(
     "--basis",
     type=click.Choice(["threshold", "nand"]),
     default="threshold",
     help="Any units, or only the two-input NAND.",
 )
+@click.option(
+    "--goal", type=click.Choice(["units", "depth"]), default="units", help="What to make least."
+)
+@json_option
+@heading("Limits on each unit")
+@click.option("--max-fanin", default=16, metavar="N", help="The most inputs of a unit.")
+@click.option("--max-weight", default=255, metavar="W", help="The largest size of a weight.")
+@click.option(
+    "--margin", default=0.0, metavar="M", help="The share by which any weight may be off, as 0.1."
+)
+@heading("The search")
 @click.option("--effort", default=1.0, metavar="E", help="Search E times as long; 0 for no search.")
 @seed_option
 @jobs_option
-@json_option
 @column_options
 @reading_options
+@input_bits_option
 def command(
     source: str | None,
     equations: tuple[str, ...],
@@ -51,6 +62,7 @@ def command(
     as_json: bool,
     choice: dict[str, Any],
     reading: dict[str, Any],
+    input_bits: Any,
     **options: Any,
 ) -> None:
     """Find a small threshold network for a circuit, a netlist, a truth table or equations.
@@ -62,10 +74,10 @@ def command(
       pnet synth adder4 -o small.yaml
       pnet synth --expr "y = a & (b | ~c)"
     """
-    from perceptron_net.analysis.info import info
-    from perceptron_net.formats.loading import load_specification
+    from perceptron_net.api.files import load_specification
+    from perceptron_net.circuit.info import info
+    from perceptron_net.circuit.specification import Specification
     from perceptron_net.formats.saving import writable_suffix
-    from perceptron_net.formats.specification import Specification
     from perceptron_net.synthesis.expressions import from_expressions
     from perceptron_net.synthesis.synthesize import confirmed
 
@@ -78,7 +90,9 @@ def command(
     if source is None:
         wanted = Specification(from_expressions(*equations))
     else:
-        wanted = load_specification(source, reading=reading, choice=choice, note=note)
+        wanted = load_specification(
+            source, reading=reading, choice=choice, input_bits=input_bits, note=note
+        )
     with progress_bar("Synthesising") as progress:
         circuit, confirmation = confirmed(wanted, **options, progress=progress)
 
@@ -102,8 +116,8 @@ def command(
 
 def deliver(circuit: "Circuit", output: str | None, summary: str, figures: object | None) -> None:
     """Save or print a new circuit, with its summary, or with its `figures` as JSON."""
+    from perceptron_net.api.files import save
     from perceptron_net.formats import yaml_writer
-    from perceptron_net.formats.saving import save
 
     if output:
         save(circuit, output)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import (
-    assignments,
     circuit_argument,
+    input_bits_option,
     json_option,
     output_option,
     set_option,
@@ -29,26 +30,26 @@ format_option = click.option(
 )
 
 
-@click.command("table")
+@subcommand("table")
 @circuit_argument
-@format_option
-@click.option("--all", "all_units", is_flag=True, help="Add a column for each inner unit.")
 @set_option
-@click.argument("more_fixed", nargs=-1, metavar="")
-@column_options
-@reading_options
+@click.option("--all", "all_units", is_flag=True, help="Add a column for each inner unit.")
+@format_option
 @json_option
 @output_option
+@column_options
+@reading_options
+@input_bits_option
 def command(
     source: str,
     format: str | None,
     all_units: bool,
-    fixed: tuple[str, ...],
-    more_fixed: tuple[str, ...],
+    fixed: dict[str, str],
     choice: dict[str, Any],
     reading: dict[str, Any],
     as_json: bool,
     output: str | None,
+    input_bits: Any,
 ) -> None:
     """Print a circuit's truth table, with - where an output is a don't-care.
 
@@ -58,13 +59,13 @@ def command(
       pnet table adder4 --set a=5 cin=0 --format csv
       pnet table full_adder --format logisim -o full_adder.txt
     """
-    from perceptron_net.formats.loading import load_specification
-    from perceptron_net.simulation.tabulation import truth_table
+    from perceptron_net.api.files import load_specification
+    from perceptron_net.api.rows import truth_table
 
-    if more_fixed and not fixed:
-        raise click.UsageError(f"Unexpected {more_fixed[0]!r}. Inputs are fixed with --set a=1.")
-    wanted = load_specification(source, reading=reading, choice=choice, note=note)
-    table = truth_table(wanted, fixed=assignments(fixed + more_fixed), all_units=all_units)
+    wanted = load_specification(
+        source, reading=reading, choice=choice, input_bits=input_bits, note=note
+    )
+    table = truth_table(wanted, fixed=fixed, all_units=all_units)
     write_rows(table, format, as_json, output)
 
 

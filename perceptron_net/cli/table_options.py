@@ -1,45 +1,25 @@
 """The options of every command that reads a table."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from perceptron_net.cli.options import Decorator, gathered
 from perceptron_net.cli.output import note
+from perceptron_net.errors import OptionError
 from perceptron_net.tables.dialects import DIALECTS
 
 if TYPE_CHECKING:
     from perceptron_net.tables.table import Table
 
-_Command = Callable[..., Any]
-_Decorator = Callable[[_Command], _Command]
 
-
-def _gathered(argument: str, **options: _Decorator) -> _Decorator:
-    """Options that reach a command as one dict, which holds only those that were given."""
-
-    def decorate(command: _Command) -> _Command:
-        @wraps(command)
-        def gathering(**given: Any) -> Any:
-            values = {name: given.pop(name) for name in options}
-            chosen = {name: value for name, value in values.items() if value not in (None, ())}
-            return command(**given, **{argument: chosen})
-
-        decorated: _Command = gathering
-        for option in reversed(options.values()):
-            decorated = option(decorated)
-        return decorated
-
-    return decorate
-
-
-def _columns(name: str, help: str) -> _Decorator:
+def _columns(name: str, help: str) -> Decorator:
     return click.option(name, multiple=True, metavar="COLS", help=help)
 
 
-reading_options = _gathered(
+reading_options = gathered(
     "reading",
+    "Reading a table",
     header=click.option(
         "--header/--no-header", default=None, help="Whether the first row names the columns."
     ),
@@ -63,25 +43,27 @@ reading_options = _gathered(
         help="What to do with a row that lacks a value.  [default: error]",
     ),
 )  # fmt: skip
-"""Gives a command `reading`: keywords for `read_table`, or the argument of `read_with_notes`."""
+"""Gives a command `reading`: keywords for `read_table`."""
 
-column_options = _gathered(
+column_options = gathered(
     "choice",
+    "Choosing its columns",
     target=_columns("--target", "Output columns, by name or position from 1.  [default: the last]"),
     inputs=_columns("--inputs", "Input columns, such as a,b or 1-4.  [default: the others]"),
     ignore=_columns("--ignore", "Columns to leave out."),
 )
-"""Gives a command `choice`: keywords for `select_columns`."""
+"""Gives a command `choice`: the fields of `ColumnChoice`."""
+
 
 categorical_option = _columns("--categorical", "Columns whose numbers are names of categories.")
-"""Gives a command `categorical`, for `select_columns`."""
 
 
-def read_with_notes(path: str, reading: dict[str, Any]) -> "Table":
-    """Read a table, and say what was left out of it."""
-    from perceptron_net.tables.reading.reader import read_table
+def read_data(path: str | None, reading: dict[str, Any]) -> "Table | None":
+    """The table of --data, without which the options for tables are refused."""
+    if path is None and reading:
+        raise OptionError(f"--{next(iter(reading))} is for tables, so it needs --data ROWS.")
+    if path is None:
+        return None
+    from perceptron_net.api.tables import read_table
 
-    table = read_table(path, **reading)
-    for text in table.notes:
-        note(text)
-    return table
+    return read_table(path, **reading, note=note)

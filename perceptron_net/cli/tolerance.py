@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from perceptron_net.cli.cluster import executor_for, scheduler_option
+from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
     OUTPUT,
     circuit_argument,
+    input_bits_option,
     json_option,
+    load_circuit,
     output_option,
     seed_option,
 )
@@ -18,15 +21,22 @@ from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import format_number
 
 if TYPE_CHECKING:
-    from perceptron_net.analysis.tolerance import Tolerance
+    from perceptron_net.robustness.tolerance import Tolerance
 
 _UNITS_SHOWN = 20
 _POINTS_PLOTTED = 20
 
 
-@click.command("tolerance", context_settings={"show_default": True})
+@subcommand("tolerance", context_settings={"show_default": True})
 @circuit_argument
 @click.option("--sigma", default=0.05, metavar="S", help="The noise, as a share of each weight.")
+@click.option(
+    "--centre", "--center", "centred", is_flag=True, help="Centre every threshold in its gap first."
+)
+@click.option("--plot", type=OUTPUT, metavar="FILE", help="Plot the yield against sigma.")
+@json_option
+@output_option
+@heading("The trials")
 @click.option("--trials", default=1000, metavar="N", help="How many noisy copies to try.")
 @click.option(
     "--samples",
@@ -34,15 +44,10 @@ _POINTS_PLOTTED = 20
     metavar="N",
     help="Try N random rows.  [default: every row, or 4096 above 16 inputs]",
 )
-@click.option(
-    "--centre", "--center", "centred", is_flag=True, help="Centre every threshold in its gap first."
-)
-@click.option("--plot", type=OUTPUT, metavar="FILE", help="Plot the yield against sigma.")
 @seed_option
 @click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="J", help="Threads.")
 @scheduler_option
-@json_option
-@output_option
+@input_bits_option
 def command(
     source: str,
     centred: bool,
@@ -50,6 +55,7 @@ def command(
     scheduler: str | None,
     as_json: bool,
     output: str | None,
+    input_bits: Any,
     **options: Any,
 ) -> None:
     """Find each unit's margin, and how often the circuit survives noisy weights.
@@ -58,9 +64,8 @@ def command(
     Example:
       pnet tolerance half_adder --sigma 0.1 --trials 5000 --plot yield.png
     """
-    from perceptron_net.analysis.tolerance import WIDEST_SIGMA, tolerance
     from perceptron_net.circuit.transforms import centre_thresholds
-    from perceptron_net.formats.loading import load
+    from perceptron_net.robustness.tolerance import WIDEST_SIGMA, tolerance
 
     if plot:
         from perceptron_net.drawing.plots.axes import plot_format
@@ -69,7 +74,7 @@ def command(
         plot_format(plot)
         widest = min(4 * options["sigma"], WIDEST_SIGMA) or 0.2
         options["curve"] = [widest * n / _POINTS_PLOTTED for n in range(_POINTS_PLOTTED + 1)]
-    circuit = load(source, note=note)
+    circuit = load_circuit(source, input_bits)
     circuit = centre_thresholds(circuit) if centred else circuit
     with executor_for(scheduler) as executor, progress_bar("Trying") as progress:
         result = tolerance(circuit, **options, executor=executor, progress=progress)

@@ -1,12 +1,17 @@
 """pnet train"""
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from perceptron_net.cli.options import OUTPUT, json_option, seed_option
+from perceptron_net.cli.command import heading, subcommand
+from perceptron_net.cli.options import (
+    OUTPUT,
+    Decorator,
+    json_option,
+    seed_option,
+)
 from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import (
     categorical_option,
@@ -14,66 +19,69 @@ from perceptron_net.cli.table_options import (
     reading_options,
 )
 from perceptron_net.errors import FormatError, OptionError, quoted
+from perceptron_net.notes import Note
 from perceptron_net.training.choices import CHOICES
 
 if TYPE_CHECKING:
-    from perceptron_net.datasets.dataset import Dataset
-    from perceptron_net.datasets.loading import TrainingData
-    from perceptron_net.training.fit import Fit
-
-_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+    from perceptron_net.api.training import Fit
+    from perceptron_net.datasets.dataset import Dataset, TrainingData
 
 
-def _choice(name: str, help: str) -> _Decorator:
+def _choice(name: str, help: str) -> Decorator:
     return click.option(
         f"--{name}", type=click.Choice(CHOICES[name], case_sensitive=False), help=help
     )
 
 
-def _output(*names: str, help: str) -> _Decorator:
+def _output(*names: str, help: str) -> Decorator:
     return click.option(*names, type=OUTPUT, metavar="FILE", help=help)
 
 
-@click.command("train")
+@subcommand("train")
 @click.argument("data", type=click.Path())
 @_output("-o", "--output", help="Write the circuit here.")
-@_output("--model", help="Write the model here, with its labels and encoding.")
 @_output("--plot", help="Draw the run: .png, .svg, .pdf, .gif, or .html to step through it.")
-@_output("--steps", help="Write a line for each row visited: .csv, .md, .tex, or - to print.")
+@click.option("--trace", is_flag=True, help="Show every update, and a small Gram matrix.")
 @_choice("rule", "How to learn.  [default: primal, or dual if features outnumber rows]")
+@click.option(
+    "--rate", metavar="R", help="The learning rate η.  [default: 1; delta: a safe one; winnow: 2]"
+)
+@json_option
+@heading("The run")
+@click.option("--start", metavar="zero|random|W1,...,B", help="The first weights.  [default: zero]")
+@_choice("order", "How rows are visited.  [default: cyclic]")
+@_choice("mistake", "Update when y(w·x + b) ≤ 0, or only on a wrong answer.  [default: margin]")
+@click.option("--fixed-bias", is_flag=True, help="Hold the bias at its start.")
+@click.option("--epochs", metavar="N", help="Stop after N passes.")
+@seed_option
+@_output("--steps", help="Write a line for each row visited: .csv, .md, .tex, or - to print.")
+@_choice("keep", "Which weights to return.  [default: the last if right, else the best]")
+@click.option("--allow-errors", is_flag=True, help="Accept wrong rows after --epochs (1000).")
+@heading("Beyond one line")
 @_choice("kernel", "The kernel.  [default with --rule kernel: poly, (x·z + 1)²]")
 @click.option("--degree", metavar="D", help="Of the poly kernel, or of --products.  [default: 2]")
 @click.option("--gamma", metavar="G", help="The kernel's factor γ.  [default: 1]")
 @click.option("--coef0", metavar="C", help="The kernel's constant.  [default: 1]")
 @click.option("--products", is_flag=True, help="Add products of the inputs as features.")
-@click.option("--minimal", is_flag=True, help="Least integer weights for a gate on bits.")
 @_choice("multiclass", "For over two classes: together, or a gate at a time.  [default: argmax]")
+@heading("Noisy data")
 @click.option("--scale", is_flag=True, help="Train on standardised features, and fold that back.")
-@click.option(
-    "--rate", metavar="R", help="The learning rate η.  [default: 1; delta: a safe one; winnow: 2]"
-)
-@click.option("--start", metavar="zero|random|W1,...,B", help="The first weights.  [default: zero]")
-@_choice("order", "How rows are visited.  [default: cyclic]")
-@seed_option
-@_choice("mistake", "Update when y(w·x + b) ≤ 0, or only on a wrong answer.  [default: margin]")
-@click.option("--fixed-bias", is_flag=True, help="Hold the bias at its start.")
-@click.option("--epochs", metavar="N", help="Stop after N passes.")
 @click.option("--tolerance", metavar="T", help="Stop when 5 passes cut the mean loss by under T.")
 @_choice("penalty", "Shrink the weights at every row.")
 @click.option("--alpha", metavar="A", help="The penalty's strength.  [default: 0.0001]")
 @click.option("--l1-ratio", metavar="R", help="L1's share of elasticnet.  [default: 0.15]")
-@_choice("keep", "Which weights to return.  [default: the last if right, else the best]")
-@click.option("--allow-errors", is_flag=True, help="Accept wrong rows after --epochs (1000).")
+@heading("The result")
+@_output("--model", help="Write the model here, with its labels and encoding.")
+@click.option("--minimal", is_flag=True, help="Least integer weights for a gate on bits.")
 @click.option(
     "--test", type=click.Path(), metavar="FILE", help="Also report the accuracy on these rows."
 )
 @click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
-@click.option("--trace", is_flag=True, help="Show every update, and a small Gram matrix.")
-@column_options
-@categorical_option
+@heading("Choosing its columns")
 @click.option("--positive", metavar="LABEL", help="Train this class against the rest.")
+@categorical_option
+@column_options
 @reading_options
-@json_option
 def command(
     data: str,
     output: str | None,
@@ -97,9 +105,9 @@ def command(
       pnet train examples/data/three_points.csv --rule dual --trace
       pnet train examples/data/xor.csv --kernel rbf -o xor.yaml
     """
+    from perceptron_net.api.training import train
     from perceptron_net.cli.train_json import fit_json
     from perceptron_net.cli.train_report import fit_text
-    from perceptron_net.training.train import train
 
     if "-" in (output, model, plot):
         raise OptionError("-o, --model and --plot need files: the report goes to standard output.")
@@ -112,7 +120,8 @@ def command(
 
         format_for(steps)
     if output:
-        from perceptron_net.formats.saving import save, writable_suffix
+        from perceptron_net.api.files import save
+        from perceptron_net.formats.saving import writable_suffix
 
         writable_suffix(output)
     if plot:
@@ -121,16 +130,25 @@ def command(
 
         plot_format(plot, FORMATS)
 
+    def unless_reported(heard: Note) -> None:
+        if heard.kind != "columns":  # The report itself names them.
+            note(heard)
+
     def on_read(rows: "TrainingData") -> None:
-        for text in rows.notes:
-            if not text.endswith("choose others."):  # The report itself names the columns.
-                note(text)
         if output:
             kernel = options["kernel"] or ("poly" if options["rule"] == "kernel" else "linear")
             refuse_a_circuit_on_reals(rows.train, kernel != "linear", writable_suffix(output))
 
     with progress_bar("Training") as progress:
-        fit = train(data, **choice, **reading, **options, progress=progress, on_read=on_read)
+        fit = train(
+            data,
+            **choice,
+            **reading,
+            **options,
+            note=unless_reported,
+            progress=progress,
+            on_read=on_read,
+        )
     diverged = any(gate.failure for gate in fit.runs)
     accepted = (not fit.errors or options["allow_errors"]) and not diverged
     if model and accepted:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from perceptron_net.api.training import Fit
 from perceptron_net.training import trace
-from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import Linear
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from perceptron_net.api.training import Fit
 from perceptron_net.cli.output import columns
 from perceptron_net.cli.train_verdict import scale_hint, short, some, verdict_lines
 from perceptron_net.datasets.dataset import percent
@@ -11,7 +12,6 @@ from perceptron_net.datasets.schema import Input, Target, spelt
 from perceptron_net.errors import for_terminal, plural
 from perceptron_net.numeric.exact import format_number, to_number
 from perceptron_net.training import trace
-from perceptron_net.training.fit import Fit
 from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import Linear
 
@@ -28,7 +28,7 @@ _KEPT = {
 
 def fit_text(fit: Fit, traced: bool) -> str:
     schema = fit.data.schema
-    source = f"{fit.data.table.path}, " if fit.data.table else ""
+    source = f"{fit.data.path}, " if fit.data.path else ""
     head = [
         ("Data", source + plural(len(fit.data.points), "row")),
         ("Inputs", some(list(map(_input, schema.inputs)), 64)),

@@ -11,7 +11,6 @@ from perceptron_net.datasets.schema import Schema
 from perceptron_net.errors import Location, OptionError, PerceptronNetError, option, plural, quoted
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.table import Table
 
 SKIPPED, UNSEEN = -1, -2
 """Among the codes of labels: a don't-care, and a class that the model has no gate for."""
@@ -28,8 +27,8 @@ class Dataset:
     points: Array
     codes: tuple[Array, ...]
     origins: Array | None = None
-    table: Table | None = None
-    notes: tuple[str, ...] = ()  # What was left out or guessed, for the user to read.
+    path: str | None = None  # Of the table that the rows came from, if any.
+    lines: Array | None = None  # The line there of each of the user's rows.
 
     @property
     def row_numbers(self) -> Array:
@@ -70,12 +69,20 @@ class Dataset:
             yield
         except CellError as error:
             row, name = int(self.row_numbers[error.row]), self.schema.features[error.column]
-            at = self.table.location(row - 1) if self.table else None
+            at = None if self.lines is None else Location(str(self.path), int(self.lines[row - 1]))
             raise error.named(row, name, at) from None
 
     @property
     def location(self) -> Location | None:
-        return Location(self.table.path) if self.table else None
+        return Location(self.path) if self.path else None
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """Rows to train on, and perhaps rows to test on, in one encoding."""
+
+    train: Dataset
+    test: Dataset | None
 
 
 def labels_for(schema: Schema, codes: Sequence[Array]) -> Array:

@@ -17,7 +17,7 @@ from perceptron_net.errors import DataError, OptionError, listed, option, quoted
 from perceptron_net.numeric.arrays import widened
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.spelling import TRUTH, number_in
+from perceptron_net.numeric.spelling import TRUTH, number_in
 
 Label = str | bool | int | float | Fraction
 FeatureKind = Literal["binary", "bipolar", "real"]

@@ -13,7 +13,7 @@ from perceptron_net.numeric.exact import format_number
 from perceptron_net.tables.truth_table import ROWS_IN_A_PREVIEW, TruthTable
 
 if TYPE_CHECKING:
-    from perceptron_net.training.fit import Fit
+    from perceptron_net.training.fit import TrainedGates
 
 # Naming something at the end of a cell should not start a long layout, or a large linear program.
 _MOST_WIRES_UNASKED = 500
@@ -55,7 +55,7 @@ def table_html(table: TruthTable) -> str:
     return _html_table([port.name for port in ports], rows, len(table.inputs)) + rest
 
 
-def fit_html(fit: "Fit") -> str:
+def fit_html(fit: "TrainedGates") -> str:
     """A line for each gate, and for a small fit its plots."""
     from perceptron_net.drawing.plots.axes import figure_bytes
     from perceptron_net.drawing.plots.decision import formula

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.errors import FormatError, Location, listed, plural, quoted
 from perceptron_net.files import decode, named, read_text
 from perceptron_net.formats.blif_models import BlifModel, Use, flat_covers, root_models
@@ -20,8 +21,8 @@ from perceptron_net.formats.netlist import (
     names_for,
     spelling,
 )
-from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.unit_covers import covers_of
+from perceptron_net.notes import Note
 from perceptron_net.tables.reading.statements import statements, unknown_directive
 
 _WIDEST_COVER = 12  # Yosys reads none wider.
@@ -57,16 +58,16 @@ def read(data: bytes, path: str) -> Specification:
     if not models:
         raise FormatError("the file has no model.", Location(path))
     top, *unused = root_models(models, path)
+    cut_short = "there is no `.end`. If the file was cut short, rows are missing."
     notes = [
-        f"{file}: there is no `.end`. If the file was cut short, rows are missing."
+        Note("assumed", cut_short, Location(file))
         for file, last in {model.at.path: model for model in models.values()}.items()
         if not last.ended
     ]
     if unused:
-        notes.append(
-            f"{path}: the circuit is the first model, {quoted(top.name)}. "
-            f"Nothing uses {listed(model.name for model in unused)}."
-        )
+        others = listed(model.name for model in unused)
+        message = f"the circuit is the first model, {quoted(top.name)}. Nothing uses {others}."
+        notes.append(Note("skipped", message, Location(path)))
     circuit = _circuit(top, flat_covers(top, models), path)
     care = _care(top, top.exdc, path) if top.exdc else None
     return Specification(circuit, care, notes=tuple(notes))

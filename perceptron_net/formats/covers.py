@@ -99,7 +99,7 @@ def _one_unit(cubes: tuple[str, ...]) -> _Shape | None:
 def _by_training(cubes: Sequence[str], support: Sequence[int]) -> _Shape | None:
     import numpy as np  # Most netlists are plain gates, and never need it.
 
-    from perceptron_net.tables.cubes import as_matrix, covered
+    from perceptron_net.circuit.cubes import as_matrix, covered
     from perceptron_net.threshold.minimal import minimal_weights
 
     rows = np.arange(1 << len(support))[:, None] >> np.arange(len(support)) & 1

@@ -1,13 +1,13 @@
 """Espresso's PLA format: a sum of products for each output. `tables.reading.pla` parses it."""
 
+from perceptron_net.circuit.cubes import as_texts
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.errors import FormatError
 from perceptron_net.files import decode
 from perceptron_net.formats.collapsing import output_cubes
 from perceptron_net.formats.netlist import file_text, names_for, spelling
-from perceptron_net.formats.specification import Specification, as_specification
 from perceptron_net.formats.tabular import specification
-from perceptron_net.tables.cubes import as_texts
 from perceptron_net.tables.reading.pla import TYPES, read_cubes
 from perceptron_net.tables.reading.statements import escaped
 
@@ -18,8 +18,7 @@ def read(data: bytes, path: str) -> Specification:
     return specification(read_cubes(decode(data, path), path))
 
 
-def write(source: Circuit | Specification) -> str:
-    wanted = as_specification(source)
+def write(wanted: Specification) -> str:
     circuit, cubes = wanted.circuit, wanted.cubes
     if not circuit.inputs:
         raise FormatError("a PLA needs at least one input. Use .blif instead.", circuit.location)

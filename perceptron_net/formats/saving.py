@@ -3,9 +3,9 @@
 import os
 
 from perceptron_net import files
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.files import PathLike
 from perceptron_net.formats import yaml_writer
-from perceptron_net.formats.loading import SpecificationLike
 from perceptron_net.formats.registry import (
     WRITERS,
     WRITTEN_TABLES,
@@ -15,17 +15,11 @@ from perceptron_net.formats.registry import (
     suffix_of,
     unknown_suffix,
 )
-from perceptron_net.formats.specification import as_specification
-from perceptron_net.progress import Progress, silent
+from perceptron_net.progress import Progress
 
 
-def save(circuit: SpecificationLike, path: PathLike, *, progress: Progress = silent) -> None:
-    """Write the circuit, whole or not at all, in the format that the suffix names.
-
-    The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the
-    don't-cares of a `Specification`.
-    """
-    wanted, suffix = as_specification(circuit), writable_suffix(path)
+def write_file(wanted: Specification, path: PathLike, progress: Progress) -> None:
+    suffix = writable_suffix(path)
     if suffix in YAML:
         files.write(path, yaml_writer.write(wanted.circuit))
     elif suffix in WRITERS:
@@ -37,10 +31,10 @@ def save(circuit: SpecificationLike, path: PathLike, *, progress: Progress = sil
         write = getattr(module_named(module), function)
         files.write(path, write(wanted if holds_dont_cares(path) else wanted.circuit))
     else:
-        from perceptron_net.simulation.tabulation import truth_table
+        from perceptron_net.formats.truth_tables import table_of
         from perceptron_net.tables.writing.layout import format_for
 
-        table = truth_table(wanted)
+        table = table_of(wanted, {})
         with files.writing(path) as file:
             table.write(file, format_for(path), progress=progress)
 

@@ -1,37 +1,48 @@
 """Truth tables as circuits, with the rows that matter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import or_
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
+from perceptron_net.circuit.cubes import DONT_CARE, Cubes, as_texts, covered
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.transforms import flatten
+from perceptron_net.columns.functions import to_cubes
+from perceptron_net.columns.matching import select_for
+from perceptron_net.columns.selection import select_columns
 from perceptron_net.errors import LimitError, Location
 from perceptron_net.formats.covers import Cover, add_covers
-from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.two_level import irredundant_cubes
+from perceptron_net.notes import Listener, unheard
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cubes import Cubes, as_texts, covered, to_cubes
-from perceptron_net.tables.matching import select_for
-from perceptron_net.tables.selection import select_columns
-from perceptron_net.tables.table import DONT_CARE, Table
+from perceptron_net.tables.options import ColumnChoice, Reading
+from perceptron_net.tables.reading.reader import read_file
+from perceptron_net.tables.table import Table
 
 # A unit for each row of a longer cover would be slow to build, so its rows are merged first.
 _WIRES_AS_LISTED = 50_000
 
 
-def from_table(table: Table, choice: Mapping[str, Any], beside: Circuit | None) -> Specification:
+def from_table(
+    table: Table, choice: ColumnChoice, beside: Circuit | None, note: Listener
+) -> Specification:
     """`beside` is a circuit whose ports settle what the table and `choice` leave open."""
-    selection = select_for(beside, table, choice) if beside else select_columns(table, **choice)
-    return specification(to_cubes(table, selection))
+    if beside:
+        return specification(to_cubes(select_for(beside, table, choice, note)))
+    return specification(to_cubes(select_columns(table, choice, note)))
+
+
+def from_file(path: str) -> Specification:
+    """A table that another file uses as a part, for which no options can be given."""
+    return from_table(read_file(path, Reading()), ColumnChoice(), None, unheard)
 
 
 def specification(cubes: Cubes) -> Specification:

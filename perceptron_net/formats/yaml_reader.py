@@ -9,8 +9,8 @@ from typing import Any
 
 from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
+from perceptron_net.circuit.diagnostics import Diagnostics
 from perceptron_net.circuit.model import HIGH, Circuit
-from perceptron_net.circuit.slips import Slips
 from perceptron_net.errors import (
     CircuitError,
     DataError,
@@ -79,12 +79,14 @@ class _Reader:
         self.parts = _empty_section(1)
         self.built: dict[str, Circuit] = {}
         self.built_units = 0
-        self.slips = Slips()
+        self.diagnostics = Diagnostics()
 
     def circuit(self, section: Section, name: str, at: Location) -> Circuit:
-        with self.slips:  # A slip that ends the reading still goes out with the earlier ones.
+        with (
+            self.diagnostics
+        ):  # A mistake that ends the reading still goes out with the earlier ones.
             return self.whole_circuit(self.with_known_keys(section, _CIRCUIT_KEYS), name, at)
-        raise self.slips.gathered()
+        raise self.diagnostics.gathered()
 
     def whole_circuit(self, section: Section, name: str, at: Location) -> Circuit:
         self.parts = self.mapping(section, "parts", "each part's name to its circuit")
@@ -97,10 +99,10 @@ class _Reader:
             builder.output(port, self.sources(source or port, where), at=where)
         uses = _copies_of_parts(units)
         for unit in units:
-            with self.slips:
+            with self.diagnostics:
                 self.add_unit(builder, unit, units[unit], uses, self.at(units, unit))
                 continue
-            self.slips.left_out.add(unit)
+            self.diagnostics.left_out.add(unit)
             _add_stand_in(builder, unit, units[unit], self.at(units, unit))
         rows = section.get("expect") or []
         for row in rows if isinstance(rows, list) else [None]:
@@ -108,7 +110,7 @@ class _Reader:
                 message = "`expect` is a list of rows, such as `- {a: 1, b: 0, y: 1}`."
                 raise FormatError(message, self.at(section, "expect"))
             builder.expect(row, at=Location(self.path, row.line))
-        circuit = builder.build(self.slips)
+        circuit = builder.build(self.diagnostics)
         self.refuse_output_widths(section, units, circuit)
         for part in self.parts:  # A mistake in a part that nothing uses is still a mistake.
             self.part(part, uses[part], self.at(self.parts, part))
@@ -146,7 +148,7 @@ class _Reader:
         return ranges
 
     def part(self, name: str, copies: int, at: Location, known: Sequence[str] = ()) -> Circuit:
-        """The part that `use: name` means. `known` are nearer parts, to suggest for a slip."""
+        """The part that `use: name` means. `known` are nearer parts, to suggest for a mistake."""
         if name not in self.built:
             if name in self.parts:
                 self.built[name] = self.own_part(name, copies)
@@ -250,7 +252,7 @@ class _Reader:
             meant = key
             if key not in known:
                 hint = suggestion(key, known) or f" The keys are {listed(known, 12)}."
-                with self.slips:
+                with self.diagnostics:
                     raise FormatError(
                         f"unknown key {quoted(key)}{within}.{hint}", self.at(section, key)
                     )
@@ -276,7 +278,7 @@ class _Reader:
 
 
 def _add_stand_in(builder: Builder, name: str, unit: object, at: Location) -> None:
-    """A unit with the sources of one that has a slip, so that slips in those are found too."""
+    """A unit with the sources of one that has a mistake, so that theirs are found too."""
     if isinstance(unit, Section) and isinstance(weights := unit.get("weights"), Section):
         with suppress(PerceptronNetError):
             builder.unit(name, dict.fromkeys(weights, 1), each=unit.get("each"), at=at)

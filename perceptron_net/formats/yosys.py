@@ -15,6 +15,7 @@ from perceptron_net import limits
 from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit, bit_names
 from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.errors import (
     FormatError,
     LimitError,
@@ -26,12 +27,12 @@ from perceptron_net.errors import (
 from perceptron_net.files import decode, write
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.netlist import latch_error
-from perceptron_net.formats.specification import Specification
 from perceptron_net.formats.verilog_images import Images
 from perceptron_net.formats.verilog_macros import Design
 from perceptron_net.formats.verilog_source import prepare
 from perceptron_net.logic.lowering import lower
 from perceptron_net.logic.small_cones import support_of, truth_tables
+from perceptron_net.notes import Note
 
 # The script is fixed. The user's text is copied to a file of our naming, in a scratch folder.
 _COPY = "design.v"
@@ -88,8 +89,8 @@ def read(data: bytes, path: str) -> Specification:
     if (output := _reached_by_x(_circuit(name, modules[name], design, x_as_input=True))) is None:
         return Specification(circuit)
     _refuse_tristates(written, design)  # By now, each z has become an x.
-    note = f"{path}: an x may reach output {quoted(output)}. Every x is read as 0."
-    return Specification(circuit, notes=(note,))
+    message = f"an x may reach output {quoted(output)}. Every x is read as 0."
+    return Specification(circuit, notes=(Note("assumed", message, Location(path)),))
 
 
 def _run(folder: str, design: Design, images: Images) -> str:

@@ -14,7 +14,7 @@ from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges
-from perceptron_net.synthesis.network import Network
+from perceptron_net.synthesis.network import ExactNetwork
 
 _VALUES_AT_ONCE = 1 << 21
 _ROWS_FOR_EVERY_CLASS = 2048  # As a rule; more are read if a class is still missing.
@@ -119,7 +119,7 @@ def output_units(classes: int) -> int:
     return 1 if classes == 2 else classes * (classes + 1) // 2
 
 
-def from_logic(network: Network) -> LayeredNetwork:
+def from_logic(network: ExactNetwork) -> LayeredNetwork:
     """A network on bits whose outputs are those of one target."""
 
     def layer(signals: Sequence[int], weights: object, thresholds: object) -> Layer:

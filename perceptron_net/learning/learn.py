@@ -1,77 +1,38 @@
-"""`learn`: from data to a whole network."""
+"""From a data set to a whole network."""
 
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from perceptron_net.datasets.dataset import SKIPPED, Dataset
-from perceptron_net.datasets.loading import TrainingData, load_training_data
+from perceptron_net import limits
+from perceptron_net.datasets.dataset import SKIPPED, Dataset, TrainingData
 from perceptron_net.datasets.matrix import blocks, checked_floats
-from perceptron_net.datasets.schema import FeatureKind, Label, kinds_of
+from perceptron_net.datasets.schema import FeatureKind, kinds_of
 from perceptron_net.errors import DataError, OptionError, option, quoted
 from perceptron_net.learning.circuits import Ports
 from perceptron_net.learning.given_layers import with_layers
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.recoding import rescaled
-from perceptron_net.learning.result import Learned
+from perceptron_net.learning.result import LearnedCircuit
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.search import with_any_structure
 from perceptron_net.numeric.options import whole_option
 from perceptron_net.numeric.signs import Array
-from perceptron_net.progress import Progress, silent
-from perceptron_net.tables.frames import TableLike
-from perceptron_net.tables.selection import Choice
+from perceptron_net.progress import Progress
 
 _TOO_FEW_TO_HOLD_BACK = 20
 _NEARLY_COMPLETE = 0.75
 _PROGRESS_STEPS = 1000
-_WIDEST_LAYER = 65_536  # Training holds several floats for each unit and each row of a batch.
 _RARE = 0.1  # Of the rows.
 
 
-def learn(
-    data: TableLike | ArrayLike, labels: ArrayLike | None = None, *,
-    # The network.
-    hidden: int | Iterable[int] | None = None, max_units: int | None = None,
-    max_fanin: int | None = None, max_weight: int | None = None,
-    # The run.
-    effort: float = 1, seed: int = 0, jobs: int | None = None,
-    # The rows and columns.
-    target: Choice = (), inputs: Choice = (), ignore: Choice = (), categorical: Choice = (),
-    positive: Label | None = None, test: TableLike | tuple[ArrayLike, ArrayLike] | None = None,
-    holdout: float | str | None = None,
-    # Reading a file.
-    header: bool | None = None, dialect: str | None = None, delimiter: str | None = None,
-    decimal: str | None = None, skip: int | None = None, sheet: str | None = None,
-    missing: str | None = None,
-    progress: Progress = silent, on_read: Callable[[TrainingData], object] | None = None,
-) -> Learned:  # fmt: skip
-    """Learn a circuit of step units from (rows, labels), a table, its file or a data frame.
-
-    >>> xor = learn([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0], hidden=[2])
-    >>> len(xor.circuit.units), xor.accuracy, xor.predict([[1, 0]]).tolist()
-    (3, 1.0, [1])
-
-    `hidden` gives the width of each hidden layer; without it, the structure is learned too. Each
-    keyword is the option of `pnet learn`. `on_read` is shown the encoded rows before the run.
-    `progress` may be called from any thread.
-    """
-    options = LearnOptions(max_units, max_fanin, max_weight, effort, seed, jobs)
-    widths = None if hidden is None else _widths(hidden)
-    reading = {
-        "header": header, "dialect": dialect, "delimiter": delimiter, "decimal": decimal,
-        "skip": skip, "sheet": sheet, "missing": missing,
-    }  # fmt: skip
-    rows = load_training_data(
-        data, labels, target=target, inputs=inputs, ignore=ignore, categorical=categorical,
-        positive=positive, test=test, holdout=holdout, seed=options.seed, reading=reading,
-    )  # fmt: skip
-    if on_read:
-        on_read(rows)
+def learn_network(
+    rows: TrainingData, widths: list[int] | None, options: LearnOptions, progress: Progress
+) -> LearnedCircuit:
+    """With `widths`, hidden layers of those; without, the structure is learned too."""
     sample, ports = _prepared(rows.train, options)
     if rows.test:  # A bad cell is found now, and not when the work is done.
         _require_floats(rows.test)
@@ -83,15 +44,15 @@ def learn(
         else:
             found = with_layers(sample, ports, widths, watched)
     watched.checkpoint(1)
-    return Learned(found, rows, sample, ports, options.seed)
+    return LearnedCircuit(found, rows, sample, ports, options.seed)
 
 
-def _widths(hidden: int | Iterable[int]) -> list[int]:
+def layer_widths(hidden: int | Iterable[int]) -> list[int]:
     single = isinstance(hidden, str) or not np.iterable(hidden)
     widths: list[int] = [hidden] if single else list(hidden)  # type: ignore[list-item, arg-type]
     if not widths:
         raise OptionError(f"{option('hidden')} needs the width of one or more layers.")
-    return [whole_option("hidden", width, 1, _WIDEST_LAYER) for width in widths]
+    return [whole_option("hidden", width, 1, limits.HIDDEN_UNITS) for width in widths]
 
 
 def _kinds(data: Dataset) -> tuple[FeatureKind, ...]:

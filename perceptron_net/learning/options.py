@@ -11,7 +11,6 @@ from perceptron_net.numeric.options import whole_option
 
 _LEAST = {"max_units": 0, "max_fanin": 2, "max_weight": 1, "jobs": 1}
 _LEAST_EFFORT = 0.02  # Less counts as this much, so that every learner has something to offer.
-_MOST_EFFORT = 10_000  # It turns a run of seconds into one of a day.
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,8 @@ class LearnOptions:
         for name, least in _LEAST.items():
             if (value := getattr(self, name)) is not None:
                 checked[name] = whole_option(name, value, least, limits.OPTION_MAGNITUDE)
-        if not (isinstance(self.effort, numbers.Real) and 0 <= self.effort <= _MOST_EFFORT):
-            wanted = f"a number from 0 to {_MOST_EFFORT:,}"
+        if not (isinstance(self.effort, numbers.Real) and 0 <= self.effort <= limits.EFFORT):
+            wanted = f"a number from 0 to {limits.EFFORT:,}"
             raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(self.effort)}.")
         vars(self).update(checked, effort=float(self.effort))
 

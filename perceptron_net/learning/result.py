@@ -1,16 +1,14 @@
-"""What `learn` returns."""
+"""A learned circuit, with its accuracies and what it was chosen among."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
-from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.datasets.circuits import circuit_codes
-from perceptron_net.datasets.dataset import Dataset, accuracy_of, labels_for, percent
-from perceptron_net.datasets.encoding import encode
-from perceptron_net.datasets.loading import TrainingData
+from perceptron_net.datasets.dataset import Dataset, TrainingData, accuracy_of, percent
 from perceptron_net.errors import plural
 from perceptron_net.learning.choice import Learner
 from perceptron_net.learning.circuits import Ports
@@ -19,12 +17,10 @@ from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome, Score
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.search import constant
-from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import TableLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Learned:
+class LearnedCircuit:
     """A learned circuit. Each accuracy is that circuit's own, measured when it is first read."""
 
     _outcome: Outcome
@@ -71,24 +67,19 @@ class Learned:
         return self._accuracy(self.data.test) if self.data.test else None
 
     @cached_property
-    def one_gate(self) -> "Learned":
+    def one_gate(self) -> Self:
         """For comparison: logistic regression, with a gate for each target or class."""
         return self._baseline(gate.learn)
 
     @cached_property
-    def commonest(self) -> "Learned":
+    def commonest(self) -> Self:
         """For comparison: the commonest label of the training rows."""
         return self._baseline(constant)
-
-    def predict(self, rows: TableLike | ArrayLike) -> Array:
-        """The label for each row: (n,), or (n, targets) for several."""
-        schema = self.data.train.schema
-        return labels_for(schema, circuit_codes(self.circuit, encode(schema, rows)))
 
     def _accuracy(self, rows: Dataset) -> float | None:
         return accuracy_of(circuit_codes(self.circuit, rows), rows)
 
-    def _baseline(self, learner: Learner) -> "Learned":
+    def _baseline(self, learner: Learner) -> Self:
         schema, options = self.data.train.schema, LearnOptions(seed=self._seed)
         with threadpool_limits(1):
             best = [learner(self._sample.target(n), options)[0] for n in range(len(schema.targets))]
@@ -96,7 +87,7 @@ class Learned:
         outcome = Outcome(
             self._ports.finished(circuit), tuple(candidate.method for candidate in best)
         )
-        return Learned(outcome, self.data, self._sample, self._ports, self._seed)
+        return replace(self, _outcome=outcome)
 
     def __repr__(self) -> str:
         size, right = plural(len(self.circuit.units), "unit"), percent(self.accuracy)

@@ -17,7 +17,7 @@ from perceptron_net.learning.sample import Sample
 from perceptron_net.logic.cells import FALSE
 from perceptron_net.simulation.evaluation import evaluate
 from perceptron_net.synthesis.conversion import circuit_of, network_of, with_ports_of
-from perceptron_net.synthesis.network import Assembler, Limits, Network, tidied
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits, tidied
 
 _MOST_ROWS = 50_000
 _CROSSES_PER_ROW, _EXTRA_CROSSES = 3, 2000  # A few rows leave the most room to go wrong.
@@ -32,7 +32,7 @@ def unit_limits(options: LearnOptions) -> Limits:
 def bounded(circuit: Circuit, options: LearnOptions) -> Circuit:
     """The same function with no idle unit, and with those that are past a budget broken up."""
 
-    def lower(network: Network, _: object) -> Network:
+    def lower(network: ExactNetwork, _: object) -> ExactNetwork:
         network, limits = tidied(network), unit_limits(options)
         if all(limits.allow(unit.weights) for unit in network.units):
             return network
@@ -60,7 +60,7 @@ def shrunk(circuit: Circuit, sample: Sample, options: LearnOptions) -> Circuit:
             [points, np.where(random.integers(2, size=one.shape, dtype=bool), one, other)]
         )
 
-    def search(network: Network, front: Circuit) -> Network:
+    def search(network: ExactNetwork, front: Circuit) -> ExactNetwork:
         signals = np.arange(FIRST_INPUT, front.first_unit)
         bits = ~np.isin(signals, list(front.reals))
         rows = np.where(bits, points, 0).astype(np.uint8)
@@ -78,7 +78,9 @@ def shrunk(circuit: Circuit, sample: Sample, options: LearnOptions) -> Circuit:
     return _behind_the_reals(circuit, search)
 
 
-def _behind_the_reals(circuit: Circuit, change: Callable[[Network, Circuit], Network]) -> Circuit:
+def _behind_the_reals(
+    circuit: Circuit, change: Callable[[ExactNetwork, Circuit], ExactNetwork]
+) -> Circuit:
     """`change` gets the network of the other units, and the circuit of those that read reals."""
     inputs, exact = len(circuit.input_names), exact_form(circuit)
     reads_real = [not circuit.reals.isdisjoint(unit.sources) for unit in circuit.units]

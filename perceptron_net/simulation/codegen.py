@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from perceptron_net.logic.cells import AND, MAJORITY, XOR
-from perceptron_net.simulation import patterns
+from perceptron_net.simulation import listing
 from perceptron_net.simulation.assembly import Function
 from perceptron_net.simulation.program import TABLE, Program
 from perceptron_net.simulation.registers import Move, allocate
@@ -123,17 +123,17 @@ def _fill_inputs(code: Function, vectors: int, first: str, random: bool) -> None
     for size, start in zip(sizes, accumulate([0, *sizes]), strict=False):
         part = code.part(size)
         index = part.op("add", part.spread(first), _lanes(range(start, start + size)))
-        parts.append((part, start, part.op("mul", index, patterns.STRIDE) if random else index))
+        parts.append((part, start, part.op("mul", index, listing.STRIDE) if random else index))
     with code.loop("%inputs") as column:
         key, slot = code.element("i64", "%source", column), code.emit(f"add i64 {column}, 1")
         address = code.address("%slots", slot)
         for part, start, index in parts:
             if random:
                 state = part.op("add", part.spread(key), index)
-                for shift, factor in patterns.ROUNDS:
+                for shift, factor in listing.ROUNDS:
                     mixed = part.op("xor", state, part.op("lshr", state, shift))
                     state = part.op("mul", mixed, factor)
-                value = part.op("xor", state, part.op("lshr", state, patterns.LAST_SHIFT))
+                value = part.op("xor", state, part.op("lshr", state, listing.LAST_SHIFT))
             else:
                 place = code.emit(f"and i64 {code.emit(f'sub i64 {column}, 6')}, 63")
                 bit = part.op("and", part.op("lshr", index, part.spread(place)), 1)

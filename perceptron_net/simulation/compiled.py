@@ -9,8 +9,8 @@ import numpy as np
 
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation import codegen, jit
+from perceptron_net.simulation.listing import Patterns
 from perceptron_net.simulation.packing import aligned_zeros
-from perceptron_net.simulation.patterns import Patterns
 from perceptron_net.simulation.program import Program
 
 _INTERPRETED_VECTORS = 4

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from perceptron_net.alignment import columns
 from perceptron_net.circuit.model import Circuit, Unit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.numeric.exact import Number, format_number, simplest
 
@@ -34,8 +34,6 @@ class Trace(list[Step]):
     """A list with a `Step` for each unit, which prints as a table."""
 
     def __repr__(self) -> str:
-        from perceptron_net.tables.writing.columns import columns
-
         rows = [(s.unit.name, s.working, format_number(s.sum), str(s.output)) for s in self]
         return columns([("unit", "weights·inputs + bias", "sum", "output"), *rows], "<<>>")
 
@@ -61,25 +59,23 @@ def run_row(circuit: Circuit, row: Sequence[Number]) -> tuple[list[Number], list
     return plain, sums
 
 
-def simulate(circuit: CircuitLike, inputs: Mapping[str, object]) -> dict[str, Number]:
+def simulate(circuit: Circuit, inputs: Mapping[str, object]) -> dict[str, Number]:
     """Each output's value for one value of each input. A bus is a number.
 
-    >>> simulate("adder4", {"a": 9, "b": 8, "cin": 0})
+    >>> simulate(load("adder4"), {"a": 9, "b": 8, "cin": 0})
     {'sum': 1, 'cout': 1}
     """
-    circuit = as_circuit(circuit)
     signals, _ = run_row(circuit, input_index(circuit).row(inputs))
     return output_index(circuit).values([signals[signal] for signal in circuit.output_signals])
 
 
-def trace(circuit: CircuitLike, inputs: Mapping[str, object]) -> Trace:
+def trace(circuit: Circuit, inputs: Mapping[str, object]) -> Trace:
     """Every unit's arithmetic for one input, in the unit's own kind of signal.
 
-    >>> trace("nand", {"x1": 1, "x2": 1})
+    >>> trace(load("nand"), {"x1": 1, "x2": 1})
     unit  weights·inputs + bias  sum  output
     y     (-2)·1 + (-2)·1 + 3     -1       0
     """
-    circuit = as_circuit(circuit)
     signals, sums = run_row(circuit, input_index(circuit).row(inputs))
 
     def seen(unit: Unit, signal: int) -> Number:

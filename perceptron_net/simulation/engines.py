@@ -1,5 +1,6 @@
 """Choosing the evaluator that will finish a job first."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +15,8 @@ from perceptron_net.simulation.program import Program, schedule, schedule_instru
 Engine = Literal["definition", "array", "popcount", "interpreted", "unrolled"]
 """The array evaluator without and with popcounts, then the compiled one's two kinds of kernel."""
 
+_MOST_CELLS_UNROLLED = 1_000_000  # More would take LLVM minutes.
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -21,6 +24,9 @@ class Cost:
 
     setup: float
     row: float
+
+    def seconds(self, rows: int) -> float:
+        return self.setup + rows * self.row
 
 
 @per_circuit
@@ -42,9 +48,14 @@ def costs(circuit: Circuit) -> dict[Engine, Cost]:
             products.row - 1.7e-11 * counted - 2e-9 * units * counted / wires,
         )
     if not circuit.reals and (cells := estimated_cells(circuit) + ports) <= limits.CELLS // 4:
-        found["interpreted"] = Cost(0.08 + 4e-6 * cells, 1.2e-12 * cells)
-        if cells <= 1_000_000:
-            found["unrolled"] = Cost(0.08 + 5e-5 * cells, 3e-13 * cells)
+        found |= compiled_costs(cells)
+    return found
+
+
+def compiled_costs(cells: int) -> dict[Engine, Cost]:
+    found: dict[Engine, Cost] = {"interpreted": Cost(0.08 + 4e-6 * cells, 1.2e-12 * cells)}
+    if cells <= _MOST_CELLS_UNROLLED:
+        found["unrolled"] = Cost(0.08 + 5e-5 * cells, 3e-13 * cells)
     return found
 
 
@@ -73,10 +84,9 @@ def estimated_cells(circuit: Circuit) -> int:
     )
 
 
-def quickest(circuit: Circuit, rows: int, *, among: tuple[Engine, ...]) -> Engine:
+def quickest(known: Mapping[Engine, Cost], rows: int, *, but: Engine | None = None) -> Engine:
     """The engine that takes least time over `rows`, setting up included."""
-    known = costs(circuit)
-    return min((e for e in among if e in known), key=lambda e: known[e].setup + rows * known[e].row)
+    return min((e for e in known if e != but), key=lambda engine: known[engine].seconds(rows))
 
 
 @per_circuit

@@ -1,12 +1,11 @@
 """Many rows at once, on whichever evaluator is quickest."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import DataError, PerceptronNetError, listed, quoted
 from perceptron_net.numeric.arrays import exact_array
 from perceptron_net.numeric.exact import to_number
@@ -15,28 +14,14 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges, run_all
 from perceptron_net.simulation.arrays import popcount_plan, run_arrays
 from perceptron_net.simulation.definition import run_row
-from perceptron_net.simulation.engines import Engine, plain_program, quickest, takes_threads
+from perceptron_net.simulation.engines import Engine, costs, plain_program, quickest, takes_threads
 from perceptron_net.simulation.packing import pack, unpack
-
-if TYPE_CHECKING:
-    from perceptron_net.tables.frames import TableLike
 
 _BYTES_AT_ONCE = 1 << 20  # A piece and its temporaries stay in the cache.
 
 
-def evaluate(
-    circuit: CircuitLike, rows: "ArrayLike | TableLike", *, jobs: int | None = None
-) -> Array:
-    """The (n, outputs) int8 array for an (n, inputs) array, exactly.
-
-    Each bit has a column, in the order of `circuit.input_names` and `circuit.output_names`. Bits
-    are 0 and 1, or −1 and +1 in a bipolar circuit. A float stands for its shortest decimal.
-    The columns of a table or a data frame go by name, as in `simulate_rows`.
-
-    >>> evaluate("half_adder", [[0, 1], [1, 1]]).tolist()
-    [[1, 0], [0, 1]]
-    """
-    circuit = as_circuit(circuit)
+def evaluate(circuit: Circuit, rows: ArrayLike, *, jobs: int | None = None) -> Array:
+    """(n, outputs) int8 for (n, inputs) rows, which are checked, in the circuit's kind of bit."""
     jobs = None if jobs is None else whole_option("jobs", jobs, 1)
     table = _input_array(circuit, rows)
     result = np.empty((len(table), len(circuit.output_names)), np.int8)
@@ -73,7 +58,7 @@ def engine_for(circuit: Circuit, rows: int) -> Engine:
     """The engine for `rows` more rows. Earlier calls count, so that a loop earns its setup."""
     seen = _rows_so_far(circuit)
     seen[0] += rows
-    return quickest(circuit, seen[0], among=("definition", "array", "popcount", "interpreted"))
+    return quickest(costs(circuit), seen[0], but="unrolled")
 
 
 def prepare(circuit: Circuit, engine: Engine) -> None:
@@ -98,10 +83,12 @@ def run_bits(circuit: Circuit, rows: Array, engine: Engine) -> Array:
     return unpack(interpreted(plain_program(circuit)).run(pack(rows)), len(rows))
 
 
-def output_bits(circuit: Circuit, rows: Array) -> Array:
-    """As `run_bits`, for any number of rows, on the engine that suits them."""
+def output_bits(circuit: Circuit, rows: Array, engine: Engine | None = None) -> Array:
+    """As `run_bits`, for any number of rows, by default on the engine that suits them."""
+    engine = engine or engine_for(circuit, len(rows))
+    if 0 < len(rows) <= piece_rows(circuit):
+        return run_bits(circuit, rows, engine)
     outputs = np.empty((len(rows), len(circuit.output_names)), np.uint8)
-    engine = engine_for(circuit, len(rows))
     for piece in ranges(len(rows), piece_rows(circuit)):
         part = slice(piece.start, piece.stop)
         outputs[part] = run_bits(circuit, rows[part], engine)
@@ -114,12 +101,6 @@ def checked_rows(circuit: Circuit, rows: Any) -> Array:
 
 
 def _input_array(circuit: Circuit, rows: Any) -> Array:
-    if not isinstance(rows, np.ndarray | list | tuple):
-        # Only tables need this code, which takes a while to load.
-        from perceptron_net.simulation.inputs import input_array
-        from perceptron_net.tables.frames import is_table
-
-        rows = input_array(circuit, rows) if is_table(rows) else rows
     array, width = exact_array(rows), len(circuit.input_names)
     if array.shape == (0,):
         return array.reshape(0, width)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from perceptron_net import limits
+from perceptron_net.circuit.holding import with_inputs_held
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import option
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.options import whole_option
@@ -22,9 +22,7 @@ from perceptron_net.simulation.engines import (
     unrolled_program,
 )
 from perceptron_net.simulation.evaluation import piece_rows, prepare, run_bits
-from perceptron_net.simulation.holding import with_inputs_held
-from perceptron_net.simulation.packing import unpack
-from perceptron_net.simulation.patterns import Patterns, every_row, random_rows
+from perceptron_net.simulation.listing import Patterns, every_row, random_rows
 from perceptron_net.simulation.program import Program
 
 # Seconds of work in a range: short on threads, for Ctrl-C, and longer where it must travel.
@@ -40,7 +38,7 @@ class Count:
 
 
 def count(
-    circuit: CircuitLike,
+    circuit: Circuit,
     *,
     fixed: Mapping[str, object] | None = None,
     samples: int | None = None,
@@ -54,13 +52,13 @@ def count(
     The rows are split into ranges that run on `jobs` threads (by default, one for each core) or
     on `executor`. The result depends on neither.
 
-    >>> count("half_adder")
+    >>> count(load("half_adder"))
     Count(rows=4, ones={'sum': 2, 'carry': 1})
     """
-    circuit = with_inputs_held(as_circuit(circuit), {} if fixed is None else fixed)
+    circuit = with_inputs_held(circuit, {} if fixed is None else fixed)
     jobs = None if jobs is None else whole_option("jobs", jobs, 1)
     rows, patterns = sweep_rows(circuit, samples, seed)
-    engine = quickest(circuit, rows, among=("array", "popcount", "interpreted", "unrolled"))
+    engine = quickest(costs(circuit), rows, but="definition")
     jobs = jobs if takes_threads(circuit, engine) else 1
     if engine in ("array", "popcount"):
         prepare(circuit, engine)
@@ -109,8 +107,6 @@ def _count_compiled(program: Program, unroll: bool, patterns: Patterns, rows: ra
 def _count_arrays(circuit: Circuit, engine: Engine, patterns: Patterns, rows: range) -> list[int]:
     totals = []
     for piece in ranges(len(rows), piece_rows(circuit)):
-        words = patterns.words(
-            (rows.start + piece.start) // 64, (rows.start + piece.stop + 63) // 64
-        )
-        totals.append(run_bits(circuit, unpack(words, len(piece)), engine).sum(axis=0))
+        inputs = patterns.rows(len(piece), rows.start + piece.start)
+        totals.append(run_bits(circuit, inputs, engine).sum(axis=0))
     return [int(total) for total in sum(totals[1:], totals[0])]

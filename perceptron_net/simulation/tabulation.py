@@ -1,46 +1,22 @@
-"""Truth tables of circuits, worked out a piece at a time as they are read."""
+"""The rows of a truth table with their outputs, worked out a piece at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from perceptron_net import limits
+from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.circuit.values import input_index
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.errors import DataError, bits_hint, listed, option
-from perceptron_net.simulation.evaluation import engine_for, piece_rows, run_bits
-from perceptron_net.tables.column import DONT_CARE
-from perceptron_net.tables.truth_table import RowBlock, TruthTable
-
-if TYPE_CHECKING:
-    from perceptron_net.formats.loading import SpecificationLike
+from perceptron_net.numeric.exact import Number
+from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation.evaluation import engine_for, output_bits, piece_rows
+from perceptron_net.simulation.listing import counting
 
 
-def truth_table(
-    circuit: "SpecificationLike",
-    *,
-    fixed: Mapping[str, object] | None = None,
-    all_units: bool = False,
-) -> TruthTable:
-    """The circuit's outputs for every input, counting upward with the first port highest.
-
-    `fixed` holds some inputs still, and `all_units` adds a column for each inner unit. A file or
-    a `Specification` keeps its don't-cares.
-
-    >>> print(truth_table("half_adder", fixed={"x1": 1}))
-    x1 x2 | sum carry
-    ------+----------
-     1  0 |   1     0
-     1  1 |   0     1
-    """
-    from perceptron_net.formats.specification import as_specification
-
-    wanted = as_specification(circuit)
-    circuit, care = wanted.circuit, wanted.care
-    held = input_index(circuit).assign(fixed or {})
+def table_rows(circuit: Circuit, held: Mapping[int, Number]) -> int:
+    """How many rows the table has. One that cannot be listed is refused."""
     if loose := [circuit.names[s] for s in sorted(circuit.reals) if s - FIRST_INPUT not in held]:
         raise DataError(
             f"a table cannot list every value of the real input {listed(loose)}. Fix each with "
@@ -48,37 +24,36 @@ def truth_table(
             + bits_hint(circuit.location),
             circuit.location,
         )
-    # The columns that vary, from the fastest.
-    free = [s - FIRST_INPUT for port in reversed(circuit.inputs) for s in port.signals]
-    free = [column for column in free if column not in held]
-    example = option("fixed", {"a": 1})
+    free, example = len(circuit.input_names) - len(held), option("fixed", {"a": 1})
     fix = f"Fix some with {example}, or sample the outputs with `pnet count --samples N`."
-    limits.require(len(free), limits.TABLE_INPUTS, "inputs for a table", circuit.location, fix)
-    shown = _with_inner_outputs(circuit) if all_units else circuit
-    rows = 1 << len(free)
-
-    def pieces() -> Iterator[RowBlock]:
-        engine = engine_for(shown, rows)
-        care_engine = engine_for(care, rows) if care else engine
-        size = min(piece_rows(shown), piece_rows(care or shown), rows)
-        within = size.bit_length() - 1
-        first = np.zeros((size, len(circuit.input_names)), object if circuit.reals else np.uint8)
-        first[:, list(held)] = list(held.values())
-        first[:, free[:within]] = np.arange(size)[:, None] >> np.arange(within) & 1
-        for number in range(rows // size):
-            slow = np.zeros(first.shape[1], np.uint8)
-            slow[free[within:]] = number >> np.arange(len(free) - within) & 1
-            inputs = first + slow.astype(first.dtype)
-            outputs = run_bits(shown, inputs, engine)
-            if care:
-                matters = run_bits(care, inputs, care_engine)
-                outputs[:, -matters.shape[1] :][matters == 0] = DONT_CARE
-            yield inputs, outputs
-
-    return TruthTable(shown.inputs, shown.outputs, rows, pieces, circuit.bipolar, care is not None)
+    limits.require(free, limits.TABLE_INPUTS, "inputs for a table", circuit.location, fix)
+    return 1 << free
 
 
-def _with_inner_outputs(circuit: Circuit) -> Circuit:
+def tabulate(wanted: Specification, held: Mapping[int, Number]) -> Iterator[tuple[Array, Array]]:
+    """Pieces of the table in order, each as its inputs and its outputs."""
+    size = min(piece_rows(wanted.circuit), piece_rows(wanted.care or wanted.circuit))
+    pieces = counting(wanted.circuit, held, size)
+    return with_outputs(wanted, pieces, table_rows(wanted.circuit, held))
+
+
+def with_outputs(
+    wanted: Specification, pieces: Iterable[Array], rows: int
+) -> Iterator[tuple[Array, Array]]:
+    """Each piece of so many `rows` in all, with its outputs: 0, 1 or `DONT_CARE`."""
+    circuit, care = wanted.circuit, wanted.care
+    engine = engine_for(circuit, rows)
+    care_engine = engine_for(care, rows) if care else engine
+    for inputs in pieces:
+        outputs = output_bits(circuit, inputs, engine)
+        if care:
+            matters = output_bits(care, inputs, care_engine)
+            outputs[:, -matters.shape[1] :][matters == 0] = DONT_CARE
+        yield inputs, outputs
+
+
+def with_inner_outputs(circuit: Circuit) -> Circuit:
+    """The circuit with an output for each inner unit, before its own."""
     outputs = set(circuit.output_signals)
     taken = {*circuit.output_names, *(port.name for port in circuit.outputs)}
     inner = [

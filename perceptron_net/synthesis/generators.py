@@ -45,7 +45,7 @@ def make(
     # Weights on the bits of a number grow with its width, so those circuits grow much faster.
     most = limits.MULTIPLIER_BITS if kind == "multiplier" else limits.ADDER_BITS
     limits.require(
-        size, limits.BUS_WIDTH if kind in ("adder", *_OF_A_COUNT) else most, f"bits for a {kind}"
+        size, limits.BUS_WIDTH if kind in ("adder", *_OF_A_COUNT) else most, f"bits for the {kind}"
     )
 
     widths = {"x": size} if kind in _OF_A_COUNT else {"a": size, "b": size}

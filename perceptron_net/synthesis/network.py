@@ -58,9 +58,6 @@ class ExactNetwork:
         return all(map(limits.allow_unit, self.units))
 
 
-Network = ExactNetwork  # The name that `learning` imports.
-
-
 def merged(
     literals: Iterable[int], weights: Iterable[int], threshold: int
 ) -> tuple[tuple[int, ...], tuple[int, ...], int]:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
 from perceptron_net.errors import DataError
 from perceptron_net.progress import Progress, silent
 from perceptron_net.synthesis.conversion import circuit_of, network_of
@@ -21,7 +20,7 @@ _BITS_TO_BREAK_UP = 3000  # Each high bit of a weight becomes about one adder.
 
 
 def shrink(
-    circuit: CircuitLike,
+    circuit: Circuit,
     rows: ArrayLike,
     *,
     max_fanin: int | None = None,
@@ -36,7 +35,6 @@ def shrink(
     `rows` has a column for each input bit, in which a positive number means high. Past `MOST_ROWS`
     distinct rows, the result is equal on every input.
     """
-    circuit = as_circuit(circuit)
     network, bits = tidied(network_of(circuit)), np.asarray(rows) > 0
     if bits.shape[1:] != (network.inputs,) or not len(bits):
         raise DataError(f"one or more rows of {network.inputs} bits are needed, not {bits.shape}.")

@@ -7,26 +7,28 @@ from typing import Literal, get_args
 import numpy as np
 
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.pairing.ports import Pairing
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import OptionError, listed, option
-from perceptron_net.formats.loading import SpecificationLike, load_specification
-from perceptron_net.formats.specification import Specification
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
+from perceptron_net.simulation.listing import all_rows
 from perceptron_net.synthesis.cell_mapping import as_cells, with_least_weights, within_limits
 from perceptron_net.synthesis.conversion import circuit_of, network_of
 from perceptron_net.synthesis.margins import Margin
 from perceptron_net.synthesis.nand import from_nands
 from perceptron_net.synthesis.network import Limits, tidied
 from perceptron_net.synthesis.search.kernel.state import WORDS
-from perceptron_net.synthesis.search.known_rows import MOST_ROWS, KnownRows, all_rows, outputs_on
+from perceptron_net.synthesis.search.known_rows import MOST_ROWS, KnownRows, outputs_on
 from perceptron_net.synthesis.search.rounds import Search
 from perceptron_net.synthesis.search.schedule import Goal, best_network
 from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS, sample_rows
 from perceptron_net.synthesis.starts.candidates import starts
 from perceptron_net.synthesis.starts.recognition import recognised_on_rows
-from perceptron_net.verification.equivalence import equivalent
+from perceptron_net.verification.deadline import Deadline
+from perceptron_net.verification.equivalence import prove_equal
 
 Basis = Literal["threshold", "nand"]
 
@@ -45,38 +47,11 @@ class Confirmation:
     rows: int | None = None
 
 
-def synthesize(
-    source: SpecificationLike,
-    *,
-    max_fanin: int = 16,
-    max_weight: int = 255,
-    margin: float = 0,
-    goal: Goal = "units",
-    basis: Basis = "threshold",
-    effort: float = 1,
-    seed: int = 0,
-    jobs: int | None = None,
-    progress: Progress = silent,
-) -> Circuit:
-    """A circuit with the source's ports that is proved equal to it on the rows that matter.
-
-    `effort` scales the search, and 0 leaves it out. The same seed gives the same circuit. Every
-    unit has at least the `margin`, as `tolerance` measures it.
-
-    >>> synthesize(load("xor_nand"))
-    <Circuit xor_nand: (x1, x2) -> (y), 2 units>
-    """
-    wanted = load_specification(source)
-    return confirmed(
-        wanted, max_fanin, max_weight, margin, goal, basis, effort, seed, jobs, progress
-    )[0]
-
-
 def confirmed(
     wanted: Specification, max_fanin: int, max_weight: int, margin: float, goal: Goal,
     basis: Basis, effort: float, seed: int, jobs: int | None, progress: Progress,
 ) -> tuple[Circuit, Confirmation]:  # fmt: skip
-    """What `synthesize` gives, and how it was confirmed."""
+    """The network, and how it was confirmed."""
     for name, value, choices in (("goal", goal, get_args(Goal)), ("basis", basis, get_args(Basis))):
         if value not in choices:
             raise OptionError(f"{option(name, value)} is unknown. Choose from {listed(choices)}.")
@@ -118,7 +93,8 @@ def confirmed(
 
 def confirm(wanted: Specification, result: Circuit, known: KnownRows | None = None) -> Confirmation:
     """Every rewrite was proved as it was made. This is a second opinion, from other code."""
-    verdict = equivalent(wanted, result, timeout=_SECONDS_TO_CONFIRM)
+    deadline = Deadline.start(_SECONDS_TO_CONFIRM, silent)
+    verdict = prove_equal(wanted, Specification(result), Pairing(), deadline)
     if verdict.equivalent is False:
         raise AssertionError(f"a bug in synthesis gave a wrong circuit: {verdict.counterexample}")
     if verdict:

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net import limits
+from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.circuit.values import bus_number, bus_range
 from perceptron_net.errors import DataError, Location, plural, quoted
+from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import TextCells
-from perceptron_net.tables.column import DONT_CARE, Column, as_objects
+from perceptron_net.tables.column import Column
 from perceptron_net.tables.spelling import DONT_CARES
 
 _HEX = str.maketrans({f"{digit:x}": f"{digit:04b}" for digit in range(16)} | {"x": "xxxx"})

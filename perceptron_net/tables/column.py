@@ -10,17 +10,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.errors import DataError, LimitError, Location, option, quoted
-from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT
-from perceptron_net.numeric.exact import Number, to_number
+from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT, as_objects
+from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
+from perceptron_net.numeric.spelling import TRUTH, looks_numeric, number_in, without_marks
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.writing.escaping import from_spreadsheet
-
-DONT_CARE = 2
-"""Stands beside 0 and 1 in arrays of bits."""
 
 
 class Categories(NamedTuple):
@@ -76,9 +75,7 @@ class Column:
         if self.nominal:
             return "text"
         counts = np.bincount(codes, minlength=len(texts))
-        meant = (
-            counts[[spelling.looks_numeric(text) for text in texts]].sum() + len(self) - len(odd)
-        )
+        meant = counts[[looks_numeric(text) for text in texts]].sum() + len(self) - len(odd)
         blanks = spelling.MISSING | spelling.DONT_CARES
         blank = counts[[text.lower() in blanks for text in texts]].sum()
         if meant and 2 * meant >= len(self) - blank:
@@ -104,7 +101,7 @@ class Column:
             spoilt = any(
                 n is None and not spelling.is_value(t) for t, n in zip(texts, numbers, strict=True)
             )
-            truth = spelling.TRUTH if spoilt or self.kind == "bit" else {}
+            truth = TRUTH if spoilt or self.kind == "bit" else {}
             exact = [truth.get(t.lower(), n) for t, n in zip(texts, numbers, strict=True)]
             if None in exact:
                 row = int(odd[np.argmax(codes == exact.index(None))])
@@ -125,7 +122,7 @@ class Column:
         floats, odd, codes, texts, numbers = self._parsed
         low = -1 if self._has_minus_one and not (floats == 0).any() else 0
         meaning: dict[object, int] = {low: 0, 1: 1} | dict.fromkeys(spelling.DONT_CARES, DONT_CARE)
-        meaning.update(spelling.TRUTH.items())
+        meaning.update(TRUTH.items())
         bad = DONT_CARE + 1
         bits = (floats == 1).view(np.uint8)
         bits += ((floats != low) & (floats != 1)) * np.uint8(bad)
@@ -157,10 +154,10 @@ class Column:
         for text, number in zip(texts, numbers, strict=True):
             key = value = unicodedata.normalize("NFC", from_spreadsheet(text))
             if number is not None:
-                value = spelling.without_marks(text, self.decimal)
+                value = without_marks(text, self.decimal)
                 key = value = re.sub(r"\.0*(?:[eE]\+?0+)?$", "", value) or "0" if whole else value
             if self.kind == "bit":
-                key = str(spelling.TRUTH.get(value.lower(), value.lower()))
+                key = str(TRUTH.get(value.lower(), value.lower()))
             if key not in code_of:
                 code_of[key] = len(values)
                 values.append(value)
@@ -208,7 +205,7 @@ class Column:
 
     def _number_in(self, text: str) -> Number | None:
         try:
-            return spelling.number_in(text, self.decimal)
+            return number_in(text, self.decimal)
         except LimitError as error:
             codes, texts = self.cells.distinct()
             placed = self.error(int(np.argmax(codes == texts.index(text))), error.message)
@@ -219,21 +216,13 @@ class Column:
         if text.lower() in spelling.GAPS:
             return self.missing_error(row)
         reason = f"{quoted(text)} is not a number. Write one such as 2, -0.5 or 1/3."
-        if any(spelling.number_in(text, point) is not None for point in ".,"):
+        if any(number_in(text, point) is not None for point in ".,"):
             reason = (
                 f"the decimal mark in {quoted(text)} is unclear, or differs from the other "
                 f"numbers'. Write them all one way, or give {option('decimal', 'point')} or "
                 f"{option('decimal', 'comma')}."
             )
         return self.error(row, reason)
-
-
-def as_objects(numbers: Array) -> Array:
-    """Any result of `Column.numbers` as `int` and `Fraction` objects."""
-    if numbers.dtype != np.float64:
-        return numbers.astype(object)
-    distinct, inverse = np.unique(numbers, return_inverse=True)
-    return np.array(list(map(to_number, distinct.tolist())), object)[inverse]
 
 
 def _lossless_float(number: Number | None) -> float:

@@ -15,7 +15,7 @@ import numpy as np
 
 from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables import spelling
+from perceptron_net.numeric.spelling import is_plain_number, looks_numeric, without_marks
 from perceptron_net.tables.cells import WINDOW, TextCells, in_pieces
 from perceptron_net.tables.digits import MOST_DIGITS, read_decimals
 
@@ -61,7 +61,7 @@ def _printed_column(cells: TextCells, point: str, digits: int) -> Array | None:
     found = []
     for text in texts:
         found.append(_printed_float(text, point, digits))
-        if isnan(found[-1]) and spelling.looks_numeric(text):
+        if isnan(found[-1]) and looks_numeric(text):
             return None
     floats[left] = np.array(found)[codes]
     return floats
@@ -69,9 +69,9 @@ def _printed_column(cells: TextCells, point: str, digits: int) -> Array | None:
 
 def _printed_float(text: str, point: str, digits: int) -> float:
     """The float that is this number when it is rounded to so many digits, or NaN."""
-    if len(text) > WINDOW or not spelling.is_plain_number(text, point):
+    if len(text) > WINDOW or not is_plain_number(text, point):
         return nan
-    text = spelling.without_marks(text, point)
+    text = without_marks(text, point)
     value, written = float(text), Decimal(text, _LENIENT)
     if not written.is_finite():
         return nan

@@ -17,11 +17,10 @@ from perceptron_net.errors import (
     quoted,
     suggestion,
 )
+from perceptron_net.notes import Listener, Note
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import TextCells
-from perceptron_net.tables.column import DONT_CARE, Categories, Column
-
-__all__ = ["DONT_CARE", "Categories", "Column", "Table"]
+from perceptron_net.tables.column import Column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +37,7 @@ class Table:
     has_header: bool
     dialect: str
     divider: int | None = None  # How many columns stand left of the divider, if there is one.
-    notes: tuple[str, ...] = ()  # What was left out, such as a title or an index column.
+    notes: tuple[Note, ...] = ()  # What was left out, such as a title or an index column.
     skips_missing: bool = False  # Whether `complete_rows` leaves out the incomplete ones.
     labels: tuple[object, ...] = ()  # A data frame's own column labels, which may be numbers.
 
@@ -64,8 +63,8 @@ class Table:
             raise OptionError(f"{option('missing')} is 'skip' or 'error', not {quoted(missing)}.")
         return self if missing is None else replace(self, skips_missing=missing == "skip")
 
-    def complete_rows(self, used: Iterable[Column]) -> "Table":
-        """If `skips_missing`, the rows that have a value in all these columns, and a note."""
+    def complete_rows(self, used: Iterable[Column], note: Listener) -> "Table":
+        """If `skips_missing`, the rows that have a value in all these columns."""
         kept = np.ones(len(self), bool)
         for column in used if self.skips_missing else ():
             kept[column.missing_rows()] = False
@@ -82,11 +81,12 @@ class Table:
             replace(column, cells=column.cells[kept], lines=lines, row_numbers=numbers)
             for column in self.columns
         )
-        note = (
-            f"{self.path}: skipped {plural(len(self) - len(lines), 'row')} of {len(self):,} for "
-            f"missing values, from line {self.lines[kept.argmin()]}."
+        message = (
+            f"skipped {plural(len(self) - len(lines), 'row')} of {len(self):,} for missing values, "
+            f"from line {self.lines[kept.argmin()]}."
         )
-        return replace(self, columns=columns, lines=lines, notes=(*self.notes, note))
+        note(Note("skipped", message, Location(self.path)))
+        return replace(self, columns=columns, lines=lines)
 
     def location(self, row: int) -> Location:
         """Where a row, counted from 0, stands in the file."""

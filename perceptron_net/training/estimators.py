@@ -7,16 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from perceptron_net.api.learning import learn
+from perceptron_net.api.models import predict
+from perceptron_net.api.training import train
+from perceptron_net.datasets.schema import Term
 from perceptron_net.errors import MissingToolError
-from perceptron_net.learning.learn import learn
+from perceptron_net.numeric.arrays import as_array
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import as_array
 from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.models.decision_functions import largest_sum
-from perceptron_net.training.models.prediction import predict
-from perceptron_net.training.train import train
 
 try:
+    from joblib import effective_n_jobs
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.utils.multiclass import check_classification_targets
@@ -75,8 +77,21 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._deciders = tuple(fit.gates[position].decider for position in order)
         self.intercept_ = np.array([decider.bias for decider in self._deciders], np.float64)
         if not fit.gates[0].options.kernel:
-            self.coef_ = np.array([fit.gates[n].weights for n in order], np.float64)
+            weights = np.array([fit.gates[n].weights for n in order], np.float64)
+            self._describe(weights, fit.model.schema.products)
         return self
+
+    def _describe(self, weights: Array, products: Sequence[Term]) -> None:
+        """scikit-learn expects a `coef_` for each input. With products, it gets importances."""
+        for name in ("coef_", "feature_importances_"):  # An earlier fit may have set the other.
+            self.__dict__.pop(name, None)
+        if not products:
+            self.coef_ = weights
+            return
+        sizes, inputs = np.square(weights).sum(axis=0), self.n_features_in_
+        self.feature_importances_ = sizes[:inputs].copy()
+        for term, size in zip(products, sizes[inputs:], strict=True):
+            self.feature_importances_[list(term)] += size
 
     def _features(self, X: Any) -> Array:
         check_is_fitted(self)
@@ -148,7 +163,7 @@ class ThresholdNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignor
         learned = learn(
             X if hasattr(self, "feature_names_in_") else rows, y, hidden=self.hidden,
             max_units=self.max_units, max_fanin=self.max_fanin, max_weight=self.max_weight,
-            effort=self.effort, seed=seed, jobs=None if self.n_jobs == -1 else self.n_jobs,
+            effort=self.effort, seed=seed, jobs=self.n_jobs and effective_n_jobs(self.n_jobs),
         )  # fmt: skip
         self.circuit_, self.method_ = learned.circuit, learned.method
         return self

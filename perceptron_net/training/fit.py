@@ -1,22 +1,18 @@
-"""What `train` returns: a `Fit`, which holds a `GateFit` for each gate."""
+"""The result of training: a `GateFit` for each gate."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from numpy.typing import ArrayLike
-
 from perceptron_net.datasets.dataset import Dataset, accuracy_of
 from perceptron_net.datasets.schema import Label, kinds_of
 from perceptron_net.errors import DataError, OptionError, listed, plural, quoted
-from perceptron_net.files import PathLike
 from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import TableLike
 from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import DecisionFunction
-from perceptron_net.training.models.model import Model
+from perceptron_net.training.models.model import GateModel
 from perceptron_net.training.rules.history import History
 from perceptron_net.training.separability import Verdict
 
@@ -32,33 +28,31 @@ class _OfGate(Generic[_Value]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, fit: "Fit | None", owner: type) -> _Value:
+    def __get__(self, fit: "TrainedGates | None", owner: type) -> _Value:
         return cast(_Value, self if fit is None else getattr(self.source(fit), self.name))
 
-    def source(self, fit: "Fit") -> GateFit:
+    def source(self, fit: "TrainedGates") -> GateFit:
         return fit.gate
 
 
 class _OfRun(_OfGate[_Value]):
     """An attribute that the gates of one argmax run share."""
 
-    def source(self, fit: "Fit") -> GateFit:
+    def source(self, fit: "TrainedGates") -> GateFit:
         return fit.runs[0] if len(fit.runs) == 1 else fit.gate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class TrainedGates:
     """The trained `gates`: one for each target, or for each class of a target with many.
 
     With a single gate, its `weights`, `bias`, `alpha` and so on can be read from here as well.
     With classes that were trained together, so can the figures of their run and its verdict.
-    `notes` say what was guessed or left out in reading the data.
     """
 
     gates: tuple[GateFit, ...]
     data: Dataset
     test_data: Dataset | None
-    notes: tuple[str, ...]
 
     weights = _OfGate[list[Plain] | None]()
     bias = _OfGate[Plain]()
@@ -106,10 +100,10 @@ class Fit:
         return tuple(gate for gate in self.gates if gate.position == 0)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> GateModel:
         """The gates and the encoding, without the training rows."""
         deciders = tuple(gate.decider for gate in self.gates)
-        return Model(self.data.schema, deciders, kinds_of(self.data.points))
+        return GateModel(self.data.schema, deciders, kinds_of(self.data.points))
 
     @property
     def converged(self) -> bool:
@@ -134,26 +128,10 @@ class Fit:
         rows = self.test_data
         return accuracy_of(self.model.codes(rows), rows) if rows else None
 
-    def predict(self, data: TableLike | ArrayLike) -> Array:
-        """The labels for a table, a data frame or an array: (n,), or (n, targets) for several."""
-        return self.model.predict(data)
-
-    def steps(self, format: str = "text") -> str:
-        """A table with a line for each row visited, as text, csv, tsv, json, markdown or latex."""
-        from perceptron_net.tables.writing.plain import format_rows
-        from perceptron_net.training.steps import step_table
-
-        return format_rows(*step_table(self.runs), format)
-
     def to_circuit(self, name: str | None = None) -> "Circuit":
         """A circuit with the model's answers. Refused while a row is wrong, unless allowed."""
         self._refuse_errors()
         return self.model.to_circuit(name)
-
-    def save(self, path: PathLike) -> None:
-        """Write a file for `load_model`. Refused while a row is wrong, unless allowed."""
-        self._refuse_errors()
-        self.model.save(path)
 
     def _refuse_errors(self) -> None:
         for gate in self.runs:

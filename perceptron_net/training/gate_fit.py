@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Label, plain
 from perceptron_net.errors import plural
+from perceptron_net.numeric.arrays import as_array
 from perceptron_net.numeric.exact import Number, format_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import as_array
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 from perceptron_net.training.options import Options
 from perceptron_net.training.rules.history import History

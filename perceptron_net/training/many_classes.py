@@ -12,9 +12,9 @@ from itertools import combinations, islice
 import numpy as np
 
 from perceptron_net.datasets.matrix import Matrix
+from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.exact import Number, simplest
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.column import as_objects
 from perceptron_net.training import separability
 from perceptron_net.training.models.decision_functions import Linear, largest_sum
 from perceptron_net.training.rules.history import History

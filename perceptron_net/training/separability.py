@@ -9,9 +9,9 @@ from math import comb
 import numpy as np
 
 from perceptron_net.datasets.matrix import Matrix
+from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.exact import Number, parse_number, simplest
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.column import as_objects
 from perceptron_net.threshold.margin import best_margin
 from perceptron_net.training.gram import gram_matrix
 from perceptron_net.training.models.decision_functions import Linear

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import mul
 
+from perceptron_net.alignment import Cell
 from perceptron_net.datasets.schema import Label, spelt
 from perceptron_net.numeric.exact import Number, simplest, to_number
-from perceptron_net.tables.writing.plain import Cell
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 from perceptron_net.training.trace import SMALL_DUAL_ROWS, is_small_dual

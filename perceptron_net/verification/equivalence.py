@@ -1,21 +1,17 @@
 """Proving two circuits equal, or finding an input on which they differ."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from perceptron_net.circuit.pairing.ports import Matching, Pairing, match_ports
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.values import input_index, output_index
-from perceptron_net.errors import OptionError
-from perceptron_net.formats.loading import SpecificationLike
-from perceptron_net.formats.specification import Specification
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
-from perceptron_net.progress import Progress, silent
-from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
-from perceptron_net.verification.matching import Matching, match_ports
+from perceptron_net.verification.deadline import Deadline, OutOfTime
 from perceptron_net.verification.miter import Miter
 from perceptron_net.verification.search import Method, find_row, output_bits
-from perceptron_net.verification.sources import load_pair
 
 
 @dataclass(frozen=True)
@@ -37,50 +33,22 @@ class Equivalence:
         return self.equivalent is True
 
 
-def equivalent(
-    a: SpecificationLike,
-    b: SpecificationLike,
-    *,
-    by_position: bool = False,
-    mapping: Mapping[str, str] | None = None,
-    fixed: Mapping[str, object] | None = None,
-    outputs: str | Iterable[str] = (),
-    timeout: float | None = DEFAULT_TIMEOUT,
-    progress: Progress = silent,
+def prove_equal(
+    a: Specification, b: Specification, pairing: Pairing, deadline: Deadline
 ) -> Equivalence:
-    """Whether two circuits agree on every input, leaving aside don't-cares.
-
-    Each may also be a table, a specification, or the name of a file or library circuit.
-    Ports pair by name, or `by_position`. `mapping` pairs a port of `a` with one of `b`, `fixed`
-    holds inputs still, and `outputs` limits what is compared. `timeout` is in seconds, or None.
-
-    >>> equivalent(load("half_adder"), load("half_adder_merged")).equivalent
-    True
-    >>> equivalent(load("xor"), load("or"), by_position=True).counterexample
-    {'x1': 1, 'x2': 1}
-    """
-    for name, pairs in (("mapping", mapping), ("fixed", fixed)):
-        if not isinstance(pairs or {}, Mapping):
-            raise OptionError(f"{name} must be a dict of names, not a {type(pairs).__name__}.")
-    sides = load_pair(a, b, mapping=mapping)
-    clock = Clock.start(timeout, progress)
-    for side in sides:
+    for side in (a, b):
         require_bits(side.circuit, "a proof")
-    matching = match_ports(
-        sides[0].circuit, sides[1].circuit, by_position=by_position, mapping=mapping or {},
-        fixed=fixed or {}, outputs=[outputs] if isinstance(outputs, str) else list(outputs),
-    )  # fmt: skip
-    return compare(sides, matching, clock)
+    return compare((a, b), match_ports(a.circuit, b.circuit, pairing), deadline)
 
 
-def compare(sides: Sequence[Specification], matching: Matching, clock: Clock) -> Equivalence:
+def compare(sides: Sequence[Specification], matching: Matching, deadline: Deadline) -> Equivalence:
     """The verdict on two specifications over bits, whose ports are paired already."""
-    cells = Miter(len(sides[0].circuit.input_names), clock)
+    cells = Miter(len(sides[0].circuit.input_names), deadline)
     first = [matching.held[0].get(n, literal) for n, literal in enumerate(cells.input_literals)]
     shared = matching.held[1] | {y: first[x] for x, y in matching.inputs.items()}
     wired = (first, [shared[position] for position in sorted(shared)])
     try:
-        finding = find_row(cells, _differences(cells, sides, wired, matching), clock)
+        finding = find_row(cells, _differences(cells, sides, wired, matching), deadline)
     except OutOfTime:
         return Equivalence(None, "timeout")
     if finding.row is None:

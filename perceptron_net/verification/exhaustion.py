@@ -6,32 +6,34 @@ from functools import partial
 from perceptron_net import limits
 from perceptron_net.logic.cells import Cells
 from perceptron_net.logic.small_cones import truth_tables
-from perceptron_net.verification.clock import Clock
+from perceptron_net.parallel import ranges, run_all
+from perceptron_net.simulation.engines import compiled_costs, quickest
+from perceptron_net.simulation.listing import every_row
+from perceptron_net.simulation.program import schedule, schedule_instructions
+from perceptron_net.verification.deadline import Deadline
 from perceptron_net.verification.sat import Assignment
 
 # Up to here, integers finish before the compiled evaluator has loaded.
 _INTEGER_INPUTS, _INTEGER_BITS = 20, 1 << 28
-# Rough seconds for each cell: to set up, and for a row. Only a choice of method rests on them.
-_INTERPRETED, _UNROLLED = (3e-6, 1.2e-12), (5e-5, 3e-13)
 _RANGE_SECONDS = 0.02
 
 
 def seconds_to_exhaust(cells: Cells) -> float:
     if cells.inputs > limits.COUNT_INPUTS:
         return math.inf
-    return (
-        0 if _fits_integers(cells) else min(_seconds(cells, k) for k in (_INTERPRETED, _UNROLLED))
-    )
+    if _fits_integers(cells):
+        return 0
+    return min(cost.seconds(1 << cells.inputs) for cost in compiled_costs(cells.nodes).values())
 
 
-def by_exhaustion(cells: Cells, goal: int, clock: Clock) -> Assignment | None:
+def by_exhaustion(cells: Cells, goal: int, deadline: Deadline) -> Assignment | None:
     """The first row that makes the goal true, if any does."""
     if _fits_integers(cells):
         inputs, cone = range(1, cells.first), range(cells.first, cells.nodes)
         (table,) = truth_tables(cells, inputs, cone, [goal])
         row = (table & -table).bit_length() - 1 if table else None
     else:
-        row = _first_compiled(cells, goal, clock)
+        row = _first_compiled(cells, goal, deadline)
     return None if row is None else {bit: bool(row >> bit & 1) for bit in range(cells.inputs)}
 
 
@@ -39,24 +41,16 @@ def _fits_integers(cells: Cells) -> bool:
     return cells.inputs <= _INTEGER_INPUTS and cells.nodes << cells.inputs <= _INTEGER_BITS
 
 
-def _seconds(cells: Cells, kernel: tuple[float, float]) -> float:
-    return cells.nodes * (kernel[0] + kernel[1] * (1 << cells.inputs))
-
-
-def _first_compiled(cells: Cells, goal: int, clock: Clock) -> int | None:
-    from perceptron_net.parallel import ranges, run_all
+def _first_compiled(cells: Cells, goal: int, deadline: Deadline) -> int | None:
     from perceptron_net.simulation import compiled, jit  # LLVM is slow to load.
-    from perceptron_net.simulation.patterns import every_row
-    from perceptron_net.simulation.program import schedule, schedule_instructions
 
-    unroll = _seconds(cells, _UNROLLED) < _seconds(cells, _INTERPRETED)
-    if unroll:
+    costs, rows = compiled_costs(cells.nodes), 1 << cells.inputs
+    if (engine := quickest(costs, rows)) == "unrolled":
         kernel = compiled.unrolled(schedule_instructions(cells, [goal], ternary=jit.host().ternary))
     else:
         kernel = compiled.interpreted(schedule(cells, [goal]))
-    count, rows = partial(kernel.count, every_row(cells.inputs)), 1 << cells.inputs
-    row_seconds = cells.nodes * (_UNROLLED if unroll else _INTERPRETED)[1]
-    size = 1 << max(11, int(_RANGE_SECONDS / row_seconds).bit_length() - 1)
+    count = partial(kernel.count, every_row(cells.inputs))
+    size = 1 << max(11, int(_RANGE_SECONDS / costs[engine].row).bit_length() - 1)
     for part, (ones,) in run_all(lambda r: (r, count(r.start, r.stop)), ranges(rows, size)):
         if ones:
             start, stop = part.start, part.stop
@@ -65,6 +59,6 @@ def _first_compiled(cells: Cells, goal: int, clock: Clock) -> int | None:
                 start, stop = (start, middle) if count(start, middle)[0] else (middle, stop)
             return next(row for row in range(start, stop) if count(start, row + 1)[0])
         if part.stop < rows:
-            clock.check()
-            clock.progress(part.stop, rows)
+            deadline.check()
+            deadline.progress(part.stop, rows)
     return None

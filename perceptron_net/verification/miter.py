@@ -8,7 +8,7 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.logic.cells import FALSE, TRUE, Cells
 from perceptron_net.logic.lowering import lower_unit
 from perceptron_net.memory import collector_paused
-from perceptron_net.verification.clock import Clock
+from perceptron_net.verification.deadline import Deadline
 
 _WIDE = 8
 _UNITS_BETWEEN_CHECKS = 1024
@@ -20,9 +20,9 @@ class Miter(Cells):
     Lowered apart they would be two different adder trees, which SAT is poor at comparing.
     """
 
-    def __init__(self, inputs: int, clock: Clock) -> None:
+    def __init__(self, inputs: int, deadline: Deadline) -> None:
         super().__init__(inputs)
-        self._clock = clock
+        self._clock = deadline
         self._wide: dict[object, int] = {}
 
     def checkpoint(self) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 from pysat.solvers import Cadical195, pysolvers
 
 from perceptron_net.logic.cells import AND, XOR, Cells
-from perceptron_net.verification.clock import Clock
+from perceptron_net.verification.deadline import Deadline
 
 Assignment = dict[int, bool]
 """A value for some input bits, by position. The others may have any."""
@@ -23,8 +23,8 @@ _SATISFIABLE, _UNSATISFIABLE = 1, -1
 class Sat:
     """Asks whether literals can be true together. A cell gets its clauses when first needed."""
 
-    def __init__(self, cells: Cells, clock: Clock) -> None:
-        self.cells, self.clock = cells, clock
+    def __init__(self, cells: Cells, deadline: Deadline) -> None:
+        self.cells, self.deadline = cells, deadline
         self._solver = Cadical195(bootstrap_with=[[-1]])
         self._literals = {0: 1, 1: -1}  # The solver's, for ours.
         self._inputs: dict[int, int] = {}  # The variable of each input position.
@@ -36,7 +36,7 @@ class Sat:
         """Inputs that make every literal true; False if none do; None past so many conflicts."""
         assumptions = [self._encoded(literal) for literal in literals]
         while conflicts > 0:
-            self.clock.check()
+            self.deadline.check()
             budget, started = int(min(conflicts, self._slice)), time.monotonic()
             self._solver.conf_budget(budget)
             # The 0 keeps Python's own handler for Ctrl-C. With 1, which `solve_limited` passes,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from perceptron_net.logic.cells import FALSE, Cells
 from perceptron_net.progress import silent
 from perceptron_net.verification.classes import NodeClasses
-from perceptron_net.verification.clock import Clock
+from perceptron_net.verification.deadline import Deadline
 from perceptron_net.verification.local_proof import locally_equal
 from perceptron_net.verification.sat import LEAST_SLICE, Assignment, Sat
 
@@ -16,10 +16,10 @@ _NODES_BETWEEN_REPORTS = 256
 
 
 def by_merging(
-    cells: Cells, goals: Sequence[int], classes: NodeClasses, clock: Clock
+    cells: Cells, goals: Sequence[int], classes: NodeClasses, deadline: Deadline
 ) -> Assignment | None:
     """Inputs that make a goal true, or None once it is proved that there are none."""
-    sweep, budget = _Sweep(cells, classes, clock), _FIRST_BUDGET
+    sweep, budget = _Sweep(cells, classes, deadline), _FIRST_BUDGET
     while True:
         sweep.run(budget)
         if classes.witness is not None:
@@ -37,7 +37,7 @@ def by_merging(
 
 def without_repeats(cells: Cells, outputs: Sequence[int]) -> tuple[Cells, list[int]]:
     """The same outputs, with those nodes merged that are quickly proved equal."""
-    sweep = _Sweep(cells, NodeClasses(cells, []), Clock.start(None, silent))
+    sweep = _Sweep(cells, NodeClasses(cells, []), Deadline.start(None, silent))
     sweep.run(LEAST_SLICE)  # One slice, so that the result does not depend on the time taken.
     return sweep.merged, [sweep.image(literal) for literal in outputs]
 
@@ -49,10 +49,10 @@ class _Sweep:
     network's hashing merges those with no proof at all.
     """
 
-    def __init__(self, cells: Cells, classes: NodeClasses, clock: Clock) -> None:
-        self.cells, self.classes, self.clock = cells, classes, clock
+    def __init__(self, cells: Cells, classes: NodeClasses, deadline: Deadline) -> None:
+        self.cells, self.classes, self.deadline = cells, classes, deadline
         self.merged = Cells(cells.inputs)
-        self.sat = Sat(self.merged, clock)
+        self.sat = Sat(self.merged, deadline)
         self.images = [FALSE, *cells.input_literals]
         self.replaced: dict[int, int] = {}  # An earlier literal for some nodes of `merged`.
 
@@ -72,8 +72,8 @@ class _Sweep:
             if self.classes.witness is not None:
                 return
             if not node % _NODES_BETWEEN_REPORTS:
-                self.clock.check()
-                self.clock.progress(node, self.cells.nodes)
+                self.deadline.check()
+                self.deadline.progress(node, self.cells.nodes)
             made = add(kind, images[a >> 1] ^ a & 1, images[b >> 1] ^ b & 1, images[c >> 1] ^ c & 1)
             images.append(self._merge(node, self._settled(made), budget))
 

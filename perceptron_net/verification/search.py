@@ -11,7 +11,7 @@ from perceptron_net.logic.cells import FALSE, Cell, Cells
 from perceptron_net.logic.small_cones import support_of
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
-from perceptron_net.verification.clock import Clock, OutOfTime
+from perceptron_net.verification.deadline import Deadline, OutOfTime
 from perceptron_net.verification.exhaustion import by_exhaustion, seconds_to_exhaust
 from perceptron_net.verification.sat import Assignment, Sat
 
@@ -37,23 +37,25 @@ def output_bits(circuit: Circuit, row: Sequence[int]) -> list[Number]:
     return [signals[signal] for signal in circuit.output_signals]
 
 
-def find_row(cells: Cells, goals: Sequence[int], clock: Clock, *, likely: bool = False) -> Finding:
+def find_row(
+    cells: Cells, goals: Sequence[int], deadline: Deadline, *, likely: bool = False
+) -> Finding:
     """A row that makes some goal true. If one is `likely`, SAT looks for it before any merging.
 
-    Raises `OutOfTime` if the clock runs out first.
+    Raises `OutOfTime` if the deadline runs out first.
     """
     goals = [goal for goal in dict.fromkeys(goals) if goal != FALSE]
     if not goals:
         return Finding(None, "structure")
     if len(cells.cells) <= _CELLS_IN_THIS_PROCESS:
-        return _find_row(cells.inputs, cells.cells, goals, likely, clock)
+        return _find_row(cells.inputs, cells.cells, goals, likely, deadline)
     from perceptron_net.verification.worker import run_in_worker
 
-    return run_in_worker(partial(_find_row, cells.inputs, cells.cells, goals, likely), clock)
+    return run_in_worker(partial(_find_row, cells.inputs, cells.cells, goals, likely), deadline)
 
 
 def _find_row(
-    inputs: int, listed: list[Cell], goals: Sequence[int], likely: bool, clock: Clock
+    inputs: int, listed: list[Cell], goals: Sequence[int], likely: bool, deadline: Deadline
 ) -> Finding:
     """Takes the cells as a bare list, which is quick to send to a worker."""
     cells = Cells(inputs)
@@ -66,7 +68,9 @@ def _find_row(
         made[node] = needed.add(
             kind, made[a >> 1] ^ a & 1, made[b >> 1] ^ b & 1, made[c >> 1] ^ c & 1
         )
-    found, method = _decide(needed, [made[goal >> 1] ^ goal & 1 for goal in goals], clock, likely)
+    found, method = _decide(
+        needed, [made[goal >> 1] ^ goal & 1 for goal in goals], deadline, likely
+    )
     if found is None:
         return Finding(None, method)
     high = {support[position] for position, value in found.items() if value}
@@ -74,21 +78,23 @@ def _find_row(
 
 
 def _decide(
-    cells: Cells, goals: Sequence[int], clock: Clock, likely: bool
+    cells: Cells, goals: Sequence[int], deadline: Deadline, likely: bool
 ) -> tuple[Assignment | None, Method]:
     seconds = seconds_to_exhaust(cells)
     if seconds > _QUICK_SECONDS:
         # SAT is often far quicker, but may never end. It gets as long as trying every row takes.
-        share = min(seconds, clock.left - 1.5 * seconds) if 2 * seconds < clock.left else math.inf
+        share = (
+            min(seconds, deadline.left - 1.5 * seconds) if 2 * seconds < deadline.left else math.inf
+        )
         try:
-            return _reason(cells, goals, clock.within(share), likely)
+            return _reason(cells, goals, deadline.within(share), likely)
         except OutOfTime:
-            clock.check()
-    return by_exhaustion(cells, cells.any_of(goals), clock), "exhaustion"
+            deadline.check()
+    return by_exhaustion(cells, cells.any_of(goals), deadline), "exhaustion"
 
 
 def _reason(
-    cells: Cells, goals: Sequence[int], clock: Clock, likely: bool
+    cells: Cells, goals: Sequence[int], deadline: Deadline, likely: bool
 ) -> tuple[Assignment | None, Method]:
     from perceptron_net.verification.classes import NodeClasses  # These load NumPy and LLVM.
     from perceptron_net.verification.sat_sweeping import by_merging
@@ -97,7 +103,7 @@ def _reason(
     if classes.witness is not None:
         return classes.witness, "simulation"
     if likely and len(goals) == 1:
-        answer = Sat(cells, clock).satisfy(goals, _DIRECT_CONFLICTS)
+        answer = Sat(cells, deadline).satisfy(goals, _DIRECT_CONFLICTS)
         if answer is not None:
             return None if answer is False else answer, "sat"
-    return by_merging(cells, goals, classes, clock), "sat"
+    return by_merging(cells, goals, classes, deadline), "sat"

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from perceptron_net.circuit.model import Circuit, Port
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.errors import DataError, OptionError, listed, quoted, suggestion
-from perceptron_net.formats.loading import SpecificationLike, load_specification
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import Progress, silent
-from perceptron_net.verification.clock import DEFAULT_TIMEOUT, Clock, OutOfTime
+from perceptron_net.verification.deadline import DEFAULT_TIMEOUT, Deadline, OutOfTime
 from perceptron_net.verification.miter import Miter
 from perceptron_net.verification.search import Method, find_row, output_bits
 
@@ -31,7 +30,7 @@ class Solution:
 
 
 def solve(
-    circuit: SpecificationLike,
+    circuit: Circuit,
     values: Mapping[str, object],
     *,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -44,23 +43,26 @@ def solve(
     >>> solve(load("adder4"), {"sum": 9, "cout": 0, "a": 4, "cin": 0}).inputs
     {'a': 4, 'b': 5, 'cin': 0}
     """
-    circuit = load_specification(circuit).circuit
     if not isinstance(values, Mapping):
         raise OptionError(f"values must be a dict of names, not a {type(values).__name__}.")
     require_bits(circuit, "solving")
     circuit = _with_units_as_outputs(circuit, values)
-    clock, ins, outs = Clock.start(timeout, progress), input_index(circuit), output_index(circuit)
+    deadline, ins, outs = (
+        Deadline.start(timeout, progress),
+        input_index(circuit),
+        output_index(circuit),
+    )
     wanted = outs.assign({name: value for name, value in values.items() if name in outs.fields})
     held = ins.assign({name: value for name, value in values.items() if name in ins.fields})
     if not wanted:
         raise DataError(f"name an output and its value, such as {circuit.outputs[0].name}=1.")
 
-    cells = Miter(ins.width, clock)
+    cells = Miter(ins.width, deadline)
     inputs = [int(held.get(n, literal)) for n, literal in enumerate(cells.input_literals)]
     try:
         outputs = cells.outputs_of(circuit, inputs)
         goal = cells.all_of(outputs[position] ^ (not bit) for position, bit in wanted.items())
-        finding = find_row(cells, [goal], clock, likely=True)
+        finding = find_row(cells, [goal], deadline, likely=True)
     except OutOfTime:
         return Solution(None, None, "timeout")
     if finding.row is None:

@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 
 from perceptron_net.errors import LimitError
 from perceptron_net.memory import collector_paused
-from perceptron_net.verification.clock import Clock
+from perceptron_net.verification.deadline import Deadline
 
 _Result = TypeVar("_Result")
 
@@ -24,9 +24,9 @@ _Result = TypeVar("_Result")
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
-def run_in_worker(work: Callable[[Clock], _Result], clock: Clock) -> _Result:
-    """`work(clock)`, which must pickle. Raises `OutOfTime` as soon as the clock runs out."""
-    clock.check()
+def run_in_worker(work: Callable[[Deadline], _Result], deadline: Deadline) -> _Result:
+    """`work(deadline)`, which must pickle. Raises `OutOfTime` as soon as the deadline runs out."""
+    deadline.check()
     messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
     worker = subprocess.Popen(
         [sys.executable, "-c", _START, *sys.path],
@@ -39,7 +39,7 @@ def run_in_worker(work: Callable[[Clock], _Result], clock: Clock) -> _Result:
             pickler = pickle.Pickler(worker.stdin)
             pickler.fast = True  # No table of the millions of objects that have been sent.
             pickler.dump(work)
-            pickle.dump(clock.left, worker.stdin)
+            pickle.dump(deadline.left, worker.stdin)
             worker.stdin.flush()
             while True:
                 messages.put(pickle.load(worker.stdout))
@@ -57,8 +57,8 @@ def run_in_worker(work: Callable[[Clock], _Result], clock: Clock) -> _Result:
             if kind == "error":
                 raise content
             if kind == "progress":
-                clock.progress(*content)
-            clock.check()
+                deadline.progress(*content)
+            deadline.check()
     finally:
         worker.kill()
 
@@ -78,6 +78,6 @@ def serve() -> None:
     work, seconds = pickle.load(sys.stdin.buffer), pickle.load(sys.stdin.buffer)
     Thread(target=end_with_caller).start()
     try:
-        send("result", work(Clock.start(max(seconds, 0), lambda *done: send("progress", done))))
+        send("result", work(Deadline.start(max(seconds, 0), lambda *done: send("progress", done))))
     except Exception as error:
         send("error", error)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from perceptron_net.analysis.flips.lanes import WORDS, any_high, load
 from perceptron_net.numeric.compiling import compiled, entry_point
 from perceptron_net.numeric.loops import run_loop
+from perceptron_net.robustness.flips.lanes import WORDS, any_high, load
 from perceptron_net.training.rules.batches import BATCH, surely_right
 
 pytestmark = pytest.mark.bounds

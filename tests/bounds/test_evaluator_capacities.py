@@ -9,8 +9,8 @@ from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.simulation import popcount
 from perceptron_net.simulation.compiled import interpreted, unrolled
 from perceptron_net.simulation.engines import plain_program
+from perceptron_net.simulation.listing import every_row
 from perceptron_net.simulation.packing import ROWS_TOGETHER, pack, padded_values, unpack
-from perceptron_net.simulation.patterns import every_row
 from tests.oracle import oracle, random_circuit
 
 pytestmark = pytest.mark.bounds

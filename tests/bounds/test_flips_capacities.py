@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.analysis.flips import kernel, neighbours
-from perceptron_net.analysis.flips.changes import Changes, fits_words
-from perceptron_net.analysis.flips.neighbours import TAILS_IN_A_BLOCK, Piece
+from perceptron_net.robustness.flips import kernel, neighbours
+from perceptron_net.robustness.flips.changes import Changes, fits_words
+from perceptron_net.robustness.flips.neighbours import TAILS_IN_A_BLOCK, Piece
 
 pytestmark = pytest.mark.bounds
 
@@ -54,8 +54,8 @@ def test_the_most_carries_and_binary_places(inputs, bits, monkeypatch):
 
 @pytest.mark.parametrize(("total", "fits"), [(2**60 - 2, True), (2**60, False)])
 def test_sums_past_a_word_are_kept_from_the_kernel(total, fits, monkeypatch):
-    monkeypatch.setattr("perceptron_net.analysis.flips.bounds._LOADING_THE_KERNEL", 0)
-    monkeypatch.setattr("perceptron_net.analysis.flips.bounds._PRUNING", (0, 0, 0))
+    monkeypatch.setattr("perceptron_net.robustness.flips.bounds._LOADING_THE_KERNEL", 0)
+    monkeypatch.setattr("perceptron_net.robustness.flips.bounds._PRUNING", (0, 0, 0))
     weights = [total // 2, -(total // 2 - 3), 1, -2]
     circuit = pn.from_layers([[weights]], [[0]])
     assert fits_words(circuit) == fits

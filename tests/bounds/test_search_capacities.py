@@ -10,13 +10,14 @@ import perceptron_net as pn
 from benchmarks import solvers
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.numeric.compiling import entry_point
+from perceptron_net.simulation.listing import all_rows
 from perceptron_net.simulation.packing import pack
 from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.search.kernel import cdcl, graph, simplex
 from perceptron_net.synthesis.search.kernel import state as kernel
 from perceptron_net.synthesis.search.kernel.moves import walk
 from perceptron_net.synthesis.search.kernel.state import COLUMNS, FAN_IN, ROWS, WEIGHT
-from perceptron_net.synthesis.search.known_rows import MOST_ROWS, all_rows
+from perceptron_net.synthesis.search.known_rows import MOST_ROWS
 from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS, Walk, improve, loaded
 from perceptron_net.synthesis.shrinking import shrink
 

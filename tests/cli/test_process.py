@@ -231,7 +231,7 @@ def test_ctrl_c_inside_a_finaliser_is_not_lost():
     script = """
 import time
 from perceptron_net.cli.main import main
-from perceptron_net.formats import loading
+from perceptron_net.api import files
 
 class Interrupted:
     def __del__(self):
@@ -242,7 +242,7 @@ def slow_library():
     for _ in range(300):
         time.sleep(0.1)
 
-loading.library = slow_library
+files.library = slow_library
 main(["list"])
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
@@ -253,9 +253,9 @@ def test_ctrl_c_inside_generated_code_still_exits_130():
     # Dataclasses are made with exec, so this is where Ctrl-C during an import may land.
     Path("interrupted.py").write_text("""
 from perceptron_net.cli.main import main
-from perceptron_net.formats import loading
+from perceptron_net.api import files
 
-loading.library = lambda: exec("import signal; signal.raise_signal(signal.SIGINT)")
+files.library = lambda: exec("import signal; signal.raise_signal(signal.SIGINT)")
 main(["list"])
 """)
     result = subprocess.run(

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.columns.selection import select_columns
 from perceptron_net.errors import DataError, OptionError
-from perceptron_net.tables.selection import select_columns
 
 AND = "a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n"
 GATE = "inputs: [a, b]\noutputs: [y]\nunits:\n  y: {gate: and, inputs: [a, b]}\n"

@@ -222,7 +222,7 @@ def test_the_suffix_chooses_the_format(pnet, tmp_path, name, start):
         (["--at", "x1=1"], "no value for input 'x2'"),
         (["--cone", "cary"], "Did you mean 'carry'?"),
         (["--font", '"><b>'], "not a font's name"),
-        (["x1=1"], "--at a=1"),
+        (["x1=1"], "unexpected extra argument (x1=1)"),
         (["-o", "old.jpeg"], ".svg, .png, .pdf, .dot, .html"),
         (["--summary", "--format", "html"], "--cone"),
     ],

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import perceptron_net as pn
-from perceptron_net.drawing.plots.regions import plot_regions
+from perceptron_net.api.plots import plot_regions
 
 
 def drawn(circuit, **options):

@@ -457,7 +457,7 @@ def test_external_data_is_read_only_from_beside_the_file(tmp_path):
     ],
 )
 def test_a_huge_model_is_refused_before_it_is_expanded(model, tmp_path, monkeypatch):
-    monkeypatch.delattr("perceptron_net.formats.onnx.reader.Network")
+    monkeypatch.delattr("perceptron_net.formats.onnx.reader.Translation")
     with pytest.raises(LimitError):
         pn.load(model().save(tmp_path / "m.onnx"))
 

@@ -7,8 +7,8 @@ import random
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.api.files import load_specification
 from perceptron_net.errors import LimitError
-from perceptron_net.formats.loading import load_specification
 from tests.oracle import oracle_table
 
 HEAD = ".model m\n.inputs a b\n.outputs y\n"
@@ -181,7 +181,9 @@ def test_mistakes_are_placed_and_named(pnet, file, suffix, text, line, words):
     path = file(suffix, text)
     result = pnet("convert", path.name, "out.yaml")
     assert result.exit_code == 2
-    assert result.stderr.startswith(f"{path.name}:{line}: " if line else f"{path.name}: ")
+    assert result.stderr.splitlines()[-1].startswith(
+        f"{path.name}:{line}: " if line else f"{path.name}: "
+    )
     assert words in result.stderr
     assert not path.with_name("out.yaml").exists()
 

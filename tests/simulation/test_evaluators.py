@@ -12,8 +12,8 @@ from perceptron_net.logic.lowering import lower
 from perceptron_net.simulation import codegen, compiled, jit
 from perceptron_net.simulation.engines import plain_program, popcount_wires
 from perceptron_net.simulation.evaluation import run_bits
+from perceptron_net.simulation.listing import every_row, random_rows
 from perceptron_net.simulation.packing import pack, unpack
-from perceptron_net.simulation.patterns import every_row, random_rows
 from perceptron_net.simulation.program import schedule_instructions
 from tests.oracle import all_rows, oracle, oracle_table, random_circuit
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.api.tables import as_table
 from perceptron_net.errors import DataError, OptionError
-from perceptron_net.tables.frames import as_table
 
 pd = pytest.importorskip("pandas")
 
@@ -84,6 +84,6 @@ def test_wrong_arguments_give_our_errors():
     for function, value in itertools.product((pn.evaluate, pn.simulate_rows, pn.predict), wrong):
         with pytest.raises((DataError, OptionError)):
             function("xor", value)
-        with pytest.raises(OptionError):
+        with pytest.raises((DataError, OptionError)):
             function(value, [[0, 1]])
     assert pn.count("xor").ones == {"y": 2}

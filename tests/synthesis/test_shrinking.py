@@ -84,7 +84,7 @@ def test_a_gate_too_wide_for_the_search_does_not_shield_its_sources():
 
 def test_rows_of_another_width_are_refused():
     with pytest.raises(pn.PerceptronNetError, match="rows of 2 bits"):
-        shrink("xor", [[0, 1, 1]])
+        shrink(pn.load("xor"), [[0, 1, 1]])
 
 
 @pytest.mark.parametrize(("fan_in", "units"), [(20, 1), (16, 3)])
@@ -117,7 +117,7 @@ def test_a_wide_pla_has_its_dont_cares_used(pnet, seed):
 
 
 def test_an_undecided_proof_falls_back_on_the_listed_rows(pnet, monkeypatch):
-    monkeypatch.setattr(synthesize, "equivalent", lambda *_, **__: Equivalence(None, "timeout"))
+    monkeypatch.setattr(synthesize, "prove_equal", lambda *_, **__: Equivalence(None, "timeout"))
     rows = samples(100, 30)
     write_table([*(f"x{n}" for n in range(30)), "y"], rows, rows[:, 3])
     report = json.loads(pnet("synth", "t.csv", "--effort", 0, "--json").stdout)

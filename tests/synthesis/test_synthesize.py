@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
-from perceptron_net.formats.specification import Specification
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.synthesis import synthesize
 from perceptron_net.synthesis.search import rounds
 from perceptron_net.verification.equivalence import Equivalence
@@ -171,13 +171,13 @@ def test_the_report_says_how_the_result_was_confirmed(pnet, monkeypatch):
     words = ["synth", "adder4", "--effort", 0, "-o", "small.yaml"]
     assert json.loads(pnet(*words, "--json").stdout)["confirmation"]["proved"] is True
     assert "so was the whole" in pnet(*words).stderr
-    monkeypatch.setattr(synthesize, "equivalent", lambda *_, **__: Equivalence(None, "timeout"))
+    monkeypatch.setattr(synthesize, "prove_equal", lambda *_, **__: Equivalence(None, "timeout"))
     assert "agrees on 262,144 random rows" in pnet(*words).stdout
     assert json.loads(pnet(*words, "--json").stdout)["confirmation"]["proved"] is False
 
 
 def test_random_rows_catch_a_wrong_result_where_it_matters(monkeypatch):
-    monkeypatch.setattr(synthesize, "equivalent", lambda *_, **__: Equivalence(None, "timeout"))
+    monkeypatch.setattr(synthesize, "prove_equal", lambda *_, **__: Equivalence(None, "timeout"))
     wanted, wrong, care = (pn.make("at-least", 40, at_least=k) for k in (36, 37, 37))
     with pytest.raises(AssertionError, match="random row"):
         synthesize.confirm(Specification(wanted), wrong)

@@ -3,9 +3,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.errors import DataError
 from perceptron_net.tables.cells import TextCells
-from perceptron_net.tables.table import DONT_CARE, Column
+from perceptron_net.tables.column import Column
 
 
 def column(text):

@@ -5,8 +5,8 @@ import io
 import pytest
 
 import perceptron_net as pn
+from perceptron_net.columns.selection import select_columns
 from perceptron_net.errors import PerceptronNetError
-from perceptron_net.tables.selection import select_columns
 
 HEAD = """% Kites, 50% off
 @RELATION 'my kites'

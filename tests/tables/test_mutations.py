@@ -8,8 +8,9 @@ from contextlib import suppress
 
 import pytest
 
+from perceptron_net.columns.functions import to_cubes
+from perceptron_net.columns.selection import select_columns
 from perceptron_net.errors import PerceptronNetError
-from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.dialects import DIALECTS
 
 ROUNDS = int(os.environ.get("PNET_FUZZ_ROUNDS", "120"))
@@ -50,7 +51,7 @@ def usable(read, content, **options):
             with suppress(PerceptronNetError):
                 assert len(use()) == len(table)
     with suppress(PerceptronNetError):
-        to_cubes(table).plain_rows()
+        to_cubes(select_columns(table)).plain_rows()
     return True
 
 

@@ -5,8 +5,8 @@ import random
 import numpy as np
 import pytest
 
+from perceptron_net.api.tables import read_table
 from perceptron_net.errors import LimitError, PerceptronNetError
-from perceptron_net.tables.reading.reader import read_table
 
 CLEAN = "höhe,b,y\n1.5,0,1\n-2,1,0\n0.25,1,1\n"
 WANTED = {"höhe": [1.5, -2, 0.25], "b": [0, 1, 1], "y": [1, 0, 1]}

@@ -11,8 +11,9 @@ import pytest
 
 from perceptron_net import load, load_specification, truth_table
 from perceptron_net.circuit.model import Port
+from perceptron_net.columns.functions import to_cubes
+from perceptron_net.columns.selection import select_columns
 from perceptron_net.errors import FormatError
-from perceptron_net.tables.cubes import to_cubes
 from perceptron_net.tables.dialects import FORMATS, SIMULATORS
 from perceptron_net.tables.truth_table import TruthTable
 from perceptron_net.tables.writing import latex
@@ -40,7 +41,7 @@ def test_every_format_that_is_offered_is_written(format):
 def test_our_own_output_reads_back(read, name, format):
     circuit = load(name)
     table = read(truth_table(circuit).format(format))
-    cubes = to_cubes(table)
+    cubes = to_cubes(select_columns(table))
     assert (table.dialect, table.notes) == (format, ())
     assert (cubes.inputs, cubes.outputs) == (circuit.input_names, circuit.output_names)
     assert np.array_equal(
@@ -50,7 +51,7 @@ def test_our_own_output_reads_back(read, name, format):
 
 @pytest.mark.parametrize("format", READABLE)
 def test_bipolar_tables_read_back(read, format):
-    cubes = to_cubes(read(parity("a", "b", "y", bipolar=True).format(format)))
+    cubes = to_cubes(select_columns(read(parity("a", "b", "y", bipolar=True).format(format))))
     assert (cubes.values[:, 0].tolist(), cubes.bipolar) == ([0, 1, 1, 0], format not in SIMULATORS)
 
 
@@ -122,7 +123,7 @@ def test_dont_cares_read_back(read, tmp_path, format, low):
     text = "a,b,q[0],q[1]\nL,L,1,-\nL,1,L,1\n1,1,-,L\n".replace("L", low)
     (tmp_path / "open.csv").write_text(text)
     wanted = load_specification(tmp_path / "open.csv", choice={"target": "q"})
-    cubes = to_cubes(read(truth_table(wanted).format(format)))
+    cubes = to_cubes(select_columns(read(truth_table(wanted).format(format))))
     assert cubes.inputs + cubes.outputs == ("a", "b", "q[0]", "q[1]")
     assert cubes.values.tolist() == [[1, 2], [0, 1], [2, 2], [2, 0]]
 

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -58,3 +60,17 @@ def test_a_network_keeps_a_frames_names_and_its_labels():
     frame, labels = pytest.importorskip("pandas").DataFrame(BITS, columns=["a", "b"]), list("zBBz")
     model = ThresholdNetworkClassifier().fit(frame, labels)
     assert model.circuit_.input_names == ("a", "b") and model.predict(frame).tolist() == labels
+
+
+def test_feature_elimination_ranks_inputs_by_their_products():
+    from sklearn.feature_selection import RFE
+
+    rows = np.array(list(itertools.product((-1, 1), repeat=3)))
+    chosen = RFE(PerceptronClassifier(products=True), n_features_to_select=2)
+    assert chosen.fit(rows, rows[:, 0] * rows[:, 2]).support_.tolist() == [True, False, True]
+
+
+def test_jobs_count_back_from_the_cores():
+    rows, labels = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
+    network = ThresholdNetworkClassifier(n_jobs=-2).fit(rows, labels)
+    assert network.predict(rows).tolist() == labels

@@ -86,7 +86,7 @@ def test_products():
     assert pn.train(BITS, XOR, products=True).features == ("x1", "x2", "x1*x2")
     fit = pn.train([[0.1, 0.3], [-0.7, 1.1]], [0, 1], products=True)
     assert fit.rows[0].tolist() == [0.1, 0.3, 0.01, 0.03, 0.09] and fit.exact
-    with pytest.raises(FormatError, match=r"Save it with \.save"):
+    with pytest.raises(FormatError, match="Save the model instead"):
         fit.to_circuit()
 
 
@@ -153,3 +153,9 @@ def test_damaged_files_give_only_our_errors(tmp_path):
             except pn.PerceptronNetError:
                 refused += 1
     assert 200 < refused < 450
+
+
+def test_a_circuit_is_not_called_a_damaged_model(tmp_path):
+    pn.save("xor", tmp_path / "xor.yaml")
+    with pytest.raises(pn.PerceptronNetError, match="a circuit, not a model"):
+        pn.load_model(tmp_path / "xor.yaml")

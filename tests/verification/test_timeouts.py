@@ -11,7 +11,7 @@ import perceptron_net as pn
 from perceptron_net import limits
 from perceptron_net.errors import LimitError
 from perceptron_net.verification import search
-from perceptron_net.verification.clock import Clock, OutOfTime
+from perceptron_net.verification.deadline import Deadline, OutOfTime
 from perceptron_net.verification.worker import run_in_worker
 from tests.verification.test_equivalence import multiplier
 
@@ -38,20 +38,20 @@ def test_lowering_stops_at_its_limit_of_memory(monkeypatch):
         pn.equivalent(pn.make("majority", 999), pn.make("at-least", 999, at_least=3))
 
 
-def deaf(clock):
-    """Like a long call of CaDiCaL, this never looks at the clock."""
-    clock.progress(os.getpid(), 0)
+def deaf(deadline):
+    """Like a long call of CaDiCaL, this never looks at the deadline."""
+    deadline.progress(os.getpid(), 0)
     time.sleep(60)
 
 
-def dying(clock):
+def dying(deadline):
     os._exit(1)
 
 
 def test_a_worker_is_ended_on_time():
     started = time.monotonic()
     with pytest.raises(OutOfTime):
-        run_in_worker(deaf, Clock.start(0.3, lambda *_: None))
+        run_in_worker(deaf, Deadline.start(0.3, lambda *_: None))
     assert time.monotonic() - started < 0.3 + SLACK
 
 
@@ -64,7 +64,7 @@ def test_an_interrupt_ends_the_worker():
         signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
-        run_in_worker(deaf, Clock.start(None, interrupt))
+        run_in_worker(deaf, Deadline.start(None, interrupt))
     with pytest.raises(ProcessLookupError):
         for _ in range(100 * SLACK):
             os.kill(workers[0], 0)
@@ -73,7 +73,7 @@ def test_an_interrupt_ends_the_worker():
 
 def test_a_worker_that_dies_is_reported():
     with pytest.raises(LimitError, match="memory"):
-        run_in_worker(dying, Clock.start(None, lambda *_: None))
+        run_in_worker(dying, Deadline.start(None, lambda *_: None))
 
 
 def test_a_worker_gives_the_same_answer_and_imports_nothing_from_the_current_folder(

@@ -1,14 +1,14 @@
 """Diagrams of circuits, and the files that they can be saved as."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
 from perceptron_net import files
-from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index
 from perceptron_net.drawing.diagrams.buses import bundled
 from perceptron_net.drawing.diagrams.dot import DEFAULT_FONT, Figure, Style
@@ -17,6 +17,7 @@ from perceptron_net.drawing.diagrams.selection import select
 from perceptron_net.drawing.diagrams.sketch import MOST_UNITS_OPENED, Parts, Sketch, sketch_units
 from perceptron_net.drawing.diagrams.summary import sketch_layers
 from perceptron_net.errors import OptionError, listed, option, quoted
+from perceptron_net.notes import Listener
 from perceptron_net.simulation.definition import run_row
 
 FORMATS = ("svg", "png", "pdf", "dot", "html")
@@ -39,7 +40,7 @@ class Diagram:
     def svg(self) -> str:
         return render(self.figure, "svg").decode()
 
-    def render(self, format: str, *, note: Callable[[str], None] | None = None) -> bytes:
+    def render(self, format: str, *, note: Listener | None = None) -> bytes:
         """The content of a file: `svg`, `png`, `pdf`, `dot`, or `html` for the interactive page.
 
         `note` hears if a picture is too large to read, or has characters that no font has.
@@ -57,7 +58,7 @@ class Diagram:
         path: files.PathLike,
         format: str | None = None,
         *,
-        note: Callable[[str], None] | None = None,
+        note: Listener | None = None,
     ) -> None:
         """Write a file, by default in the format that its suffix names."""
         files.write(path, self.render(format or format_for(path), note=note))
@@ -70,7 +71,7 @@ class Diagram:
 
 
 def diagram(
-    circuit: CircuitLike,
+    circuit: Circuit,
     *,
     at: Mapping[str, object] | None = None,
     shorthand: bool = False,
@@ -89,10 +90,9 @@ def diagram(
     "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
     `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer.
 
-    >>> "unmarked weights are −2" in diagram("half_adder", shorthand=True).dot
+    >>> "unmarked weights are −2" in diagram(load("half_adder"), shorthand=True).dot
     True
     """
-    circuit = as_circuit(circuit)
     if parts not in (None, *get_args(Parts)):
         raise OptionError(f"parts cannot be {quoted(parts)}. Use {listed(get_args(Parts))}.")
     # Graphviz copies a font's name into the SVG without escaping it.

@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,13 @@ from perceptron_net.drawing.diagrams.layout import finish
 from perceptron_net.drawing.diagrams.legibility import font_notes, size_notes
 from perceptron_net.drawing.diagrams.sketch import how_to_draw_less
 from perceptron_net.errors import LimitError, MissingToolError, option
+from perceptron_net.notes import Listener, Note
 
 # A PNG is fine enough to print, but shrinks so as to stay within 8,000 pixels a side.
 _PNG_OPTIONS = ["-Gdpi=200", "-Gsize=40,40"]
 
 
-def render(figure: Figure, format: str, note: Callable[[str], None] | None = None) -> bytes:
+def render(figure: Figure, format: str, note: Listener | None = None) -> bytes:
     """The figure as `svg`, `png` or `pdf`. One that would take minutes is refused at once.
 
     `note` hears of anything that will make the picture hard to read.
@@ -35,7 +36,7 @@ def render(figure: Figure, format: str, note: Callable[[str], None] | None = Non
         _, _, width, height = map(float, layout["bb"].split(","))
         fonts = () if format == "svg" else font_notes(figure.sketch)
         for text in (*size_notes(width, height), *fonts):
-            note(text)
+            note(Note("picture", text))
     return _tidy(picture) if format == "svg" else picture
 
 

@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,8 +16,7 @@ from matplotlib.text import Text
 from perceptron_net.drawing.labels import FAINT, INK
 from perceptron_net.errors import OptionError, listed, quoted
 from perceptron_net.files import PathLike
-
-Note = Callable[[str], None]
+from perceptron_net.notes import Listener, Note
 
 STILL_FORMATS = ("png", "svg", "pdf")
 
@@ -56,7 +55,7 @@ def plot_format(path: PathLike, formats: tuple[str, ...] = STILL_FORMATS) -> str
 
 
 @contextmanager
-def naming_missing_glyphs(format: str, note: Note | None) -> Iterator[None]:
+def naming_missing_glyphs(format: str, note: Listener | None) -> Iterator[None]:
     """One note, or else one warning, in place of matplotlib's many warnings."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph")
@@ -68,13 +67,14 @@ def naming_missing_glyphs(format: str, note: Note | None) -> Iterator[None]:
         else:
             warnings.warn(warning.message, stacklevel=3)
     if missing and format != "svg":  # An SVG uses its reader's fonts.
-        (note or warnings.warn)(
+        message = (
             f"the plot's fonts lack {listed(sorted(missing))}, and show boxes instead. "
             "Write .svg, or for Chinese, Japanese or Korean, install Noto Sans CJK."
         )
+        (note or warnings.warn)(Note("picture", message))
 
 
-def figure_bytes(figure: Figure, format: str, note: Note | None = None) -> bytes:
+def figure_bytes(figure: Figure, format: str, note: Listener | None = None) -> bytes:
     """A file's content, the same on every run. In SVG, text stays text."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     stream = io.BytesIO()

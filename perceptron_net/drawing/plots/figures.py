@@ -13,7 +13,6 @@ from perceptron_net.drawing.labels import INK
 from perceptron_net.drawing.plots.animation import animate
 from perceptron_net.drawing.plots.axes import (
     STILL_FORMATS,
-    Note,
     figure_bytes,
     label_axes,
     naming_missing_glyphs,
@@ -22,9 +21,10 @@ from perceptron_net.drawing.plots.axes import (
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
 from perceptron_net.drawing.plots.plane import current_axes
 from perceptron_net.errors import OptionError, quoted
+from perceptron_net.notes import Listener
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
-from perceptron_net.training.fit import Fit
+from perceptron_net.training.fit import TrainedGates
 from perceptron_net.training.gate_fit import GateFit
 
 PLOTTED_GATES = 16  # Of more, the first are drawn, and the figure says so.
@@ -34,7 +34,9 @@ _MOST_EPOCHS = 400  # More are drawn in bins, as a mean within a band from least
 _ERROR_CELLS = 1 << 28
 
 
-def plot_fit(fit: Fit | GateFit, ax: Axes | None = None, *, updates: int | None = None) -> Axes:
+def plot_fit(
+    fit: TrainedGates | GateFit, ax: Axes | None = None, *, updates: int | None = None
+) -> Axes:
     """Draw a gate's rows and boundary, by default on pyplot's current Axes.
 
     With `updates`, draw the model as it was after that many, and ring its next mistake. With more
@@ -52,7 +54,10 @@ def plot_fit(fit: Fit | GateFit, ax: Axes | None = None, *, updates: int | None 
 
 
 def plot_epochs(
-    fit: Fit | GateFit, ax: Axes | None = None, *, show: Literal["mistakes", "loss"] = "mistakes"
+    fit: TrainedGates | GateFit,
+    ax: Axes | None = None,
+    *,
+    show: Literal["mistakes", "loss"] = "mistakes",
 ) -> Axes:
     """Draw the mistakes, or the loss, in each epoch.
 
@@ -98,14 +103,14 @@ def _framed(ax: Axes, values: Array, across: str, up: str) -> Axes:
 
 
 def save_plot(
-    fit: Fit | GateFit,
+    fit: TrainedGates | GateFit,
     path: files.PathLike,
     *,
-    note: Note | None = None,
+    note: Listener | None = None,
     progress: Progress = silent,
 ) -> None:
     """Write plots as .png, .svg or .pdf, an animation as .gif, or a page of steps as .html."""
-    gates = fit.runs if isinstance(fit, Fit) else (_only_gate(fit),)
+    gates = fit.runs if isinstance(fit, TrainedGates) else (_only_gate(fit),)
     format = plot_format(path, FORMATS)
     if format == "gif":
         with naming_missing_glyphs(format, note):
@@ -137,7 +142,7 @@ def training_figure(gates: Sequence[GateFit]) -> Figure:
     return figure
 
 
-def _only_gate(fit: Fit | GateFit) -> GateFit:
-    if not isinstance(fit, Fit | GateFit):
+def _only_gate(fit: TrainedGates | GateFit) -> GateFit:
+    if not isinstance(fit, TrainedGates | GateFit):
         raise OptionError(f"a plot of training needs the result of train, not {quoted(fit)}.")
     return fit if isinstance(fit, GateFit) else fit.runs[0] if len(fit.runs) == 1 else fit.gate

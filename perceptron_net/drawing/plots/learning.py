@@ -7,20 +7,21 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from perceptron_net import files
 from perceptron_net.drawing.labels import INK
-from perceptron_net.drawing.plots.axes import Note, figure_bytes, label_axes, plot_format
+from perceptron_net.drawing.plots.axes import figure_bytes, label_axes, plot_format
 from perceptron_net.drawing.plots.plane import current_axes
-from perceptron_net.drawing.plots.regions import plot_regions
+from perceptron_net.drawing.plots.regions import draw_regions
 from perceptron_net.errors import OptionError, quoted
-from perceptron_net.learning.result import Learned
+from perceptron_net.learning.result import LearnedCircuit
+from perceptron_net.notes import Listener
 
 
-def plot_learning(learned: Learned, ax: Axes | None = None) -> Axes:
+def plot_learning(learned: LearnedCircuit, ax: Axes | None = None) -> Axes:
     """The regions of two features; or else the loss, or each network that was tried."""
-    if not isinstance(learned, Learned):
+    if not isinstance(learned, LearnedCircuit):
         raise OptionError(f"{quoted(learned)} is not what `learn` returns.")
     ax = ax or current_axes()
     if len(learned.circuit.input_names) == 2:
-        plot_regions(learned.circuit, ax, data=learned.data.train)
+        draw_regions(learned.circuit, ax, data=learned.data.train)
     elif learned.losses:
         shares = np.arange(1, len(learned.losses) + 1) / len(learned.losses)
         ax.plot(shares, learned.losses, color=INK)
@@ -32,7 +33,7 @@ def plot_learning(learned: Learned, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _plot_scores(learned: Learned, ax: Axes) -> None:
+def _plot_scores(learned: LearnedCircuit, ax: Axes) -> None:
     for method in dict.fromkeys(score.method for score in learned.scores):
         points = [(s.units, s.accuracy) for s in learned.scores if s.method == method]
         ax.plot(*zip(*points, strict=True), "o", markersize=4, label=method, clip_on=False)
@@ -50,7 +51,9 @@ def _plot_scores(learned: Learned, ax: Axes) -> None:
     ax.legend(frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1.02, 1))
 
 
-def save_learning_plot(learned: Learned, path: files.PathLike, note: Note | None = None) -> None:
+def save_learning_plot(
+    learned: LearnedCircuit, path: files.PathLike, note: Listener | None = None
+) -> None:
     figure = Figure(figsize=(5.6, 4.2))
     plot_learning(learned, figure.subplots())
     files.write(path, figure_bytes(figure, plot_format(path), note))

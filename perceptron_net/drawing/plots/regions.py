@@ -1,7 +1,6 @@
 """Where a circuit of two inputs is high, with the line of each unit in its first layer."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
@@ -9,25 +8,22 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from perceptron_net.circuit.holding import with_inputs_held
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
-from perceptron_net.circuit.source import CircuitLike, as_circuit
+from perceptron_net.circuit.transforms import flatten
 from perceptron_net.circuit.values import input_index
 from perceptron_net.circuit.values import spelt as spelt_values
 from perceptron_net.datasets.circuits import port_schema, stored_schema
 from perceptron_net.datasets.dataset import Dataset
-from perceptron_net.datasets.encoding import encode
 from perceptron_net.datasets.schema import Schema, spelt
 from perceptron_net.drawing.labels import INK, MUTED, short_name
 from perceptron_net.drawing.plots import plane
 from perceptron_net.drawing.plots.axes import literally
-from perceptron_net.errors import DataError, OptionError, listed, option, plural
-from perceptron_net.numeric.exact import Number
+from perceptron_net.errors import OptionError, listed, option, plural
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.evaluation import evaluate
-from perceptron_net.tables.frames import TableLike
 
 _MOST_NAMED = 8  # Lines beyond this many are thin and have no names.
 _MOST_IN_LEGEND = 20
@@ -38,24 +34,14 @@ _Lines = dict[str, tuple[Array, float]]
 """By unit, the normal and offset of the line on which its sum is 0."""
 
 
-def plot_regions(
-    circuit: CircuitLike,
+def draw_regions(
+    circuit: Circuit,
     ax: Axes | None = None,
     *,
     at: Mapping[str, object] | None = None,
-    data: TableLike | Dataset | None = None,
+    data: Dataset | None = None,
 ) -> Axes:
-    """Shade the plane by a circuit's outputs, by default on pyplot's current Axes.
-
-    `at` holds all the inputs but two, and `data` adds rows. A bit varies like a real number here,
-    which shows the lines that divide its corners.
-    """
-    circuit = as_circuit(circuit)
-    held = input_index(circuit).assign(at or {})
-    sliced = _sliced(circuit, held)
-    schema = stored_schema(circuit) or port_schema(
-        circuit.input_names, circuit.output_names, circuit.bipolar
-    )
+    sliced, schema = _sliced(circuit, at or {}), plane_schema(circuit, at or {})
     lines = _first_layer(sliced)
     if data is not None:
         places, wanted = _rows(data, schema, sliced.input_names)
@@ -101,56 +87,41 @@ def plot_regions(
     return ax
 
 
-def regions_figure(
-    circuit: CircuitLike,
-    *,
-    at: Mapping[str, object] | None = None,
-    data: TableLike | Dataset | None = None,
-) -> Figure:
-    figure = Figure(figsize=(5.6, 5.6))
-    plot_regions(circuit, figure.add_subplot(), at=at, data=data)
-    return figure
+def plane_schema(circuit: Circuit, at: Mapping[str, object]) -> Schema:
+    """The circuit's encoding, with only the columns that give the free inputs."""
+    schema = stored_schema(circuit) or port_schema(
+        circuit.input_names, circuit.output_names, circuit.bipolar
+    )
+    free = set(_sliced(circuit, at).input_names)
+    return replace(schema, inputs=tuple(x for x in schema.inputs if free.intersection(x.features)))
 
 
-def _sliced(circuit: Circuit, held: Mapping[int, Number]) -> Circuit:
+def _sliced(circuit: Circuit, at: Mapping[str, object]) -> Circuit:
     """The circuit on its two free inputs, as reals, with the others moved into the biases."""
-    free = [s for s in range(FIRST_INPUT, circuit.first_unit) if s - FIRST_INPUT not in held]
-    if len(free) != 2:
-        names = [circuit.names[signal] for signal in free]
+    flat = with_inputs_held(flatten(circuit), at)
+    if len(names := flat.input_names) != 2:
         fix = ""
-        if free[2:]:
+        if names[2:]:
             fix = f": {listed(names)}. Hold the others, as in {option('at', {names[-1]: 0})}"
         raise OptionError(
-            f"regions need two free inputs, but the circuit has {len(free):,}{fix}.",
+            f"regions need two free inputs, but the circuit has {len(names):,}{fix}.",
             circuit.location,
         )
-    fixed = {0: 0, 1: 1} | {position + FIRST_INPUT: value for position, value in held.items()}
-    moved = {s: n for n, s in enumerate([*free, *range(circuit.first_unit, len(circuit.names))], 2)}
-    # An output may be an input, which needs a unit to make it a bit again.
-    direct = [signal for signal in free if signal in circuit.output_signals]
-    buffers = [Unit(circuit.names[signal], (signal,), (2,), -1) for signal in direct]
+    free, low = range(FIRST_INPUT, flat.first_unit), -1 if flat.bipolar else 0
     units = []
-    for unit in (*circuit.units, *buffers):
-        bias, wires = unit.bias, []
-        for source, weight in zip(unit.sources, unit.weights, strict=True):
-            is_bit = source not in circuit.reals
-            if source in fixed:
-                bias += weight * (
-                    2 * fixed[source] - 1 if is_bit and unit.bipolar else fixed[source]
-                )
-            elif source in free and is_bit and unit.bipolar != circuit.bipolar:
-                # The axis is in the circuit's kind of bit, and this unit reads the other kind.
-                scale, shift = (2, -1) if unit.bipolar else (Fraction(1, 2), Fraction(1, 2))
-                bias += weight * shift
-                wires.append((moved[source], weight * scale))
-            else:
-                wires.append((moved[source], weight))
-        sources, weights = tuple(s for s, _ in wires), tuple(w for _, w in wires)
+    for unit in flat.units:
+        wires = list(zip(unit.sources, unit.weights, strict=True))
+        bias = unit.bias + sum(w * (s or low) for s, w in wires if s < FIRST_INPUT)
+        sources = tuple(s for s, _ in wires if s >= FIRST_INPUT)
+        weights = tuple(w for s, w in wires if s >= FIRST_INPUT)
         units.append(replace(unit, sources=sources, weights=weights, bias=bias))
-    ends = fixed | moved | {s: n for n, s in enumerate(direct, FIRST_INPUT + len(moved))}
-    outputs = (replace(p, signals=tuple(int(ends[s]) for s in p.signals)) for p in circuit.outputs)
-    inputs = (Port(circuit.names[signal], (moved[signal],), real=True) for signal in free)
-    return Circuit(circuit.name, tuple(inputs), tuple(outputs), tuple(units), circuit.bipolar)
+    # An output may be an input, which needs a unit to make it a bit again.
+    direct = [signal for signal in free if signal in flat.output_signals]
+    units += (Unit(flat.names[signal], (signal,), (2,), -1) for signal in direct)
+    ends = {signal: number for number, signal in enumerate(direct, len(flat.names))}
+    outputs = (replace(p, signals=tuple(ends.get(s, s) for s in p.signals)) for p in flat.outputs)
+    inputs = (Port(flat.names[signal], (signal,), real=True) for signal in free)
+    return Circuit(flat.name, tuple(inputs), tuple(outputs), tuple(units), flat.bipolar)
 
 
 def _first_layer(sliced: Circuit) -> _Lines:
@@ -167,13 +138,8 @@ def _first_layer(sliced: Circuit) -> _Lines:
     return lines
 
 
-def _rows(
-    data: TableLike | Dataset, schema: Schema, names: Sequence[str]
-) -> tuple[Array, Array | None]:
+def _rows(data: Dataset, schema: Schema, names: Sequence[str]) -> tuple[Array, Array | None]:
     """Each row's place, and the outputs that its labels ask for, if it has any."""
-    if not isinstance(data, Dataset):
-        wanted = tuple(item for item in schema.inputs if not set(names).isdisjoint(item.features))
-        data = _encoded(replace(schema, inputs=wanted), data)
     places = plane.in_plane(data.points[:, list(map(data.schema.input_features.index, names))])
     if not data.codes:
         return places, None
@@ -181,18 +147,6 @@ def _rows(
     pairs = zip(schema.targets, data.codes, strict=True)
     bits = [codes == code for target, codes in pairs for code in target.gate_codes]
     return places[labelled], np.column_stack(bits)[labelled]
-
-
-def _encoded(schema: Schema, table: TableLike) -> Dataset:
-    """The rows, whose low label may be 0 or −1 whichever of the two the circuit gives."""
-    try:
-        return encode(schema, table)
-    except DataError:
-        other: dict[object, tuple[int, int]] = {(0, 1): (-1, 1), (-1, 1): (0, 1)}
-        targets = tuple(replace(t, labels=other.get(t.labels, t.labels)) for t in schema.targets)
-        with suppress(DataError):
-            return encode(replace(schema, targets=targets), table)
-        raise
 
 
 def _corners(circuit: Circuit, sliced: Circuit) -> Array:

@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from perceptron_net import files
-from perceptron_net.analysis.tolerance import Tolerance
 from perceptron_net.drawing.labels import FAINT, INK
 from perceptron_net.drawing.plots.axes import figure_bytes, label_axes, plot_format
 from perceptron_net.errors import OptionError, quoted
+from perceptron_net.robustness.tolerance import Tolerance
 
 
 def plot_tolerance(result: Tolerance, ax: Axes | None = None) -> Axes:

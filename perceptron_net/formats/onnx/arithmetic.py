@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from perceptron_net.formats.onnx.network import Comparison, Curve, Network, Step, Value
+from perceptron_net.formats.onnx.network import Comparison, Curve, StepFunction, Translation, Value
 from perceptron_net.formats.onnx.node import Node
 from perceptron_net.formats.onnx.sums import Sum, combination
 from perceptron_net.formats.onnx.tensors import elementwise, exact_numbers, flat_indices, varies
@@ -12,7 +12,7 @@ from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
 
 
-def add(net: Network, node: Node, left: Array, right: Array, sign: int = 1) -> Array:
+def add(net: Translation, node: Node, left: Array, right: Array, sign: int = 1) -> Array:
     if not varies(right):
         return elementwise(
             node, lambda v, c: v.affine(1, sign * c), left, exact_numbers(node, right)
@@ -27,17 +27,17 @@ def add(net: Network, node: Node, left: Array, right: Array, sign: int = 1) -> A
             return total
         # A straight-through estimator, x + (sign(x) − x), leaves one bit.
         low, high = total.offset, total.offset + total.scale * total.weights[0]
-        return Step(Comparison(Sum(total.sources, (1,)), node, index), low, low, high)
+        return StepFunction(Comparison(Sum(total.sources, (1,)), node, index), low, low, high)
 
     return elementwise(node, added, flat_indices(node), left, right)
 
 
-def multiply(net: Network, node: Node, left: Array, right: Array) -> Array:
+def multiply(net: Translation, node: Node, left: Array, right: Array) -> Array:
     values, factors = (left, right) if varies(left) else (right, left)
     return elementwise(node, lambda v, c: v.affine(c), values, exact_numbers(node, factors))
 
 
-def divide(net: Network, node: Node, values: Array, divisors: Array) -> Array:
+def divide(net: Translation, node: Node, values: Array, divisors: Array) -> Array:
     if varies(values) and varies(divisors) and divisors.size == 1:
         shares = list(map(net.sum, values.flat))
         total = combination(shares, [1] * len(shares))
@@ -50,7 +50,7 @@ def divide(net: Network, node: Node, values: Array, divisors: Array) -> Array:
     return elementwise(node, lambda v, c: v.affine(1 / Fraction(c)), values, exact)
 
 
-def normalise(net: Network, node: Node, values: Array, *statistics: Array) -> Array:
+def normalise(net: Translation, node: Node, values: Array, *statistics: Array) -> Array:
     if node.attributes.get("training_mode") or any(node.proto.output[1:]):
         raise node.error("uses the statistics of its batch. Export the model in eval mode.")
     spatial = node.attributes.get("spatial", 1)  # Or else each position has its own statistics.
@@ -63,7 +63,7 @@ def normalise(net: Network, node: Node, values: Array, *statistics: Array) -> Ar
         raise node.error("has a variance that is not positive.")
 
     def normalised(value: Value, scale: Number, bias: Number, mean: Number, root: Number) -> Value:
-        if isinstance(value, Step):
+        if isinstance(value, StepFunction):
             factor = Sum(offset=scale).times_root(root).rational().offset
             return value.affine(factor, bias - mean * factor)
         return value.affine(1, -mean).times_root(root).affine(scale, bias)

@@ -19,6 +19,7 @@ from perceptron_net.formats.onnx.decimal_sums import DECIMAL_SUMS, OWN_DOMAIN
 from perceptron_net.formats.onnx.external_data import ExternalData
 from perceptron_net.formats.onnx.lowering import LOWERED, ML_DOMAIN, lowered
 from perceptron_net.formats.onnx.node import OPSET, Node, Shape, blaming
+from perceptron_net.notes import Note
 from perceptron_net.numeric.signs import Array
 
 RESHAPING = frozenset((
@@ -65,7 +66,7 @@ class Graph:
     nodes: list[Node]
     constants: Mapping[str, Array]
     output: str
-    notes: list[str]
+    notes: list[Note]
     metadata: Mapping[str, str]
     ours: bool
     columns: list[str]
@@ -95,7 +96,8 @@ def read_graph(data: bytes, path: str, operators: Container[str]) -> Graph:
             at,
         )
     output, *others = [each.name for each in model.graph.output]
-    notes = [f"{at}: only the first output, {quoted(output)}, is read."] if others else []
+    only = Note("skipped", f"only the first output, {quoted(output)}, is read.", at)
+    notes = [only] if others else []
     versions = [each.version for each in model.opset_import if each.domain in ("", "ai.onnx")]
     for node in _needed(
         (Node(p, max(versions or [OPSET]), at, {}) for p in model.graph.node), output

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from perceptron_net.formats.onnx.arithmetic import add
-from perceptron_net.formats.onnx.network import Comparison, Curve, Network, Step, Value
+from perceptron_net.formats.onnx.network import Comparison, Curve, StepFunction, Translation, Value
 from perceptron_net.formats.onnx.node import Node, Shape
 from perceptron_net.formats.onnx.sums import Column, Sum, combination, combinations_of
 from perceptron_net.formats.onnx.tensors import (
@@ -21,7 +21,7 @@ from perceptron_net.formats.onnx.tensors import (
 from perceptron_net.numeric.signs import Array
 
 
-def _products(net: Network, node: Node, rows: Array, weights: Array) -> Array:
+def _products(net: Translation, node: Node, rows: Array, weights: Array) -> Array:
     """(rows, k) values times (units, k) constants, as (rows, units)."""
     columns = [Column.of(column) for column in finite(node, weights).tolist()]
     lists = rows.tolist()
@@ -31,11 +31,11 @@ def _products(net: Network, node: Node, rows: Array, weights: Array) -> Array:
     return tensor(sums, (len(rows), len(columns)))
 
 
-def _sums(net: Network, node: Node, values: Array) -> Array:
+def _sums(net: Translation, node: Node, values: Array) -> Array:
     return tensor(map(net.sum, as_values(node, values).flat), values.shape)
 
 
-def matmul(net: Network, node: Node, left: Array, right: Array) -> Array:
+def matmul(net: Translation, node: Node, left: Array, right: Array) -> Array:
     if varies(left) and varies(right):
         raise node.error("multiplies two values that depend on the input, but weights are fixed.")
     values, weights = (left, right.T) if varies(left) else (right, left)
@@ -48,7 +48,9 @@ def matmul(net: Network, node: Node, left: Array, right: Array) -> Array:
     return sums.swapaxes(-1, -2 if turned else -1).reshape(node.shape)
 
 
-def gemm(net: Network, node: Node, left: Array, right: Array, bias: Array | None = None) -> Array:
+def gemm(
+    net: Translation, node: Node, left: Array, right: Array, bias: Array | None = None
+) -> Array:
     given = node.attributes
     left, right = left.T if given.get("transA") else left, right.T if given.get("transB") else right
     alpha, beta = (exact_numbers(node, given.get(name, 1)) for name in ("alpha", "beta"))
@@ -58,7 +60,9 @@ def gemm(net: Network, node: Node, left: Array, right: Array, bias: Array | None
     )
 
 
-def decimal_sums(net: Network, node: Node, x: Array, high: Array, top: Array, *low: Array) -> Array:
+def decimal_sums(
+    net: Translation, node: Node, x: Array, high: Array, top: Array, *low: Array
+) -> Array:
     sums = gemm(net, node, x, high, top)
     if not low:
         return sums
@@ -93,7 +97,7 @@ def _windows(node: Node, sizes: Shape, kernel: Sequence[int]) -> tuple[Array, Ar
 
 
 def convolve(
-    net: Network, node: Node, image: Array, kernels: Array, bias: Array | None = None
+    net: Translation, node: Node, image: Array, kernels: Array, bias: Array | None = None
 ) -> Array:
     groups = node.attributes.get("group", 1)
     if image.shape[1] != groups * kernels.shape[1] or len(kernels) % groups:
@@ -132,7 +136,7 @@ def _pools(node: Node, image: Array, axes: Array | None = None) -> list[tuple[li
     return [(row, len(row)) for row in rows.tolist()]
 
 
-def average(net: Network, node: Node, image: Array, axes: Array | None = None) -> Array:
+def average(net: Translation, node: Node, image: Array, axes: Array | None = None) -> Array:
     total = node.proto.op_type == "ReduceSum"
     if node.dtype.kind in "iu" and not total:
         raise node.error("rounds its average to a whole number.")
@@ -144,15 +148,17 @@ def average(net: Network, node: Node, image: Array, axes: Array | None = None) -
     return tensor(results, node.shape)
 
 
-def maximum(net: Network, node: Node, image: Array, axes: Array | None = None) -> Array:
+def maximum(net: Translation, node: Node, image: Array, axes: Array | None = None) -> Array:
     def largest(index: int, values: list[Value]) -> Value:
-        steps = [value for value in values if isinstance(value, Step)]
+        steps = [value for value in values if isinstance(value, StepFunction)]
         if len(levels := {step.levels for step in steps}) == 1:
             low, high = levels.pop()
             others = [value.rational() for value in values if isinstance(value, Sum)]
             if all(not other.sources and other.offset <= low for other in others):  # Padding.
                 bits = tuple(dict.fromkeys(map(net.signal, steps)))
-                return Step(Comparison(Sum(bits, (1,) * len(bits)), node, index), low, low, high)
+                return StepFunction(
+                    Comparison(Sum(bits, (1,) * len(bits)), node, index), low, low, high
+                )
         sums = list(map(net.sum, values))
         clips = [curve for each in sums if each.plain and (curve := net.curve_in(each))]
         ends = {clip.ends for clip in clips}

@@ -33,7 +33,7 @@ class Comparison:
     index: int
 
 
-class Step(NamedTuple):
+class StepFunction(NamedTuple):
     """One of three values, as a sum is below, at or above 0.
 
     Its unit is made only when a sum reads it, since Larq's `Sign`, `Add`, `Sign` and the like
@@ -45,10 +45,10 @@ class Step(NamedTuple):
     at: Number
     above: Number
 
-    def mapped(self, function: Callable[[Number], Number]) -> "Step":
-        return Step(self.comparison, *map(function, self[1:]))
+    def mapped(self, function: Callable[[Number], Number]) -> "StepFunction":
+        return StepFunction(self.comparison, *map(function, self[1:]))
 
-    def affine(self, factor: Number, addend: Number = 0) -> "Step":
+    def affine(self, factor: Number, addend: Number = 0) -> "StepFunction":
         return self.mapped(lambda value: value * factor + addend)
 
     @property
@@ -57,7 +57,7 @@ class Step(NamedTuple):
         return min(self.below, self.above), max(self.below, self.above)
 
 
-Value = Sum | Step
+Value = Sum | StepFunction
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ class _Threshold(NamedTuple):
     strict: bool
 
 
-class Network:
+class Translation:
     """The units so far. `unchecked` are the signs that may see a 0 which rounding would hide.
 
     `close` says whether a sum can come so near its threshold that `floats` may round it across.
@@ -129,7 +129,7 @@ class Network:
 
     def positive(self, value: Value) -> bool:
         """Whether the value adds up sigmoids, and so is above 0."""
-        if isinstance(value, Step) or not value.sources or max(value.sources) >= 0:
+        if isinstance(value, StepFunction) or not value.sources or max(value.sources) >= 0:
             return False
         added = value == Sum(value.sources, (1,) * len(value.sources))
         return added and all(self._curves[~source].centre for source in value.sources)
@@ -146,7 +146,7 @@ class Network:
         least, greatest = sorted((value > 0) - (value < 0) for value in (low, high))
         return least, greatest
 
-    def signal(self, step: Step, name: str | None = None) -> int:
+    def signal(self, step: StepFunction, name: str | None = None) -> int:
         """The bit that is high for the larger of the step's values."""
         comparison, (low, high) = step.comparison, step.levels
         rising, strict = step.above == high, step.at == low

@@ -20,7 +20,7 @@ from perceptron_net.formats.onnx.layers import (
     matmul,
     maximum,
 )
-from perceptron_net.formats.onnx.network import Curve, Network, Step, Value
+from perceptron_net.formats.onnx.network import Curve, StepFunction, Translation, Value
 from perceptron_net.formats.onnx.node import Node
 from perceptron_net.formats.onnx.signs import compare, multi_threshold, quantise, sign
 from perceptron_net.formats.onnx.sums import Sum
@@ -35,7 +35,7 @@ from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 
 
-def _rearrange(net: Network, node: Node, *operands: Array | None) -> list[Array]:
+def _rearrange(net: Translation, node: Node, *operands: Array | None) -> list[Array]:
     """Any operator that only moves elements: ONNX's own code moves their positions."""
     moved = len(operands) if node.proto.op_type == "Concat" else 1
     rest, fill = list(operands[moved:]), Sum()
@@ -62,7 +62,7 @@ def _mapped(node: Node, function: Callable[..., Number], values: Array, *constan
     """Any function of values that are steps already."""
 
     def apply(value: Value, *others: Number) -> Value:
-        if isinstance(value, Step):
+        if isinstance(value, StepFunction):
             return value.mapped(lambda each: function(each, *others))
         if value.sources:
             raise node.error("can be part of a circuit only after a sign or a comparison.")
@@ -71,14 +71,14 @@ def _mapped(node: Node, function: Callable[..., Number], values: Array, *constan
     return elementwise(node, apply, values, *(exact_numbers(node, each) for each in constants))
 
 
-def _where(net: Network, node: Node, condition: Array, chosen: Array, other: Array) -> Array:
+def _where(net: Translation, node: Node, condition: Array, chosen: Array, other: Array) -> Array:
     if not varies(condition):
         both = as_values(node, chosen), as_values(node, other)
         return elementwise(node, lambda test, a, b: a if test else b, condition, *both)
     return _mapped(node, lambda test, a, b: a if test else b, condition, chosen, other)
 
 
-def _cast(net: Network, node: Node, values: Array, like: Array | None = None) -> Array:
+def _cast(net: Translation, node: Node, values: Array, like: Array | None = None) -> Array:
     if node.dtype.kind not in "biuf":
         curve = net.curve_in(values.flat[0])
         if curve and curve.labels and isinstance(curve.labels[0], str):
@@ -101,14 +101,14 @@ def _cast(net: Network, node: Node, values: Array, like: Array | None = None) ->
 
 
 def _dropout(
-    net: Network, node: Node, values: Array, ratio: Any = None, training: Any = None
+    net: Translation, node: Node, values: Array, ratio: Any = None, training: Any = None
 ) -> Array:
     if training is not None and (varies(training) or training.any()):
         raise node.error("drops values at random. Export the model in eval mode.")
     return values
 
 
-def _clip(net: Network, node: Node, values: Array, *given: Array | None) -> Array:
+def _clip(net: Translation, node: Node, values: Array, *given: Array | None) -> Array:
     stated = [*given, None, None] if given else [node.attributes.get(n) for n in ("min", "max")]
     low, high = (
         None if end is None or np.all(end == far) else exact_numbers(node, end).item()
@@ -126,11 +126,11 @@ def _clip(net: Network, node: Node, values: Array, *given: Array | None) -> Arra
     return elementwise(node, clip, values)
 
 
-def _squash(centre: Number | None, net: Network, node: Node, values: Array) -> Array:
+def _squash(centre: Number | None, net: Translation, node: Node, values: Array) -> Array:
     return elementwise(node, lambda v: net.curve(Curve(node, [net.sum(v)], centre=centre)), values)
 
 
-def _reciprocal(net: Network, node: Node, values: Array) -> Array:
+def _reciprocal(net: Translation, node: Node, values: Array) -> Array:
     def sigmoid(value: Value) -> Sum:
         curve = net.curve_in(value)
         if not curve or curve.node.proto.op_type != "Exp" or not net.sum(value).affine(1, -1).plain:
@@ -150,18 +150,18 @@ def _require_one_list(node: Node, values: Array, axes: Sequence[int]) -> None:
         )
 
 
-def _softmax(net: Network, node: Node, values: Array) -> Array:
+def _softmax(net: Translation, node: Node, values: Array) -> Array:
     axis = node.attributes.get("axis", -1 if node.opset >= 13 else 1)
     _require_one_list(node, values, values.shape[axis:][: 1 if node.opset >= 13 else None])
     return elementwise(node, lambda value: net.curve(Curve(node, [net.sum(value)])), values)
 
 
-def _argmax(net: Network, node: Node, values: Array) -> Array:
+def _argmax(net: Translation, node: Node, values: Array) -> Array:
     _require_one_list(node, values, [values.shape[node.attributes.get("axis", 0)]])
     return tensor([net.curve(Curve(node, list(map(net.sum, values.flat))))], node.shape)
 
 
-def _labelled(net: Network, node: Node, labels: Array, positions: Array) -> Array:
+def _labelled(net: Translation, node: Node, labels: Array, positions: Array) -> Array:
     """The class that an argmax picks from a list."""
     chosen = net.sum(positions.flat[0])
     curve = net.curve_in(chosen) if chosen.plain and positions.size == 1 else None

@@ -9,15 +9,16 @@ from perceptron_net import files, limits
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, bit_names, bits_of
 from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.errors import FormatError, Location
 from perceptron_net.formats.onnx import metadata
 from perceptron_net.formats.onnx.graph import Graph, read_graph
-from perceptron_net.formats.onnx.network import Comparison, Network, Step, Value
+from perceptron_net.formats.onnx.network import Comparison, StepFunction, Translation, Value
 from perceptron_net.formats.onnx.node import blaming
 from perceptron_net.formats.onnx.operators import OPERATORS
 from perceptron_net.formats.onnx.sums import Sum, difference
 from perceptron_net.formats.onnx.tensors import tensor
-from perceptron_net.formats.specification import Specification
+from perceptron_net.notes import Note
 from perceptron_net.numeric.exact import Number
 
 _RANKING = ("Softmax", "LogSoftmax", "Div", "Reciprocal", "Sigmoid", "Tanh")
@@ -37,7 +38,7 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
     if input_bits:
         limits.require(len(signals), limits.BUS_WIDTH, "bits in a bus", at)
         low = -1 if input_bits == "bipolar" else 0
-        given = [Step(Comparison(Sum((s,), (1,)), None, 0), low, low, 1) for s in signals]
+        given = [StepFunction(Comparison(Sum((s,), (1,)), None, 0), low, low, 1) for s in signals]
         inputs = [Port("x", tuple(signals))]
     else:
         names = bit_names("x", len(signals))
@@ -48,7 +49,7 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
             Port(n, (s,), not input_bits) for n, s in zip(graph.columns, signals, strict=True)
         ]
 
-    net = Network(len(signals), not input_bits, graph.dtype, at)
+    net = Translation(len(signals), not input_bits, graph.dtype, at)
     results = _run(graph, net, given)
     if not results:
         raise FormatError("the output is empty.", at)
@@ -70,18 +71,19 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
         net.units(bipolar, set(bits_of(inputs))), bipolar, location=at, encoding=encoding,
     )  # fmt: skip
     if net.close and not graph.ours:
-        notes.append(
-            f"{at}: sums are taken exactly. A runtime rounds them to {net.floats.name}, "
+        message = (
+            f"sums are taken exactly. A runtime rounds them to {net.floats.name}, "
             "so it may break an exact tie, or a near one, the other way."
         )
+        notes.append(Note("assumed", message, at))
     notes += [
-        f"{at}: {sign} is read as +1 where its sum is exactly 0. ONNX gives 0 there."
+        Note("assumed", f"{sign} is read as +1 where its sum is exactly 0. ONNX gives 0 there.", at)
         for sign in net.unchecked
     ]
     return Specification(circuit, notes=tuple(notes))
 
 
-def _run(graph: Graph, net: Network, given: Sequence[Value]) -> list[Value]:
+def _run(graph: Graph, net: Translation, given: Sequence[Value]) -> list[Value]:
     tensors = {**graph.constants, graph.input: tensor(given, graph.shape)}
     last_reader = {name: node for node in graph.nodes for name in node.proto.input}
     for node in graph.nodes:
@@ -96,7 +98,7 @@ def _run(graph: Graph, net: Network, given: Sequence[Value]) -> list[Value]:
     return list(tensors[graph.output].flat)
 
 
-def _encoding(net: Network, result: Value, inputs: Sequence[Port]) -> dict[str, Any] | None:
+def _encoding(net: Translation, result: Value, inputs: Sequence[Port]) -> dict[str, Any] | None:
     """The names of a classifier's classes, as a trained circuit keeps them."""
     if not (curve := net.curve_in(result)) or not curve.labels:
         return None
@@ -110,13 +112,13 @@ def _encoding(net: Network, result: Value, inputs: Sequence[Port]) -> dict[str, 
 
 
 def _outputs(
-    net: Network, values: Sequence[Value], names: Sequence[str], notes: list[str]
+    net: Translation, values: Sequence[Value], names: Sequence[str], notes: list[Note]
 ) -> tuple[list[int], bool]:
     """The output bits, and whether the model gives them as signs."""
-    steps = [value for value in values if isinstance(value, Step)]
-    if steps and all(isinstance(value, Step) or not value.sources for value in values):
+    steps = [value for value in values if isinstance(value, StepFunction)]
+    if steps and all(isinstance(value, StepFunction) or not value.sources for value in values):
         levels = {step.levels for step in steps}
-        steps = [v if isinstance(v, Step) else _constant(net, v, levels) for v in values]
+        steps = [v if isinstance(v, StepFunction) else _constant(net, v, levels) for v in values]
         return list(map(net.signal, steps, names)), any(low < 0 for low, _ in levels)
     scores, last = list(map(net.sum, values)), False
     curve = net.curve_in(scores[0])
@@ -133,11 +135,11 @@ def _outputs(
     return net.one_hot(_ranked(net, scores, notes)[order], names[order])[order], False
 
 
-def _above(net: Network, total: Sum, on_tie: bool) -> int:
-    return net.signal(Step(Comparison(total, None, 0), 0, int(on_tie), 1), "y")
+def _above(net: Translation, total: Sum, on_tie: bool) -> int:
+    return net.signal(StepFunction(Comparison(total, None, 0), 0, int(on_tie), 1), "y")
 
 
-def _constant(net: Network, total: Sum, levels: set[tuple[Number, Number]]) -> Step:
+def _constant(net: Translation, total: Sum, levels: set[tuple[Number, Number]]) -> StepFunction:
     """A constant among the signs of an output, such as their padding."""
     value = total.rational().offset
     sides = {value == high for low, high in levels if value in (low, high)}
@@ -145,10 +147,10 @@ def _constant(net: Network, total: Sum, levels: set[tuple[Number, Number]]) -> S
         raise FormatError(
             f"the output has the constant {float(value):g} among its signs, a third value.", net.at
         )
-    return Step(Comparison(Sum(offset=int(sides.pop())), None, 0), 0, 0, 1)
+    return StepFunction(Comparison(Sum(offset=int(sides.pop())), None, 0), 0, 0, 1)
 
 
-def _ranked(net: Network, scores: list[Sum], notes: list[str]) -> list[Sum]:
+def _ranked(net: Translation, scores: list[Sum], notes: list[Note]) -> list[Sum]:
     """The scores from before any softmax or sigmoid, which keeps their order."""
     while all(score.plain for score in scores):
         curves = [curve for score in scores if (curve := net.curve_in(score))]
@@ -156,9 +158,10 @@ def _ranked(net: Network, scores: list[Sum], notes: list[str]) -> list[Sum]:
         if len(curves) < len(scores) or len(nodes) > 1 or nodes.pop().proto.op_type not in _RANKING:
             break
         if curves[0].centre is not None:
-            notes.append(
-                f"{net.at}: scores are ranked exactly. In {net.floats.name}, {curves[0].node} "
+            message = (
+                f"scores are ranked exactly. In {net.floats.name}, {curves[0].node} "
                 "saturates, so a runtime may see a tie between large ones and take the first."
             )
+            notes.append(Note("assumed", message, net.at))
         scores = [curve.sums[0] for curve in curves]
     return scores

@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_net.formats.onnx.arithmetic import add, divide, multiply
 from perceptron_net.formats.onnx.graph import rounding_mode
-from perceptron_net.formats.onnx.network import Comparison, Network, Step, Value
+from perceptron_net.formats.onnx.network import Comparison, StepFunction, Translation, Value
 from perceptron_net.formats.onnx.node import Node
 from perceptron_net.formats.onnx.sums import Sum, combination
 from perceptron_net.formats.onnx.tensors import elementwise, finite, flat_indices
@@ -17,15 +17,17 @@ from perceptron_net.numeric.signs import Array
 _MOST_BITS = 16
 
 
-def _step(net: Network, node: Node, index: int, value: Value, levels: Sequence[int]) -> Step:
-    if isinstance(value, Step):
+def _step(
+    net: Translation, node: Node, index: int, value: Value, levels: Sequence[int]
+) -> StepFunction:
+    if isinstance(value, StepFunction):
         return value.mapped(lambda each: levels[(each >= 0) + (each > 0)])
     least, greatest = net.sign_range(value)
     reached = (levels[1 + min(max(each, least), greatest)] for each in (-1, 0, 1))
-    return Step(Comparison(value, node, index), *reached)
+    return StepFunction(Comparison(value, node, index), *reached)
 
 
-def sign(net: Network, node: Node, values: Array, levels: Sequence[int] = (-1, 0, 1)) -> Array:
+def sign(net: Translation, node: Node, values: Array, levels: Sequence[int] = (-1, 0, 1)) -> Array:
     """The level for each value that is below, at or above 0."""
     return elementwise(
         node,
@@ -35,11 +37,13 @@ def sign(net: Network, node: Node, values: Array, levels: Sequence[int] = (-1, 0
     )
 
 
-def compare(levels: Sequence[int], net: Network, node: Node, left: Array, right: Array) -> Array:
+def compare(
+    levels: Sequence[int], net: Translation, node: Node, left: Array, right: Array
+) -> Array:
     return sign(net, node, add(net, node, left, right, -1), levels)
 
 
-def multi_threshold(net: Network, node: Node, values: Array, thresholds: Array) -> Array:
+def multi_threshold(net: Translation, node: Node, values: Array, thresholds: Array) -> Array:
     """FINN's count of the thresholds that a value reaches. Each channel has a row of them."""
     given = node.attributes
     channel = (given.get("data_layout") or b"NCHW").index(b"C")
@@ -49,7 +53,7 @@ def multi_threshold(net: Network, node: Node, values: Array, thresholds: Array) 
         for column in thresholds.T
     ]
 
-    def count(*steps: Step) -> Value:
+    def count(*steps: StepFunction) -> Value:
         return combination(list(map(net.sum, steps)), [1] * len(steps)) if steps[1:] else steps[0]
 
     counts = multiply(
@@ -58,7 +62,7 @@ def multi_threshold(net: Network, node: Node, values: Array, thresholds: Array) 
     return add(net, node, counts, np.array(given.get("out_bias", 0)))
 
 
-def quantise(net: Network, node: Node, values: Array, scale: Array, *rest: Array) -> Array:
+def quantise(net: Translation, node: Node, values: Array, scale: Array, *rest: Array) -> Array:
     if not rest:
         return multiply(net, node, sign(net, node, values, (-1, 1, 1)), scale)
     zero, widths = rest
@@ -78,12 +82,12 @@ def quantise(net: Network, node: Node, values: Array, scale: Array, *rest: Array
     return multiply(net, node, add(net, node, levels, zero, -1), scale)
 
 
-def _rounded(net: Network, node: Node, index: int, value: Value, bits: int) -> Value:
+def _rounded(net: Translation, node: Node, index: int, value: Value, bits: int) -> Value:
     """The value rounded and clipped, as binary digits that are found from the top, a unit each."""
     mode, signed = rounding_mode(node), node.attributes.get("signed", 1)
     lowest, narrow = -(1 << bits - 1) if signed else 0, node.attributes.get("narrow", 1)
 
-    def reaches(rest: Value, level: int) -> Step:
+    def reaches(rest: Value, level: int) -> StepFunction:
         # A half goes to the even side. The higher digits take away only even numbers.
         early: Number = {"FLOOR": 0, "CEIL": 1}.get(mode, Fraction(1, 2))
         on_tie = mode == "FLOOR" or (mode != "CEIL" and level % 2 == 0)

@@ -1,4 +1,4 @@
-"""A tensor that depends on the input is an array of objects, each a `Sum` or a `Step`.
+"""A tensor that depends on the input is an array of objects, each a `Sum` or a `StepFunction`.
 
 Any other array is a constant.
 """

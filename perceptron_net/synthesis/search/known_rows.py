@@ -16,10 +16,6 @@ from perceptron_net.synthesis.search.pieces import Piece
 MOST_ROWS = BLOCKS * BLOCK_ROWS
 
 
-def all_rows(inputs: int) -> Array:
-    return (np.arange(1 << inputs)[:, None] >> np.arange(inputs) & 1).astype(np.uint8)
-
-
 def outputs_on(network: ExactNetwork, rows: Array) -> Array:
     """(rows, outputs) bytes of 0 and 1, for (rows, inputs) of the same."""
     units = tuple(Unit("", u.sources, u.weights, -u.threshold, True) for u in network.units)

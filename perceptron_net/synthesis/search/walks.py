@@ -12,8 +12,8 @@ from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.numeric.compiling import announcing
 from perceptron_net.numeric.signs import Array
+from perceptron_net.simulation.listing import every_row
 from perceptron_net.simulation.packing import aligned_zeros
-from perceptron_net.simulation.patterns import every_row
 from perceptron_net.synthesis.network import ExactNetwork, Limits
 from perceptron_net.synthesis.search.kernel import state as kernel
 from perceptron_net.synthesis.search.kernel.moves import walk

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_net.logic.cells import FALSE, TRUE
+from perceptron_net.simulation.listing import all_rows
 from perceptron_net.synthesis.network import Assembler, ExactNetwork
-from perceptron_net.synthesis.search.known_rows import KnownRows, all_rows, outputs_on
+from perceptron_net.synthesis.search.known_rows import KnownRows, outputs_on
 from perceptron_net.synthesis.starts.recognition import light_gate
 
 _INPUTS, _OUTPUTS, _BITS = 10, 8, 1 << 14

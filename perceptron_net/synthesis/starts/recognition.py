@@ -12,8 +12,8 @@ from perceptron_net.logic.cells import Cells
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import silent
 from perceptron_net.simulation.compiled import interpreted
+from perceptron_net.simulation.listing import every_row
 from perceptron_net.simulation.packing import unpack
-from perceptron_net.simulation.patterns import every_row
 from perceptron_net.simulation.program import schedule
 from perceptron_net.synthesis.cell_mapping import within_limits
 from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits, tidied

@@ -8,8 +8,9 @@ import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, listed, plural, quoted
+from perceptron_net.tables.column import Column
 from perceptron_net.tables.reading.grid import from_rows, split
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.table import Table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")

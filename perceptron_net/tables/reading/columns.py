@@ -7,12 +7,14 @@ import numpy as np
 
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import DataError, FormatError, Location, option, plural
+from perceptron_net.notes import Note
+from perceptron_net.tables.column import Column
 from perceptron_net.tables.dialects import PRINTED
 from perceptron_net.tables.reading import logisim
 from perceptron_net.tables.reading.delimited import decimal_mark, names_in_comment
 from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
 from perceptron_net.tables.reading.header import has_header, header_is_doubtful, names_over_columns
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.table import Table
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 
 _DIVIDERS = {
@@ -28,13 +30,14 @@ def make_table(
     """The table whose first row is the grid's. The last three are the user's choices, or None."""
     grid, notes = raw.grid, list(raw.notes)
     if among_rows := [line for line in raw.comments if grid.lines[0] < line < grid.lines[-1]]:
-        notes.append(
+        message = (
             f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
             f"{among_rows[0]}. A cell that starts a row with # needs quotes."
         )
+        notes.append(Note("skipped", message))
     if not decimal:
         decimal, doubts = decimal_mark(grid.cells, raw.delimiter)
-        notes += doubts
+        notes += (Note("assumed", doubt) for doubt in doubts)
     at = Location(path, int(grid.lines[0]))
     found = raw.dialect
     names, no_header = None, option("header", False)
@@ -49,13 +52,15 @@ def make_table(
         if found == "logisim-csv":
             names = logisim.csv_names(names, at)
         if header is None and found in ("csv", "xlsx") and header_is_doubtful(raw):
-            notes.append(f"took line {at.line} as names. If it is data, give {no_header}.")
+            message = f"took line {at.line} as names. If it is data, give {no_header}."
+            notes.append(Note("assumed", message))
         while names and not names[-1]:
             names.pop()
     width = len(names or ()) or int(grid.extents[grid.counts == commonest(grid.counts)].max())
     _refuse_ragged(grid, width, at, bool(names))
     if header is None and not names and (names := names_in_comment(raw, width)):
-        notes.append(f"took the comment above the rows as names. If it is not, give {no_header}.")
+        message = f"took the comment above the rows as names. If it is not, give {no_header}."
+        notes.append(Note("assumed", message))
 
     columns = [
         Column(name, cells, path, grid.lines, decimal)
@@ -65,7 +70,7 @@ def make_table(
         del columns[0]
     if names and len(columns) > 1 and columns[0].name in ("", "Unnamed: 0"):
         del columns[0]
-        notes.append("left out the first column, which has no name, as an index.")
+        notes.append(Note("skipped", "left out the first column, which has no name, as an index."))
     if not dialect and names and found in ("csv", "xlsx") and _is_digital(raw, columns):
         found = "digital"
     sides = _sides(columns, gap_divides=found == "digital" or raw.delimiter == "|")
@@ -80,7 +85,7 @@ def make_table(
     if not columns:
         raise DataError("there are no values in the table.", at)
     divider = len(sides[0]) if len(sides) == 2 else None
-    placed = tuple(f"{path}: {note}" for note in notes)
+    placed = tuple(Note(note.kind, note.message, Location(path)) for note in notes)
     return Table(path, tuple(columns), grid.lines, bool(names), found, divider, placed)
 
 

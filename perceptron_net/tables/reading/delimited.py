@@ -9,7 +9,8 @@ from itertools import islice, pairwise
 import numpy as np
 
 from perceptron_net.errors import Location, OptionError, option, plural, quoted
-from perceptron_net.tables import spelling
+from perceptron_net.notes import Note
+from perceptron_net.numeric.spelling import is_plain_number
 from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.reading.grid import SPACES, RawTable, commonest, from_rows, split
 
@@ -100,7 +101,7 @@ def decimal_mark(cells: TextCells, delimiter: str | None) -> tuple[str | None, l
     """The mark that the numbers show, or None if `1,234` might be either; and any note on it."""
     with_comma, with_point = _cells_holding(cells, b","), _cells_holding(cells, b".")
     readings = {
-        text: {mark for mark in ".," if spelling.is_plain_number(text, mark)}
+        text: {mark for mark in ".," if is_plain_number(text, mark)}
         for text in (*with_comma, *with_point)
     }
     votes = Counter(mark for marks in readings.values() if len(marks) == 1 for mark in marks)
@@ -159,7 +160,7 @@ def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
             return 0
         cells = [cell for row in rows[-20:] for cell in row[:50]]
         well_cut = sum(
-            not _BADLY_CUT.search(cell) or any(spelling.is_plain_number(cell, m) for m in ".,")
+            not _BADLY_CUT.search(cell) or any(is_plain_number(cell, m) for m in ".,")
             for cell in cells
         )
         return sizes.count(width) / len(rows) + well_cut / len(cells)
@@ -201,7 +202,8 @@ def _markdown(text: str, at: Location) -> RawTable:
                 prose.append(number)
 
     grid = from_rows(rows(), at)
-    notes = [f"skipped {plural(len(prose), 'line')} of text, from line {n}." for n in prose[:1]]
+    skipped = f"skipped {plural(len(prose), 'line')} of text"
+    notes = [Note("skipped", f"{skipped}, from line {n}.") for n in prose[:1]]
     return RawTable(grid, "markdown", "|", frozenset(rules), notes=tuple(notes))
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location, plural
+from perceptron_net.tables.column import Column
 from perceptron_net.tables.reading.grid import SPACES, split
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.table import Table
 
 _COUNTS = re.compile(r"\s*([1-9]\d{0,8})[ \t]+([1-9]\d{0,8})[ \t]+([1-9]\d{0,8})[ \t]*(?:\n|$)")
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location
+from perceptron_net.notes import Note
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import TextCells, in_pieces
 
@@ -63,7 +64,7 @@ class RawTable:
     delimiter: str | None = None
     rules: frozenset[int] = frozenset()  # The lines that are rules, such as `---+---`.
     comments: dict[int, str] = field(default_factory=dict)  # By line.
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def commonest(sizes: Array | list[int]) -> int:

@@ -8,13 +8,15 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
+from perceptron_net.alignment import display_width
 from perceptron_net.errors import DataError, Location, option, quoted
+from perceptron_net.notes import Note
 from perceptron_net.numeric.signs import Array
+from perceptron_net.numeric.spelling import TRUTH, looks_numeric
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
-from perceptron_net.tables.writing.escaping import display_width
 
 _TITLE_ROWS = 30
 _SAMPLE_CELLS = 20_000
@@ -50,7 +52,7 @@ def without_title(raw: RawTable) -> RawTable:
     top = next(filter(is_full, range(last + 1)), 0)
     # A title can have as many words as the table has columns. Then the header is still to come.
     for row in range(top + 1, min(top + 4, last)):
-        if spelling.looks_numeric(rows[row - 1][0]):
+        if looks_numeric(rows[row - 1][0]):
             break
         if is_full(row):
             votes = _votes(rows[row], rows[row + 1 :])
@@ -64,7 +66,8 @@ def without_title(raw: RawTable) -> RawTable:
         return raw
     lines = f"lines {grid.lines[0]} to" if top > 1 else "line"
     note = f"skipped {lines} {grid.lines[top - 1]} as a title. {option('skip')} says how many lines"
-    return replace(raw, grid=grid.rows(slice(top, None)), notes=(*raw.notes, f"{note} to skip."))
+    notes = (*raw.notes, Note("skipped", f"{note} to skip."))
+    return replace(raw, grid=grid.rows(slice(top, None)), notes=notes)
 
 
 def has_header(raw: RawTable, path: str) -> bool:
@@ -89,7 +92,7 @@ def header_is_doubtful(raw: RawTable) -> bool:
     """Whether a first row that passes for names starts with a number, or recurs among text."""
     first, *below = _sample(raw.grid)
     votes = _votes(first, below)
-    return spelling.looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
+    return looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
 
 
 def names_over_columns(grid: Grid) -> list[str] | None:
@@ -123,7 +126,7 @@ def _sample(grid: Grid) -> list[list[str]]:
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
     if not below:
-        return not any(map(spelling.looks_numeric, row))
+        return not any(map(looks_numeric, row))
     votes = _votes(row, below)
     if votes["name"] > votes["number"] + votes["seen"] or _numbers_columns(row, below):
         return True
@@ -149,19 +152,17 @@ def _vote(cell: str, column: Sequence[str]) -> str:
     if word in spelling.MISSING or word in spelling.DONT_CARES or word == "|":
         return ""
     known = [text.lower() for text in column if text.lower() not in spelling.MISSING]
-    if spelling.looks_numeric(cell):
+    if looks_numeric(cell):
         return "number"
     mostly_values = known and 2 * sum(map(spelling.is_value, known)) >= len(known)
-    if mostly_values and word in spelling.TRUTH:
+    if mostly_values and word in TRUTH:
         # A letter is a value only among those of its own pair and case: `y` and `f` name T and F.
         pair = "tf" if word in "tf" else "yn"
         alike = not set(pair if cell.islower() else pair.upper()).isdisjoint(column)
-        if len(word) > 1 or (alike and not any(map(spelling.looks_numeric, known))):
+        if len(word) > 1 or (alike and not any(map(looks_numeric, known))):
             return "seen"
     # A column of one letter, or of letters from different pairs, holds categories and not bits.
-    if mostly_values and (
-        any(map(spelling.looks_numeric, known)) or spelling.are_truth_values(known)
-    ):
+    if mostly_values and (any(map(looks_numeric, known)) or spelling.are_truth_values(known)):
         return "name"
     if word in known:
         return "seen"
@@ -171,7 +172,7 @@ def _vote(cell: str, column: Sequence[str]) -> str:
 def _numbers_columns(row: _Row, below: Sequence[_Row]) -> bool:
     """Whether whole numbers are names: a netlist's nodes above bits, or pandas's 0, 1, 2..."""
     pairs = zip(row, zip_longest(*below, fillvalue=""), strict=False)
-    numbered = [(cell, column) for cell, column in pairs if spelling.looks_numeric(cell)]
+    numbered = [(cell, column) for cell, column in pairs if looks_numeric(cell)]
     if len(below) < 2 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell, _ in numbered):
         return False
     numbers = [int(cell) for cell, _ in numbered]
@@ -179,7 +180,7 @@ def _numbers_columns(row: _Row, below: Sequence[_Row]) -> bool:
         return False
     counts_up = len(row) > 2 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
     cells = {text.lower() for _, column in numbered for text in column}
-    if cells <= {"0", "1", "-1", "+1", "0.0", "1.0", *spelling.DONT_CARES, *spelling.TRUTH}:
+    if cells <= {"0", "1", "-1", "+1", "0.0", "1.0", *spelling.DONT_CARES, *TRUTH}:
         return sum(number > 1 for number in numbers) >= (1 if counts_up else 2)
     fractional = [re.search(r"[.,]\d*[1-9]", " ".join(column)) for _, column in numbered[:-1]]
     return counts_up and numbers[0] == 0 and all(fractional)

@@ -7,10 +7,12 @@ import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, quoted
+from perceptron_net.notes import Note
 from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.column import Column
 from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.reading.grid import SPACES, split
-from perceptron_net.tables.table import Column, Table
+from perceptron_net.tables.table import Table
 
 _ROW = re.compile(r"\s*[-+.\d][^\s:,;]*(?:,\d+)*(?:\s+(?:\d+|qid):[^\s:,;]+)+")
 
@@ -65,5 +67,5 @@ def read_libsvm(text: str, at: Location) -> Table:
     columns = (
         Column(n, cells, at.path, grid.lines) for n, cells in (named | {"y": labels}).items()
     )
-    notes = (f"{at}: passed over `qid`, which groups the rows.",) if queries else ()
+    notes = (Note("skipped", "passed over `qid`, which groups the rows.", at),) if queries else ()
     return Table(at.path, tuple(columns), grid.lines, False, "libsvm", notes=notes)

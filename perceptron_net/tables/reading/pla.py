@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from perceptron_net import limits
+from perceptron_net.circuit.cubes import DONT_CARE, Cubes, as_matrix, without_conflicts
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import FormatError, LimitError, Location, listed, plural, quoted
-from perceptron_net.tables.cubes import Cubes, as_matrix, without_conflicts
+from perceptron_net.notes import Note
+from perceptron_net.tables.frames import from_cubes
 from perceptron_net.tables.reading.statements import statements, unescaped, unknown_directive
-from perceptron_net.tables.table import DONT_CARE, Table
+from perceptron_net.tables.table import Table
 
 TYPES = {
     "f": (1,), "fd": (1, DONT_CARE), "fr": (0, 1), "fdr": (0, 1, DONT_CARE),
@@ -63,7 +65,7 @@ def read_pla(text: str, at: Location) -> Table:
     file = _parse(text, at.path)
     cubes = _cubes(file)
     try:
-        return cubes.to_table("pla", has_header=".ilb" in file.directives)
+        return from_cubes(cubes, "pla", has_header=".ilb" in file.directives)
     except LimitError as error:
         hint = " If only the listed rows are meant, add `.type fr`." * cubes.total
         raise LimitError(error.message + hint, at) from None
@@ -84,7 +86,7 @@ def _cubes(file: _File) -> Cubes:
         if stated > len(file.rows) and not ended:
             raise FormatError(f"{message} If it is not truncated, end it with `.e`.", at)
         if stated != len(file.rows):
-            notes.append(f"{at}: {message} The count is passed over.")
+            notes.append(Note("skipped", f"{message} The count is passed over.", at))
     elif not file.rows and not ended:
         raise FormatError("the file has no rows. Is it truncated?", file.directives[".o"][1])
     inputs = file.names(".ilb", width, "x", file.directives.get(".ob", [()])[0])

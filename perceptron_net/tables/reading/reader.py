@@ -21,6 +21,7 @@ from perceptron_net.errors import (
 )
 from perceptron_net.files import PathLike, decode, display_name, read_bytes
 from perceptron_net.tables.dialects import REGISTRY
+from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading.columns import make_table
 from perceptron_net.tables.reading.delimited import delimiter_named, read_delimited, sample_lines
 from perceptron_net.tables.reading.header import without_title
@@ -31,23 +32,10 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
-def read_table(
-    path: PathLike,
-    *,
-    header: bool | None = None,
-    dialect: str | None = None,
-    delimiter: str | None = None,
-    decimal: str | None = None,
-    skip: int | None = None,
-    sheet: str | int | None = None,
-    missing: str | None = None,
-) -> Table:
-    """Read a table from a file, or from standard input for `-`.
-
-    Each option is told from the content unless it is given. `dialect` is a key of `REGISTRY`,
-    `decimal` is "point" or "comma", and `skip` counts the lines above the table. With
-    `missing="skip"`, whatever uses the table leaves out the rows that lack a value it needs.
-    """
+def read_file(path: PathLike, reading: Reading) -> Table:
+    """The table in a file, or on standard input for `-`."""
+    dialect, delimiter, decimal = reading.dialect, reading.delimiter, reading.decimal
+    skip, sheet = reading.skip, reading.sheet
     for name, value, known in ("dialect", dialect, REGISTRY), ("decimal", decimal, _DECIMAL_MARKS):
         if value is not None and value not in known:
             raise OptionError(f"{option(name)} is one of {listed(known)}, not {quoted(value)}.")
@@ -66,14 +54,14 @@ def read_table(
         dialect = dialect or _own_dialect(text, at, by_content=not delimiter)
         if dialect and REGISTRY[dialect].own:
             table: Table = _function("read", dialect)(text, at)
-            return table.with_missing(missing)
+            return table.with_missing(reading.missing)
         raw = read_delimited(text, dialect, delimiter, at)
     if not len(raw.grid):
         raise DataError("there are no rows.", at)
     if skip is None:
         raw = without_title(raw)
-    table = make_table(raw, at.path, header, _DECIMAL_MARKS.get(decimal or ""), dialect)
-    return table.with_missing(missing)
+    table = make_table(raw, at.path, reading.header, _DECIMAL_MARKS.get(decimal or ""), dialect)
+    return table.with_missing(reading.missing)
 
 
 def _own_dialect(text: str, at: Location, *, by_content: bool) -> str | None:

@@ -19,6 +19,8 @@ from perceptron_net.errors import (
     quoted,
     suggestion,
 )
+from perceptron_net.notes import Note
+from perceptron_net.numeric.spelling import looks_numeric
 from perceptron_net.tables import spelling
 from perceptron_net.tables.reading.grid import RawTable, from_rows
 
@@ -52,7 +54,7 @@ def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location)
     except Exception as error:  # A damaged archive can raise nearly anything, in either library.
         raise FormatError(f"is not a workbook that can be read ({error}).", at) from None
     note = f"read the sheet {quoted(chosen.name)}. {option('sheet')} chooses another."
-    notes = (note,) if sheet is None and len(names) > 1 else ()
+    notes = (Note("assumed", note),) if sheet is None and len(names) > 1 else ()
     return RawTable(from_rows(enumerate(rows[skip:], skip + 1), at), "xlsx", notes=notes)
 
 
@@ -97,7 +99,7 @@ def _merged_cells(
     for (top, left), (bottom, right) in ranges:
         for row in range(top, min(bottom + 1, len(rows))):
             filled = list(filter(None, rows[row]))
-            numeric = any(map(spelling.looks_numeric, filled)) and (len(filled) > 1 or row > first)
+            numeric = any(map(looks_numeric, filled)) and (len(filled) > 1 or row > first)
             if rows[top][left : left + 1] > [""] and (numeric or first < top < bottom):
                 columns = range(left + (row == top), min(right + 1, len(rows[row])))
                 yield from (((row, column), spelling.MERGED) for column in columns)

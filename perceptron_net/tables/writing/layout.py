@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from perceptron_net.alignment import display_width, padded
 from perceptron_net.errors import Location, OptionError, for_terminal, listed, quoted, suggestion
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.tables.dialects import WORKBOOK_SUFFIXES
-from perceptron_net.tables.writing.escaping import display_width, for_csv, for_markdown, padded
+from perceptron_net.tables.writing.escaping import for_csv, for_markdown
 from perceptron_net.tables.writing.latex import for_latex
 
 ESCAPES: dict[str, Callable[[str], str]] = {

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
+from perceptron_net.alignment import Cell, display_width
 from perceptron_net.circuit.names import claim_name
-from perceptron_net.numeric.exact import Number, format_number, to_number
+from perceptron_net.numeric.exact import format_number, to_number
 from perceptron_net.numeric.json_text import to_json
-from perceptron_net.tables.writing.escaping import display_width
 from perceptron_net.tables.writing.layout import (
     ESCAPES,
     ROWS_ON_A_PAGE,
@@ -15,8 +15,6 @@ from perceptron_net.tables.writing.layout import (
     line_of,
     require_format,
 )
-
-Cell = str | Number | float | None
 
 
 def format_rows(header: Sequence[str], rows: Iterable[Sequence[Cell]], format: str = "text") -> str:

@@ -10,14 +10,14 @@ from perceptron_net.circuit.names import claim_name
 from perceptron_net.datasets.circuits import WeightedSum, add_argmax, add_at_least, start_circuit
 from perceptron_net.datasets.matrix import Signals
 from perceptron_net.datasets.schema import FeatureKind, Schema
-from perceptron_net.errors import ON_COMMAND_LINE, FormatError, listed, option
+from perceptron_net.errors import FormatError, listed
 from perceptron_net.numeric.exact import Number
 from perceptron_net.training.models.decision_functions import DecisionFunction, KernelSum
 from perceptron_net.training.models.kernels import values_on_bits
-from perceptron_net.training.models.model import Model
+from perceptron_net.training.models.model import GateModel
 
 
-def to_circuit(model: Model, name: str | None = None) -> Circuit:
+def to_circuit(model: GateModel, name: str | None = None) -> Circuit:
     """A unit for each gate; for a target of many classes, outputs that mark the largest sum."""
     kernel = any(isinstance(decider, KernelSum) for decider in model.deciders)
     refuse_reals(model.schema, model.kinds, kernel)
@@ -46,13 +46,13 @@ def refuse_reals(schema: Schema, kinds: Iterable[FeatureKind], kernel: bool) -> 
 
 
 def _use_a_model() -> str:
-    return f"Save it with {option('model') if ON_COMMAND_LINE.get() else '.save()'} instead."
+    return "Save the model instead: `pnet train --model`, or the fit's `save`."
 
 
 class _Network:
     """Adds the hidden units that the gates' sums read. Gates share any that they have in common."""
 
-    def __init__(self, model: Model, name: str | None) -> None:
+    def __init__(self, model: GateModel, name: str | None) -> None:
         schema = self.schema = model.schema
         self.builder = start_circuit(schema, model.kinds, name)
         self.bipolar = "bipolar" in model.kinds

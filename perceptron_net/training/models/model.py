@@ -4,21 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.datasets.dataset import Dataset, labels_for
-from perceptron_net.datasets.encoding import encode
+from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import FeatureKind, Schema, Target
 from perceptron_net.errors import listed, plural
-from perceptron_net.files import PathLike
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.frames import TableLike
 from perceptron_net.training.models.decision_functions import DecisionFunction, largest_sum
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class GateModel:
     """`deciders` has a decision function for each of `schema.gate_names`.
 
     `kinds` says of each encoded input whether training saw only bits in it.
@@ -50,25 +46,8 @@ class Model:
                 for target, gates in self.by_target()
             ]
 
-    def predict(self, data: TableLike | ArrayLike) -> Array:
-        """The labels for a table, a data frame or an array: (n,), or (n, targets) for several."""
-        return labels_for(self.schema, self.codes(encode(self.schema, data, labelled=False)))
-
-    def decision_values(self, data: TableLike | ArrayLike) -> Array:
-        """The (n, gates) float sums. A gate is high where its sum is 0 or more."""
-        dataset = encode(self.schema, data, labelled=False)
-        with dataset.naming_cells():
-            rows = self.schema.with_products(dataset.points)
-            return np.column_stack([decider.sums(rows) for decider in self.deciders])
-
     def to_circuit(self, name: str | None = None) -> Circuit:
         """A circuit that gives the model's answer on every input, ties included."""
         from perceptron_net.training.models.circuits import to_circuit
 
         return to_circuit(self, name)
-
-    def save(self, path: PathLike) -> None:
-        """Write the model as versioned JSON, which `load_model` reads."""
-        from perceptron_net.training.models.model_file import save_model
-
-        save_model(self, path)

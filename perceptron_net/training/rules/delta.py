@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from perceptron_net.errors import option
+from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.loops import run_loop
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.column import as_objects
 from perceptron_net.training.rules import walk
 from perceptron_net.training.rules.driver import drive
 from perceptron_net.training.rules.fixed_point import FixedPoint, NeedsFloats

@@ -1,1 +1,0 @@
-"""Reports on a circuit: size, checks and tolerance to noise."""

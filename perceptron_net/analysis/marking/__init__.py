@@ -1,1 +1,0 @@
-"""Marking: the reference, the demands on a file's form, its score, and feedback."""

@@ -1,0 +1,113 @@
+"""Tables, data frames and arrays as a `Dataset`: to train on, or in a model's encoding."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from perceptron_net.api.tables import TableLike, as_table, is_table
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.columns.encoding import default_names, encode_table, from_arrays, from_table
+from perceptron_net.columns.labels import given_codes
+from perceptron_net.datasets.dataset import Dataset, TrainingData
+from perceptron_net.datasets.schema import Label, Schema, kinds_of, product_terms
+from perceptron_net.errors import DataError, OptionError, listed, option
+from perceptron_net.notes import Listener, unheard
+from perceptron_net.numeric.arrays import as_array, frame_names, is_frame, named_array
+from perceptron_net.tables.frames import table_of
+from perceptron_net.tables.options import ColumnChoice, Reading
+
+TestRows = TableLike | tuple[ArrayLike, ArrayLike]
+
+
+def training_data(
+    data: TableLike | ArrayLike,
+    labels: ArrayLike | None,
+    reading: Reading,
+    choice: ColumnChoice,
+    *,
+    positive: Label | None = None,
+    test: TestRows | None = None,
+    holdout: float | str | None = None,
+    seed: int = 0,
+    product_degree: int | None = None,
+    note: Listener = unheard,
+) -> TrainingData:
+    """A table, or rows and their labels, in an encoding made for them."""
+    if test is not None and holdout is not None:
+        raise OptionError(
+            f"{option('holdout')} cannot go with {option('test')}: each gives the rows to test on."
+        )
+    if labels is None:
+        if not is_table(data):
+            raise OptionError("the rows need labels: give them second, or give a table.")
+        rows = from_table(as_table(data, reading, note), choice, positive, note)
+    elif is_table(data) and not is_frame(data):
+        raise OptionError(
+            f"a table holds its own labels. Name their column with {option('target')}."
+        )
+    elif given := choice.given + reading.given:
+        raise OptionError(f"{listed(given)} can go only with a table, not with arrays.")
+    else:
+        rows = from_arrays(data, labels, positive)
+    if product_degree:
+        terms = product_terms(rows.schema.inputs, kinds_of(rows.points), product_degree)
+        rows = replace(rows, schema=replace(rows.schema, products=terms))
+    if holdout is not None:
+        return TrainingData(*rows.split(holdout, seed))
+    held = None if test is None else _test_rows(rows.schema, test, reading, note)
+    return TrainingData(rows, held)
+
+
+def _test_rows(schema: Schema, test: object, reading: Reading, note: Listener) -> Dataset:
+    if is_table(test):
+        own = reading if isinstance(test, str | os.PathLike) else Reading(missing=reading.missing)
+        rows = encode(schema, as_table(test, own, note), note=note)
+    elif isinstance(test, tuple | list) and len(test) == 2:
+        rows = encode(schema, *test, note=note)
+    else:
+        raise OptionError("test is a table, its file, or a pair (rows, labels).")
+    if not rows.codes:
+        names = listed(target.name for target in schema.targets)
+        raise DataError(f"the test rows need their labels: {names}.", rows.location)
+    return rows
+
+
+def encode(
+    schema: Schema,
+    data: Any,
+    labels: Any = None,
+    *,
+    labelled: bool = True,
+    circuit: Circuit | None = None,
+    note: Listener = unheard,
+) -> Dataset:
+    """New rows in a model's encoding: a table, its file or a data frame by name, or an array.
+
+    Their labels are `labels`, or else the table's own if it has them and they are wanted
+    (`labelled`). `circuit` is given if the schema is no more than that circuit's ports.
+    """
+    names = [item.name for item in schema.inputs]
+    categories = any(item.values for item in schema.inputs)
+    labelled = labelled and labels is None
+    if is_frame(data):
+        given = {name.casefold() for name in frame_names(data) or ()}
+        unnamed = names == default_names(len(names)) and given.isdisjoint(names)
+        labelled = labelled and not given <= {name.casefold() for name in names}
+        if unnamed and len(data.columns) == len(names):  # The model was trained on an array.
+            data = as_array(data)
+        elif not categories and (points := named_array(data, names)) is not None:
+            if labelled:
+                labels = named_array(data, [target.name for target in schema.targets])
+            data = data if labelled and labels is None else points
+    elif (
+        hasattr(data, "to_frame") and hasattr(data, "index") and all(n in data.index for n in names)
+    ):
+        data = data[names]  # One row of a frame.
+    if not is_table(data):
+        points = as_array(data, len(names))
+        if points.dtype.kind != "U" and not (len(points) and categories):
+            return Dataset(schema, points, tuple(given_codes(schema, labels, len(points))))
+        data, labelled = table_of(names, list(points.T)), False
+    return encode_table(schema, as_table(data, Reading(), note), labels, labelled, circuit, note)

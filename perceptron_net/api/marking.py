@@ -1,0 +1,84 @@
+"""`check`: judging a circuit file, alone or against a reference."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from typing import cast
+
+from perceptron_net.api.sources import (
+    CircuitLike,
+    SpecificationLike,
+    as_circuit,
+    as_specification,
+    stands_for_rows,
+)
+from perceptron_net.api.tables import TableLike, as_table
+from perceptron_net.circuit.builder import Signals
+from perceptron_net.circuit.pairing.ports import Pairing
+from perceptron_net.errors import OptionError, OverwriteError, PerceptronNetError, option
+from perceptron_net.files import PathLike, confined, refuse_link
+from perceptron_net.marking.check import Check, judge, unreadable
+from perceptron_net.marking.demands import Demands
+from perceptron_net.marking.reference import Exercise
+from perceptron_net.notes import Listener, unheard
+from perceptron_net.tables.options import ColumnChoice, Reading
+from perceptron_net.verification.deadline import DEFAULT_TIMEOUT
+
+
+def check(
+    source: CircuitLike,
+    *,
+    against: "SpecificationLike | Exercise | None" = None,
+    max_units: int | None = None,
+    max_depth: int | None = None,
+    explicit: bool = False,
+    parts: PathLike | None = None,
+    by_position: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    fixed: Mapping[str, object] | None = None,
+    outputs: str | Iterable[str] = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
+    input_bits: Signals | None = None,
+    note: Listener | None = None,
+) -> Check:
+    """Validate a circuit, run its `expect` rows, and point out unused and constant units.
+
+    For marking, it must also equal `against`, be within `max_units` and `max_depth`, and if
+    `explicit`, have every weight written in its own file. It may then use no other file but the
+    library's and those in the folder `parts`. Ports pair by name in any letter case, and the rest
+    by position. The other options are those of `equivalent`.
+
+    >>> verdict = check("or", against="xor")
+    >>> verdict.ok, verdict.rows_right, verdict.rows
+    (False, 3, 4)
+    """
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else as_circuit(source).name
+    if parts is not None and (against is None or not os.path.isdir(parts)):
+        raise OptionError(f"{option('parts')} names a folder, and goes with {option('against')}.")
+    if not (against is None or isinstance(against, Exercise)):
+        against = load_exercise(against, Reading(), ColumnChoice(), input_bits, note)
+    pairing = Pairing.of(by_position, mapping, fixed, outputs)
+    try:
+        if against and isinstance(source, str | os.PathLike):
+            refuse_link(source, against.path)
+        with confined(*[] if parts is None else [parts]) if against else nullcontext():
+            circuit = as_circuit(source, input_bits)
+    except OverwriteError:
+        raise
+    except PerceptronNetError as error:
+        return unreadable(path, error, against, pairing)
+    return judge(path, circuit, against, Demands(max_units, max_depth, explicit), pairing, timeout)
+
+
+def load_exercise(
+    source: SpecificationLike,
+    reading: Reading,
+    choice: ColumnChoice,
+    input_bits: Signals | None,
+    note: Listener | None,
+) -> Exercise:
+    if stands_for_rows(source):
+        table = as_table(cast(TableLike, source), reading, note)
+        return Exercise.of_table(table, choice, note or unheard)
+    function = as_specification(source, choice=choice, input_bits=input_bits, note=note)
+    return Exercise.of_function(function)

@@ -1,0 +1,110 @@
+"""Labels for new rows, from a model or from a circuit."""
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from perceptron_net.api.datasets import encode
+from perceptron_net.api.sources import CircuitLike, as_circuit
+from perceptron_net.api.tables import TableLike, as_table
+from perceptron_net.circuit.builder import Signals
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.datasets.circuits import circuit_codes, port_schema, stored_schema
+from perceptron_net.datasets.dataset import accuracy_of, labels_for, percent
+from perceptron_net.errors import OptionError, plural
+from perceptron_net.files import PathLike
+from perceptron_net.formats.model_file import is_model, read_model, save_model
+from perceptron_net.notes import Listener, unheard
+from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.options import Reading
+from perceptron_net.training.models.model import GateModel
+
+if TYPE_CHECKING:
+    from perceptron_net.api.training import Fit
+
+
+class Model(GateModel):
+    """Trained gates with their encoding: all that is needed to label new rows."""
+
+    def predict(self, data: TableLike | ArrayLike) -> Array:
+        """The labels for a table, a data frame or an array: (n,), or (n, targets) for several."""
+        return labels_for(self.schema, self.codes(encode(self.schema, data, labelled=False)))
+
+    def decision_values(self, data: TableLike | ArrayLike) -> Array:
+        """The (n, gates) float sums. A gate is high where its sum is 0 or more."""
+        dataset = encode(self.schema, data, labelled=False)
+        with dataset.naming_cells():
+            rows = self.schema.with_products(dataset.points)
+            return np.column_stack([decider.sums(rows) for decider in self.deciders])
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as versioned JSON, which `load_model` reads."""
+        save_model(self, path)
+
+
+def load_model(path: PathLike) -> Model:
+    """The model that `pnet train --model` or `Fit.save` wrote. Nothing in the file is run."""
+    return Model(**vars(read_model(path)))
+
+
+def load_predictor(
+    path: PathLike, input_bits: Signals | None = None, note: Listener | None = None
+) -> Model | Circuit:
+    return load_model(path) if is_model(path) else as_circuit(path, input_bits, note)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictions:
+    """`predictions` is (n,), or (n, targets) for several. `accuracy` is None without labels.
+
+    `rows` has each one's row number, which repeats where a row had don't-cares among its inputs.
+    """
+
+    targets: tuple[str, ...]
+    rows: Array
+    predictions: Array
+    accuracy: float | None
+    labelled: int  # The rows that `accuracy` is a share of.
+
+    def __repr__(self) -> str:
+        accuracy = "" if self.accuracy is None else f", {percent(self.accuracy)} right"
+        return f"<Predictions for {plural(len(self.rows), 'row')}{accuracy}>"
+
+
+def predict(
+    model: "Model | Fit | CircuitLike",
+    data: TableLike | ArrayLike,
+    labels: ArrayLike | None = None,
+    *,
+    missing: str | None = None,
+    note: Listener | None = None,
+) -> Predictions:
+    """The labels for a table, its file, a data frame or an array, with optional true `labels`.
+
+    With `missing="skip"`, rows that lack an input are left out, and `note` is told how many.
+
+    >>> predict("nand", [[0, 1], [1, 1]]).predictions.tolist()
+    [1, 0]
+    """
+    source = load_predictor(model, note=note) if isinstance(model, str | os.PathLike) else model
+    source = getattr(source, "model", source)  # A `Fit` holds its model.
+    if missing is not None:
+        data = as_table(data, Reading(missing=missing), note)  # type: ignore[arg-type]
+    if isinstance(source, Model):
+        dataset = encode(source.schema, data, labels, note=note or unheard)
+        codes = source.codes(dataset)
+    elif isinstance(source, Circuit):
+        stored = stored_schema(source)
+        schema = stored or port_schema(source.input_names, source.output_names, source.bipolar)
+        dataset = encode(
+            schema, data, labels, circuit=None if stored else source, note=note or unheard
+        )
+        codes = circuit_codes(source, dataset)
+    else:
+        raise OptionError("predict needs a model, a circuit or the file of either, then the rows.")
+    names = tuple(target.name for target in dataset.schema.targets)
+    answers, accuracy = labels_for(dataset.schema, codes), accuracy_of(codes, dataset)
+    return Predictions(names, dataset.row_numbers, answers, accuracy, int(dataset.labelled.sum()))

@@ -1,0 +1,171 @@
+"""Turning the columns of a table, or arrays, into a `Dataset`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from perceptron_net import limits
+from perceptron_net.circuit.cubes import DONT_CARE, expand
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.columns.functions import to_cubes
+from perceptron_net.columns.labels import (
+    array_targets,
+    column_codes,
+    column_target,
+    given_codes,
+    identifier_error,
+    plain_numbers,
+    usable_names,
+)
+from perceptron_net.columns.model_columns import schema_columns
+from perceptron_net.columns.selection import (
+    Selection,
+    bus_names,
+    select_columns,
+    with_buses_as_bits,
+)
+from perceptron_net.datasets.dataset import Dataset
+from perceptron_net.datasets.schema import Input, Label, Schema, in_order
+from perceptron_net.errors import DataError, Location, listed, option, quoted, suggestion
+from perceptron_net.notes import Listener, Note
+from perceptron_net.numeric.arrays import as_array, as_objects
+from perceptron_net.numeric.exact import format_number
+from perceptron_net.numeric.signs import Array
+from perceptron_net.numeric.spelling import TRUTH, number_in
+from perceptron_net.tables.column import Column
+from perceptron_net.tables.frames import from_cubes, from_frame, table_of
+from perceptron_net.tables.options import ColumnChoice
+from perceptron_net.tables.table import Table
+
+
+def from_table(
+    table: Table, choice: ColumnChoice, positive: Label | None, note: Listener
+) -> Dataset:
+    """Training rows, in an encoding made for them."""
+    selection = select_columns(table, choice, note)
+    classes = [] if positive is None else [column.name for column in selection.targets]
+    buses = [] if "inputs" in choice.given else bus_names(table, selection)
+    if buses := [name for name in buses if name not in classes]:
+        fix = f"To keep numbers, name the columns in {option('inputs')}."
+        note(Note("assumed", f"took {listed(buses)} as bits. {fix}", Location(table.path)))
+    return _from_selection(table, with_buses_as_bits(selection, buses), positive)
+
+
+def _from_selection(table: Table, selection: Selection, positive: Label | None) -> Dataset:
+    if table.dialect == "digital":  # Its rows are ORed, and any input that it omits gives 0.
+        cubes = to_cubes(selection)
+        full, count = from_cubes(cubes, "csv", has_header=True), len(cubes.inputs)
+        selection = Selection(full.columns[:count], full.columns[count:], full, names=full.names)
+        return replace(_from_selection(full, selection, positive), origins=cubes.plain_rows()[2])
+    categorical = selection.categorical
+    inputs = tuple(_input_for(column, column.name in categorical) for column in selection.inputs)
+    found = [column_target(c, positive, c.name in categorical) for c in selection.targets]
+    targets, codes = zip(*found, strict=True)
+    return _encoded(Schema(inputs, targets, selection.names), table, selection.inputs, codes)
+
+
+def from_arrays(rows: Any, labels: Any, positive: Label | None) -> Dataset:
+    """The same for (n, inputs) rows, and (n,) or (n, targets) labels."""
+    points = as_array(rows)
+    if not len(points):
+        raise DataError("there are no rows.")
+    names = usable_names(rows) or default_names(points.shape[1])
+    targets, codes = zip(*array_targets(labels, len(points), positive), strict=True)
+    columns = (*names, *(target.name for target in targets))
+    if points.dtype.kind != "U":
+        schema = Schema(tuple(map(Input, names)), targets, columns)
+        return Dataset(schema, points, codes)
+    table = from_frame(rows) if usable_names(rows) else table_of(names, list(points.T))
+    inputs = tuple(_input_for(column, categorical=False) for column in table.columns)
+    return _encoded(Schema(inputs, targets, columns), table, table.columns, codes)
+
+
+def encode_table(
+    schema: Schema, whole: Table, labels: Any, labelled: bool, circuit: Circuit | None,
+    note: Listener,
+) -> Dataset:  # fmt: skip
+    """New rows in a model's encoding, with `labels`, or if `labelled` with any of their own."""
+    table, columns, answers = schema_columns(schema, whole, circuit, note)
+    codes = [c[table.row_numbers - 1] for c in given_codes(schema, labels, len(whole))]
+    if labelled and answers:
+        codes = [
+            column_codes(*pair, table.skips_missing)
+            for pair in zip(schema.targets, answers, strict=True)
+        ]
+    return _encoded(schema, whole, columns, codes)
+
+
+def default_names(count: int) -> list[str]:
+    return [f"x{number + 1}" for number in range(count)]
+
+
+def _input_for(column: Column, categorical: bool) -> Input:
+    if column.kind != "text" and not categorical:
+        return Input(column.name)
+    values = column.categories().values
+    if {value.lower() for value in values} <= {*TRUTH, "?", ""}:  # Votes, in any letter case.
+        values = tuple(value.lower() for value in values)
+    elif not categorical and len(values) == len(column) > 2:
+        raise identifier_error(column)
+    return Input(column.name, tuple(map(str, in_order(set(values)))))
+
+
+def _encoded(
+    schema: Schema, table: Table, columns: Sequence[Column], codes: Sequence[Array]
+) -> Dataset:
+    """A row with don't-cares among its inputs becomes every row that it covers."""
+    at, width = Location(table.path), len(schema.input_features)
+    fix = f"Leave out columns that have many categories with {option('ignore')}."
+    limits.require(len(table) * width, limits.FEATURE_CELLS, "values once encoded", at, fix)
+    features: list[Array] = []
+    loose: dict[int, Array] = {}
+    for item, column in zip(schema.inputs, columns, strict=True):
+        if item.values:
+            features += _category_bits(item, column)
+        elif column.kind == "bit" and not column.bipolar:
+            features.append(bits := column.bits())
+            if bits.max() == DONT_CARE:
+                loose[len(features) - 1] = bits
+        else:
+            features.append(column.numbers())
+    origins = None
+    if loose:
+        filled, origins = expand(np.column_stack(list(loose.values())), at)
+        limits.require(len(origins) * width, limits.FEATURE_CELLS, "values without don't-cares", at)
+        features = [values[origins] for values in features]
+        codes = [values[origins] for values in codes]
+        for position, bits in zip(loose, filled.T, strict=True):
+            features[position] = bits
+    if any(values.dtype == object for values in features):
+        features = list(map(as_objects, features))
+    if (numbers := columns[0].row_numbers) is not None:  # Incomplete rows were left out.
+        origins = (numbers if origins is None else numbers[origins]) - 1
+    return Dataset(
+        schema, np.column_stack(features), tuple(codes), origins, table.path, table.lines
+    )
+
+
+def _category_bits(item: Input, column: Column) -> list[Array]:
+    codes, texts = column.categories()
+    known = {value: position for position, value in enumerate(item.values)}
+    # A model that knows only plain numbers, such as 7, takes 07 for that too.
+    plain_values = bool(plain_numbers(item.values))
+
+    def value(text: str) -> str:
+        if text not in known and plain_values and (number := number_in(text, ".")) is not None:
+            return format_number(number)
+        return text.lower() if text not in known and text.lower() in TRUTH else text
+
+    texts = tuple(map(value, texts))
+    for code, text in enumerate(texts):
+        if text not in known:
+            raise column.error(
+                int(np.argmax(codes == code)),
+                f"{quoted(text)} was not seen in training.{suggestion(text, known)} "
+                f"The categories are {listed(known)}.",
+            )
+    positions = np.array([known[text] for text in texts])[codes]
+    hot = [1] if len(known) == 2 else range(len(known))
+    return [(positions == position).view(np.uint8) for position in hot]

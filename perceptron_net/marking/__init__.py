@@ -1,0 +1,1 @@
+"""Judging circuit files, alone or against a reference."""

@@ -1,0 +1,180 @@
+"""Judging a circuit file: whether it loads, gives its `expect` rows, and meets a marker's terms."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from textwrap import indent
+
+from perceptron_net.circuit.cubes import DONT_CARE
+from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.pairing.lenient import pair_ports, renamed_ports, unused_settings
+from perceptron_net.circuit.pairing.ports import Pairing
+from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.circuit.wiring import depth
+from perceptron_net.errors import (
+    Location,
+    OptionError,
+    PerceptronNetError,
+    option,
+)
+from perceptron_net.marking import demands
+from perceptron_net.marking.comparison import (
+    Comparison,
+    compare_again,
+    compare_answer,
+    mismatch,
+    mistake,
+    tie_hint,
+    working,
+)
+from perceptron_net.marking.lint import remarks
+from perceptron_net.marking.reference import Exercise, Reference
+from perceptron_net.numeric.exact import Number
+from perceptron_net.progress import silent
+from perceptron_net.simulation.definition import run_row
+from perceptron_net.verification.deadline import Deadline
+
+
+@dataclass(frozen=True)
+class Check:
+    """One file's verdict. `status` is its exit status, and `problems` are written for its author.
+
+    A problem marked `note:` or `hint:` is no fault. `rows_checked` counts `expect` rows. Against a
+    reference, `rows_right` of its `rows` are right, which are random ones if `sampled`. `paired`
+    has the reference's name for each port that the file calls something else.
+    """
+
+    path: str
+    ok: bool
+    status: int
+    problems: list[str]
+    rows_checked: int = 0
+    units: int | None = None
+    depth: int | None = None
+    equivalent: bool | None = None
+    counterexample: dict[str, Number] | None = None
+    rows_right: int | None = None
+    rows: int | None = None
+    sampled: bool = False
+    paired: dict[str, str] = field(default_factory=dict)
+    advice: str | None = None
+    """For the marker: which options might help."""
+
+
+def judge(
+    path: str,
+    circuit: Circuit,
+    exercise: Exercise | None,
+    demanded: demands.Demands,
+    pairing: Pairing,
+    timeout: float | None,
+) -> Check:
+    try:
+        notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
+    except PerceptronNetError as error:
+        return unreadable(path, error, exercise, pairing)
+    circuits = _with_own_parts(circuit)
+    faults = [fault for each in circuits for fault in _failed_rows(each)]
+    faults += demanded.faults(circuits)
+    verdict = Check(
+        path, not faults, int(bool(faults)), [_placed(*fault) for fault in faults],
+        sum(len(each.expect) for each in circuits), len(circuit.units), depth(circuit),
+    )  # fmt: skip
+    if exercise:
+        reference = exercise.reference_for(circuit)
+        if not reference.named and set(circuit.input_names) != set(reference.ports.input_names):
+            pairing = replace(pairing, by_position=True)
+        verdict = _marked(verdict, circuit, reference, pairing, Deadline.start(timeout, silent))
+    return replace(verdict, problems=verdict.problems + notes)
+
+
+def unreadable(
+    path: str, error: PerceptronNetError, exercise: Exercise | None, pairing: Pairing
+) -> Check:
+    verdict = Check(path, False, 2, error.lines())
+    return _unmarked(verdict, exercise.reference if exercise else None, pairing.fixed)
+
+
+def _marked(
+    verdict: Check, answer: Circuit, reference: Reference, pairing: Pairing, deadline: Deadline
+) -> Check:
+    try:
+        matching = pair_ports(answer, reference.ports, pairing)
+    except PerceptronNetError as error:
+        problem = mismatch(answer, reference.ports, by_option=isinstance(error, OptionError))
+        verdict = replace(_failed(verdict, 2, problem), advice=str(error))
+        return _unmarked(verdict, reference, pairing.fixed)
+    try:
+        found = compare_answer(answer, reference, matching, deadline)
+    except OptionError:
+        raise  # The marker's slip, and not the author's.
+    except PerceptronNetError as error:
+        return _unmarked(_failed(verdict, 2, str(error)), reference, pairing.fixed)
+    if found.counterexample:
+        found = compare_again(answer, reference, replace(pairing, by_value=True), found, deadline)
+    verdict = replace(
+        verdict, equivalent=found.equivalent, counterexample=found.counterexample,
+        rows_right=found.rows_right, rows=found.rows, sampled=found.sampled,
+        paired=renamed_ports(answer, reference.ports, found.matching),
+    )  # fmt: skip
+    if found.equivalent is None:
+        advice = f"a proof was not found in time. Allow more with {option('timeout')}."
+        problem = "no wrong row was found, but the rest could not be proved right."
+        return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
+    if (inputs := found.counterexample) is None:
+        return verdict
+    hint = tie_hint(answer, inputs, reference, found.matching, deadline)
+    shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
+    verdict = replace(verdict, advice=_pairing_advice(answer, reference, pairing, found, deadline))
+    return _failed(verdict, 1, shown, *[hint] if hint else [])
+
+
+def _pairing_advice(
+    answer: Circuit, reference: Reference, pairing: Pairing, found: Comparison, deadline: Deadline
+) -> str | None:
+    """For the marker, if the options for ports may be why an answer is wrong."""
+    if unused := unused_settings(answer, reference.ports, pairing):
+        return f"{option('fixed', unused)} names no input of this file or of the reference."
+    in_order = compare_again(answer, reference, replace(pairing, by_position=True), found, deadline)
+    return f"it is right with {option('by_position', True)}." if in_order.equivalent else None
+
+
+def _failed(verdict: Check, status: int, *problems: str) -> Check:
+    return replace(verdict, ok=False, status=status, problems=[*verdict.problems, *problems])
+
+
+def _unmarked(
+    verdict: Check, reference: Reference | None, fixed: Mapping[str, object] | None
+) -> Check:
+    """A file that cannot be run has no row right."""
+    if not reference:
+        return verdict
+    index = input_index(reference.ports)
+    held = index.assign({name: x for name, x in (fixed or {}).items() if name in index.fields})
+    rows = reference.rows({position: int(value) for position, value in held.items()})
+    total = int((rows.outputs != DONT_CARE).any(axis=1).sum())
+    return replace(verdict, rows_right=0, rows=total, sampled=rows.sampled)
+
+
+def _with_own_parts(circuit: Circuit) -> list[Circuit]:
+    """The circuit, and the parts that are written in its file."""
+    file = circuit.location and circuit.location.path
+    found = [circuit]
+    for outer in found:
+        for part in (instance.circuit for instance in outer.instances):
+            if (part.location and part.location.path) == file and part not in found:
+                found.append(part)
+    return found
+
+
+def _failed_rows(circuit: Circuit) -> Iterator[demands.Fault]:
+    outputs = output_index(circuit)
+    for row in circuit.expect:
+        signals, _ = run_row(circuit, input_index(circuit).row(row.inputs))
+        bits = [signals[signal] for signal in circuit.output_signals]
+        got = {name: outputs.value(name, bits) for name in row.outputs}
+        if got != row.outputs:
+            yield mistake(row.inputs, row.outputs, got), row.location
+
+
+def _placed(message: str, at: Location | None) -> str:
+    return message if at is None else f"{at}: {message}"

@@ -1,0 +1,1 @@
+"""How much a circuit can stand: flipped inputs, and weights that are off."""
