@@ -23,7 +23,7 @@ TestRows = TableLike | tuple[ArrayLike, ArrayLike]
 
 def training_data(
     data: TableLike | ArrayLike,
-    labels: ArrayLike | None,
+    labels: TableLike | ArrayLike | None,
     reading: Reading,
     choice: ColumnChoice,
     *,

@@ -28,7 +28,7 @@ class Learned(LearnedCircuit):
 
 
 def learn(
-    data: TableLike | ArrayLike, labels: ArrayLike | None = None, *,
+    data: TableLike | ArrayLike, labels: TableLike | ArrayLike | None = None, *,
     # The network.
     hidden: int | Iterable[int] | None = None, max_units: int | None = None,
     max_fanin: int | None = None, max_weight: int | None = None,
@@ -41,7 +41,7 @@ def learn(
     # Reading a file.
     header: bool | None = None, dialect: str | None = None, delimiter: str | None = None,
     decimal: str | None = None, skip: int | None = None, sheet: str | None = None,
-    missing: str | None = None,
+    encoding: str | None = None, transpose: bool = False, missing: str | None = None,
     note: Listener | None = None, progress: Progress = silent,
     on_read: Callable[[TrainingData], object] | None = None,
 ) -> Learned:  # fmt: skip

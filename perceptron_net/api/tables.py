@@ -29,6 +29,8 @@ def read_table(
     decimal: str | None = None,
     skip: int | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
+    transpose: bool = False,
     missing: str | None = None,
     note: Listener | None = None,
 ) -> Table:

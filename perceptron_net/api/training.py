@@ -57,7 +57,7 @@ Amount = float | Fraction | str
 
 
 def train(
-    data: TableLike | ArrayLike, labels: ArrayLike | None = None, *,
+    data: TableLike | ArrayLike, labels: TableLike | ArrayLike | None = None, *,
     # The model.
     rule: str | None = None, kernel: str | None = None, degree: int | None = None,
     gamma: Amount | None = None, coef0: Amount | None = None, products: bool = False,
@@ -75,7 +75,7 @@ def train(
     # Reading a file.
     header: bool | None = None, dialect: str | None = None, delimiter: str | None = None,
     decimal: str | None = None, skip: int | None = None, sheet: str | None = None,
-    missing: str | None = None,
+    encoding: str | None = None, transpose: bool = False, missing: str | None = None,
     note: Listener | None = None, progress: Progress = silent,
     on_read: Callable[[TrainingData], object] | None = None,
 ) -> Fit:  # fmt: skip

@@ -31,6 +31,7 @@ def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
 
 @subcommand("learn")
 @click.argument("data", type=click.Path())
+@click.argument("labels", type=click.Path(), required=False, metavar="[TARGETS]")
 @click.option("-o", "--output", type=OUTPUT, metavar="FILE", help="Write the circuit here.")
 @click.option("--plot", type=OUTPUT, metavar="FILE", help="Draw the regions, or how the run went.")
 @click.option(

@@ -38,6 +38,10 @@ reading_options = gathered(
         "--skip", type=click.IntRange(min=0), metavar="N", help="The lines above the table."
     ),
     sheet=click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    encoding=click.option("--encoding", metavar="NAME", help="The text's encoding, as cp1251."),
+    transpose=click.option(
+        "--transpose", is_flag=True, default=None, help="Each line is a variable, not a row."
+    ),
     missing=click.option(
         "--missing", type=click.Choice(["error", "skip"], case_sensitive=False),
         help="What to do with a row that lacks a value.  [default: error]",

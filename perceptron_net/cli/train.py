@@ -39,6 +39,7 @@ def _output(*names: str, help: str) -> Decorator:
 
 @subcommand("train")
 @click.argument("data", type=click.Path())
+@click.argument("labels", type=click.Path(), required=False, metavar="[TARGETS]")
 @_output("-o", "--output", help="Write the circuit here.")
 @_output("--plot", help="Draw the run: .png, .svg, .pdf, .gif, or .html to step through it.")
 @click.option("--trace", is_flag=True, help="Show every update, and a small Gram matrix.")

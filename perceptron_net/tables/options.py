@@ -35,6 +35,8 @@ class Reading(_Keywords):
     decimal: str | None = None
     skip: int | None = None
     sheet: str | int | None = None
+    encoding: str | None = None
+    transpose: bool = False
     missing: str | None = None
 
 
