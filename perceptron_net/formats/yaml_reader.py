@@ -40,12 +40,16 @@ _GATE_KEYS = frozenset(("gate", "inputs", "each", "on_tie"))
 _PART_KEYS = frozenset(("use", "inputs", "each"))
 _UNIT_KEYS = sorted(_WEIGHTED_KEYS | _GATE_KEYS | _PART_KEYS)
 _RANGE = re.compile(r"\[?(-?[0-9]{1,9}) *: *(-?[0-9]{1,9})\]?")
+# Slips that stop the parser, and what was meant: `a: 0,5` and `a:1`.
+_MENDS = ((r"(: +[-+]?\d+),(?=\d)", r"\1."), (r"(\w):(?=\S)", r"\1: "))
 
 
 def read(text: str, path: str, resolve: Resolve) -> Circuit:
     """The circuit in `text`, which came from `path`."""
-    tree = parse(text, path)
+    diagnostics = Diagnostics()
+    text, tree = _parse_past_slips(text, path, diagnostics)
     if not isinstance(tree, Section):
+        diagnostics.raise_any()
         found = "is empty" if not tree else "is not a circuit"
         message = f"the file {found}. It needs the keys `inputs`, `outputs` and `units`."
         raise FormatError(message, Location(path, 1))
@@ -57,7 +61,7 @@ def read(text: str, path: str, resolve: Resolve) -> Circuit:
             return resolve(name, at, known)
 
     try:
-        return _Reader(path, outside).circuit(
+        return _Reader(path, outside, diagnostics).circuit(
             tree, from_system(PurePath(path).stem), Location(path)
         )
     except PerceptronNetError as error:
@@ -68,18 +72,34 @@ def read(text: str, path: str, resolve: Resolve) -> Circuit:
         raise
 
 
+def _parse_past_slips(text: str, path: str, diagnostics: Diagnostics) -> tuple[str, Any]:
+    """The text and its tree, with each slip of typing recorded and mended, to find the rest."""
+    while True:
+        with diagnostics:
+            return text, parse(text, path)
+        lines, at = text.split("\n"), diagnostics.found[-1].location
+        row = min((at and at.line) or 1, len(lines)) - 1
+        tries = (re.sub(slip, meant, lines[row], count=1) for slip, meant in _MENDS)
+        if (mended := next((line for line in tries if line != lines[row]), None)) is None:
+            raise diagnostics.gathered()
+        text = "\n".join([*lines[:row], mended, *lines[row + 1 :]])
+
+
 class _Reader:
     """Reads one circuit. `outside` gives the parts that are not under its own `parts:`."""
 
     def __init__(
-        self, path: str, outside: Callable[[str, int, Location, Sequence[str]], Circuit]
+        self,
+        path: str,
+        outside: Callable[[str, int, Location, Sequence[str]], Circuit],
+        diagnostics: Diagnostics,
     ) -> None:
         self.path = path
         self.outside = outside
         self.parts = _empty_section(1)
         self.built: dict[str, Circuit] = {}
         self.built_units = 0
-        self.diagnostics = Diagnostics()
+        self.diagnostics = diagnostics
 
     def circuit(self, section: Section, name: str, at: Location) -> Circuit:
         with (
@@ -161,7 +181,7 @@ class _Reader:
         section = self.mapping(self.parts, name, "`inputs`, `outputs` and `units`")
         at = Location(self.path, section.line)
         with inside_part(name, id(section), copies, at):
-            part = _Reader(self.path, self.part).circuit(section, name, at)
+            part = _Reader(self.path, self.part, Diagnostics()).circuit(section, name, at)
         self.built_units += len(part.units)
         limits.require(self.built_units, 3 * limits.UNITS, "units in all parts together", at)
         return part

@@ -282,3 +282,11 @@ def test_a_gradebook_has_no_formula_whatever_parts_its_cells(pnet, name, report)
             cells = [cell.strip() for row in csv.reader(file, delimiter=delimiter) for cell in row]
         assert not any(cell.startswith(("=", "@")) for cell in cells)
     assert pn.read_table(report, header=True).column("file").categories().values == (name,)
+
+
+@pytest.mark.parametrize("typed", ["bias: -0,5", "bias:-0.5"])
+def test_a_slip_of_typing_hides_no_other(pnet, typed):
+    Path("c.yaml").write_text(text := XOR.replace("bias: -0.5", typed))
+    assert len(pn.check("c.yaml").problems) == 1
+    Path("c.yaml").write_text(text.replace("h2: 1}, bias", "hh: 1}, bais"))
+    assert [problem.split(":")[1] for problem in pn.check("c.yaml").problems] == ["4", "6", "6"]
