@@ -46,16 +46,13 @@ def fit_text(fit: Fit, traced: bool) -> str:
         together = [other for other in fit.gates if other.examples is gate.examples]
         if traced:
             blocks += _trace(together)
-        blocks.append(f"{for_terminal(gate.run_name)}: {gate.status}\n" + _indented(_figures(gate)))
+        figures = columns([("", *row) for row in _figures(gate)], "<<<")
+        blocks.append(f"{for_terminal(gate.run_name)}: {gate.status}\n{figures}")
         if gate.classes:
             blocks.append(_classes(together))
         if lines := [*verdict_lines(gate), *scale_hint(gate)]:
             blocks.append("\n".join(f"  {line}".rstrip() for line in lines))
     return "\n\n".join([*blocks, columns(totals, "<<")] if totals else blocks)
-
-
-def _indented(rows: Sequence[Sequence[str]]) -> str:
-    return columns([("", *row) for row in rows], "<<<")
 
 
 def _input(item: Input) -> str:

@@ -1,8 +1,6 @@
 """What the report says of a gate that gets rows wrong: why, and what to try next."""
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from operator import mul
 
 import numpy as np
 
@@ -44,7 +42,7 @@ def verdict_lines(gate: GateFit) -> Iterator[str]:
         if (more := len(verdict.contradictions) - _MOST_GROUPS) > 0:
             yield f"So do {plural(more, 'more group')} of rows."
     elif verdict.separable is False:
-        yield from _rivals(gate) if gate.classes else _witness(gate)
+        yield from _witness(gate)
     elif verdict.separable is None:
         yield "Whether any gate fits is undecided: the exact test is past its size limits."
     elif gate.failure:
@@ -71,13 +69,18 @@ def scale_hint(gate: GateFit) -> Iterator[str]:
         yield f"The features' ranges differ widely ({wide}, and {narrow}): try --scale."
 
 
-def _rivals(gate: GateFit) -> Iterator[str]:
-    """The witness for many classes."""
-    rivals, codes, numbers = gate.verdict.rivals, gate.examples.labels, gate.row_numbers
+def _witness(gate: GateFit) -> Iterator[str]:
+    """Why nothing fits, and the rows that prove it."""
+    codes, fixed, rivals = gate.examples.labels, gate.options.fixed_bias, gate.verdict.rivals
     names = list(map(spelt, gate.classes))
     involved = sorted({rival for _, rival in rivals} | {codes[row] for row, _ in rivals})
     space = " in the kernel's space" if gate.options.kernel else ""
-    if gate.options.fixed_bias:
+    if not names and fixed:
+        yield f"No gate with this bias fits: the two classes' weighted sums coincide{space},"
+        yield "so only the bias could part them, and its sign does not."
+    elif not names:
+        yield f"No gate fits: the two classes' weighted averages of these rows coincide{space}."
+    elif fixed:
         yield f"No weights with these biases fit: as rows and as rivals, the sums coincide{space}."
     elif len(involved) == 2:
         pair = " and ".join(quoted(names[code]) for code in involved)
@@ -85,40 +88,27 @@ def _rivals(gate: GateFit) -> Iterator[str]:
     else:
         yield f"No weights fit: each class has the same weighted sum{space} over its own rows here"
         yield "as over those where it is the rival, so not every row can beat its rival."
-    shown = not gate.options.kernel and len(gate.features) <= _MOST_FEATURES
-    rows = [["", "row", "class", "rival", "share", *(gate.features if shown else ())]]
-    for row, rival in sorted(rivals, key=lambda pair: codes[pair[0]])[:_MOST_RIVALS]:
-        values = [rivals[row, rival], *map(to_number, gate.rows[row] if shown else ())]
-        place = [str(numbers[row] or "unlisted"), names[codes[row]], names[rival]]
-        rows.append(["", *place, *map(short, values)])
-    yield from columns(rows, "<><<" + ">" * (len(rows[0]) - 4)).split("\n")
+    width = len(gate.features) * (not space and len(gate.features) <= _MOST_FEATURES)
+
+    def line(row: int, share: Number, *classes: str) -> list[str]:
+        values = [share, *map(to_number, gate.rows[row, :width])]
+        return ["", str(gate.row_numbers[row] or "unlisted"), *classes, *map(short, values)]
+
+    if names:
+        pairs = sorted(rivals, key=lambda pair: codes[pair[0]])[:_MOST_RIVALS]
+        lines = [line(row, rivals[row, c], names[codes[row]], names[c]) for row, c in pairs]
+    else:
+        high = {row: share for row, share in gate.witness.items() if codes[row] > 0}
+        lines = [line(row, share, "high") for row, share in high.items()]
+        lines += [line(row, share, "low") for row, share in gate.witness.items() if row not in high]
+        if width and not fixed:
+            means = (sum(s * to_number(x[row]) for row, s in high.items()) for x in gate.rows.T)
+            lines.append(["", "", "either", "average", *map(short, means)])
+    head = ["", "row", "class", *["rival"] * bool(names)]
+    table = [[*head, "share", *gate.features[:width]], *lines]
+    yield from columns(table, "<><<"[: len(head)] + ">" * (width + 1)).split("\n")
     if len(rivals) > _MOST_RIVALS:
         yield f"  and {plural(len(rivals) - _MOST_RIVALS, 'more row')}, which --json lists."
-
-
-def _witness(gate: GateFit) -> Iterator[str]:
-    witness, fixed = gate.witness, gate.options.fixed_bias
-    shown = not gate.options.kernel and len(gate.features) <= _MOST_FEATURES
-    values = {row: list(map(to_number, gate.rows[row])) if shown else [] for row in witness}
-    space = " in the kernel's space" if gate.options.kernel else ""
-    if fixed:
-        yield f"No gate with this bias fits: the two classes' weighted sums coincide{space},"
-        yield "so only the bias could part them, and its sign does not."
-    else:
-        yield f"No gate fits: the two classes' weighted averages of these rows coincide{space}."
-    head = ["", "row", "class", "share", *(gate.features if shown else ())]
-    numbers = gate.row_numbers
-    rows = [
-        ["", str(numbers[row] or "unlisted"), "high" if gate.labels[row] > 0 else "low"]
-        + [short(value) for value in (witness[row], *values[row])]
-        for row in sorted(witness, key=lambda row: -gate.labels[row])
-    ]
-    if shown and not fixed:
-        high = [row for row in witness if gate.labels[row] > 0]
-        shares = [Fraction(witness[row]) for row in high]
-        means = (sum(map(mul, shares, c)) for c in zip(*map(values.get, high), strict=True))
-        rows.append(["", "", "either", "average", *map(short, means)])
-    yield from columns([head, *rows], "<><" + ">" * (len(head) - 3)).split("\n")
 
 
 def _why_stopped(gate: GateFit) -> str:
@@ -138,9 +128,7 @@ def _advice(gate: GateFit) -> str:
     if verdict.contradictions:
         return "correct those rows, add an input that tells them apart"
     if gate.options.kernel and verdict.separable is False:
-        return "try --kernel rbf" + (
-            ", a higher --degree" if gate.options.kernel.name == "poly" else ""
-        )
+        return "try --kernel rbf" + ", a higher --degree" * (gate.options.kernel.name == "poly")
     if verdict.separable is False:
         first = "free the bias, " if options.fixed_bias else ""
         other = "a higher --degree" if options.products else "--products"

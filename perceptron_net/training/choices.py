@@ -1,7 +1,5 @@
 """The choices of each option, apart from the code for them, which is slow to load."""
 
-from perceptron_net.training.rules import MODULES
-
 KERNELS = {
     "linear": (),
     "poly": ("degree", "gamma", "coef0"),
@@ -11,7 +9,7 @@ KERNELS = {
 """Each kernel, and the parameters that it takes."""
 
 CHOICES = {
-    "rule": tuple(MODULES),
+    "rule": ("primal", "dual", "kernel", "lp", "hebb", "delta", "winnow"),
     "kernel": tuple(KERNELS),
     "multiclass": ("argmax", "one-vs-rest"),
     "order": ("cyclic", "restart", "random", "shuffle"),

@@ -15,9 +15,9 @@ from perceptron_net.numeric.arrays import as_array
 from perceptron_net.numeric.exact import Number, format_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
-from perceptron_net.training.options import Options
+from perceptron_net.training.options import ONE_GATE_RULES, Options
+from perceptron_net.training.rules.driver import RuleResult
 from perceptron_net.training.rules.history import History
-from perceptron_net.training.rules.rule import RuleResult
 from perceptron_net.training.separability import Verdict
 from perceptron_net.training.training_set import Sums, TrainingSet
 
@@ -215,7 +215,8 @@ class GateFit(RuleResult):
     @cached_property
     def novikoff_bound(self) -> int | float | None:
         """(R/γ)² for the best margin γ: the most updates that a run from zero can make."""
-        return (self.run or self.examples).novikoff_bound() if self.separable else None
+        applies = self.rule not in ONE_GATE_RULES
+        return self.examples.novikoff_bound() if applies and self.separable else None
 
     @property
     def verdict(self) -> Verdict:
@@ -237,9 +238,8 @@ class GateFit(RuleResult):
     @property
     def ran_out(self) -> bool:
         """Whether rows are wrong for want of work, as far as is known."""
-        unfinished = self.stop in ("budget", "epochs") and not (
-            self.options.penalty or self.failure
-        )
+        hindered = self.options.penalty or self.failure
+        unfinished = self.stop in ("budget", "epochs") and not hindered
         return self.errors > 0 and (self.separable is None or (self.separable and unfinished))
 
     @property

@@ -6,7 +6,6 @@ That is the two-class problem on Kesler's rows. There is one for each row and ea
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import combinations, islice
 
 import numpy as np
@@ -70,21 +69,15 @@ class ManyClasses(TrainingSet):
         return two.margin((sums[own].minus(sums[rival]),))
 
     def _cone(self, rows: Array) -> Array | None:
-        count = len(rows) * (self.gates - 1)
-        return (
-            self._kesler(rows)
-            if separability.suits_novikoff(count, rows.shape[1] * self.gates)
-            else None
-        )
+        shape = len(rows) * (self.gates - 1), rows.shape[1] * self.gates
+        return self._kesler(rows) if separability.suits_novikoff(*shape) else None
 
-    @cached_property
-    def _pairs(self) -> tuple[Array, Array]:
+    def _pairs(self) -> tuple[Array, ...]:
         """The row and the rival class of each of Kesler's rows."""
-        rows, rivals = np.nonzero(self.labels[:, None] != np.arange(self.gates))
-        return rows, rivals
+        return np.nonzero(self.labels[:, None] != np.arange(self.gates))
 
     def _kesler(self, features: Array) -> Array:
-        rows, rivals = self._pairs
+        rows, rivals = self._pairs()
         kesler = np.zeros((len(rows), self.gates, features.shape[1]), features.dtype)
         kesler[np.arange(len(rows)), self.labels[rows]] = features[rows]
         kesler[np.arange(len(rows)), rivals] = -features[rows]
@@ -119,7 +112,7 @@ class ManyClasses(TrainingSet):
         if not fixed:
             features = np.column_stack([features, np.ones_like(features[:, 0])])
         # Only the differences between classes matter, so the first one's weights can be 0.
-        size, (rows, rivals) = features.shape[1], self._pairs
+        size, (rows, rivals) = features.shape[1], self._pairs()
         kesler = self._kesler(features)[:, size:]
         if held:  # One more weight multiplies the fixed biases, and one more row keeps it above 0.
             kesler = np.column_stack([kesler, biases[self.labels[rows]] - biases[rivals]])

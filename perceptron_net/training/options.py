@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 from perceptron_net import limits
@@ -15,11 +16,12 @@ from perceptron_net.errors import (
     suggestion,
 )
 from perceptron_net.numeric.exact import Number, format_number, to_number
+from perceptron_net.numeric.options import whole_option
 from perceptron_net.training.choices import CHOICES, KERNELS
 from perceptron_net.training.models.kernels import Kernel
-from perceptron_net.training.rules import ARGMAX_MODULES, rule_named
 
 CAPPED_EPOCHS = 1000  # For runs that are not expected to end in a clean pass.
+ONE_GATE_RULES = ("hebb", "delta", "winnow")
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Options:
     @property
     def argmax(self) -> bool:
         """Whether more than two classes are trained together."""
-        able = self.rule in (None, *ARGMAX_MODULES) and not self.minimal
+        able = self.rule not in ONE_GATE_RULES and not self.minimal
         return able and self.multiclass != "one-vs-rest"
 
     def rule_for(self, rows: int, features: int) -> str:
@@ -87,19 +89,38 @@ class Options:
 OPTIONS = (*(field.name for field in fields(Options)[:-1]), "gamma", "coef0")
 _MOST = limits.OPTION_MAGNITUDE
 _PLAIN = {"rate": 1, "start": "zero", "order": "cyclic", "mistake": "margin"}
-_NOT_WITH_A_KERNEL = {
-    "products": "a kernel makes its own features",
-    "scale": "the scaling cannot be folded into a kernel",
-    "minimal": "a kernel model is not a single unit",
-}
+_UPDATING = "rate start order mistake epochs tolerance penalty keep"
+# The settings on the left cannot go with those in the middle, for the reason on the right.
+_CONFLICTS = (
+    ("rule=lp", f"{_UPDATING} kernel scale", "the linear program makes no updates"),
+    ("rule=primal rule=hebb rule=delta rule=winnow", "kernel", "only the dual rule takes a kernel"),
+    ("kernel kernel=linear rule=dual rule=kernel", "start", "the dual rule starts from α = 0"),
+    ("kernel kernel=linear rule=dual rule=kernel", "penalty", "it is for the primal rule only"),
+    ("rule=hebb rule=delta rule=winnow", "penalty", "it is for the primal rule only"),
+    ("rule=hebb", "mistake order tolerance", "it adds up every row, come what may"),
+    ("rule=delta", "mistake order=restart order=random", "it updates at every row"),
+    ("rule=delta", "keep=averaged", "its weights settle without an average"),
+    ("rule=winnow", "mistake", "it updates on a wrong answer"),
+    ("rule=winnow", "keep=averaged", "its weights are products, which it does not average"),
+    ("rule=winnow", "scale", "it needs inputs of 0 and 1"),
+    ("kernel rule=kernel", "products", "a kernel makes its own features"),
+    ("kernel rule=kernel", "scale", "the scaling cannot be folded into a kernel"),
+    ("kernel rule=kernel", "minimal", "a kernel model is not a single unit"),
+    ("minimal", "fixed_bias penalty keep scale", "it chooses the weights and bias itself"),
+    (
+        "minimal rule=hebb rule=delta rule=winnow",
+        "multiclass=argmax",
+        "it finds one gate at a time",
+    ),
+    ("scale", "fixed_bias", "centring the features moves the bias"),
+    ("keep=averaged", "penalty", "the average is of unshrunk weights"),
+)
+_WHOLE = {"epochs": (1, limits.EPOCHS), "degree": (1, limits.DEGREE), "seed": (0, 2**128)}
 _RANGES: dict[str, tuple[Number, Number]] = {
     **dict.fromkeys(["rate", "gamma"], (Fraction(1, _MOST), _MOST)),
     **dict.fromkeys(["coef0", "start"], (-_MOST, _MOST)),
     **dict.fromkeys(["tolerance", "alpha"], (0, _MOST)),
     "l1_ratio": (0, 1),
-    "epochs": (1, limits.EPOCHS),
-    "degree": (1, limits.DEGREE),
-    "seed": (0, 2**128),
 }
 
 
@@ -115,7 +136,7 @@ def _read(name: str, value: Any) -> Any:
         return word
     if name == "start":
         return _start(value)
-    return _number(name, value) if name in _RANGES else bool(value) or None
+    return _number(name, value) if name in _RANGES | _WHOLE else bool(value) or None
 
 
 def _number(name: str, value: object) -> Number:
@@ -124,14 +145,12 @@ def _number(name: str, value: object) -> Number:
         number = to_number(value)
     except PerceptronNetError as error:
         raise OptionError(f"{option(name)}: {error}") from None
+    if name in _WHOLE:
+        return whole_option(name, number, *_WHOLE[name])
     least, most = _RANGES[name]
-    whole = name in ("epochs", "degree", "seed")
-    if not least <= number <= most or (whole and not isinstance(number, int)):
-        kind = "a whole number" if whole else "a number"
-        shown = quoted(format_number(number))
-        raise OptionError(
-            f"{option(name)} must be {kind} from {float(least):g} to {float(most):g}, not {shown}."
-        )
+    if not least <= number <= most:
+        span, shown = f"from {float(least):g} to {float(most):g}", quoted(format_number(number))
+        raise OptionError(f"{option(name)} must be a number {span}, not {shown}.")
     limits.require(number.denominator.bit_length(), 1000, f"binary places in {option(name)}")
     return number
 
@@ -155,24 +174,14 @@ def _refuse_conflicts(given: Mapping[str, Any]) -> None:
     def spelt(name: str) -> str:
         return option(name, given[name] if name in CHOICES or given[name] is True else None)
 
-    def refuse(name: str, reasons: Mapping[str, str]) -> None:
-        for key, reason in reasons.items():
-            other, _, choice = key.partition("=")
-            if name in given and other in given and choice in ("", given[other]):
-                raise OptionError(f"{spelt(other)} cannot go with {spelt(name)}: {reason}.")
-
-    refuse("kernel", rule_named("kernel").refuses if "kernel" in given else {})
-    refuse("rule", rule_named(given["rule"]).refuses if "rule" in given else {})
-    if given.get("kernel", "poly" if given.get("rule") == "kernel" else "linear") != "linear":
-        refuse("kernel" if "kernel" in given else "rule", _NOT_WITH_A_KERNEL)
-    own = "it chooses the weights and bias itself"
-    refuse("minimal", dict.fromkeys(["fixed_bias", "penalty", "keep", "scale"], own))
-    alone = {"multiclass=argmax": "it finds one gate at a time"}
-    refuse("minimal", alone)
-    refuse("rule", {} if given.get("rule") in ARGMAX_MODULES else alone)
-    refuse("scale", {"fixed_bias": "centring the features moves the bias"})
-    if given.get("keep") == "averaged":
-        refuse("keep", {"penalty": "the average is of unshrunk weights"})
+    settings = {*given, *(f"{name}={given[name]}" for name in given.keys() & CHOICES)}
+    if "kernel=linear" in settings and given.get("rule") in (None, "dual", "kernel"):
+        settings -= {"rule=kernel", "kernel"}  # It is the dual rule, and no more.
+    for firsts, seconds, reason in _CONFLICTS:
+        for pair in product(firsts.split(), seconds.split()):
+            if settings.issuperset(pair):
+                first, second = (spelt(setting.partition("=")[0]) for setting in pair)
+                raise OptionError(f"{second} cannot go with {first}: {reason}.")
     if "alpha" in given and "penalty" not in given:
         raise OptionError(
             f"{option('alpha')} is a penalty's strength, and needs {option('penalty')}."

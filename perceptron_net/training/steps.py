@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from operator import mul
 
 from perceptron_net.alignment import Cell
 from perceptron_net.datasets.schema import Label, spelt
-from perceptron_net.numeric.exact import Number, simplest, to_number
+from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
+from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.trace import SMALL_DUAL_ROWS, is_small_dual
 from perceptron_net.training.training_set import Sums
 
@@ -56,7 +55,7 @@ def visits(gate: GateFit) -> Iterator[Visit]:
             after = run.last()
         inputs = tuple(map(to_number, gate.rows[index]))
         if gate.exact:
-            sums = tuple(_exact_sum(function, inputs) for function in before)
+            sums = tuple(function.exact_sum(gate.rows[index]) for function in before)
         else:
             sums = tuple(to_number(f.sums(gate.rows[index : index + 1])[0]) for f in before)
         answer = sums.index(max(sums)) if gate.classes else sums[0] >= 0
@@ -66,17 +65,6 @@ def visits(gate: GateFit) -> Iterator[Visit]:
             epoch, index, int(numbers[index]), inputs, sums, labels[answer], target,
             bool(len(log.rows)), rival, before, after,
         )  # fmt: skip
-
-
-def _exact_sum(function: DecisionFunction, point: tuple[Number, ...]) -> Number:
-    if isinstance(function, Linear):
-        return simplest(sum(map(mul, function.weights, point), function.bias))
-    total, kernel = function.bias, function.kernel
-    for amount, row in zip(function.coefficients, function.support, strict=True):
-        pairs = zip(point, map(to_number, row), strict=True)
-        argument = sum((x - z) ** 2 if kernel.name == "rbf" else x * z for x, z in pairs)
-        total += amount * kernel.exact(argument)
-    return simplest(total)
 
 
 def step_table(runs: Iterable[GateFit]) -> tuple[list[str], list[list[Cell]]]:

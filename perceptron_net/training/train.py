@@ -15,8 +15,7 @@ from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.many_classes import ManyClasses
 from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.options import Options
-from perceptron_net.training.rules import rule_named
-from perceptron_net.training.rules.rule import RuleResult
+from perceptron_net.training.rules.driver import RuleResult, solve
 from perceptron_net.training.training_set import TrainingSet
 
 
@@ -38,7 +37,7 @@ def train_gates(data: Dataset, options: Options, progress: Progress) -> Iterator
         for examples, gate_codes in _training_sets(matrix, codes, target.gate_codes, options):
             together = examples.gates > 1
             with own.naming_cells():
-                solution = rule_named(rule, argmax=together).solve(examples, progress)
+                solution = solve(rule, examples, progress)
             if options.minimal:
                 solution = _minimal(examples, solution, progress)
             for position, code in enumerate(gate_codes):

@@ -128,10 +128,7 @@ class TrainingSet:
         if isinstance(gate, Linear):
             size = checked_floats(rows)[1] * length * rows.shape[1] + abs(float(gate.bias))
             if abs(margins.min()) <= 1e-8 * size:  # Large terms have cancelled.
-                least = min(
-                    sum(map(mul, gate.weights, map(to_number, rows[row])), gate.bias)
-                    * int(self.labels[row])
-                    for row in np.argsort(margins)[:_EXACT_MARGINS]
-                )
+                nearest = np.argsort(margins)[:_EXACT_MARGINS]
+                least = min(gate.exact_sum(rows[row]) * int(self.labels[row]) for row in nearest)
                 return float(least) / length or ulp(0) * (least > 0)
         return float(margins.min()) / length

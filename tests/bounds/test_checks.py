@@ -6,7 +6,7 @@ import pytest
 from perceptron_net.numeric.compiling import compiled, entry_point
 from perceptron_net.numeric.loops import run_loop
 from perceptron_net.robustness.flips.lanes import WORDS, any_high, load
-from perceptron_net.training.rules.batches import BATCH, surely_right
+from perceptron_net.training.rules.vector_sums import BLOCK, surely_right
 
 pytestmark = pytest.mark.bounds
 
@@ -47,7 +47,7 @@ def test_a_vector_past_an_array_is_caught():
 
 
 def test_a_batch_past_the_rows_is_caught():
-    arrays = np.ones((2 * BATCH, 4))[:BATCH], np.ones(2 * BATCH, np.int8), np.ones(5)
-    assert run_loop(read_batch, 10**9, *arrays, 0) == BATCH
+    arrays = np.ones((2 * BLOCK, 4))[:BLOCK], np.ones(2 * BLOCK, np.int8), np.ones(5)
+    assert run_loop(read_batch, 10**9, *arrays, 0) == BLOCK
     with pytest.raises(IndexError):
         run_loop(read_batch, 10**9, *arrays, 1)

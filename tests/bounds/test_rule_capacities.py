@@ -8,8 +8,8 @@ from perceptron_net import limits
 from perceptron_net.errors import LimitError
 from perceptron_net.numeric import loops
 from perceptron_net.training import gram
-from perceptron_net.training.rules import history, primal, run, screen
-from perceptron_net.training.rules.batches import BATCH, LEAST_WIDTH
+from perceptron_net.training.rules import history, look_ahead, run, walk
+from perceptron_net.training.rules.vector_sums import BLOCK, LEAST_WIDTH
 
 pytestmark = pytest.mark.bounds
 
@@ -42,24 +42,26 @@ def trained(rows, labels, **options):
     return [[*gate.weights, gate.bias] for gate in getattr(fit, "gates", [fit])]
 
 
-@pytest.mark.parametrize("count", [BATCH - 1, BATCH, BATCH + 1, 8 * BATCH])
-@pytest.mark.parametrize("edge", [LEAST_WIDTH, primal._BATCHED_WIDTH])
-def test_batches_end_with_the_rows(count, edge):
+@pytest.mark.parametrize("count", [BLOCK - 1, BLOCK, BLOCK + 1, 8 * BLOCK])
+@pytest.mark.parametrize("edge", [LEAST_WIDTH, look_ahead._MOST_WIDTH])
+def test_blocks_end_with_the_rows(count, edge):
     for width in (edge - 1, edge, edge + 1):
         rows, labels = problem(count, width)
         assert trained(rows, labels) == [textbook(rows, labels)]
 
 
-@pytest.mark.parametrize("width", [screen._LANES - 1, screen._LANES, screen._LANES + 1])
-@pytest.mark.parametrize("count", [BATCH - 1, BATCH, BATCH + 1, 2 * BATCH])
+@pytest.mark.parametrize("width", [look_ahead._LANES - 1, look_ahead._LANES, look_ahead._LANES + 1])
+@pytest.mark.parametrize("count", [BLOCK - 1, BLOCK, BLOCK + 1, 2 * BLOCK])
 def test_the_screen_ends_with_the_rows(count, width):
     rng = np.random.default_rng(width)
     rows, weights = rng.normal(size=(count, width)), rng.normal(size=width + 1)
     labels = np.sign(rows @ weights[:-1] + weights[-1]).astype(np.int8)
-    arguments = screen.narrow_copy(rows), labels, weights, weights[-1], 0, count
-    assert loops.run_loop(screen.next_doubt, 1, *arguments) == count - count % BATCH
-    labels[2] *= -1
-    assert loops.run_loop(screen.next_doubt, 1, *arguments) == (2 if count >= BATCH else 0)
+    ahead = look_ahead.Ahead(screen=look_ahead.screen_of(rows))
+    for wanted in (count - count % BLOCK, 2 if count >= BLOCK else 0):
+        cursor = walk.Cursor(end=count)
+        loops.run_loop(look_ahead.skip_right_rows, 1, cursor, labels, weights[None], ahead)
+        assert cursor.place == wanted
+        labels[2] *= -1
 
 
 @pytest.mark.parametrize(

@@ -272,7 +272,7 @@ def test_minimal_weights(low):
         ({"alpha": 1}, "needs penalty="),
         ({"rate": 0}, "rate= must be"),
         ({"rate": "nan"}, "rate=: 'nan'"),
-        ({"epochs": 1.5}, "epochs= must be a whole number"),
+        ({"epochs": 1.5}, "epochs must be a whole number"),
         ({"start": "1,2"}, "needs 3"),
         ({"order": "cyclc"}, "Did you mean 'cyclic'"),
         ({"holdout": 0.01}, "none of the 4 rows"),

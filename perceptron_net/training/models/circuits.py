@@ -16,6 +16,8 @@ from perceptron_net.training.models.decision_functions import DecisionFunction, 
 from perceptron_net.training.models.kernels import values_on_bits
 from perceptron_net.training.models.model import GateModel
 
+_USE_A_MODEL = "Save the model instead: `pnet train --model`, or the fit's `save`."
+
 
 def to_circuit(model: GateModel, name: str | None = None) -> Circuit:
     """A unit for each gate; for a target of many classes, outputs that mark the largest sum."""
@@ -41,12 +43,8 @@ def refuse_reals(schema: Schema, kinds: Iterable[FeatureKind], kernel: bool) -> 
         what = "a kernel model" if kernel else "a model with products"
         raise FormatError(
             f"{what} becomes a circuit only if every input is a bit, "
-            f"and these are not: {listed(reals)}. {_use_a_model()}"
+            f"and these are not: {listed(reals)}. {_USE_A_MODEL}"
         )
-
-
-def _use_a_model() -> str:
-    return "Save the model instead: `pnet train --model`, or the fit's `save`."
 
 
 class _Network:
@@ -82,7 +80,7 @@ class _Network:
         rises = [(k, b - a) for k, (a, b) in enumerate(pairwise(values), 1) if a != b]
         shared = decider.kernel.counts_shared_ones(self.signals)
         wires = len(decider.support) * len(rises) * len(self.inputs)
-        limits.require(wires, limits.WIRES, "wires for this kernel", fix=_use_a_model())
+        limits.require(wires, limits.WIRES, "wires for this kernel", fix=_USE_A_MODEL)
         weights: dict[str, Number] = {}
         bias = decider.bias + values[0] * sum(decider.coefficients)
         for row, coefficient in zip(

@@ -8,7 +8,7 @@ from operator import mul, sub
 import numpy as np
 
 from perceptron_net.datasets.matrix import Signals, are_bits, blocks, checked_floats
-from perceptron_net.numeric.exact import Number, to_number
+from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.signs import Array, Planes, signs
 from perceptron_net.training.models.kernels import Kernel, KernelRows, values_on_bits
 
@@ -39,6 +39,9 @@ class Linear:
     def sums(self, rows: Array) -> Array:
         """Each row's sum, as a float."""
         return np.asarray(checked_floats(rows)[0] @ self._floats[:-1] + self._floats[-1])
+
+    def exact_sum(self, row: Array) -> Number:
+        return simplest(sum(map(mul, self.weights, map(to_number, row)), self.bias))
 
     def signs(self, rows: Array) -> Array:
         """The exact sign of each row's sum, in one pass that also refuses what is not finite.
@@ -115,6 +118,14 @@ class KernelSum:
             sums[part] = values @ outer[:-1] + outer[-1]
         return sums
 
+    def exact_sum(self, row: Array) -> Number:
+        total, point = self.bias, list(map(to_number, row))
+        for coefficient, other in zip(self.coefficients, self._exact_support, strict=True):
+            pairs = zip(point, other, strict=True)
+            argument = sum((x - z) ** 2 if self.kernel.name == "rbf" else x * z for x, z in pairs)
+            total += coefficient * self.kernel.exact(argument)
+        return simplest(total)
+
     def signs(self, rows: Array) -> Array:
         """The exact sign of each row's sum. RBF and sigmoid values on real inputs are floats."""
         result = np.empty(len(rows), np.int8)
@@ -130,9 +141,7 @@ class KernelSum:
         bounds = (error + len(sizes) * _EPSILON) * (largest * sizes[:-1].sum() + sizes[-1])
         result[:] = np.sign(sums)
         for row in np.flatnonzero(~(np.abs(sums) > bounds + _TINY)):
-            point = list(map(to_number, rows[row]))
-            exact = (self.kernel.exact(sum(map(mul, point, z))) for z in self._exact_support)
-            total = sum(map(mul, self.coefficients, exact), self.bias)
+            total = self.exact_sum(rows[row])
             result[row] = (total > 0) - (total < 0)
         return result
 

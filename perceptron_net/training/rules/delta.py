@@ -1,9 +1,8 @@
 """The delta rule (Adaline): at every row, with e = y − (w·x + b), w += η·e·x and b += η·e."""
 
 from fractions import Fraction
-from functools import partial
 from math import ceil, log10
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -12,11 +11,15 @@ from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.loops import run_loop
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.rules import walk
-from perceptron_net.training.rules.driver import drive
-from perceptron_net.training.rules.fixed_point import FixedPoint, NeedsFloats
-from perceptron_net.training.rules.rule import PLAIN_WEIGHTS, Rule
+from perceptron_net.training.rules.fixed_point import (
+    FixedPoint,
+    NeedsFloats,
+    Rows,
+    add_row,
+    weighted_sum,
+)
 from perceptron_net.training.rules.run import Caveat, Run, Stop
+from perceptron_net.training.rules.walk import Walk, goes_on, next_row, record
 from perceptron_net.training.training_set import TrainingSet
 
 SETTLED = 1e-6  # The most that a pass may move a weight, as a share of the largest.
@@ -25,10 +28,30 @@ _EXACT_CELLS = 20_000  # Of the rows, and of the visits, since fractions are slo
 _BLOW_UP = 1e6  # An error this many times the largest at the start ends the run.
 
 
+def delta(walk: Walk, rows: Rows, weights: Array, before_pass: Array, largest_error: float) -> bool:
+    """Returns True, and stops, at an error past `largest_error`."""
+    while goes_on(walk):
+        row = next_row(walk)
+        error = rows.y[row] - weighted_sum(weights, 0, rows, row)
+        if abs(error) > largest_error:
+            walk.cursor.place -= 1
+            return True
+        add_row(weights, 0, rows, row, error)
+        record(walk, row, float(error * error), 0)
+        if walk.cursor.place == walk.cursor.rows:  # A pass that hardly moves the weights is clean.
+            change = size = 0.0
+            for column in range(len(before_pass)):
+                change = max(change, float(abs(weights[0, column] - before_pass[column])))
+                size = max(size, float(abs(weights[0, column])))
+                before_pass[column] = weights[0, column]
+            walk.cursor.updated = int(change > SETTLED * size)
+    return False
+
+
 class DeltaRun(Run):
     """Each update makes the numbers longer, so an exact run holds fractions."""
 
-    mistake_driven = False
+    mistake_driven, most_epochs = False, 10_000
 
     def __init__(self, examples: TrainingSet, why_floats: str | None) -> None:
         super().__init__(examples, why_floats)
@@ -41,12 +64,17 @@ class DeltaRun(Run):
         self.safe_rate = Fraction(1, 10 ** ceil(log10(max(2 * self.radius2, 10))))
         self.rate = options.rate if "rate" in options.given else self.safe_rate
         self.first_error = max(float(np.abs(self._errors()).max()), 1.0)
+        x, y, step = (
+            rows,
+            examples.labels,
+            cast(float, self.rate if self.exact else float(self.rate)),
+        )
         if self.exact:
-            self.weights = np.array(examples.start, object)
-            self.fractions = as_objects(examples.matrix.values.ravel()).reshape(rows.shape)
+            self.weights, y = np.array(examples.start, object), y.astype(object)
+            x = as_objects(examples.matrix.values.ravel()).reshape(rows.shape)
+        self.rows = Rows(x, y, step, step * (not options.fixed_bias))
         self.before_pass = self.weights[0].copy()
         self.blown_up = False
-        self.cap_epochs()
         reason = "the delta rule seeks the least squared error, not the fewest mistakes"
         self.caveat = Caveat(reason, f"try {option('rule', 'primal')}")
 
@@ -61,22 +89,16 @@ class DeltaRun(Run):
             raise NeedsFloats("exact numbers would grow longer at every row")
         return 1
 
-    def loop(self, log: tuple[Array, ...], work: int) -> None:
-        labels, free = self.examples.labels, int(not self.examples.options.fixed_bias)
-        state = (self.weights[0], self.before_pass, free, _BLOW_UP * self.first_error)
-        place = (self.order, self.cursor, log)
-        if self.exact:
-            self.blown_up = _delta(self.fractions, labels.tolist(), self.rate, *state, *place)
-        else:
-            arguments = (self.examples.seen.floats, labels, float(self.rate), *state, *place)
-            self.blown_up = run_loop(_delta, 2 * work, *arguments)
+    def loop(self, walk: Walk, work: int) -> None:
+        state = (walk, self.rows, self.weights, self.before_pass, _BLOW_UP * self.first_error)
+        self.blown_up = delta(*state) if self.exact else run_loop(delta, 2 * work, *state)
 
     def finished(self) -> Stop | None:
-        return "done" if self.blown_up else "settled" if self.cursor[walk.CLEAN] else None
+        return "done" if self.blown_up else "settled" if self.cursor.clean else None
 
     @property
     def failure(self) -> str | None:
-        overshoots = not self.cursor[walk.CLEAN] and self.rate * self.radius2 > 2
+        overshoots = not self.cursor.clean and self.rate * self.radius2 > 2
         if not (
             self.blown_up or (overshoots and np.abs(self._errors()).max() > 4 * self.first_error)
         ):
@@ -88,42 +110,5 @@ class DeltaRun(Run):
         history = self.history
         if not 0 < history.recorded == history.updates:
             return {}
-        return {
-            "Σe² in the last pass": float(
-                history.losses[history.epochs == history.epochs[-1]].sum()
-            )
-        }
-
-
-def _delta(
-    rows: Any, labels: Any, rate: Any, weights: Any, before_pass: Any, free_bias: int,
-    largest_error: float, order: Any, cursor: Any, log: Any,
-) -> bool:  # fmt: skip
-    """Returns True, and stops, at an error past `largest_error`."""
-    count, width = rows.shape
-    while walk.goes_on(cursor, log):
-        place = cursor[walk.PLACE]
-        row = place if order is None else walk.draw(order, place, cursor)
-        error = labels[row] - weights[width]
-        for column in range(width):
-            error -= weights[column] * rows[row, column]
-        if abs(error) > largest_error:
-            return True
-        for column in range(width):
-            weights[column] += rate * error * rows[row, column]
-        weights[width] += rate * error * free_bias
-        walk.log_update(log, cursor, row, place, float(error * error))
-        if place + 1 == count:  # A pass that hardly moves the weights counts as clean.
-            change = size = 0.0
-            for column in range(width + 1):
-                change = max(change, float(abs(weights[column] - before_pass[column])))
-                size = max(size, float(abs(weights[column])))
-                before_pass[column] = weights[column]
-            cursor[walk.DIRTY] = int(change > SETTLED * size)
-        walk.close_pass(cursor, count)
-    return False
-
-
-_EVERY_ROW = dict.fromkeys(["mistake", "order=restart", "order=random"], "it updates at every row")
-_NO_SUM = {"keep=averaged": "its weights settle without an average"}
-RULE = Rule(partial(drive, DeltaRun), refuses=PLAIN_WEIGHTS | _EVERY_ROW | _NO_SUM)
+        last_pass = history.epochs == history.epochs[-1]
+        return {"Σe² in the last pass": float(history.losses[last_pass].sum())}

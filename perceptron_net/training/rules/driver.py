@@ -1,21 +1,54 @@
 """Advancing a run until it has a reason to stop, and choosing the weights to keep."""
 
+from dataclasses import dataclass, replace
 from math import inf
 
 from perceptron_net.progress import Progress
+from perceptron_net.training.rules.delta import DeltaRun
+from perceptron_net.training.rules.dual import DualRun
 from perceptron_net.training.rules.fixed_point import NeedsFloats
-from perceptron_net.training.rules.rule import RuleResult
+from perceptron_net.training.rules.hebb import HebbRun
+from perceptron_net.training.rules.perceptron import PerceptronRun
+from perceptron_net.training.rules.primal import PrimalRun
 from perceptron_net.training.rules.run import VISIT_WORK, Run, Stop
-from perceptron_net.training.training_set import TrainingSet
+from perceptron_net.training.rules.winnow import WinnowRun
+from perceptron_net.training.training_set import Sums, TrainingSet
 
 # Without --epochs a run gets this much work, counted in multiplications, or more on large data.
 WORK_BUDGET = 1 << 35
 PATIENT_EPOCHS = 100  # Before asking whether the data can be separated at all.
 PLATEAU_EPOCHS = 5
 
+_RUNS: dict[str, type[Run]] = {
+    "primal": PrimalRun, "dual": DualRun, "kernel": DualRun,
+    "hebb": HebbRun, "delta": DeltaRun, "winnow": WinnowRun,
+}  # fmt: skip
 
-def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> RuleResult:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleResult:
+    """`kept` says which weights `sums` are, such as "last" or "best".
+
+    `run` is None for a rule that makes no updates. `kept_updates` is how many of them went into
+    the weights, or None for all.
+    """
+
+    sums: Sums
+    kept: str
+    stop: Stop
+    run: Run | None
+    kept_updates: int | None
+
+
+def solve(rule: str, examples: TrainingSet, progress: Progress) -> RuleResult:
     """Train exactly if the numbers allow, and otherwise in floats."""
+    if rule == "lp":
+        if examples.verdict.sums:
+            return RuleResult(examples.verdict.sums, "lp", "converged", None, None)
+        # No weights are right on every row, so a short run finds some that are right on many.
+        short = replace(examples.options, epochs=PATIENT_EPOCHS)
+        rule, examples = "primal", replace(examples, options=short)
+    kind = _RUNS[rule]
     why_floats = "the features are standardised" if examples.options.scale else None
     try:
         stop = _until_stopped(run := kind(examples, why_floats), progress)
@@ -23,7 +56,7 @@ def drive(kind: type[Run], examples: TrainingSet, progress: Progress) -> RuleRes
         stop = _until_stopped(run := kind(examples, str(reason)), progress)
     run.release()
     keep = examples.options.keep or ("pocket" if run.mistake_driven else "last")
-    if keep == "averaged":
+    if isinstance(run, PerceptronRun) and run.averaged:
         return RuleResult(run.average(), "averaged", stop, run, None)
     if keep == "last" or stop == "converged":
         return RuleResult(run.last(), "last", stop, run, None)
@@ -48,14 +81,11 @@ def _until_stopped(run: Run, progress: Progress) -> Stop:
         if run.epochs >= run.most_epochs:
             return "done"
         if options.tolerance is not None:
-            loss += float(abs(log.losses).sum()) * run.history.loss_unit
+            loss += float(log.losses.sum()) * run.history.loss_unit
             if run.epochs > before:
                 level = loss > least_loss - float(options.tolerance) * count
-                level_epochs, least_loss, loss = (
-                    level * (level_epochs + 1),
-                    min(least_loss, loss),
-                    0,
-                )
+                level_epochs = level_epochs + 1 if level else 0
+                least_loss, loss = min(least_loss, loss), 0
             if level_epochs >= PLATEAU_EPOCHS:
                 return "tolerance"
         if options.epochs:

@@ -1,14 +1,44 @@
 """Weights as a loop holds them: an array of floats, or of integers in fixed units."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_net.datasets.matrix import SUM_LIMIT
 from perceptron_net.numeric.exact import Number, common_denominator, scaled, simplest, to_number
+from perceptron_net.numeric.loops import inlined
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.models.decision_functions import Linear
 from perceptron_net.training.training_set import Sums, TrainingSet
+
+
+class Rows(NamedTuple):
+    """The inputs and labels as a loop reads them, and the rate η in the units of the weights."""
+
+    x: Array
+    y: Array
+    step: float
+    bias_step: float
+
+
+@inlined
+def weighted_sum(weights: Array, gate: int, rows: Rows, row: int) -> float:
+    """w·x + b. A gate's bias comes after its weights."""
+    width = rows.x.shape[1]
+    total: float = weights[gate, width]
+    for column in range(width):
+        total += weights[gate, column] * rows.x[row, column]
+    return total
+
+
+@inlined
+def add_row(weights: Array, gate: int, rows: Rows, row: int, y: float) -> None:
+    """w += η·y·x and b += η·y."""
+    width, amount = rows.x.shape[1], rows.step * y
+    for column in range(width):
+        weights[gate, column] += amount * rows.x[row, column]
+    weights[gate, width] += rows.bias_step * y
 
 
 class NeedsFloats(Exception):
@@ -19,39 +49,41 @@ class NeedsFloats(Exception):
 
 
 class FixedPoint:
-    """`start` is (gates, features + 1), with the bias last. A row's sum is in the bias's unit.
-
-    Adding η·x and η is adding `step` times one of `rows`, and `bias_step`.
-    """
+    """`start` is (gates, features + 1), with the bias last. A row's sum is in the bias's unit."""
 
     def __init__(self, examples: TrainingSet, exact: bool) -> None:
         options, matrix = examples.options, examples.seen
         self.unscaled = examples.unscaled
-        self.step: float
+        step: float
         self.start: Array
         self.unit: Number = 1
         self.bias_unit: Number = 1
         if not exact:
-            self.rows = matrix.values if matrix.values.dtype.kind == "f" else matrix.floats
+            x = matrix.values if matrix.values.dtype.kind == "f" else matrix.floats
             self.start = np.array(examples.start, np.float64)
-            self.step = self.bias_step = float(options.rate)
+            step = bias_step = float(options.rate)
         elif matrix.whole is None:
             raise NeedsFloats
         else:
-            self.rows, scale, _ = matrix.whole
+            x, scale, self.radius2 = matrix.whole  # R², the largest squared length of (x, 1).
             per_rate = simplest(Fraction(scale) / options.rate)
             terms = ((*weights, bias * scale) for *weights, bias in examples.start)
             start = [w and w * per_rate for gate in terms for w in gate]
-            self.step = step = common_denominator(start)
-            self.bias_step = step * scale**2
+            step = common_denominator(start)
+            bias_step = step * scale**2
             whole = scaled(start, step)
-            if max(self.bias_step, *map(abs, whole)) > SUM_LIMIT:
+            if max(bias_step, *map(abs, whole)) > SUM_LIMIT:
                 raise NeedsFloats
             self.start = np.array(whole, np.int64).reshape(examples.gates, -1)
             unit = Fraction(options.rate) / (step * scale)
             self.unit, self.bias_unit = simplest(unit), simplest(unit / scale)
-        if options.fixed_bias:
-            self.bias_step *= 0
+        self.rows = Rows(x, examples.labels, step, bias_step * (not options.fixed_bias))
+
+    def length2(self, weights: Array) -> float:
+        """In an exact run, ‖ŵ‖² in such units that no sum is larger than ‖ŵ‖·R."""
+        floats = weights.astype(np.float64)
+        floats[:, -1] *= float(Fraction(self.bias_unit) / self.unit)
+        return float(np.square(floats).sum())
 
     def sums(self, weights: Array) -> Sums:
         """The model that an array such as `start` stands for."""

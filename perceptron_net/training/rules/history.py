@@ -11,9 +11,9 @@ RECORDED_UPDATES = 10_000_000
 
 
 class Log(NamedTuple):
-    """For each update: its row, how many visits came before it, and ± the row's loss.
+    """For each update: its row, how many visits came before it, and the row's loss.
 
-    Only the argmax rule fills in `rivals`, the class that it subtracted the row from.
+    `rivals` has the class that the argmax rule subtracted the row from.
     """
 
     rows: Array
@@ -71,7 +71,7 @@ class History:
 
     @cached_property
     def losses(self) -> Array:
-        return np.abs(self._joined().losses) * self.loss_unit
+        return self._joined().losses * self.loss_unit
 
     @cached_property
     def epochs(self) -> Array:

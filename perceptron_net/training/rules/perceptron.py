@@ -1,7 +1,6 @@
 """What the primal, dual and Hebb rules share: weights = start + η·Σ count·y·x over the rows."""
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.loops import run_loop
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.models.decision_functions import DecisionFunction, KernelSum, Linear
+from perceptron_net.training.rules.fixed_point import Rows, add_row
 from perceptron_net.training.rules.history import Log
 from perceptron_net.training.rules.run import SLICE_UPDATES, SLICE_WORK, Run
 from perceptron_net.training.training_set import Sums, TrainingSet
@@ -26,19 +26,6 @@ class PerceptronRun(Run):
         if self.averaged:
             np.add.at(self._stamps.reshape(-1), self.history.cells(log), log.visits)
         return log
-
-    @property
-    def radius2(self) -> float:
-        """In an exact run, R², the largest squared length of (x, 1)..."""
-        assert self.examples.matrix.whole is not None
-        return self.examples.matrix.whole.radius2
-
-    @property
-    def length2(self) -> float:
-        """...and ‖ŵ‖², in such units that no sum is larger than ‖ŵ‖·R."""
-        weights = self.weights.astype(np.float64)
-        weights[:, -1] *= float(Fraction(self.form.bias_unit) / self.form.unit)
-        return float(np.square(weights).sum())
 
     def from_counts(self, counts: Array, rate: Number) -> Sums:
         """The model after these counts of updates, as `History.counts` has them."""
@@ -64,10 +51,8 @@ class PerceptronRun(Run):
         return counts, rate
 
     def average(self) -> Sums:
+        """The mean of the weights over every visit."""
         return self.from_counts(*self._amounts(None))
-
-    def novikoff_bound(self) -> int | float | None:
-        return self.examples.novikoff_bound()
 
     def alpha(self, gate: int, updates: int | None) -> list[Number]:
         counts, unit = self._amounts(updates)
@@ -79,40 +64,32 @@ class PerceptronRun(Run):
         """Found by adding up the recorded rows, which is quicker than making the run again."""
         if self.examples.options.penalty:  # It acts between the updates too.
             return super().weights_after(stops)
-        return np.stack(
-            [self._replayed(gate, stops) for gate in range(self.examples.gates)], axis=1
-        )
+        return np.stack([self._replayed(gate, stops) for gate in range(self.examples.gates)], 1)
 
     def _replayed(self, gate: int, stops: Array) -> Array:
         form, updated, found = self.form, self.history.rows, []
         if self.examples.gates > 1:
             moved = np.flatnonzero(self.examples.moves(self.history, gate))
             updated, stops = updated[moved], np.searchsorted(moved, stops)
-        labels = self.examples.side(gate)
-        state = (form.rows, labels, form.start[gate].copy(), form.step, form.bias_step)
+        rows = form.rows._replace(y=self.examples.side(gate))
+        weights = form.start[[gate]]
         size = SLICE_WORK // self.update_work + 1
         for start in range(0, int(stops[-1]) + 1, size):
             part = updated[start : min(start + size, stops[-1])]
             # One more stop carries the weights to the end of this slice.
             local = np.append(stops[(stops >= start) & (stops < start + size)] - start, len(part))
-            weights = np.empty((len(local), form.start.shape[1]), form.start.dtype)
-            work = (len(part) + len(local)) * (form.start.shape[1] + 16)
-            run_loop(_replay, work, *state, part, local, weights)
-            found.append(weights[:-1])
-        return np.vstack(found)
+            found.append(np.empty((len(local), weights.size), weights.dtype))
+            work = (len(part) + len(local)) * self.update_work
+            run_loop(_replay, work, rows, weights, part, local, found[-1])
+        return np.vstack([part[:-1] for part in found])
 
 
-def _replay(
-    rows: Any, labels: Any, weights: Any, step: Any, bias_step: Any,
-    updated: Any, stops: Any, found: Any,
-) -> None:  # fmt: skip
+def _replay(rows: Rows, weights: Array, updated: Array, stops: Array, found: Array) -> None:
     """Fill `found[k]` with the weights after adding the first `stops[k]` of the `updated` rows."""
-    width, done = rows.shape[1], 0
+    done = 0
     for entry in range(len(stops)):
         for row in updated[done : stops[entry]]:
-            for column in range(width):
-                weights[column] += labels[row] * step * rows[row, column]
-            weights[width] += labels[row] * bias_step
+            add_row(weights, 0, rows, row, rows.y[row])
         done = stops[entry]
-        for column in range(width + 1):
-            found[entry, column] = weights[column]
+        for column in range(weights.shape[1]):
+            found[entry, column] = weights[0, column]

@@ -1,15 +1,16 @@
 """Finding the next mistake among several rows at once, with vector instructions.
 
 Row by row, every mistake is a branch that the processor guessed wrongly. Here the first mistake of
-a batch is a number to be worked out, and no branch at all.
+a block is a number to be worked out, and no branch at all.
 """
 
+from functools import partial
 from typing import Any
 
-from perceptron_net.numeric.loops import written_out
+from perceptron_net.numeric.loops import inlined
 from perceptron_net.training.rules.walk import ENDLESS
 
-BATCH = 8
+BLOCK = 8
 LEAST_WIDTH = 4  # A row must fill a vector of 256 bits: this many in float64, or 8 in float32.
 
 
@@ -44,7 +45,7 @@ def _write(code: Any, arrays: list[Any], numbers: list[Any], check: Any) -> Any:
             for start in starts
         ]
 
-    starts = [code.mul(code.add(row, index(n)), width) for n in range(BATCH)]
+    starts = [code.mul(code.add(row, index(n)), width) for n in range(BLOCK)]
     # The last vector ends where the row does, so it may overlap the one before.
     last = code.sub(width, index(lanes))
     overlap = spread(code.trunc(code.and_(code.neg(width), index(lanes - 1)), int32))
@@ -65,7 +66,7 @@ def _write(code: Any, arrays: list[Any], numbers: list[Any], check: Any) -> Any:
             for a, b in zip(sums[::2], sums[1::2], strict=True)
         ]
     right = index(0)
-    for first, total in zip(range(0, BATCH, lanes), sums, strict=True):
+    for first, total in zip(range(0, BLOCK, lanes), sums, strict=True):
         signs = load(labels, code.add(row, index(first)))
         margins = code.fmul(code.fadd(total, spread(bias)), signs)
         above = code.fcmp_ordered(">", margins, spread(bound))
@@ -75,9 +76,9 @@ def _write(code: Any, arrays: list[Any], numbers: list[Any], check: Any) -> Any:
     return code.cttz(code.not_(right), ir.IntType(1)(1))
 
 
-@written_out(_write)
+@partial(inlined, write=_write)
 def surely_right(rows: Any, labels: Any, weights: Any, bias: Any, bound: Any, row: int) -> int:
-    """How many rows from this one, up to `BATCH`, are known to have y(w·x + b) over `bound`.
+    """How many rows from this one, up to `BLOCK`, are known to have y(w·x + b) over `bound`.
 
     The sums are floats of the same size as `bound`. Plain Python would gain nothing by looking
     ahead, so it knows of none.

@@ -4,7 +4,8 @@ import pytest
 import perceptron_net as pn
 from perceptron_net.errors import DataError
 from perceptron_net.numeric import loops
-from perceptron_net.training.rules import primal, screen
+from perceptron_net.training.rules import look_ahead
+from perceptron_net.training.rules.walk import Cursor
 
 
 def problem(kind):
@@ -26,11 +27,11 @@ def problem(kind):
      ("normal", {"rate": 1e-25}), ("normal", {"rate": 1e30})],
 )  # fmt: skip
 def test_the_screen_changes_no_update(kind, options, monkeypatch):
-    copies, copy = [], screen.narrow_copy
-    monkeypatch.setattr(screen, "narrow_copy", lambda rows: copies.append(1) or copy(rows))
+    copies, copy = [], look_ahead.screen_of
+    monkeypatch.setattr(look_ahead, "screen_of", lambda rows: copies.append(1) or copy(rows))
     screened = pn.train(*problem(kind), epochs=200, keep="last", **options)
-    monkeypatch.setattr(primal, "_SCREENED_WIDTH", 1000)
-    monkeypatch.setattr(primal, "_BATCHED_WIDTH", 0)
+    monkeypatch.setattr(look_ahead, "_SCREENED_WIDTH", 1000)
+    monkeypatch.setattr(look_ahead, "_MOST_WIDTH", 0)
     plain = pn.train(*problem(kind), epochs=200, keep="last", **options)
     assert copies == [1]
     assert (screened.weights, screened.bias) == (plain.weights, plain.bias)
@@ -42,16 +43,17 @@ def test_a_mistake_that_rounding_hides_is_in_doubt():
     rows, weights = rng.normal(size=(200, 15)), rng.normal(size=16)
     sums = np.where(np.arange(200) % 4, 1, -1e-9)
     rows[:, 0] += (sums - rows @ weights[:-1] - weights[-1]) / weights[0]
-    narrow, labels = screen.narrow_copy(rows), np.ones(200, np.int8)
+    narrow, labels = look_ahead.screen_of(rows), np.ones(200, np.int8)
     assert (narrow[0][:200:4] @ weights > 0).any()
     for row in range(1, 190, 4):
-        arguments = (narrow, labels, weights, weights[-1], row, 200)
-        assert loops.run_loop(screen.next_doubt, 10**9, *arguments) == row + 3
+        cursor, ahead = Cursor(place=row, end=200), look_ahead.Ahead(screen=narrow)
+        loops.run_loop(look_ahead.skip_right_rows, 10**9, cursor, labels, weights[None], ahead)
+        assert cursor.place == row + 3
 
 
 @pytest.mark.parametrize("width", [4, 7, 18])
 @pytest.mark.parametrize("largest", [1, 100, 300_000, 30_000_000])
-def test_batches_make_the_textbook_updates(width, largest, monkeypatch):
+def test_blocks_make_the_textbook_updates(width, largest, monkeypatch):
     rng = np.random.default_rng(width)
     rows = rng.integers(-largest, largest + 1, (1003, width))
     labels = np.where((rows @ rng.normal(size=width) > 0) ^ (rng.random(1003) < 0.05), 1, -1)
@@ -72,11 +74,11 @@ def test_a_small_sum_of_large_whole_terms_is_no_mistake(n):
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_batches_change_no_update_on_floats(dtype, monkeypatch):
+def test_blocks_change_no_update_on_floats(dtype, monkeypatch):
     rows, labels = problem("normal")
     rows = rows[:, :45].astype(dtype)
     batched = pn.train(rows, labels, epochs=50, keep="last")
-    monkeypatch.setattr(primal, "_BATCHED_WIDTH", 0)
+    monkeypatch.setattr(look_ahead, "_MOST_WIDTH", 0)
     plain = pn.train(rows, labels, epochs=50, keep="last")
     assert batched.record.visits.tolist() == plain.record.visits.tolist()
 
