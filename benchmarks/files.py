@@ -17,7 +17,8 @@ from benchmarks.harness import PNET, Result, Setting, output_of, race
 from perceptron_net.api.tables import read_table
 
 ROWS = 1_000_000
-FEATURES = 8
+FEATURES = 4
+BITS = 16
 
 
 def run(setting: Setting) -> Iterator[Result]:
@@ -68,7 +69,7 @@ def _read_rows(setting: Setting) -> Iterator[Result]:
     kinds = {
         "short decimals and a text label": (values.round(4), np.where(high, "good", "bad")),
         "17-digit floats": (values, high.astype(int)),
-        "bits": ((values > 0).astype(int), high.astype(int)),
+        "bits": (rng.integers(0, 2, (ROWS, BITS - 1)), high.astype(int)),
     }
     path = setting.scratch / "rows.csv"
     for kind, (features, labels) in kinds.items():

@@ -1,5 +1,6 @@
 """Reading users' files, and writes that are whole or absent."""
 
+import codecs
 import io
 import os
 import re
@@ -13,12 +14,13 @@ from typing import IO, Any, BinaryIO
 from weakref import WeakKeyDictionary
 
 from perceptron_net import limits, overwrites
-from perceptron_net.errors import FileError, Location, OptionError, quoted
+from perceptron_net.errors import FileError, Location, OptionError, option, quoted
 
 PathLike = str | os.PathLike[str]
 
-# Left to choose among all encodings, the detector misreads short files.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "gb18030"]
+_BYTES_TO_DETECT = 1 << 22  # Looking at all of a large table would take as long as reading it.
+# Plain UTF-8 with a terminal's escape codes can pass for these.
+_ESCAPED_ENCODINGS = ["iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext"]
 _BYTES_AT_ONCE = 1 << 20
 _PEEKED: WeakKeyDictionary[IO[str], bytes] = WeakKeyDictionary()
 
@@ -114,7 +116,7 @@ def _status(stream: IO[Any] | None) -> os.stat_result | None:
     return None
 
 
-def _read_all(stream: BinaryIO, at: Location) -> bytes:
+def _read_all(stream: BinaryIO | io.BufferedIOBase, at: Location) -> bytes:
     # A pipe may never end, and one read of the whole limit would reserve that much memory.
     content = io.BytesIO()
     while piece := stream.read(_BYTES_AT_ONCE):
@@ -123,23 +125,55 @@ def _read_all(stream: BinaryIO, at: Location) -> bytes:
     return content.getvalue()
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of the file called `name`, with every line ending in a bare newline."""
-    import chardet
+def unzipped(data: bytes, at: Location) -> bytes:
+    """What gzip packed into these bytes, or else the bytes themselves."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    import gzip
+    import zlib
 
-    found = chardet.detect(
-        data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
-    )
-    if found["encoding"] is None:
-        raise FileError("is not a text file. Save it as UTF-8.", Location(name))
     try:
-        text = data.decode(found["encoding"])
+        return _read_all(gzip.GzipFile(fileobj=io.BytesIO(data)), at)
+    except (OSError, EOFError, zlib.error) as error:
+        raise FileError(f"is a damaged gzip file ({error}).", at) from None
+
+
+def as_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
+    """Text as UTF-8 with bare newlines. What is UTF-8 already is not checked: `decode` does so."""
+    if encoding is None:
+        import chardet
+
+        encoding = chardet.detect(
+            data,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=_ESCAPED_ENCODINGS,
+            max_bytes=_BYTES_TO_DETECT,
+            no_match_encoding=None,
+        )["encoding"]
+    if encoding is None:
+        raise FileError("is not a text file. Save it as UTF-8.", Location(name))
+    if encoding not in ("ascii", "utf-8"):
+        data = _decoded(data, name, encoding).encode(errors="surrogatepass")
+    while data.startswith(codecs.BOM_UTF8):
+        data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of the file called `name`, with every line ending in a bare newline."""
+    return _decoded(as_utf8(data, name, encoding), name, "utf-8")
+
+
+def _decoded(data: bytes, name: str, encoding: str) -> str:
+    try:
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
+        fix = f"Save it as UTF-8, or for a table give its own {option('encoding')}."
         at = Location(name, data.count(b"\n", 0, error.start) + 1)
-        raise FileError(
-            f"the text is not {found['encoding']} here. Save it as UTF-8.", at
-        ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        raise FileError(f"the text is not {encoding} here. {fix}", at) from None
+    except (LookupError, TypeError, ValueError):
+        known = "such as utf-8, cp1252 or shift_jis"
+        raise OptionError(f"{quoted(encoding)} is not the name of an encoding, {known}.") from None
 
 
 def read_text(path: PathLike) -> str:

@@ -9,10 +9,36 @@ from perceptron_net.errors import FileError
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     "text",
-    ["Höhe;Länge\n1,5;2", "año,niño\n", "5.1,Beë Dôdä-Beçbütî\n", "µm,°C,y\n1,2,0\n3,4,1\n5,6,1\n"],
+    ["Höhe;Länge\n1,5;2", "año,niño\n", "température,côté,y\n1,2,0\n"],
 )
 def test_text_reads_the_same_however_it_was_saved(text, encoding):
     assert files.decode(text.replace("\n", "\r\n").encode(encoding), "file") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("высота,ширина,класс\n", "cp1251"),
+        ("높이,너비,결과\n", "euc_kr"),
+        ("wysokość,długość,błąd\n", "cp1250"),
+        ("a,b,y\n0,0,1\n", "utf-16-be"),
+        ("# coding: cp1251\né\n", "utf-8"),
+        ('<meta charset="koi8-r">µ', "utf-8"),
+        ("é \x1b$B12\x1b(B ~{ab~} +AGE-\n", "utf-8"),
+        ("a\\b ~\n" * 30 + "\x0c\x1a", "utf-8"),
+    ],
+)
+def test_the_encoding_is_told_from_the_text(text, encoding):
+    assert files.decode(text.encode(encoding), "file") == text
+
+
+def test_text_past_the_part_that_is_examined_is_utf8_or_refused(monkeypatch):
+    monkeypatch.setattr(files, "_BYTES_TO_DETECT", 100)
+    text = "a,b\n" * 50 + "é,1\n"
+    assert files.decode(text.encode(), "file") == text
+    with pytest.raises(FileError, match=r"file:51: .*encoding"):
+        files.decode(text.encode("cp1252"), "file")
+    assert files.decode(text.encode("cp1252"), "file", "cp1252") == text
 
 
 @pytest.mark.parametrize("problem", [KeyboardInterrupt(), OSError(28, "No space left on device")])

@@ -37,7 +37,9 @@ reading_options = gathered(
     skip=click.option(
         "--skip", type=click.IntRange(min=0), metavar="N", help="The lines above the table."
     ),
-    sheet=click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    sheet=click.option(
+        "--sheet", metavar="NAME", help="Which sheet, Markdown table, or arrays (X,y) to read."
+    ),
     encoding=click.option("--encoding", metavar="NAME", help="The text's encoding, as cp1251."),
     transpose=click.option(
         "--transpose", is_flag=True, default=None, help="Each line is a variable, not a row."

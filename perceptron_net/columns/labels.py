@@ -22,8 +22,8 @@ from perceptron_net.numeric.arrays import exact_array, frame_names
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import number_in
+from perceptron_net.tables.cells import ArrayCells
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.frames import ArrayCells
 from perceptron_net.tables.spelling import DONT_CARES
 
 

@@ -46,7 +46,7 @@ def as_objects(numbers: Array) -> Array:
 
 
 class Frame(Protocol):
-    """A data frame of pandas, Polars or the like."""
+    """A data frame of pandas, Polars, pyarrow or the like."""
 
     @property
     def columns(self) -> Any: ...
@@ -58,9 +58,36 @@ def is_frame(source: object) -> TypeGuard[Frame]:
     return hasattr(source, "columns") and hasattr(source, "__array__")
 
 
+def frame_labels(frame: object) -> list[Any]:
+    """What each column is found by. In a table of pyarrow's, `columns` are the values."""
+    if not is_frame(frame):
+        return []
+    return list(getattr(frame, "column_names" if _is_arrow(frame) else "columns"))
+
+
+def _is_arrow(frame: object) -> bool:
+    return hasattr(type(frame), "column_names")
+
+
+def from_arrow(column: Any) -> Array:
+    """A chunked array of pyarrow's, without its `to_numpy`, which imports pandas."""
+    from pyarrow import types
+
+    if types.is_dictionary(column.type) and types.is_primitive(column.type.value_type):
+        column = column.cast(column.type.value_type)
+    if types.is_boolean(column.type) and not column.null_count:
+        return from_arrow(column.cast("uint8")).view(bool)
+    floating = types.is_floating(column.type)
+    if len(column) and not column.null_count and (floating or types.is_integer(column.type)):
+        return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)])
+    if floating:
+        return np.array(column.to_pylist(), f"f{column.type.byte_width}")
+    return np.fromiter(column.to_pylist(), object)
+
+
 def frame_names(frame: object) -> list[str] | None:
     """A frame's column names; None for an array, or for columns that are only numbered."""
-    labels = list(frame.columns) if is_frame(frame) else []
+    labels = frame_labels(frame)
     return list(map(str, labels)) if any(isinstance(x, str) for x in labels) else None
 
 
@@ -69,7 +96,7 @@ def frame_array(frame: Frame) -> Array:
     array = np.asarray(frame)
     if array.dtype != np.float64:
         return array
-    columns = [np.asarray(frame[name]) for name in frame.columns]
+    columns = [np.asarray(frame[name]) for name in frame_labels(frame)]
     if all(column.dtype == np.float64 for column in columns):
         return array
     columns = [widened(c) if c.dtype.kind == "f" else c for c in columns]
@@ -81,10 +108,11 @@ def named_array(frame: object, names: Sequence[str]) -> Array | None:
 
     Such a frame, the usual kind, need not be read as cells.
     """
-    counts = Counter(frame.columns if is_frame(frame) else ())
+    counts = Counter(frame_labels(frame))
     if not is_frame(frame) or any(counts[name] != 1 for name in names):
         return None
-    array = frame_array(frame[list(names)])
+    source: Any = frame
+    array = frame_array(source.select(names) if _is_arrow(frame) else source[list(names)])
     kind = array.dtype.kind
     return array if kind in "biu" or (kind == "f" and np.isfinite(array).all()) else None
 

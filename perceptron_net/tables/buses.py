@@ -36,7 +36,7 @@ def column_bits(column: Column, width: int) -> Array:
     what = f"bits in column {quoted(column.name)}"
     limits.require(len(column) * width, limits.BUS_BITS, what, Location(column.path))
     # A frame's numbers are never digits, since they have lost any leading zeros.
-    is_text = column.cells.known_floats() is None
+    is_text = not column.cells.were_numbers
     if (
         is_text
         and (column.cells.lengths == width).all()
@@ -80,10 +80,7 @@ def columns_of_bits(bus: Column, bits: Array) -> list[Column]:
 
 def bit_cells(bits: Array, bipolar: bool = False) -> TextCells:
     """Cells that spell these values of 0, 1 and `DONT_CARE`. If `bipolar`, low is −1."""
-    ends = bits.astype(np.int32) + 2
-    if bipolar:
-        return TextCells(b"-11x", ends - 1 - (ends == 2), ends)
-    return TextCells(b" 01x", ends - 1, ends)
+    return TextCells(bits.astype(np.uint8), ("-1" if bipolar else "0", "1", "x"))
 
 
 def spelt_bits(column: Column, width: int) -> Array:
@@ -107,8 +104,7 @@ def spelt_bits(column: Column, width: int) -> Array:
 def _binary_cells(column: Column, width: int) -> tuple[Array, Array]:
     """The rows that are written in binary, and their numbers. Other leading zeros are refused."""
     cells = column.cells
-    first = np.frombuffer(cells.data, np.uint8).take(cells.starts, mode="clip")
-    padded = (cells.lengths > 1) & np.isin(first, list(b"0+"))
+    padded = cells.matching("^[0+].")
     rows = np.flatnonzero(padded | (cells.lengths == width))
     codes, texts = cells[rows].distinct()
     values = np.full(len(texts), -1, object)
@@ -141,8 +137,7 @@ def _numbers(column: Column) -> tuple[Array, Array]:
     """The numbers with 0 for each don't-care, and the rows that hold one."""
     free = column.rows_holding(DONT_CARES)
     if len(free):
-        cells = column.cells
-        starts, ends = cells.starts + 1, cells.ends + 1
-        starts[free], ends[free] = 0, 1
-        column = replace(column, cells=TextCells(b"0" + cells.data, starts, ends))
+        codes, texts = column.cells.distinct()
+        zeroed = ["0" if text.lower() in DONT_CARES else text for text in texts]
+        column = replace(column, cells=TextCells.of(zeroed)[codes])
     return column.numbers(), free

@@ -1,93 +1,97 @@
-"""Many cells of text, held as spans of one buffer so that none needs a Python object."""
+"""The cells of one column. Long columns of text are in `arrow.py`, which is slow to load."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
+from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT, widened
 from perceptron_net.numeric.signs import Array
-from perceptron_net.parallel import cores, run_all
+from perceptron_net.numeric.spelling import float_in
 
-WINDOW = 40
-"""Cells of up to this many bytes are handled together, as the rows of a matrix."""
-
-_THREADS = 4  # More would only queue for the interpreter lock.
-_Result = TypeVar("_Result")
+_FEW_CELLS = 5000  # Python parses so many in less time than pyarrow takes to load.
 
 
-def in_pieces(work: Callable[[slice], _Result], total: int, size: int) -> Iterator[_Result]:
-    """`work` on each run of `size` items in turn, on threads if there are enough."""
-    pieces = [slice(start, start + size) for start in range(0, total, size)]
-    return run_all(work, pieces, jobs=min(cores(), _THREADS, len(pieces) // 4 + 1))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
 class TextCells:
-    """`data[starts[i]:ends[i]]` is cell i, in UTF-8. Indexing works as it does on `starts`."""
+    """Cell i is `words[values[i]]`. Indexing takes a slice, a mask or an array of rows."""
 
-    data: bytes
-    starts: Array
-    ends: Array
+    were_numbers = False
+
+    def __init__(self, values: Array, words: Sequence[str] = ()) -> None:
+        self.values, self.words = values, words
 
     @staticmethod
     def of(texts: Sequence[str]) -> "TextCells":
-        encoded = [text.encode() for text in texts]
-        lengths = np.array(list(map(len, encoded)), np.int32)
-        ends = np.cumsum(lengths, dtype=np.int32)
-        return TextCells(b"".join(encoded), ends - lengths, ends)
+        if len(texts) > _FEW_CELLS:
+            from perceptron_net.tables.arrow import ArrowCells, strings
+
+            return ArrowCells(strings(texts))
+        code: dict[str, int] = {}
+        codes = [code.setdefault(text, len(code)) for text in texts]
+        return TextCells(np.array(codes, np.intp), list(code))
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return len(self.values)
 
-    def __getitem__(self, index: Any) -> "TextCells":
-        return TextCells(self.data, self.starts[index], self.ends[index])
+    def __getitem__(self, rows: Any) -> "TextCells":
+        return type(self)(self.values[rows], self.words)
 
-    @cached_property
-    def lengths(self) -> Array:
-        return np.asarray(self.ends - self.starts)
-
-    def text(self, index: int) -> str:
-        return self.data[self.starts[index] : self.ends[index]].decode()
+    def text(self, row: int) -> str:
+        return self.words[int(self.values[row])]
 
     def texts(self) -> list[str]:
-        return [cell.decode() for cell in self._sliced()]
-
-    def known_floats(self) -> Array | None:
-        """The cells as floats, if they were numbers before they were text."""
-        return None
-
-    def matrix(self) -> Array:
-        """(cells, width) bytes, padded with zeros and cut at `WINDOW`."""
-        lengths = self.lengths
-        width = int(min(lengths.max(initial=1), WINDOW))
-        matrix = self.windows(self.starts, width)
-        if lengths.min(initial=width) < width:
-            matrix *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0, mode="clip")
-        return matrix
-
-    def windows(self, starts: Array, width: int) -> Array:
-        """The `width` bytes from each start. Those outside the data may be anything."""
-        data = self.data.ljust(width)
-        windows = np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
-        inside = starts.clip(0, len(windows) - 1)
-        matrix: Array = windows[inside].view(np.uint8).reshape(len(starts), width)
-        for moved in np.flatnonzero(inside != starts):
-            matrix[moved] = np.roll(matrix[moved], inside[moved] - starts[moved])
-        return matrix
+        codes, texts = self.distinct()
+        return [texts[code] for code in codes.tolist()]
 
     def distinct(self) -> tuple[Array, list[str]]:
         """A code for each cell, and the text of each code, in order of first appearance."""
-        if self.lengths.max(initial=0) > WINDOW:
-            cells = self._sliced()
-        else:
-            matrix = self.matrix()
-            cells = matrix.view(f"S{matrix.shape[1]}")[:, 0].tolist()
-        code = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-        codes = np.fromiter(map(code.__getitem__, cells), np.intp, len(cells))
-        return codes, [cell.decode() for cell in code]
+        _, firsts, codes = np.unique(self.values, return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        return np.argsort(order)[codes], list(map(self.text, firsts[order]))
 
-    def _sliced(self) -> list[bytes]:
-        spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self.data[start:end] for start, end in spans]
+    @cached_property
+    def lengths(self) -> Array:
+        codes, texts = self.distinct()
+        return np.array([len(text.encode()) for text in texts], np.int32).take(codes)
+
+    def matching(self, pattern: str) -> Array:
+        """Whether each cell holds a match for this regular expression."""
+        codes, texts = self.distinct()
+        return np.array([bool(re.search(pattern, text)) for text in texts], bool).take(codes)
+
+    def floats(self, point: str | None) -> Array:
+        """The `float_in` each cell. If all are single digits, they may come as bytes."""
+        codes, texts = self.distinct()
+        return np.array([float_in(text, point) for text in texts]).take(codes)
+
+
+class ArrayCells(TextCells):
+    """A 1-D array as cells. Numbers are written as text only if something asks for the text."""
+
+    def __init__(self, values: Array, words: Sequence[str] = ()) -> None:
+        self.values, self.words, self.were_numbers = values, words, values.dtype.kind in "iuf"
+
+    def text(self, row: int) -> str:
+        """As a file would hold it: nothing if it is missing, and a whole float without `.0`."""
+        text = str(value := self.values[row]).strip()
+        if isinstance(value, str):
+            return text
+        return "" if text in ("nan", "None", "<NA>", "NaT") else text.removesuffix(".0")
+
+    def distinct(self) -> tuple[Array, list[str]]:
+        return super().distinct() if self.values.dtype.kind in "biuf" else self._written.distinct()
+
+    def floats(self, point: str | None) -> Array:
+        if not self.were_numbers:
+            return (
+                super().floats(point) if self.values.dtype == bool else self._written.floats(point)
+            )
+        floats = widened(self.values)
+        floats[np.abs(floats) >= WHOLE_IN_A_FLOAT] = np.nan  # These are read from their text.
+        return floats
+
+    @cached_property
+    def _written(self) -> TextCells:
+        return TextCells.of(list(map(self.text, range(len(self)))))

@@ -18,7 +18,6 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH, looks_numeric, number_in, without_marks
 from perceptron_net.tables import spelling
 from perceptron_net.tables.cells import TextCells
-from perceptron_net.tables.decimals import read_floats
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 
 
@@ -31,7 +30,7 @@ class Categories(NamedTuple):
 
 class _Parsed(NamedTuple):
     floats: Array  # NaN in the `odd` rows.
-    odd: Array  # The rows that `read_floats` left, whose distinct texts were parsed one by one.
+    odd: Array  # The rows that are no floats, whose distinct texts were parsed one by one.
     codes: Array  # For each odd row, its index in `texts` and `numbers`.
     texts: list[str]
     numbers: list[Number | None]
@@ -112,6 +111,8 @@ class Column:
                 objects = as_objects(np.nan_to_num(floats))
                 objects[odd] = np.array(exact, object)[codes]
                 return objects
+        if floats.dtype == np.uint8:
+            return floats.astype(np.int64)
         if floats[0].is_integer() and max(floats.max(), -floats.min()) <= WHOLE_IN_A_FLOAT:
             whole = floats.astype(np.int64)
             return whole if np.array_equal(whole, floats) else floats
@@ -162,7 +163,7 @@ class Column:
                 code_of[key] = len(values)
                 values.append(value)
             merged.append(code_of[key])
-        return Categories(np.array(merged, np.intp)[codes], tuple(values))
+        return Categories(np.array(merged, np.intp).take(codes), tuple(values))
 
     def rows_holding(self, words: Container[str]) -> Array:
         """The rows whose cell is one of these lower-case words, none of which is a number."""
@@ -194,9 +195,9 @@ class Column:
 
     @cached_property
     def _parsed(self) -> _Parsed:
-        floats = read_floats(self.cells, self.decimal or ".")
-        odd = np.flatnonzero(np.isnan(floats))
-        codes, texts = self.cells[odd].distinct()
+        floats = self.cells.floats(self.decimal)
+        odd = np.flatnonzero(floats != floats)
+        codes, texts = (self.cells[odd] if len(odd) < len(self) else self.cells).distinct()
         return _Parsed(floats, odd, codes, texts, list(map(self._number_in, texts)))
 
     @cached_property
@@ -222,6 +223,9 @@ class Column:
                 f"numbers'. Write them all one way, or give {option('decimal', 'point')} or "
                 f"{option('decimal', 'comma')}."
             )
+        elif not looks_numeric(text):
+            categorical = option("categorical", self.name)
+            reason += f" To train on the column as categories, give {categorical}."
         return self.error(row, reason)
 
 

@@ -1,24 +1,19 @@
 """Tables that come from no file: data frames, arrays, truth tables and cubes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.circuit.cubes import Cubes
-from perceptron_net.errors import DataError, listed
-from perceptron_net.numeric.arrays import (
-    WHOLE_IN_A_FLOAT,
-    Frame,
-    frame_names,
-    widened,
-)
+from perceptron_net.errors import DataError, Location, listed
+from perceptron_net.numeric.arrays import Frame, frame_labels, frame_names, from_arrow
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.buses import bit_cells
-from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.cells import ArrayCells
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.table import Table
 from perceptron_net.tables.truth_table import TruthTable
@@ -34,21 +29,40 @@ def table_of(
 ) -> Table:
     """A table with a column for each of these 1-D arrays."""
     if not len(columns) or not len(columns[0]):
-        raise DataError("there are no rows.")
+        raise DataError("there are no rows.", Location(path))
     lines = np.arange(1, len(columns[0]) + 1)
     made = (Column(n, ArrayCells(v), path, lines) for n, v in zip(names, columns, strict=True))
     return Table(path, tuple(made), lines, has_header, "csv", divider)
 
 
-def from_frame(frame: Frame) -> Table:
-    labels, names = list(frame.columns), frame_names(frame)
+def numbered(width: int, inputs: int | None = None) -> list[str]:
+    """The names of columns that have none: `x1`, `x2`... and then `y`, or `y1`, `y2`..."""
+    inputs = width - 1 if inputs is None else inputs
+    targets = [f"y{n + 1}" for n in range(width - inputs)] if width - inputs > 1 else ["y"]
+    return [*(f"x{n + 1}" for n in range(inputs)), *targets]
+
+
+def from_frame(frame: Frame, path: str = "<frame>") -> Table:
+    labels, names = frame_labels(frame), frame_names(frame)
     if len(set(labels)) < len(labels):
         twice = [label for label in dict.fromkeys(labels) if labels.count(label) > 1]
         raise DataError(f"the frame has two columns called {listed(twice)}. Rename one.")
-    numbered = [*(f"x{position}" for position in range(1, len(labels))), "y"]
-    columns = [np.asarray(frame[label]) for label in labels]
-    table = table_of(names or numbered, columns, "<frame>", has_header=bool(names))
-    return replace(table, labels=tuple(labels))
+    read = [_frame_column(frame[label]) for label in labels]
+    arrays = [values for values, _ in read]
+    table = table_of(names or numbered(len(labels)), arrays, path, has_header=bool(names))
+    columns = (replace(c, nominal=n) for c, (_, n) in zip(table.columns, read, strict=True))
+    return replace(table, columns=tuple(columns), labels=tuple(labels))
+
+
+def _frame_column(series: Any) -> tuple[Array, bool]:
+    """The values, and whether their type is categorical. NumPy's own types need no pyarrow."""
+    if not isinstance(getattr(series, "dtype", None), np.dtype):
+        import pyarrow
+
+        with suppress(pyarrow.ArrowException, TypeError):  # It has no type for a Fraction.
+            column = pyarrow.chunked_array(series)
+            return from_arrow(column), pyarrow.types.is_dictionary(column.type)
+    return np.asarray(series), False
 
 
 def from_truth_table(table: TruthTable) -> Table:
@@ -75,51 +89,3 @@ def from_cubes(cubes: Cubes, dialect: str, *, has_header: bool) -> Table:
         for name, bits in zip(cubes.inputs + cubes.outputs, (*rows.T, *values.T), strict=True)
     )
     return Table(cubes.path, columns, lines, has_header, dialect, len(cubes.inputs), cubes.notes)
-
-
-class ArrayCells(TextCells):
-    """A 1-D array as cells. Numbers are written as text only if something asks for the text."""
-
-    def __init__(self, values: Array) -> None:
-        self.values = values
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __getitem__(self, index: Any) -> "ArrayCells":
-        return ArrayCells(self.values[index])
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("data", "starts", "ends"):
-            raise AttributeError(name)
-        return getattr(self._written, name)
-
-    @cached_property
-    def _written(self) -> TextCells:
-        codes, texts = self.distinct()
-        return TextCells.of(texts)[codes]
-
-    def text(self, index: int) -> str:
-        return _text(self.values[index])
-
-    def distinct(self) -> tuple[Array, list[str]]:
-        if self.values.dtype.kind not in "biuf":
-            return TextCells.of(list(map(_text, self.values))).distinct()
-        _, firsts, codes = np.unique(self.values, return_index=True, return_inverse=True)
-        order = np.argsort(firsts)
-        return np.argsort(order)[codes], list(map(_text, self.values[firsts[order]]))
-
-    def known_floats(self) -> Array | None:
-        if self.values.dtype.kind not in "iuf":
-            return None
-        floats = widened(self.values)
-        floats[np.abs(floats) >= WHOLE_IN_A_FLOAT] = np.nan  # These are read from their text.
-        return floats
-
-
-def _text(value: object) -> str:
-    """A value as a file would hold it: nothing if it is missing, and a whole float without `.0`."""
-    text = str(value).strip()
-    if isinstance(value, str):
-        return text
-    return "" if text in ("nan", "None", "<NA>", "NaT") else text.removesuffix(".0")

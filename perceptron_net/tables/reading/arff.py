@@ -14,11 +14,12 @@ from perceptron_net.tables.table import Table
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")
+_WEIGHT = r"(?:\{[\d.\s]+\})"
 _ATTRIBUTE = re.compile(
-    rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{.*\}}|\w+)[^{{]*", re.IGNORECASE
+    rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\{{.*?\}}|\w+)[^{{}}]*{_WEIGHT}?", re.IGNORECASE
 )
 _DATA = re.compile(r"^[ \t]*@data\b.*", re.IGNORECASE | re.MULTILINE)
-_WORD = re.compile(rf"{_QUOTED}|\S+")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _FIELD = re.compile(rf"((?:{_QUOTED}|[^,])*+),")
 _NUMERIC = ("numeric", "real", "integer")
 
@@ -43,10 +44,9 @@ def read_arff(text: str, at: Location) -> Table:
     head = text[: data.start()]
     attributes = list(_attributes(head, at))
     body = "\n" * head.count("\n") + text[data.end() :]
-    if any(sign in body for sign in "'\"%{") or "," not in body:
+    grid = None if any(sign in body for sign in "'\"%{") else split(body.encode(), ",", at)
+    if grid is None or grid.first_ragged(len(attributes)) is not None:
         grid = from_rows(_rows(body, attributes, at), at)
-    else:
-        grid = split(body, ",", at)
     if not len(grid) or not attributes:
         raise DataError("there are no rows." if attributes else "there is no `@attribute`.", at)
     if (row := grid.first_ragged(len(attributes))) is not None:
@@ -101,10 +101,13 @@ def _rows(
     lines = list(_lines(body, at))
     limits.require(len(lines) * len(zeros), limits.TABLE_CELLS, "cells in a table", at)
     for line, place in lines:
-        if re.search(r",\s*\{[\d.\s]+\}$", line):
+        if re.search(rf",\s*{_WEIGHT}$", line):
             raise FormatError("this row has a weight, which cannot be used. Remove it.", place)
         sparse = line.startswith("{") and line.endswith("}")
-        yield place.line or 0, _filled(line[1:-1], zeros, place) if sparse else _values(line)
+        yield (
+            place.line or 0,
+            _filled(line[1:-1], zeros, place) if sparse else _values(line, len(zeros)),
+        )
 
 
 def _filled(pairs: str, zeros: Sequence[str], at: Location) -> list[str]:
@@ -120,10 +123,10 @@ def _filled(pairs: str, zeros: Sequence[str], at: Location) -> list[str]:
     return row
 
 
-def _values(line: str) -> list[str]:
-    """The values between commas, or else between spaces."""
+def _values(line: str, wanted: int = 2) -> list[str]:
+    """The values between commas, or if those are too few, between commas and spaces."""
     fields = _FIELD.findall(line + ",")
-    return list(map(_unquoted, fields if len(fields) > 1 else _WORD.findall(line)))
+    return list(map(_unquoted, fields if len(fields) >= max(wanted, 2) else _WORD.findall(line)))
 
 
 def _unquoted(text: str) -> str:

@@ -1,22 +1,29 @@
 """Making named columns of a grid, without its divider, index and empty columns."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.errors import DataError, FormatError, Location, option, plural
 from perceptron_net.notes import Note
+from perceptron_net.numeric.signs import Array
+from perceptron_net.numeric.spelling import is_plain_number, looks_numeric
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.dialects import PRINTED
+from perceptron_net.tables.dialects import PRINTED, SIMULATORS
+from perceptron_net.tables.frames import numbered
+from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading import logisim
-from perceptron_net.tables.reading.delimited import decimal_mark, names_in_comment
-from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
+from perceptron_net.tables.reading.delimited import names_in_comment
+from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, from_rows
 from perceptron_net.tables.reading.header import has_header, header_is_doubtful, names_over_columns
 from perceptron_net.tables.table import Table
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 
+_VOTERS = 1000  # So many cells settle the decimal mark.
 _DIVIDERS = {
     "logisim": "a | between its inputs and outputs",
     "logisim-csv": "a column headed | between its inputs and outputs",
@@ -24,10 +31,22 @@ _DIVIDERS = {
 }
 
 
+def transposed_table(raw: RawTable, path: str, reading: Reading) -> Table:
+    """The table with a column for each row of the grid. Its rows are placed on the first line."""
+    grid, width = raw.grid, raw.grid.usual_width
+    refuse_ragged(grid, width, at := Location(path, int(grid.lines[0])), named=False)
+    turned = from_rows(enumerate((column.texts() for column in grid.columns(width)), 1), at)
+    turned = replace(turned, lines=np.full(len(turned), at.line))
+    dialect = "csv" if raw.dialect in SIMULATORS else raw.dialect
+    raw = RawTable(turned, dialect, ";" if raw.delimiter == ";" else None, notes=raw.notes)
+    return make_table(raw, path, reading, grid.lines)
+
+
 def make_table(
-    raw: RawTable, path: str, header: bool | None, decimal: str | None, dialect: str | None
+    raw: RawTable, path: str, reading: Reading, column_lines: Array | None = None
 ) -> Table:
-    """The table whose first row is the grid's. The last three are the user's choices, or None."""
+    """The table whose first row is the grid's. If it was transposed, each column has a line."""
+    header, decimal, dialect = reading.header, reading.decimal, reading.dialect
     grid, notes = raw.grid, list(raw.notes)
     if among_rows := [line for line in raw.comments if grid.lines[0] < line < grid.lines[-1]]:
         message = (
@@ -36,7 +55,7 @@ def make_table(
         )
         notes.append(Note("skipped", message))
     if not decimal:
-        decimal, doubts = decimal_mark(grid.cells, raw.delimiter)
+        decimal, doubts = decimal_mark(raw)
         notes += (Note("assumed", doubt) for doubt in doubts)
     at = Location(path, int(grid.lines[0]))
     found = raw.dialect
@@ -46,7 +65,7 @@ def make_table(
             raise DataError(
                 f"there are no rows under this header. If it is data, give {no_header}.", at
             )
-        names, grid = _header(raw), grid.rows(slice(1, None))
+        names, grid = _header(raw), grid.below(1)
         if not dialect and found in ("csv", "xlsx") and "|" in names:
             found = "logisim-csv"
         if found == "logisim-csv":
@@ -56,8 +75,8 @@ def make_table(
             notes.append(Note("assumed", message))
         while names and not names[-1]:
             names.pop()
-    width = len(names or ()) or int(grid.extents[grid.counts == commonest(grid.counts)].max())
-    _refuse_ragged(grid, width, at, bool(names))
+    width = len(names or ()) or grid.usual_width
+    refuse_ragged(grid, width, at, named=bool(names))
     if header is None and not names and (names := names_in_comment(raw, width)):
         message = f"took the comment above the rows as names. If it is not, give {no_header}."
         notes.append(Note("assumed", message))
@@ -66,6 +85,8 @@ def make_table(
         Column(name, cells, path, grid.lines, decimal)
         for name, cells in zip(names or [""] * width, grid.columns(width), strict=True)
     ]
+    for n, line in enumerate(() if column_lines is None else column_lines[:width]):
+        columns[n] = replace(columns[n], lines=np.full(len(grid), line))
     while _is_empty(columns[0]):
         del columns[0]
     if names and len(columns) > 1 and columns[0].name in ("", "Unnamed: 0"):
@@ -89,20 +110,40 @@ def make_table(
     return Table(path, tuple(columns), grid.lines, bool(names), found, divider, placed)
 
 
+def decimal_mark(raw: RawTable) -> tuple[str | None, list[str]]:
+    """The mark that the numbers show, or None if `1,234` might be either; and any note on it."""
+    readings: dict[str, set[str]] = {}
+    first = (cell for row in raw.grid.first for cell in row if "." in cell or "," in cell)
+    rest = (c[c.matching(r"[.,]\d")] for c in raw.grid.rest if c.holds(".,"))
+    for cells in chain([first], (column[:_VOTERS].texts() for column in rest)):
+        for text in islice(filter(looks_numeric, cells), _VOTERS):
+            readings[text] = {mark for mark in ".," if is_plain_number(text, mark)}
+        if votes := Counter(mark for one in readings.values() if len(one) == 1 for mark in one):
+            return ("," if votes[","] > votes["."] else "."), []
+    doubtful = max(
+        (t for t, marks in readings.items() if marks), key=lambda t: "," in t, default=""
+    )
+    mark = "," if "," in doubtful else "."
+    if raw.delimiter == ";" and doubtful:
+        other = option("decimal", "point" if mark == "," else "comma")
+        return mark, [f"took {doubtful} to have decimals. If not, give {other}."]
+    return (None if mark == "," else "."), []
+
+
 def _header(raw: RawTable) -> list[str]:
     grid = raw.grid
-    names = grid.row(0).texts()
+    names = grid.row(0)
     if raw.delimiter == SPACES and len(names) > grid.counts[1]:
-        names = names_over_columns(grid) or names
+        names = names_over_columns(raw) or names
     # pandas prints, and R writes, no name above the row numbers.
-    numbers = [grid.row(row).text(0) for row in range(1, min(len(grid), 20))]
+    numbers = [grid.row(row)[0] for row in range(1, min(len(grid), 20))]
     counted = any(numbers == [str(n + start) for n in range(len(numbers))] for start in (0, 1))
     if counted and len(numbers) > 2 and grid.extents[1] == len(names) + 1:
         names = ["", *names]
     return names if raw.dialect in PRINTED else list(map(from_spreadsheet, names))
 
 
-def _refuse_ragged(grid: Grid, width: int, header: Location, named: bool) -> None:
+def refuse_ragged(grid: Grid, width: int, header: Location, *, named: bool) -> None:
     if (row := grid.first_ragged(width)) is None:
         return
     size = int(grid.counts[row] if grid.counts[row] < width else grid.extents[row])
@@ -148,8 +189,7 @@ def _sides(columns: Sequence[Column], *, gap_divides: bool) -> list[list[Column]
 
 def _named(columns: Sequence[Column]) -> list[Column]:
     taken = {column.name for column in columns}
-    defaults = [*(f"x{position}" for position in range(1, len(columns))), "y"]
     return [
         column if column.name else replace(column, name=claim_name(default, taken))
-        for column, default in zip(columns, defaults, strict=False)
+        for column, default in zip(columns, numbered(len(columns)), strict=False)
     ]

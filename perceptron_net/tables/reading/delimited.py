@@ -1,17 +1,15 @@
-"""Delimited, aligned and Markdown text: its delimiter, comments, rules and decimal mark."""
+"""Delimited, aligned and Markdown text: its delimiter, comments and rules."""
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import pairwise
 
-import numpy as np
-
-from perceptron_net.errors import Location, OptionError, option, plural, quoted
+from perceptron_net.errors import DataError, Location, OptionError, option, plural, quoted
+from perceptron_net.files import decode
 from perceptron_net.notes import Note
 from perceptron_net.numeric.spelling import is_plain_number
-from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading.grid import SPACES, RawTable, commonest, from_rows, split
 
 _SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
@@ -19,23 +17,24 @@ _WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold
 _DELIMITERS = ("\t", ";", ",", "|", SPACES, _WIDE_GAPS)  # The first wins a tie.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 
-_SEP_LINE = re.compile(r'\n*"?sep=([^\w\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
-_COMMENT = re.compile(r"^[ \t]*(?:#(?:[ \t#].*)?|```\w*)$", re.MULTILINE)
+_SEP_LINE = re.compile(rb'\n*"?sep=([^\w\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(rb"^[ \t]*(?:#(?:[ \t#].*)?|```\w*)$", re.MULTILINE)
 _RULE = re.compile(r"^(?=[-=~_+|: \t]++$).*(?:--|==|~~|__|-:|:-).*", re.MULTILINE)
-_LATER_RULE = re.compile(r"\n[-=~_+|: \t]++$", re.MULTILINE)  # Far quicker to search for.
+_RULE_BYTES = re.compile(_RULE.pattern.encode(), re.MULTILINE)
+_LATER_RULE = re.compile(rb"\n[-=~_+|: \t]++$", re.MULTILINE)  # Far quicker to search for.
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*-)[-+:| \t]+")
 _MARKDOWN_CELL = re.compile(r"((?:[^\\|]|\\.?)*+)\|")
 _LOGISIM_SIGN = re.compile(r"^\s*~~~|\w\[\d+\.\.0\]")
 _BADLY_CUT = re.compile(r"[,;\t]|.\||\|.|\d +[-+]?\d")
 
 
-def sample_lines(text: str) -> list[str]:
+def sample_lines(data: bytes) -> list[str]:
     """The first lines that hold anything but a comment."""
     lines: list[str] = []
     size = 0
-    for found in re.finditer(r"(?m)^.*\S.*", text):
+    for found in re.finditer(rb"(?m)^.*\S.*", data):
         if not _COMMENT.match(found[0]):
-            lines.append(found[0][:_SAMPLE_SIZE])
+            lines.append(found[0][:_SAMPLE_SIZE].decode(errors="replace"))
             size += len(found[0])
         if len(lines) == 200 or size > _SAMPLE_SIZE:
             break
@@ -52,18 +51,19 @@ def delimiter_named(word: str) -> str:
     return delimiter
 
 
-def read_delimited(text: str, dialect: str | None, delimiter: str | None, at: Location) -> RawTable:
-    """Cut a text file into rows, by what it shows unless `dialect` or `delimiter` says."""
-    if stated := _SEP_LINE.match(text):
-        delimiter = delimiter or (stated[1] if stated[1] in _DELIMITERS else None)
-        text = "\n" * stated[0].count("\n") + text[stated.end() :]
-    sample = sample_lines(text)
+def read_delimited(data: bytes, reading: Reading, at: Location) -> RawTable:
+    """Cut UTF-8 text into rows, by what it shows unless `reading` says."""
+    dialect, delimiter = reading.dialect, reading.delimiter
+    if stated := _SEP_LINE.match(data):
+        delimiter = delimiter or (chr(stated[1][0]) if chr(stated[1][0]) in _DELIMITERS else None)
+        data = b"\n" * stated[0].count(b"\n") + data[stated.end() :]
+    sample = sample_lines(data)
     if dialect == "markdown" or (not dialect and not delimiter and _is_markdown(sample)):
-        return _markdown(text, at)
+        return _markdown(decode(data, at.path, "utf-8"), reading.sheet, at)
 
     comments: dict[int, str] = {}
-    if "#" in text or "`" in text:
-        text, comments = _removed(_COMMENT, text)
+    if b"#" in data or b"`" in data:
+        data, comments = _removed(_COMMENT, data)
     like_logisim = any(map(_LOGISIM_SIGN.search, sample[:20])) and "|" in "".join(sample)
     if like_logisim:
         sample = [line.partition("#")[0] for line in sample]
@@ -73,18 +73,18 @@ def read_delimited(text: str, dialect: str | None, delimiter: str | None, at: Lo
     dialect = dialect or ("csv" if not aligned else "logisim" if like_logisim else "text")
 
     rules: dict[int, str] = {}
-    if aligned and "#" in text:
-        text = re.sub("#.*" if dialect == "logisim" else r"[ \t]#[ \t].*", "", text)
-    if (aligned or delimiter == "|") and (_RULE.match(text) or _LATER_RULE.search(text)):
-        text, rules = _removed(_RULE, text)
+    if aligned and b"#" in data:
+        data = re.sub(b"#.*" if dialect == "logisim" else rb"[ \t]#[ \t].*", b"", data)
+    if (aligned or delimiter == "|") and (_RULE_BYTES.match(data) or _LATER_RULE.search(data)):
+        data, rules = _removed(_RULE_BYTES, data)
     if aligned and sample and re.search(r"\S\||\|\S", sample[-1]):
-        text = text.replace("|", " | ")
+        data = data.replace(b"|", b" | ")
     if delimiter == _WIDE_GAPS:
-        rows = (_cells(line, delimiter) for line in text.split("\n"))
+        rows = (_cells(line, delimiter) for line in decode(data, at.path, "utf-8").split("\n"))
         grid = from_rows(enumerate(rows, 1), at)
     else:
-        grid = split(text, delimiter, at)
-    return RawTable(grid, dialect, delimiter, frozenset(rules), comments)
+        grid = split(data, delimiter, at)
+    return RawTable(grid, dialect, delimiter, frozenset(rules), comments, source=data)
 
 
 def names_in_comment(raw: RawTable, width: int) -> list[str] | None:
@@ -97,41 +97,16 @@ def names_in_comment(raw: RawTable, width: int) -> list[str] | None:
     return None
 
 
-def decimal_mark(cells: TextCells, delimiter: str | None) -> tuple[str | None, list[str]]:
-    """The mark that the numbers show, or None if `1,234` might be either; and any note on it."""
-    with_comma, with_point = _cells_holding(cells, b","), _cells_holding(cells, b".")
-    readings = {
-        text: {mark for mark in ".," if is_plain_number(text, mark)}
-        for text in (*with_comma, *with_point)
-    }
-    votes = Counter(mark for marks in readings.values() if len(marks) == 1 for mark in marks)
-    if votes:
-        return ("," if votes[","] > votes["."] else "."), []
-    doubtful = next((text for text, marks in readings.items() if marks), "")
-    mark = "," if "," in doubtful else "."
-    if delimiter == ";" and doubtful:
-        other = option("decimal", "point" if mark == "," else "comma")
-        return mark, [f"took {doubtful} to have decimals. If not, give {other}."]
-    return (None if mark == "," else "."), []
-
-
-def _cells_holding(cells: TextCells, sign: bytes) -> list[str]:
-    places = [found.start() for found in islice(re.finditer(re.escape(sign), cells.data), 1000)]
-    spots = np.array(places, np.int32)
-    holders = np.maximum(np.searchsorted(cells.starts, spots, "right") - 1, 0)
-    return cells[np.unique(holders[spots < cells.ends[holders]])].texts()
-
-
-def _removed(pattern: re.Pattern[str], text: str) -> tuple[str, dict[int, str]]:
+def _removed(pattern: re.Pattern[bytes], text: bytes) -> tuple[bytes, dict[int, str]]:
     """The text with some lines left blank, and those lines by number."""
     found, line, counted = {}, 1, 0
 
-    def blank(match: re.Match[str]) -> str:
+    def blank(match: re.Match[bytes]) -> bytes:
         nonlocal line, counted
-        line += text.count("\n", counted, match.start())
+        line += text.count(b"\n", counted, match.start())
         counted = match.start()
-        found[line] = match[0]
-        return ""
+        found[line] = match[0].decode(errors="replace")
+        return b""
 
     return pattern.sub(blank, text), found
 
@@ -186,22 +161,38 @@ def _is_markdown(lines: Sequence[str]) -> bool:
     )
 
 
-def _markdown(text: str, at: Location) -> RawTable:
+def _markdown(text: str, choice: str | int | None, at: Location) -> RawTable:
+    """The only table, or the one at this position from 1."""
     rules: set[int] = set()
     prose: list[int] = []
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-            if _RULE.match(line) or (not rules and _MARKDOWN_RULE.fullmatch(line)):
-                if "|" in line:
-                    rules.add(number)
-            elif "|" in line:
-                cells = _MARKDOWN_CELL.findall(line.removeprefix("|") + " |")
-                yield number, [_without_markup(cell.strip()) for cell in cells]
-            elif line:
-                prose.append(number)
-
-    grid = from_rows(rows(), at)
+    tables: list[list[tuple[int, list[str]]]] = [[]]
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        rows = tables[-1]
+        under_row = bool(rows) and rows[-1][0] == number - 1
+        # Another table starts where a row that follows a gap has a rule under it.
+        under_header = under_row and len(rows) > 1 and rows[-2][0] < number - 2
+        under_header &= number - 2 not in rules
+        if _RULE.match(line) or ((under_header or not rules) and _MARKDOWN_RULE.fullmatch(line)):
+            if "|" in line:
+                if under_header and rules:
+                    tables.append([rows.pop()])
+                rules.add(number)
+        elif "|" in line:
+            cells = _MARKDOWN_CELL.findall(line.removeprefix("|") + " |")
+            rows.append((number, [_without_markup(cell.strip()) for cell in cells]))
+        elif line:
+            prose.append(number)
+    by_position = {str(position): rows for position, rows in enumerate(tables, 1)}
+    if (
+        chosen := by_position.get(str(1 if choice is None and len(tables) == 1 else choice))
+    ) is None:
+        starts = ", ".join(str(rows[0][0]) for rows in tables if rows)
+        raise DataError(
+            f"there {'are' if len(tables) > 1 else 'is'} {plural(len(tables), 'table')} here, "
+            f"starting on line {starts}. Choose one by its position, as in {option('sheet', 1)}.",
+            at,
+        )
+    grid = from_rows(chosen, at)
     skipped = f"skipped {plural(len(prose), 'line')} of text"
     notes = [Note("skipped", f"{skipped}, from line {n}.") for n in prose[:1]]
     return RawTable(grid, "markdown", "|", frozenset(rules), notes=tuple(notes))

@@ -6,24 +6,35 @@ from collections.abc import Sequence
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.errors import FormatError, Location, plural
+from perceptron_net.errors import FormatError, Location, option, plural
+from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.reading.grid import SPACES, split
+from perceptron_net.tables.frames import numbered
 from perceptron_net.tables.table import Table
 
 _COUNTS = re.compile(r"\s*([1-9]\d{0,8})[ \t]+([1-9]\d{0,8})[ \t]+([1-9]\d{0,8})[ \t]*(?:\n|$)")
 
 
-def is_fann(lines: Sequence[str]) -> bool:
+def is_fann(lines: Sequence[str], data: bytes, at: Location) -> bool:
     """Whether three counts come first, and the lines below have the lengths that they give."""
     if len(lines) < 3 or not (counts := _COUNTS.match(lines[0])):
         return False
     rows, inputs, outputs = map(int, counts.groups())
     sizes = [len(line.split()) for line in lines[1:]]
-    if set(sizes) == {3}:  # The counts could be a row too, so they must fit exactly.
-        bits = set(" ".join(lines[1:]).split()) <= {"0", "1", "-1"}
-        return bits and rows > 2 and 3 * len(sizes) == rows * (inputs + outputs)
-    return sizes[:2] in ([inputs, outputs], [inputs + outputs] * 2)
+    if set(sizes) != {3}:
+        return sizes[:2] in ([inputs, outputs], [inputs + outputs] * 2)
+    # The counts could be a row too, so they must fit exactly.
+    if (inputs, outputs) not in ((1, 2), (2, 1), (3, 3)):
+        return False
+    if len(data.split()) != 3 + rows * (inputs + outputs):
+        return False
+    if rows > 2 and set(" ".join(lines[1:]).split()) <= {"0", "1", "-1"}:
+        return True
+    raise FormatError(
+        f"the first line may be FANN's counts, or a row. Give {option('dialect', 'fann')} if it is "
+        f"the counts, or else {option('dialect', 'text')}.",
+        at,
+    )
 
 
 def read_fann(text: str, at: Location) -> Table:
@@ -31,19 +42,18 @@ def read_fann(text: str, at: Location) -> Table:
     if not (counts := _COUNTS.match(text)):
         raise FormatError("a FANN file starts with its counts of rows, inputs and outputs.", at)
     rows, inputs, outputs = map(int, counts.groups())
-    grid, width = split(text, SPACES, at), inputs + outputs
+    sizes, width = [len(line.split()) for line in text.split("\n")], inputs + outputs
+    lines = np.repeat(np.arange(1, len(sizes) + 1), sizes)
     limits.require(width, limits.TABLE_COLUMNS, "columns", at)
-    if len(values := grid.cells[3:]) != rows * width:
+    if len(values := text.split()[3:]) != rows * width:
         raise FormatError(
             f"this FANN file declares {plural(rows, 'row')} of {plural(inputs, 'input')} and "
             f"{plural(outputs, 'output')}, but has {plural(len(values), 'value')} and not "
             f"{rows * width:,}. Correct the counts or the rows.",
-            Location(at.path, int(grid.lines[0])),
+            Location(at.path, int(lines[0])),
         )
-    lines = np.repeat(grid.lines, grid.counts)[3:]
-    names = [f"x{n + 1}" for n in range(inputs)]
-    names += [f"y{n + 1}" for n in range(outputs)] if outputs > 1 else ["y"]
     columns = (
-        Column(name, values[n::width], at.path, lines[n::width]) for n, name in enumerate(names)
+        Column(name, TextCells.of(values[n::width]), at.path, lines[3 + n :: width])
+        for n, name in enumerate(numbered(width, inputs))
     )
-    return Table(at.path, tuple(columns), lines[::width], False, "fann", inputs)
+    return Table(at.path, tuple(columns), lines[3::width], False, "fann", inputs)

@@ -1,46 +1,61 @@
-"""Cutting text into rows of cells, all at once. What the rows mean is decided later."""
+"""Cutting text into rows of cells. What the rows mean is decided later.
+
+The first lines may be a title, with rows of any length, so the csv module cuts them. pyarrow cuts
+the rest. If it finds a row that does not fit, the csv module reads on, since it counts the lines.
+"""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location
+from perceptron_net.files import decode
 from perceptron_net.notes import Note
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import TextCells, in_pieces
+from perceptron_net.tables.cells import TextCells
+
+if TYPE_CHECKING:
+    from perceptron_net.tables.arrow import ArrowCells
 
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
-_NEWLINE, _QUOTE = b'\n"'
-_BLANK = np.isin(np.arange(256), list(b" \t"))
-_BYTES_AT_ONCE = 1 << 20  # The temporaries stay in the cache.
+_FIRST_LINES = re.compile(rb"\n*+(?:.*\n){50}(?s:.){32000}.*\n(?=.)")
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Row r starts on line `lines[r]`, and is `counts[r]` trimmed cells from `cells[firsts[r]]`."""
+    """Rows of trimmed cells: those of `first`, and then those whose columns are `rest`."""
 
-    cells: TextCells
-    firsts: Array
-    counts: Array
+    first: Sequence[Sequence[str]]
+    counts: Array  # How many cells each row has.
     extents: Array  # The same, without the empty cells at the end of the row.
     lines: Array
+    rest: Sequence["ArrowCells"] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def rows(self, which: slice | Array) -> "Grid":
-        each_row = (self.firsts, self.counts, self.extents, self.lines)
-        return Grid(self.cells, *(array[which] for array in each_row))
+    @property
+    def usual_width(self) -> int:
+        return int(self.extents[self.counts == commonest(self.counts)].max())
 
-    def row(self, row: int) -> TextCells:
-        return self.cells[self.firsts[row] : self.firsts[row] + self.counts[row]]
+    def below(self, rows: int) -> "Grid":
+        """Without so many rows at the top."""
+        rest = [column[max(rows - len(self.first), 0) :] for column in self.rest]
+        each_row = (self.counts[rows:], self.extents[rows:], self.lines[rows:])
+        return Grid(self.first[rows:], *each_row, rest)
+
+    def row(self, row: int) -> list[str]:
+        if row < len(self.first):
+            return list(self.first[row])
+        return [column.text(row - len(self.first)) for column in self.rest]
 
     def first_ragged(self, width: int) -> int | None:
         """The first row that has too few cells for this width, or values beyond it."""
@@ -49,10 +64,11 @@ class Grid:
 
     def columns(self, width: int) -> list[TextCells]:
         """The first `width` cells of every row, which each must have."""
-        first, last, step = int(self.firsts[0]), int(self.firsts[-1]), int(self.counts[0])
-        if (np.diff(self.firsts) == step).all():  # Equally long rows can be sliced without a copy.
-            return [self.cells[first + n : last + n + 1 : step] for n in range(width)]
-        return [self.cells[self.firsts + n] for n in range(width)]
+        tops = ([row[n] for row in self.first] for n in range(width))
+        return [
+            self.rest[n].under(top) if self.rest else TextCells.of(top)
+            for n, top in enumerate(tops)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,116 +81,83 @@ class RawTable:
     rules: frozenset[int] = frozenset()  # The lines that are rules, such as `---+---`.
     comments: dict[int, str] = field(default_factory=dict)  # By line.
     notes: tuple[Note, ...] = ()
+    source: bytes = b""  # The text that was cut, where its alignment matters.
 
 
 def commonest(sizes: Array | list[int]) -> int:
     """The size that occurs most often. Of those that tie, the largest."""
-    values, counts = np.unique(sizes, return_counts=True)
-    return int(values[counts == counts.max()][-1])
+    counts = np.bincount(sizes)
+    return int(np.flatnonzero(counts == counts.max())[-1])
 
 
-def split(text: str, delimiter: str, at: Location) -> Grid:
-    """The rows of delimited text that hold anything. Cells may be quoted as in CSV."""
-    data = (text if text.endswith("\n") else f"{text}\n").encode()
-    limits.require(len(data), limits.FILE_BYTES, "bytes of text", at)
-    signs = np.frombuffer(data, np.uint8)
-    if delimiter == SPACES:
-        cells, counts = _at_spaces(data, signs, at)
-    else:
-        cells, counts = _cut(data, ord(delimiter), at)
-    if _QUOTE in data:
-        quoted = (signs[cells.starts] == _QUOTE) & (signs[cells.ends - 1] == _QUOTE)
-        quoted &= cells.lengths > 1
-        if 2 * np.count_nonzero(quoted) != data.count(_QUOTE):  # Some quotes are inside cells.
-            return from_rows(_csv_rows(text, delimiter, at), at)
-        cells = _trimmed(TextCells(data, cells.starts + quoted, cells.ends - quoted))
-    used = np.flatnonzero(counts)
-    return _grid(cells, counts[used], used + 1, at)
+def split(data: bytes, delimiter: str, at: Location) -> Grid:
+    """The rows of delimited UTF-8 that hold anything. Cells may be quoted as in CSV."""
+    if len(data) > limits.TABLE_CELLS and delimiter != SPACES:
+        limits.require(data.count(delimiter.encode()), limits.TABLE_CELLS, "cells in a table", at)
+    top = _FIRST_LINES.match(data)
+    if top and top[0].count(b'"') % 2 == 0:
+        grid = from_rows(_csv_rows(top[0], delimiter, at), at)
+        if len(grid) and (whole := _continued(grid, data, top.end(), delimiter)):
+            limits.require(int(whole.counts.sum()), limits.TABLE_CELLS, "cells in a table", at)
+            return whole
+    return from_rows(_csv_rows(data, delimiter, at), at)
 
 
 def from_rows(rows: Iterable[tuple[int, Sequence[str]]], at: Location) -> Grid:
-    """The grid for rows that come already cut, each with its line."""
-    texts, counts, lines = [], [], []
+    """The grid for rows that come already cut, each with its line. Empty ones are left out."""
+    kept, extents, lines, cells = [], [], [], 0
     for line, row in rows:
-        if row:
-            texts.append("\0".join(row))
-            counts.append(len(row))
+        trimmed = tuple([cell.strip(" \t") for cell in row])
+        extent = len(trimmed)
+        while extent and not trimmed[extent - 1]:
+            extent -= 1
+        if extent:
+            kept.append(trimmed)
+            extents.append(extent)
             lines.append(line)
-    data = "\0".join([*texts, ""]).encode()
-    limits.require(len(data), limits.FILE_BYTES, "bytes of text", at)
-    cells = _cut(data, 0, at, newline=0)[0]
-    return _grid(cells, np.array(counts, int), np.array(lines, int), at)
+            limits.require(cells := cells + len(row), limits.TABLE_CELLS, "cells in a table", at)
+    limits.require(max(extents, default=0), limits.TABLE_COLUMNS, "columns", at)
+    counts = np.array(list(map(len, kept)), np.int32)
+    return Grid(kept, counts, np.array(extents, np.int32), np.array(lines, np.int32))
 
 
-def _grid(cells: TextCells, counts: Array, lines: Array, at: Location) -> Grid:
-    """The grid without its empty rows."""
-    lasts = np.cumsum(counts) - 1
-    firsts, extents = lasts + 1 - counts, counts.copy()
-    empty = cells.starts == cells.ends
-    if len(short := np.flatnonzero(empty[lasts])):
-        gaps, _ = _runs(empty)
-        extents[short] = gaps[np.searchsorted(gaps, lasts[short], "right") - 1] - firsts[short]
-    limits.require(int(extents.max(initial=0)), limits.TABLE_COLUMNS, "columns", at)
-    grid = Grid(cells, firsts, counts, extents, lines)
-    return grid.rows(extents > 0) if len(short) else grid
+def _continued(grid: Grid, data: bytes, start: int, delimiter: str) -> Grid | None:
+    """The grid with the rows from `start` on, if they all have as many cells as its last."""
+    from perceptron_net.tables.arrow import cut
+
+    width, line = int(grid.counts[-1]), data.count(b"\n", 0, start) + 1
+    if delimiter == SPACES:
+        data, start = data[start - 1 :].replace(b"\t", b" "), 1
+        while b"  " in data and b'"' not in data:
+            data = data.replace(b"  ", b" ")
+        data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n")
+    if width > limits.TABLE_COLUMNS or not (rest := cut(data, start, delimiter, width)):
+        return None
+    extents = np.full(len(rest[0]), width, np.int32)
+    for position in reversed(range(width)):
+        if not (short := (extents == position + 1) & (rest[position].lengths == 0)).any():
+            break
+        extents -= short
+    lines = np.arange(line, line + len(extents), dtype=np.int32)
+    if not (kept := extents > 0).all():
+        rest, extents, lines = [column[kept] for column in rest], extents[kept], lines[kept]
+    if delimiter == SPACES and not all(column.lengths.all() for column in rest):
+        return None
+    return replace(
+        grid,
+        counts=np.pad(grid.counts, (0, len(lines)), constant_values=width),
+        extents=np.append(grid.extents, extents),
+        lines=np.append(grid.lines, lines),
+        rest=rest,
+    )
 
 
-def _cut(
-    data: bytes, delimiter: int, at: Location, newline: int = _NEWLINE
-) -> tuple[TextCells, Array]:
-    """The trimmed cells, and how many each line has."""
-    signs = np.frombuffer(data, np.uint8)
-
-    def cut(part: slice) -> tuple[Array, Array]:
-        piece = signs[part]
-        ends = np.flatnonzero((piece == delimiter) | (piece == newline))
-        return ends + part.start, np.flatnonzero(piece.take(ends) == newline)
-
-    # This is sized for the most cells possible: the system only allocates the part that is used.
-    edges = np.empty(min(len(data), limits.TABLE_CELLS) + 1, np.int32)
-    edges[0], found, lasts = -1, 0, [np.array([-1])]
-    for ends, last in in_pieces(cut, len(data), _BYTES_AT_ONCE):
-        limits.require(found + len(ends), limits.TABLE_CELLS, "cells in a table", at)
-        edges[found + 1 : found + 1 + len(ends)] = ends
-        lasts.append(last + found)
-        found += len(ends)
-    cells = TextCells(data, edges[:found] + 1, edges[1 : found + 1])
-    return _trimmed(cells), np.diff(np.concatenate(lasts))
-
-
-def _runs(marked: Array) -> tuple[Array, Array]:
-    """Where each run of marked bytes starts and ends."""
-    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).astype(np.int32)
-    return edges[::2], edges[1::2]
-
-
-def _at_spaces(data: bytes, signs: Array, at: Location) -> tuple[TextCells, Array]:
-    """The words, and how many each line has."""
-    starts, ends = _runs(signs > ord(" "))
-    limits.require(len(starts), limits.TABLE_CELLS, "cells in a table", at)
-    line_ends = np.flatnonzero(signs == _NEWLINE).astype(np.int32)
-    return TextCells(data, starts, ends), np.diff(np.searchsorted(starts, line_ends), prepend=0)
-
-
-def _trimmed(cells: TextCells) -> TextCells:
-    if b" " not in cells.data and b"\t" not in cells.data:
-        return cells
-    signs = np.frombuffer(cells.data, np.uint8)
-    at_an_edge = _BLANK[signs[cells.starts]] | _BLANK[signs[cells.ends - 1]]
-    if not (at_an_edge & (cells.starts < cells.ends)).any():
-        return cells
-    blank = _BLANK[signs]
-    run_starts, run_ends = _runs(blank)
-    starts, ends = cells.starts.copy(), cells.ends.copy()
-    padded = np.flatnonzero(blank[starts])
-    after = run_ends[np.searchsorted(run_starts, starts[padded], "right") - 1]
-    starts[padded] = np.minimum(after, ends[padded])
-    padded = np.flatnonzero(blank[ends - 1] & (starts < ends))
-    ends[padded] = run_starts[np.searchsorted(run_starts, ends[padded]) - 1]
-    return TextCells(cells.data, starts, ends)
-
-
-def _csv_rows(text: str, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(data: bytes, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:
+    text = decode(data, at.path, "utf-8")
+    if '"' not in text:  # The csv module refuses very long cells.
+        lines = enumerate(text.split("\n"), 1)
+        yield from ((n, row.split(None if delimiter == SPACES else delimiter)) for n, row in lines)
+        return
     if delimiter == SPACES:
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     elif '" ' in text:

@@ -11,10 +11,8 @@ import numpy as np
 from perceptron_net.alignment import display_width
 from perceptron_net.errors import DataError, Location, option, quoted
 from perceptron_net.notes import Note
-from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH, looks_numeric
 from perceptron_net.tables import spelling
-from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
 
@@ -67,7 +65,7 @@ def without_title(raw: RawTable) -> RawTable:
     lines = f"lines {grid.lines[0]} to" if top > 1 else "line"
     note = f"skipped {lines} {grid.lines[top - 1]} as a title. {option('skip')} says how many lines"
     notes = (*raw.notes, Note("skipped", f"{note} to skip."))
-    return replace(raw, grid=grid.rows(slice(top, None)), notes=notes)
+    return replace(raw, grid=grid.below(top), notes=notes)
 
 
 def has_header(raw: RawTable, path: str) -> bool:
@@ -95,12 +93,12 @@ def header_is_doubtful(raw: RawTable) -> bool:
     return looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
 
 
-def names_over_columns(grid: Grid) -> list[str] | None:
+def names_over_columns(raw: RawTable) -> list[str] | None:
     """Names that hold spaces, in an aligned header: the words grouped by the cells under them."""
-    words, (word_starts, word_ends) = grid.row(0).texts(), _places(grid.row(0))
-    starts, ends = _places(below := grid.row(1))
-    if below.lengths.sum() == len(words) and not "".join(below.texts()).strip("01xX-"):
-        cuts = [0, *np.cumsum(below.lengths)]  # A word for each digit: `a b c y` over `011 1`.
+    words, below = raw.grid.row(0), raw.grid.row(1)
+    (word_starts, word_ends), (starts, ends) = _places(raw, 0), _places(raw, 1)
+    if len(digits := "".join(below)) == len(words) and not digits.strip("01xX-"):
+        cuts = [0, *np.cumsum(list(map(len, below)))]  # A word a digit: `a b c y` over `011 1`.
     elif {*ends} <= {*word_ends} and ends[-1] == word_ends[-1]:
         cuts = [0, *(np.searchsorted(word_ends, ends) + 1)]
     elif {*starts} <= {*word_starts} and starts[0] == word_starts[0]:
@@ -110,18 +108,21 @@ def names_over_columns(grid: Grid) -> list[str] | None:
     return [" ".join(words[first:after]) for first, after in pairwise(cuts)]
 
 
-def _places(row: TextCells) -> tuple[Array, Array]:
-    """Where each cell of a line starts and ends on the screen."""
-    margin = row.data.rfind(b"\n", 0, row.starts[0]) + 1
-    edges = [margin, *np.column_stack([row.starts, row.ends]).reshape(-1).tolist()]
-    places = np.cumsum([display_width(row.data[a:b].decode()) for a, b in pairwise(edges)])
-    return places[::2], places[1::2]
+def _places(raw: RawTable, row: int) -> tuple[list[int], list[int]]:
+    """Where each cell of a row starts and ends on the screen."""
+    number, starts, ends, place = int(raw.grid.lines[row]), [], [], 0
+    line = raw.source.split(b"\n", number)[number - 1].decode(errors="replace")
+    for cell in raw.grid.row(row):
+        margin, _, line = line.partition(cell or '""')
+        starts.append(place + display_width(margin))
+        ends.append(place := starts[-1] + display_width(cell))
+    return starts, ends
 
 
 def _sample(grid: Grid) -> list[list[str]]:
     width = min(int(grid.counts[:200].max()), _SAMPLE_COLUMNS)
     rows = min(len(grid), 200, max(_SAMPLE_CELLS // width, _TITLE_ROWS + 10))
-    return [grid.row(row)[: min(grid.extents[row], width)].texts() for row in range(rows)]
+    return [grid.row(row)[: min(grid.extents[row], width)] for row in range(rows)]
 
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:

@@ -1,6 +1,7 @@
 """LIBSVM's sparse rows: a label, then `index:value` for each feature that is not 0."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,10 +11,9 @@ from perceptron_net.errors import DataError, FormatError, Location, quoted
 from perceptron_net.notes import Note
 from perceptron_net.tables.cells import TextCells
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.decimals import read_floats
-from perceptron_net.tables.reading.grid import SPACES, split
 from perceptron_net.tables.table import Table
 
+_PAIRS = re.compile(r"(?:[0-9]{1,18}:[^\s:]++\s*+)*+")
 _ROW = re.compile(r"\s*[-+.\d][^\s:,;]*(?:,\d+)*(?:\s+(?:\d+|qid):[^\s:,;]+)+")
 
 
@@ -28,44 +28,40 @@ def read_libsvm(text: str, at: Location) -> Table:
     text, queries = re.sub("#.*", "", text), 0
     if "qid:" in text:
         text, queries = re.subn(r"[ \t]qid:\S+", "", text)
-    grid = split(text, SPACES, at)
-    rows = np.repeat(np.arange(len(grid)), grid.counts - 1)
-    pairs = grid.cells[np.delete(np.arange(len(grid.cells)), grid.firsts)] if len(grid) else None
-    if not pairs:
+    labels: list[str] = []
+    lines, counts, words = [], [], []
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        label, pairs, *_ = *line.split(maxsplit=1), ""
+        found, reason = pairs.replace(":", " ").split(), None
+        if ":" in label:
+            reason = "there is no label before the features."
+        elif re.match(r"\d+,", label):
+            reason = f"{quoted(label)} is several labels. Give each row one."
+        elif not _PAIRS.fullmatch(pairs):
+            wrong = next(pair for pair in pairs.split() if not _PAIRS.fullmatch(pair))
+            reason = f"{quoted(wrong)} is not INDEX:VALUE, such as 3:0.5."
+        elif len(set(given := list(map(int, found[::2])))) < len(given):
+            reason = f"feature {Counter(given).most_common(1)[0][0]} is given twice. Remove one."
+        if reason:
+            raise FormatError(f"row {len(labels) + 1}: {reason}", Location(at.path, number))
+        labels.append(label)
+        lines.append(number)
+        counts.append(len(given))
+        words += found
+    if not words:
         raise DataError("there are no rows with features, such as `1 3:0.5`.", at)
-    data = grid.cells.data
-    colons = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord(":")), len(data))
-    colon = np.minimum(colons[np.searchsorted(colons, pairs.starts)], pairs.ends)
-    indices = read_floats(TextCells(data, pairs.starts, colon), ".")
-
-    def refuse(row: int, reason: str) -> FormatError:
-        return FormatError(f"row {row + 1}: {reason}", Location(at.path, int(grid.lines[row])))
-
-    labels = grid.cells[grid.firsts]
-    unlabelled = colons[np.searchsorted(colons, labels.starts)] < labels.ends
-    if unlabelled.any():
-        raise refuse(int(unlabelled.argmax()), "there is no label before the features.")
-    if several := re.search(r"(?m)^[ \t]*\d+,\S*", text) if "," in text else None:
-        row = int(np.searchsorted(grid.lines, text.count("\n", 0, several.start()) + 1))
-        raise refuse(row, f"{quoted(several[0])} is several labels. Give each row one.")
-    wrong = (colon == pairs.ends) | ~(indices >= 0) | (indices != np.rint(indices))
-    if wrong[pair := int(wrong.argmax())]:
-        raise refuse(rows[pair], f"{quoted(pairs.text(pair))} is not INDEX:VALUE, such as 3:0.5.")
+    indices, row_lines = np.array(words[::2], np.int64), np.array(lines)
     first, last = min(int(indices.min()), 1), int(indices.max())
     limits.require(last, limits.TABLE_COLUMNS, "columns", at)
-    limits.require(last * len(grid), limits.TABLE_CELLS, "cells in a table, with its zeros", at)
+    limits.require(last * len(lines), limits.TABLE_CELLS, "cells in a table, with its zeros", at)
 
-    # Every cell starts as a "0" put before the text.
-    shape, place = (last - first + 1, len(grid)), (indices.astype(np.intp) - first, rows)
-    starts, ends = np.zeros(shape, np.int32), np.ones(shape, np.int32)
-    starts[place], ends[place] = colon + 2, pairs.ends + 1
-    if (lost := starts[place] != colon + 2).any():
-        pair = int(lost.argmax())
-        raise refuse(rows[pair], f"feature {int(indices[pair])} is given twice. Remove one.")
-    features = TextCells(b"0" + data, starts, ends)
-    named = {f"x{index}": features[index - first] for index in range(first, last + 1)}
-    columns = (
-        Column(n, cells, at.path, grid.lines) for n, cells in (named | {"y": labels}).items()
-    )
+    values = TextCells.of(["0", *words[1::2]])
+    places = np.zeros((last - first + 1, len(lines)), np.int32)
+    places[indices - first, np.repeat(np.arange(len(lines)), counts)] = np.arange(1, len(values))
+    named = {f"x{index}": values[column] for index, column in enumerate(places, first)}
+    named["y"] = TextCells.of(labels)
+    columns = (Column(name, cells, at.path, row_lines) for name, cells in named.items())
     notes = (Note("skipped", "passed over `qid`, which groups the rows.", at),) if queries else ()
-    return Table(at.path, tuple(columns), grid.lines, False, "libsvm", notes=notes)
+    return Table(at.path, tuple(columns), row_lines, False, "libsvm", notes=notes)

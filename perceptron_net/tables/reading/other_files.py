@@ -12,6 +12,7 @@ _COMMENTS = r"(?:\s|//.*|/\*[\s\S]*?\*/|\(\*[\s\S]*?\*\)|`.*)*+"
 
 # Each pattern matches from the first line that is not blank or a `#` comment.
 _SIGNS = {
+    r"version https://git-lfs\S*\n": "is a Git LFS pointer. Fetch the file with `git lfs pull`.",
     r"(<\?xml.*?>)?\s*<project\b": EXPORT_ADVICE[".circ"],
     r"(<\?xml.*?>)?\s*<circuit>": EXPORT_ADVICE[".dig"],
     r"\s*<(\?xml|!doctype|html|table)\b": _OTHER.format("XML or HTML"),

@@ -1,14 +1,12 @@
 """The one table reader.
 
-A file with a syntax of its own goes to the module that `dialects.REGISTRY` names. Any other is cut
-into a grid of cells (`delimited`, `workbook`). Then the same steps find its title and header
-(`header`), and make columns of the rest (`columns`).
+A file with a syntax of its own goes to its module. Any other is cut into a grid of cells
+(`delimited`, `workbook`). Then the same steps find its title and header (`header`), and make
+columns of the rest (`columns`).
 """
 
 from dataclasses import replace
-from importlib import import_module
 from pathlib import PurePath
-from typing import Any
 
 from perceptron_net.errors import (
     DataError,
@@ -19,73 +17,103 @@ from perceptron_net.errors import (
     option,
     quoted,
 )
-from perceptron_net.files import PathLike, decode, display_name, read_bytes
-from perceptron_net.tables.dialects import REGISTRY
+from perceptron_net.files import PathLike, as_utf8, decode, display_name, read_bytes, unzipped
+from perceptron_net.tables.dialects import DIALECTS
 from perceptron_net.tables.options import Reading
-from perceptron_net.tables.reading.columns import make_table
+from perceptron_net.tables.reading import arff, arrays, fann, libsvm, orange, pla
+from perceptron_net.tables.reading.columns import make_table, transposed_table
 from perceptron_net.tables.reading.delimited import delimiter_named, read_delimited, sample_lines
+from perceptron_net.tables.reading.grid import RawTable
 from perceptron_net.tables.reading.header import without_title
 from perceptron_net.tables.reading.other_files import refuse_other_files
 from perceptron_net.tables.table import Table
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+_OWN_SYNTAX = {
+    "pla": pla.read_pla,
+    "arff": arff.read_arff,
+    "libsvm": libsvm.read_libsvm,
+    "fann": fann.read_fann,
+}
 
 
 def read_file(path: PathLike, reading: Reading) -> Table:
     """The table in a file, or on standard input for `-`."""
-    dialect, delimiter, decimal = reading.dialect, reading.delimiter, reading.decimal
-    skip, sheet = reading.skip, reading.sheet
-    for name, value, known in ("dialect", dialect, REGISTRY), ("decimal", decimal, _DECIMAL_MARKS):
-        if value is not None and value not in known:
+    for name, known in ("dialect", DIALECTS), ("decimal", _DECIMAL_MARKS):
+        if (value := getattr(reading, name)) is not None and value not in known:
             raise OptionError(f"{option(name)} is one of {listed(known)}, not {quoted(value)}.")
-    delimiter = None if delimiter is None else delimiter_named(delimiter)
-    data, at = read_bytes(path), Location(display_name(path))
-    if dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
-        from perceptron_net.tables.reading.workbook import read_workbook
-
-        raw = read_workbook(data, sheet, skip or 0, at)
-        raw = replace(raw, dialect=dialect or raw.dialect)
-    elif sheet is not None:
-        raise OptionError(f"{option('sheet')} is for workbooks, and this is a text file.", at)
-    else:
-        text = _text(data, skip or 0, at)
-        del data  # It may be a gigabyte.
-        dialect = dialect or _own_dialect(text, at, by_content=not delimiter)
-        if dialect and REGISTRY[dialect].own:
-            table: Table = _function("read", dialect)(text, at)
-            return table.with_missing(reading.missing)
-        raw = read_delimited(text, dialect, delimiter, at)
-    if not len(raw.grid):
-        raise DataError("there are no rows.", at)
-    if skip is None:
-        raw = without_title(raw)
-    table = make_table(raw, at.path, reading.header, _DECIMAL_MARKS.get(decimal or ""), dialect)
+    if reading.delimiter is not None:
+        reading = replace(reading, delimiter=delimiter_named(reading.delimiter))
+    reading = replace(reading, decimal=_DECIMAL_MARKS.get(reading.decimal or ""))
+    at = Location(display_name(path))
+    found = _read(unzipped(read_bytes(path), at), reading, at)
+    table = _from_grid(found, reading, at) if isinstance(found, RawTable) else found
     return table.with_missing(reading.missing)
 
 
-def _own_dialect(text: str, at: Location, *, by_content: bool) -> str | None:
+def _read(data: bytes, reading: Reading, at: Location) -> Table | RawTable:
+    if data.startswith(b"PAR1") and b"\0" in data:
+        _refuse(reading, "Parquet", at, "sheet", "transpose")
+        return arrays.read_parquet(data, at)
+    if arrays.is_numpy(data):
+        return arrays.read_numpy(data, reading, at)
+    if reading.dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
+        from perceptron_net.tables.reading.workbook import read_workbook
+
+        raw = read_workbook(data, reading.sheet, reading.skip or 0, at)
+        return replace(raw, dialect=reading.dialect or raw.dialect)
+    data = _text(data, reading, at)
+    if not reading.dialect and arrays.is_octave(data):
+        return arrays.read_octave(decode(data, at.path, "utf-8"), reading, at)
+    dialect = reading.dialect or _own_dialect(data, at, by_content=not reading.delimiter)
+    if dialect in _OWN_SYNTAX:
+        _refuse(reading, dialect.upper(), at, "sheet", "transpose")
+        return _OWN_SYNTAX[dialect](decode(data, at.path, "utf-8"), at)
+    raw = read_delimited(data, reading, at)
+    if raw.dialect != "markdown":
+        _refuse(reading, "text", at, "sheet")
+    return raw
+
+
+def _from_grid(raw: RawTable, reading: Reading, at: Location) -> Table:
+    if not len(raw.grid):
+        raise DataError("there are no rows.", at)
+    if reading.transpose:
+        return transposed_table(raw, at.path, reading)
+    if reading.header is not False and (table := orange.read_orange(raw, at.path, reading)):
+        return table
+    return make_table(without_title(raw) if reading.skip is None else raw, at.path, reading)
+
+
+def _refuse(reading: Reading, kind: str, at: Location, *options: str) -> None:
+    for name in options:
+        if name in reading.given:
+            raise OptionError(f"{option(name)} does not apply to this {kind} file.", at)
+
+
+def _own_dialect(data: bytes, at: Location, *, by_content: bool) -> str | None:
     """The kind of the file, if it has a syntax of its own. A file that is no table is refused."""
-    lines, suffix = sample_lines(text), PurePath(at.path).suffix.lower()
+    lines, suffix = sample_lines(data), PurePath(at.path.lower().removesuffix(".gz")).suffix
     refuse_other_files(lines, at)
-    for name, dialect in REGISTRY.items():
-        if dialect.by_suffix and suffix in dialect.suffixes:
+    if suffix in (".pla", ".arff", ".fann"):
+        return suffix[1:]
+    if not by_content:
+        return None
+    for name, fits in ("pla", pla.is_pla), ("arff", arff.is_arff), ("libsvm", libsvm.is_libsvm):
+        if fits(lines):
             return name
-        if dialect.own and by_content and _function("is", name)(lines):
-            return name
-    return None
+    return "fann" if fann.is_fann(lines, data, at) else None
 
 
-def _function(verb: str, dialect: str) -> Any:
-    return getattr(import_module(f"{__package__}.{dialect}"), f"{verb}_{dialect}")
-
-
-def _text(data: bytes, skip: int, at: Location) -> str:
-    text = decode(data, at.path)
-    if "\0" in text:
+def _text(data: bytes, reading: Reading, at: Location) -> bytes:
+    data = as_utf8(data, at.path, reading.encoding)
+    if b"\0" in data:
         raise FileError("is not a text file. Save it as CSV.", at)
-    text = text.replace("\xa0", " ").replace("\u202f", " ").lstrip("\ufeff")
-    if skip > 0:  # They are left blank, so that the others keep their numbers.
-        lines = text.split("\n", min(skip, len(text)))
-        text = "\n" * (len(lines) - 1) + (lines[-1] if len(lines) > skip else "")
-    return text
+    for space in "\xa0".encode(), "\u202f".encode():
+        if space[0] in data:  # One byte is far quicker to search for.
+            data = data.replace(space, b" ")
+    if (skip := reading.skip or 0) > 0:  # They are left blank, so the others keep their numbers.
+        lines = data.split(b"\n", min(skip, len(data)))
+        data = b"\n" * (len(lines) - 1) + (lines[-1] if len(lines) > skip else b"")
+    return data

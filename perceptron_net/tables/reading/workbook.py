@@ -11,9 +11,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from perceptron_net import limits
 from perceptron_net.errors import (
     DataError,
-    FormatError,
     Location,
-    PerceptronNetError,
     listed,
     option,
     quoted,
@@ -22,6 +20,7 @@ from perceptron_net.errors import (
 from perceptron_net.notes import Note
 from perceptron_net.numeric.spelling import looks_numeric
 from perceptron_net.tables import spelling
+from perceptron_net.tables.reading.arrays import opening
 from perceptron_net.tables.reading.grid import RawTable, from_rows
 
 _Place = tuple[int, int]  # A row and a column, from 0.
@@ -30,7 +29,7 @@ _CELL = re.compile(rb'<c\b([^>]*?)\br="([A-Z]+)(\d+)"([^>]*)(?<!/)>(.*?)</c>', r
 
 def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> RawTable:
     """The sheet of this name or position from 1, or else the first visible one with a table."""
-    try:
+    with opening("a workbook", at):
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         if archive:
             _check_size(archive, at)
@@ -46,13 +45,10 @@ def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location)
         chosen = max(sheets, key=lambda one: min(one.height, one.width, 2))
         rows = [list(map(_text, row)) for row in chosen.to_python(skip_empty_area=False)]
         if archive and is_xlsx:
-            _mark(rows, _valueless_cells(_sheet_xml(archive, chosen.name)))
+            stale = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+            _mark(rows, _valueless_cells(_sheet_xml(archive, chosen.name), stale=bool(stale)))
         if merges:
             _mark(rows, list(_merged_cells(rows, chosen.merged_cell_ranges or ())))
-    except PerceptronNetError:
-        raise
-    except Exception as error:  # A damaged archive can raise nearly anything, in either library.
-        raise FormatError(f"is not a workbook that can be read ({error}).", at) from None
     note = f"read the sheet {quoted(chosen.name)}. {option('sheet')} chooses another."
     notes = (Note("assumed", note),) if sheet is None and len(names) > 1 else ()
     return RawTable(from_rows(enumerate(rows[skip:], skip + 1), at), "xlsx", notes=notes)
@@ -78,16 +74,18 @@ def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
     return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
 
 
-def _valueless_cells(xml: bytes) -> Iterator[tuple[_Place, str]]:
+def _valueless_cells(xml: bytes, *, stale: bool) -> Iterator[tuple[_Place, str]]:
     """Errors such as `#N/A`, and formulas with no saved value. The library gives both as empty."""
     if b't="e"' not in xml and b"</f>" not in xml:
         return
+    # XlsxWriter saves 0 for every formula, and asks the next program to work them out.
+    stale = stale and set(re.findall(rb"</f>\s*<v>([^<]+)", xml)) == {b"0"}
     for before, letters, row, after, content in _CELL.findall(xml):
         place, value = (int(row) - 1, _column_number(letters) - 1), re.search(rb"<v>[^<]+", content)
         if value and b't="e"' in before + after:
             error = value[0][3:].decode()
             yield place, error if error.lower() in spelling.SHEET_ERRORS else "#VALUE!"
-        elif not value and b"<f" in content and b't="str"' not in before + after:
+        elif b"<f" in content and (stale or not (value or b't="str"' in before + after)):
             yield place, spelling.NO_SAVED_VALUE
 
 

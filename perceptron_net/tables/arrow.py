@@ -1,0 +1,152 @@
+"""Long columns of text, which pyarrow cuts and parses.
+
+`pyarrow.array` and `to_numpy` import pandas, which is slow, so values come and go as buffers.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from perceptron_net.numeric.arrays import WHOLE_IN_A_FLOAT, from_arrow
+from perceptron_net.numeric.signs import Array
+from perceptron_net.numeric.spelling import FLOAT_DIGITS
+from perceptron_net.parallel import run_all
+from perceptron_net.tables.cells import TextCells
+
+_DECIMAL = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_FEW_DIGITS = rf"^[-+]?[0.]*(\d\.?){{0,{FLOAT_DIGITS[-1]}}}([eE]|$)"
+_CELLS_AT_ONCE = 1 << 16  # The temporaries stay in the cache.
+_TINY = 1e-300  # Below this, floats soon hold fewer digits. The shortest such cell is `1e-301`.
+
+
+def strings(texts: Sequence[str]) -> Any:
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    return pa.chunked_array([pa.StringArray.from_buffers(len(texts), *buffers)])
+
+
+def cut(data: bytes, start: int, delimiter: str, width: int) -> "list[ArrowCells] | None":
+    """The trimmed columns of `data[start:]`, if each line is blank or one row of this width."""
+    names = list(map(str, range(width)))
+    try:
+        columns = pyarrow.csv.read_csv(
+            pa.py_buffer(data)[start:],
+            pyarrow.csv.ReadOptions(column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
+    except pa.ArrowInvalid:
+        return None
+    # pyarrow lets a quote stay open, and keeps one that follows a space.
+    if data.find(b'"', start) >= 0 and any(ArrowCells(c).holds('"\n') for c in columns):
+        return None
+    if any(data.find(blank.encode(), start) >= 0 for blank in {" ", "\t"} - {delimiter}):
+        columns = [pc.ascii_trim(column, " \t") for column in columns]
+    return list(map(ArrowCells, columns))
+
+
+class ArrowCells(TextCells):
+    """A chunked array of strings, with no nulls."""
+
+    def __init__(self, strings: Any) -> None:
+        self.strings = strings
+
+    def __len__(self) -> int:
+        return len(self.strings)
+
+    def __getitem__(self, rows: Any) -> "ArrowCells":
+        if isinstance(rows, slice) and rows.step is None:
+            return ArrowCells(self.strings[rows])
+        if not isinstance(rows, slice) and not len(rows):
+            return self[:0]
+        if isinstance(rows, slice) or np.asarray(rows).dtype == bool:
+            rows = np.arange(len(self))[rows]
+        buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
+        indices = pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer])
+        return ArrowCells(self.strings.take(indices))
+
+    def under(self, texts: Sequence[str]) -> "ArrowCells":
+        """These texts, and then the cells."""
+        return ArrowCells(pa.chunked_array(strings(texts).chunks + self.strings.chunks))
+
+    def text(self, row: int) -> str:
+        return str(self.strings[int(row)].as_py())
+
+    def distinct(self) -> tuple[Array, list[str]]:
+        if not len(self):
+            return np.zeros(0, np.intp), []
+        encoded = self.strings.dictionary_encode().combine_chunks()
+        return np.from_dlpack(encoded.indices), encoded.dictionary.to_pylist()
+
+    @cached_property
+    def lengths(self) -> Array:
+        return from_arrow(pc.binary_length(self.strings))
+
+    def matching(self, pattern: str) -> Array:
+        return from_arrow(pc.match_substring_regex(self.strings, pattern))
+
+    def holds(self, signs: str) -> bool:
+        """Whether any cell has one of these characters. It is far quicker than `matching`."""
+        data = self._joined()
+        return any(sign.encode() in data for sign in signs)
+
+    def floats(self, point: str | None) -> Array:
+        if len(self.text(0)) == 1 and self._one_byte_each():  # Bits need no parsing.
+            digits = np.frombuffer(self._joined(), np.uint8) - np.uint8(ord("0"))
+            return np.where(digits > 9, np.nan, digits) if digits.max() > 9 else digits
+        floats = np.empty(len(self))
+
+        def fill(start: int) -> None:
+            rows = slice(start, start + _CELLS_AT_ONCE)
+            floats[rows] = self[rows]._floats(point)
+
+        starts = range(0, len(self), _CELLS_AT_ONCE)
+        list(run_all(fill, starts, jobs=None if len(starts) > 1 else 1))
+        return floats
+
+    def _one_byte_each(self) -> bool:
+        return bool(pc.min_max(pc.binary_length(self.strings)).as_py() == {"min": 1, "max": 1})
+
+    def _floats(self, point: str | None) -> Array:
+        cells = self
+        if point == ",":  # A point then sets off thousands, and the cast must not take it.
+            cells = ArrowCells(
+                pc.replace_substring(pc.replace_substring(self.strings, ".", "'"), ",", ".")
+            )
+        floats = cells._nearest_floats()
+        sizes = np.abs(floats)
+        doubtful = sizes >= WHOLE_IN_A_FLOAT
+        doubtful |= (sizes < _TINY) & (self.lengths >= len("1e-301"))
+        # Most cells are too short to hold more digits than a float is printed with.
+        long = np.flatnonzero(self.lengths - (floats < 0) > FLOAT_DIGITS[-1] + len("."))
+        if len(long):
+            doubtful[long] |= ~cells[long].matching(_FEW_DIGITS)
+        if doubtful.any():
+            floats[doubtful] = TextCells.floats(self[doubtful], point)
+        return floats
+
+    def _nearest_floats(self) -> Array:
+        """NaN for a cell that is no plain decimal."""
+        with suppress(pa.ArrowInvalid):
+            self.strings[:20].cast(pa.float64())  # A cast is slow to fail on many words.
+            return from_arrow(self.strings.cast(pa.float64()))
+        floats = np.full(len(self), np.nan)
+        if self.holds("0123456789"):
+            decimal = pc.match_substring_regex(self.strings, _DECIMAL)
+            floats[from_arrow(decimal)] = from_arrow(self.strings.filter(decimal).cast("float64"))
+        return floats
+
+    def _joined(self) -> bytes:
+        pieces = []
+        for chunk in filter(len, self.strings.chunks):
+            _, offsets, data = chunk.buffers()
+            ends = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+            pieces.append(memoryview(data)[ends[0] : ends[-1]])
+        return b"".join(pieces)
