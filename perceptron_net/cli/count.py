@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.cluster import executor_for, scheduler_option
 from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
@@ -50,11 +51,10 @@ def command(
       pnet count adder4 --set a=15,cin=1
       pnet count adder4 --samples 1000000 --seed 7
     """
-    from perceptron_net.simulation.sweeps import count
 
     circuit = load_circuit(source, input_bits)
     with executor_for(scheduler) as executor, progress_bar("Counting") as progress:
-        found = count(
+        found = pn.count(
             circuit, fixed=fixed, samples=samples, seed=seed, jobs=jobs, executor=executor,
             progress=progress,
         )  # fmt: skip

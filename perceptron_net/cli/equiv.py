@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import CIRCUIT, input_bits_option, json_option, output_option
@@ -19,9 +20,6 @@ from perceptron_net.cli.proof_options import (
 )
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import for_terminal
-
-if TYPE_CHECKING:
-    from perceptron_net.verification.equivalence import Equivalence
 
 _PROOFS = {
     "structure": "they reduce to the same gates",
@@ -58,7 +56,6 @@ def command(
       pnet equiv half_adder half_adder_merged
       pnet equiv mine.yaml adder.aig --map sum=f,cout=cOut --set cin=0
     """
-    from perceptron_net.api.proofs import equivalent
     from perceptron_net.api.sources import check_input_bits, load_pair
     from perceptron_net.tables.options import ColumnChoice, Reading
 
@@ -68,7 +65,7 @@ def command(
         input_bits=input_bits, note=note,
     )  # fmt: skip
     with progress_bar("Proving") as progress:
-        result = equivalent(*sides, **pairing, timeout=timeout, progress=progress)
+        result = pn.equivalent(*sides, **pairing, timeout=timeout, progress=progress)
     tables = [
         (source, side.rows, 1 << len(side.circuit.input_names))
         for source, side in zip(sources, sides, strict=True)
@@ -86,7 +83,7 @@ def command(
     sys.exit(STATUS[result.equivalent])
 
 
-def _verdict(result: "Equivalence", sources: Sequence[str], timeout: float) -> Iterator[str]:
+def _verdict(result: "pn.Equivalence", sources: Sequence[str], timeout: float) -> Iterator[str]:
     if result.outputs is None:
         yield f"Equivalent: {_PROOFS[result.method]}." if result else undecided(timeout)
         return

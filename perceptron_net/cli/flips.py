@@ -1,10 +1,11 @@
 """pnet flips"""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.cluster import executor_for, scheduler_option
 from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
@@ -20,9 +21,6 @@ from perceptron_net.cli.options import (
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
 from perceptron_net.cli.table_options import read_data, reading_options
-
-if TYPE_CHECKING:
-    from perceptron_net.robustness.flips.fewest import Flips, RowFlips
 
 
 @subcommand("flips")
@@ -68,12 +66,11 @@ def command(
       pnet flips and x1=0 x2=0
       pnet flips adder4 a=5 b=9 cin=0 --max 3 --count
     """
-    from perceptron_net.api.robustness import flips
 
     circuit, inputs = load_circuit(source, input_bits), assignments(values)
     table = read_data(data, reading)
     with executor_for(scheduler) as executor, progress_bar("Flipping") as progress:
-        found = flips(
+        found = pn.flips(
             circuit, inputs, data=table, max=farthest, count=count, timeout=timeout, seed=seed,
             jobs=jobs, executor=executor, note=note, progress=progress,
         )  # fmt: skip
@@ -91,7 +88,7 @@ def command(
     sys.exit(STATUS[False if never else proved or None])
 
 
-def _table(found: "Flips", *, numbered: bool) -> str:
+def _table(found: "pn.Flips", *, numbered: bool) -> str:
     distances = range(min(max((len(row.changed) for row in found.rows), default=0), found.inputs))
     lines = [["row", "fewest", *(f"at {k + 1}" for k in distances), "flip", "to change"]]
     for row in found.rows:
@@ -102,7 +99,7 @@ def _table(found: "Flips", *, numbered: bool) -> str:
     return columns([line[not numbered :] for line in lines], sides[not numbered :])
 
 
-def _bounds(row: "RowFlips") -> str:
+def _bounds(row: "pn.RowFlips") -> str:
     if row.fewest:
         return str(row.fewest)
     return f"{row.at_least} to {row.at_most}" if row.at_most else f"{row.at_least} or more"

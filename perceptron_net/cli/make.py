@@ -4,6 +4,7 @@ import re
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import json_option
 from perceptron_net.cli.synth import circuit_output_option, deliver
@@ -45,13 +46,11 @@ def command(
       pnet make adder 8 -o adder8.yaml
       pnet make symmetric 9 --counts 3-6
     """
-    from perceptron_net.circuit.info import info
-    from perceptron_net.synthesis.generators import make
 
-    circuit = make(
+    circuit = pn.make(
         kind, size, at_least=at_least, counts=None if counts is None else _numbers(counts)
     )
-    figures = info(circuit)
+    figures = pn.info(circuit)
     summary = f"{circuit.name}: {plural(figures.units, 'unit')}, depth {figures.depth}"
     deliver(circuit, output, summary, figures if as_json else None)
 

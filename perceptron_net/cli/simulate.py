@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import (
     assignments,
@@ -51,20 +52,19 @@ def command(
       pnet simulate half_adder x1=1 x2=1 --trace
       pnet simulate adder4 --data rows.csv cin=0 --format csv
     """
-    from perceptron_net.simulation.definition import simulate, trace
 
     circuit, inputs = load_circuit(source, input_bits), assignments(values)
     if traced and data is not None:
         raise OptionError("--trace shows one input, so it does not go with --data.")
     if table := read_data(data, reading):
-        from perceptron_net.api.rows import simulate_rows
-
-        write_rows(simulate_rows(circuit, table, fixed=inputs, note=note), format, as_json, output)
+        write_rows(
+            pn.simulate_rows(circuit, table, fixed=inputs, note=note), format, as_json, output
+        )
         return
     if format:
         raise OptionError("--format is for tables, so it needs --data ROWS.")
-    outputs = simulate(circuit, inputs)
-    steps = trace(circuit, inputs) if traced else []
+    outputs = pn.simulate(circuit, inputs)
+    steps = pn.trace(circuit, inputs) if traced else []
     if as_json:
         sums = [{"unit": s.unit.name, "sum": s.sum, "output": s.output} for s in steps]
         report_json({"outputs": outputs} | ({"trace": sums} if traced else {}), output)

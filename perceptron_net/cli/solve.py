@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import (
@@ -48,14 +49,13 @@ def command(
       pnet solve adder4 sum=9 cout=1
       pnet solve adder4 sum=9 --set a=4
     """
-    from perceptron_net.verification.solving import solve
 
     circuit, wanted = (
         load_circuit(source, input_bits),
         assignments([*values, *map("=".join, fixed.items())]),
     )
     with progress_bar("Solving") as progress:
-        result = solve(circuit, wanted, timeout=timeout, progress=progress)
+        result = pn.solve(circuit, wanted, timeout=timeout, progress=progress)
     if as_json:
         report_json(result, output)
     elif result.inputs is not None:

@@ -1,10 +1,11 @@
 """pnet synth"""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
     CIRCUIT,
@@ -17,9 +18,6 @@ from perceptron_net.cli.options import (
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.numeric.exact import format_number
-
-if TYPE_CHECKING:
-    from perceptron_net.circuit.model import Circuit
 
 circuit_output_option = click.option(
     "-o", "--output", type=OUTPUT, metavar="FILE",
@@ -74,11 +72,7 @@ def command(
       pnet synth adder4 -o small.yaml
       pnet synth --expr "y = a & (b | ~c)"
     """
-    from perceptron_net.api.files import load_specification
-    from perceptron_net.circuit.info import info
-    from perceptron_net.circuit.specification import Specification
     from perceptron_net.formats.saving import writable_suffix
-    from perceptron_net.synthesis.expressions import from_expressions
     from perceptron_net.synthesis.synthesize import confirmed
 
     if (source is None) == (not equations):
@@ -88,15 +82,15 @@ def command(
             "That format rounds thresholds, which would lose the --margin. Write a .yaml file."
         )
     if source is None:
-        wanted = Specification(from_expressions(*equations))
+        wanted = pn.Specification(pn.from_expressions(*equations))
     else:
-        wanted = load_specification(
+        wanted = pn.load_specification(
             source, reading=reading, choice=choice, input_bits=input_bits, note=note
         )
     with progress_bar("Synthesising") as progress:
         circuit, confirmation = confirmed(wanted, **options, progress=progress)
 
-    before, after = asdict(info(wanted.circuit)), asdict(info(circuit))
+    before, after = asdict(pn.info(wanted.circuit)), asdict(pn.info(circuit))
     rows = [
         (key.replace("_", " "), format_number(before[key]), format_number(after[key]))
         for key in ("units", "wires", "depth", "max_fanin", "max_weight")
@@ -114,13 +108,14 @@ def command(
         note(f"Each rewrite was proved, and so was the whole (by {method}).")
 
 
-def deliver(circuit: "Circuit", output: str | None, summary: str, figures: object | None) -> None:
+def deliver(
+    circuit: "pn.Circuit", output: str | None, summary: str, figures: object | None
+) -> None:
     """Save or print a new circuit, with its summary, or with its `figures` as JSON."""
-    from perceptron_net.api.files import save
     from perceptron_net.formats import yaml_writer
 
     if output:
-        save(circuit, output)
+        pn.save(circuit, output)
     if figures is not None:
         report_json(figures)
     elif output:

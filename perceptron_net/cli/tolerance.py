@@ -1,10 +1,11 @@
 """pnet tolerance"""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.cluster import executor_for, scheduler_option
 from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
@@ -19,9 +20,6 @@ from perceptron_net.cli.options import (
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import format_number
-
-if TYPE_CHECKING:
-    from perceptron_net.robustness.tolerance import Tolerance
 
 _UNITS_SHOWN = 20
 _POINTS_PLOTTED = 20
@@ -64,8 +62,7 @@ def command(
     Example:
       pnet tolerance half_adder --sigma 0.1 --trials 5000 --plot yield.png
     """
-    from perceptron_net.circuit.transforms import centre_thresholds
-    from perceptron_net.robustness.tolerance import WIDEST_SIGMA, tolerance
+    from perceptron_net.robustness.tolerance import WIDEST_SIGMA
 
     if plot:
         from perceptron_net.drawing.plots.axes import plot_format
@@ -75,9 +72,9 @@ def command(
         widest = min(4 * options["sigma"], WIDEST_SIGMA) or 0.2
         options["curve"] = [widest * n / _POINTS_PLOTTED for n in range(_POINTS_PLOTTED + 1)]
     circuit = load_circuit(source, input_bits)
-    circuit = centre_thresholds(circuit) if centred else circuit
+    circuit = pn.centre_thresholds(circuit) if centred else circuit
     with executor_for(scheduler) as executor, progress_bar("Trying") as progress:
-        result = tolerance(circuit, **options, executor=executor, progress=progress)
+        result = pn.tolerance(circuit, **options, executor=executor, progress=progress)
     if plot:
         save_yield_plot(result, plot)
     if as_json:
@@ -92,7 +89,7 @@ def command(
         )
 
 
-def _text(result: "Tolerance") -> str:
+def _text(result: "pn.Tolerance") -> str:
     low, high = result.interval
     rows = (
         f"all {plural(result.rows, 'row')}"
