@@ -10,13 +10,15 @@ from perceptron_net.api.tables import TableLike, as_table, is_table
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.columns.encoding import default_names, encode_table, from_arrays, from_table
 from perceptron_net.columns.labels import given_codes
+from perceptron_net.columns.roles import may_number_rows
 from perceptron_net.datasets.dataset import Dataset, TrainingData
 from perceptron_net.datasets.schema import Label, Schema, kinds_of, product_terms
-from perceptron_net.errors import DataError, OptionError, listed, option
+from perceptron_net.errors import DataError, Location, OptionError, listed, option, plural, quoted
 from perceptron_net.notes import Listener, unheard
 from perceptron_net.numeric.arrays import as_array, frame_names, is_frame, named_array
 from perceptron_net.tables.frames import table_of
 from perceptron_net.tables.options import ColumnChoice, Reading
+from perceptron_net.tables.table import Table
 
 TestRows = TableLike | tuple[ArrayLike, ArrayLike]
 
@@ -43,6 +45,8 @@ def training_data(
         if not is_table(data):
             raise OptionError("the rows need labels: give them second, or give a table.")
         rows = from_table(as_table(data, reading, note), choice, positive, note)
+    elif is_table(labels) and not is_frame(labels):
+        rows = from_table(_side_by_side(data, labels, reading, note), choice, positive, note)
     elif is_table(data) and not is_frame(data):
         raise OptionError(
             f"a table holds its own labels. Name their column with {option('target')}."
@@ -58,6 +62,48 @@ def training_data(
         return TrainingData(*rows.split(holdout, seed))
     held = None if test is None else _test_rows(rows.schema, test, reading, note)
     return TrainingData(rows, held)
+
+
+def _side_by_side(data: object, labels: TableLike, reading: Reading, note: Listener) -> Table:
+    """A table of inputs and a table of targets as one, with a divider between them."""
+    if not is_table(data):
+        raise OptionError("labels in a file go with rows in a file or a data frame, not an array.")
+    if all(isinstance(source, str) and source == "-" for source in (data, labels)):
+        raise OptionError("only one of the two files can be standard input.")
+    left, right = (as_table(source, reading, note) for source in (data, labels))
+    if len(left) != len(right):
+        headers = "".join(
+            f" {t.path} is read with a header." for t in (left, right) if t.has_header
+        )
+        raise DataError(
+            f"there are {plural(len(right), 'row')} of targets, but {left.path} has "
+            f"{len(left):,}.{headers} Give one row of targets for each row of inputs.",
+            Location(right.path),
+        )
+    inputs, targets = (
+        list(table.columns)
+        if table.has_header
+        else [replace(c, name=f"{letter}{n}") for n, c in enumerate(table.columns, 1)]
+        for table, letter in ((left, "x"), (right, "y"))
+    )
+    if not right.has_header and len(targets) == 1:
+        targets = [replace(targets[0], name="y")]
+    for column in [c for c in targets if left.has_header and c.name in left.names]:
+        # Both files may have a key, such as `id`, which shows whether their rows are in step.
+        if not right.has_header or column.cells.texts() != left.column(column.name).cells.texts():
+            raise DataError(
+                f"both files have a column {quoted(column.name)}, and the two differ. Put the rows "
+                "in the same order, or give the targets a header with another name.",
+                Location(right.path),
+            )
+        if may_number_rows(right, column):
+            targets.remove(column)
+        else:
+            inputs.remove(left.column(column.name))
+    return Table(
+        left.path, (*inputs, *targets), left.lines, left.has_header or right.has_header, "csv",
+        divider=len(inputs), skips_missing=left.skips_missing,
+    )  # fmt: skip
 
 
 def _test_rows(schema: Schema, test: object, reading: Reading, note: Listener) -> Dataset:

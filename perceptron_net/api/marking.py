@@ -66,7 +66,7 @@ def check(
     except OverwriteError:
         raise
     except PerceptronNetError as error:
-        return unreadable(path, error, against, pairing)
+        return unreadable(path, error)
     return judge(path, circuit, against, Demands(max_units, max_depth, explicit), pairing, timeout)
 
 

@@ -111,7 +111,8 @@ def command(
 
 
 def _text(verdict: "Check", against: str | None) -> str:
-    words = ["ok" if verdict.ok else "UNDECIDED" if verdict.status == 3 else "FAILED"]
+    results = ("ok", "FAILED", "not marked" if against else "FAILED", "UNDECIDED")
+    words = [results[verdict.status]]
     if verdict.ok:
         words.append(plural(verdict.rows_checked, "expect row"))
     if verdict.ok and verdict.equivalent:

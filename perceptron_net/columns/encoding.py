@@ -9,7 +9,8 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.circuit.cubes import DONT_CARE, expand
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.columns.functions import to_cubes
+from perceptron_net.columns import roles
+from perceptron_net.columns.functions import to_cubes, with_buses
 from perceptron_net.columns.labels import (
     array_targets,
     column_codes,
@@ -20,12 +21,7 @@ from perceptron_net.columns.labels import (
     usable_names,
 )
 from perceptron_net.columns.model_columns import schema_columns
-from perceptron_net.columns.selection import (
-    Selection,
-    bus_names,
-    select_columns,
-    with_buses_as_bits,
-)
+from perceptron_net.columns.selection import Selection, select_columns
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Input, Label, Schema, in_order
 from perceptron_net.errors import DataError, Location, listed, option, quoted, suggestion
@@ -34,6 +30,7 @@ from perceptron_net.numeric.arrays import as_array, as_objects
 from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH, number_in
+from perceptron_net.tables.buses import bus_width
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.frames import from_cubes, from_frame, table_of
 from perceptron_net.tables.options import ColumnChoice
@@ -45,12 +42,17 @@ def from_table(
 ) -> Dataset:
     """Training rows, in an encoding made for them."""
     selection = select_columns(table, choice, note)
-    classes = [] if positive is None else [column.name for column in selection.targets]
-    buses = [] if "inputs" in choice.given else bus_names(table, selection)
-    if buses := [name for name in buses if name not in classes]:
+    inputs, targets = selection.inputs, selection.targets if positive is None else ()
+    # Without a divider, only a bus among the inputs shows that we printed the table.
+    printed = table.divider or (
+        table.dialect == "markdown" and any(c.kind == "number" for c in inputs)
+    )
+    buses = roles.buses(table, inputs, targets) if printed and "inputs" not in choice.given else []
+    if widths := {c: bus_width(c) for c in buses if c.name not in selection.categorical}:
         fix = f"To keep numbers, name the columns in {option('inputs')}."
-        note(Note("assumed", f"took {listed(buses)} as bits. {fix}", Location(table.path)))
-    return _from_selection(table, with_buses_as_bits(selection, buses), positive)
+        message = f"took {listed(column.name for column in widths)} as bits. {fix}"
+        note(Note("assumed", message, Location(table.path)))
+    return _from_selection(table, with_buses(selection, widths), positive)
 
 
 def _from_selection(table: Table, selection: Selection, positive: Label | None) -> Dataset:

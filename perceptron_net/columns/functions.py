@@ -1,14 +1,16 @@
 """Chosen columns of bits as a Boolean function."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from perceptron_net.circuit.cubes import DONT_CARE, Cubes, without_conflicts
 from perceptron_net.circuit.model import bit_names
 from perceptron_net.columns.selection import Selection
+from perceptron_net.errors import DataError, option
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.buses import bus_width, column_bits
+from perceptron_net.tables.buses import bit_columns, bus_width, column_bits
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.dialects import PRINTED
 
@@ -27,10 +29,25 @@ def to_cubes(selection: Selection) -> Cubes:
     return without_conflicts(cubes, table.row_numbers)
 
 
+def with_buses(selection: Selection, widths: Mapping[Column, int]) -> Selection:
+    """The selection with a column for each bit of these buses."""
+    inputs, targets = (
+        tuple(bit for column in side for bit in bit_columns(column, widths.get(column, 1)))
+        for side in (selection.inputs, selection.targets)
+    )
+    return replace(selection, inputs=inputs, targets=targets)
+
+
 def _side(columns: Sequence[Column], buses: bool) -> tuple[tuple[str, ...], Array]:
     names, blocks = [], []
     for column in columns:
-        width = bus_width(column) if buses else 1
+        try:
+            width = bus_width(column) if buses else 1
+            blocks.append(column_bits(column, width))
+        except DataError as error:
+            if column.kind != "text":
+                raise
+            fix = f"If the column is a remark, give {option('ignore', column.name)}."
+            raise DataError(f"{error.message} {fix}", error.location) from None
         names += bit_names(column.name, width)
-        blocks.append(column_bits(column, width))
     return tuple(names), np.hstack(blocks)

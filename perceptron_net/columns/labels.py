@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_net.columns.roles import FEW_CLASSES
+from perceptron_net.columns.rows import FEW_CLASSES
 from perceptron_net.datasets.dataset import SKIPPED, UNSEEN
 from perceptron_net.datasets.matrix import CellError
 from perceptron_net.datasets.schema import Label, Schema, Target, plain, spelt

@@ -10,7 +10,7 @@ from dataclasses import replace
 from perceptron_net.circuit.model import Circuit, Port, bits_of
 from perceptron_net.circuit.pairing.names import same_names
 from perceptron_net.columns import bit_strings
-from perceptron_net.columns.roles import is_identifier
+from perceptron_net.columns.roles import may_number_rows
 from perceptron_net.columns.selection import Selection, choose, select_columns
 from perceptron_net.errors import DataError, Location, listed, option, plural, suggestion
 from perceptron_net.notes import Listener
@@ -154,7 +154,7 @@ def select_for(circuit: Circuit, table: Table, choice: ColumnChoice, note: Liste
             position: spelling.get(column.name, column.name)
             for position, column in enumerate(table.columns, 1)
             if column not in ignored
-            and (column.name in spelling or not is_identifier(table, column))
+            and (column.name in spelling or not may_number_rows(table, column))
         }
         choice = replace(choice, target=_output_positions(circuit, kept, table.has_header))
     buses = {port.name for port in ports if port.width > 1}

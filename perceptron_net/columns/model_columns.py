@@ -12,8 +12,11 @@ from perceptron_net.columns.matching import (
     input_columns,
     named_after,
 )
+from perceptron_net.columns.names import LABEL, misplaced_targets, words
+from perceptron_net.columns.roles import may_number_rows
 from perceptron_net.datasets.schema import Schema, Target
-from perceptron_net.notes import Listener
+from perceptron_net.errors import Location, listed
+from perceptron_net.notes import Listener, Note
 from perceptron_net.numeric.spelling import TRUTH
 from perceptron_net.tables.buses import bit_cells
 from perceptron_net.tables.column import Column
@@ -31,6 +34,8 @@ def schema_columns(
     left, right = (circuit.inputs, circuit.outputs) if circuit else map(_ports, (inputs, targets))
     unlabelled = [name for name in schema.columns if name not in targets]
     layouts = () if circuit else (schema.columns, inputs, unlabelled, inputs + targets)
+    if not circuit and len(inputs) > 1 and inputs == list(bit_names("x", len(inputs))):
+        table = _by_position(table, inputs, targets, note)
     table, given = input_columns(named_after(table, left, right, layouts=layouts), left, note)
     answers, missing = find_columns(table, right)
     if missing or any(_is_left_open(column, schema.targets) for column in answers.values()):
@@ -43,6 +48,21 @@ def schema_columns(
         for column in as_bit_columns(found.values(), ports, signed)
     }
     return table, [columns[name] for name in inputs], [columns[name] for name in targets]
+
+
+def _by_position(table: Table, inputs: list[str], targets: list[str], note: Listener) -> Table:
+    """For a model that knows only the order of its inputs, the table under the model's names."""
+    columns = [column for column in table.columns if not may_number_rows(table, column)]
+    if not table.has_header or not {"x", *inputs}.isdisjoint(map(str.lower, table.names)):
+        return table
+    labelled = len(columns) == len(inputs + targets) and not misplaced_targets(columns)
+    if not labelled and (len(columns) != len(inputs) or LABEL.fullmatch(words(columns[-1]))):
+        return table
+    taken = listed(column.name for column in columns[: len(inputs)])
+    message = f"the model has no names for its inputs, so it takes {taken} in that order."
+    note(Note("assumed", message, Location(table.path)))
+    named = zip(columns, inputs + targets, strict=False)
+    return replace(table, columns=tuple(replace(column, name=name) for column, name in named))
 
 
 def _ports(names: Sequence[str]) -> list[Port]:

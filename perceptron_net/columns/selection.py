@@ -5,14 +5,11 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
 
 from perceptron_net.columns import bit_strings, roles
 from perceptron_net.errors import DataError, Location, OptionError, listed, option, plural, quoted
 from perceptron_net.notes import Listener, Note, unheard
-from perceptron_net.tables.buses import bit_columns, bus_width
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.dialects import LABEL_LAST
 from perceptron_net.tables.options import Choice, ColumnChoice
 from perceptron_net.tables.table import Table
 
@@ -46,43 +43,35 @@ def select_columns(
 ) -> Selection:
     """The inputs and targets that the options name, and the defaults for those that they do not.
 
-    The default targets stand right of the divider. With no divider and no choice made, bits that
-    count in the first columns make all the others targets. Else it is the last column, unless that
-    looks like no label. The default inputs are the others, but for a column that numbers the rows
-    and whose name is not in `keep`.
+    Options come first, then a divider or the format's flags, and then `roles`. The default inputs
+    are the columns that are left, but for one that numbers the rows and is not named in `keep`.
 
     With `unpack`, a column of strings such as `011` becomes a column for each bit. Without a header
     the targets are named `y`, or `y1`, `y2`..., and the others `x1`, `x2`...
     """
     options = {"target": choice.target, "inputs": choice.inputs, "ignore": choice.ignore}
-    while True:  # Without its incomplete rows, a table may show other roles for its columns.
-        chosen = _chosen(table, options)
-        categories = {*choose(table, choice.categorical)}
-        categories |= {c for c in table.columns if c.nominal and c.kind == "text"}
-        found = _roles(table, chosen, {*categories, *(c for c in table.columns if c.name in keep)})
-        if (complete := table.complete_rows([*found.inputs, *found.targets], note)) is table:
-            break
-        table = complete
-    _check(table, found.inputs, "an input")
-    _check(table, found.targets, "a target")
-    if found.rivals and found.targets[0] not in categories:
-        roles.check_label(table, found.rivals, found.inputs)
-    for column in found.targets:
+    table = table.complete_rows(_used(table, _chosen(table, options)), note)
+    chosen = _chosen(table, options)
+    categories = {*choose(table, choice.categorical)}
+    categories |= {c for c in table.columns if c.nominal and c.kind == "text"}
+    kept = {*categories, *(c for c in table.columns if c.name in keep)}
+    inputs, targets, identifiers = _roles(table, chosen, kept, categories)
+    for column in targets:
         if column.nominal and len(unknown := column.rows_holding({"?"})):
             raise column.missing_error(int(unknown[0]))
 
-    plain = [[c for c in side if c not in categories] for side in (found.inputs, found.targets)]
+    plain = [[c for c in side if c not in categories] for side in (inputs, targets)]
     bits = bit_strings.among(*plain, named=table.has_header) if unpack else {}
-    named = _named_by_role(table, found.targets, bits)
+    named = _named_by_role(table, targets, bits)
     selection = Selection(
-        tuple(part for column in found.inputs for part in named[column]),
-        tuple(part for column in found.targets for part in named[column]),
+        tuple(part for column in inputs for part in named[column]),
+        tuple(part for column in targets for part in named[column]),
         table,
         frozenset(named[column][0].name for column in categories),
         tuple(part.name for parts in named.values() for part in parts),
     )
     at = Location(table.path)
-    for column in found.identifiers:
+    for column in identifiers:
         fix = f"To keep it, name it in {option('inputs')}."
         message = f"passed over {quoted(column.name)}, which only numbers the rows. {fix}"
         note(Note("skipped", message, at))
@@ -92,13 +81,6 @@ def select_columns(
         fix = f"{option('inputs')} and {option('target')} choose others"
         note(Note("columns", f"took {selection.summary}. {fix}.", at))
     return selection
-
-
-class _Roles(NamedTuple):
-    inputs: Sequence[Column]
-    targets: Sequence[Column]
-    identifiers: Sequence[Column] = ()  # The columns that were passed over.
-    rivals: Sequence[Column] = ()  # If the target is only the last of several columns, those.
 
 
 def _chosen(table: Table, options: Mapping[str, Choice]) -> dict[str, list[Column]]:
@@ -115,57 +97,50 @@ def _chosen(table: Table, options: Mapping[str, Choice]) -> dict[str, list[Colum
     return chosen
 
 
-def _roles(table: Table, chosen: Mapping[str, list[Column]], kept: set[Column]) -> _Roles:
+def _used(table: Table, chosen: Mapping[str, list[Column]]) -> list[Column]:
+    """The columns in which a missing value makes a row incomplete."""
+    inputs, targets = chosen["inputs"], chosen["target"]
+    taken = set(chain.from_iterable(chosen.values()))
+    free = [c for c in table.columns if c not in taken and not roles.may_number_rows(table, c)]
+    left, right = free[:-1], free[-1:]
+    if table.divider is not None:
+        left = [column for column in table.columns[: table.divider] if column in free]
+        right = free[len(left) :]
+    elif targets:
+        left = free
+    return [*(inputs or left), *(targets or right)]
+
+
+def _roles(
+    table: Table, chosen: Mapping[str, list[Column]], kept: set[Column], categories: set[Column]
+) -> tuple[list[Column], list[Column], list[Column]]:
+    """The inputs, the targets, and the columns that are passed over."""
     inputs, targets = chosen["inputs"], chosen["target"]
     taken = set(chain.from_iterable(chosen.values()))
     free = [column for column in table.columns if column not in taken]
-    identifiers = [c for c in free if c not in kept and roles.is_identifier(table, c)]
-    others = [column for column in free if column not in identifiers]
     if table.divider is not None:
         left = set(table.columns[: table.divider])
         targets = targets or [column for column in free if column not in left]
-        if inputs or not (rest := [column for column in others if column in left]):
-            return _Roles(inputs or [column for column in free if column in left], targets)
-        return _Roles(rest, targets, [column for column in identifiers if column in left])
-    if not inputs and not targets and table.dialect not in LABEL_LAST:
-        # Our Markdown has no divider, and its only input may be a bus called `index`.
-        buses = table.dialect == "markdown"
-        for columns in (others, free) if buses else (others,):
-            if count := roles.counting_columns(columns, buses=buses, named=table.has_header):
-                passed = identifiers if columns is others else ()
-                return _Roles(columns[:count], columns[count:], passed)
+        free = [column for column in free if column in left]
+        _check(table, targets, "a target")
+    suspects = [c for c in free if c not in kept and roles.may_number_rows(table, c)]
+    others = [column for column in free if column not in suspects]
     if len(others) < (not inputs) + (not targets):
-        others, identifiers = free, []
-    if targets:
-        return _Roles(inputs or others, targets, () if inputs else identifiers)
-    return _Roles(inputs or others[:-1], others[-1:], identifiers, others if others[1:] else ())
-
-
-def bus_names(table: Table, selection: Selection) -> list[str]:
-    """The columns of numbers that are buses, if this is a whole table as `pnet table` prints it."""
-    inputs = selection.inputs
-    if table.dialect == "markdown":  # It has no divider, so only a bus among the inputs tells.
-        printed = any(column.kind == "number" for column in inputs)
-    else:
-        printed = table.dialect == "text" and table.divider is not None
-    if not printed or roles.enumerated(inputs, buses=True) < len(inputs):
-        return []
-    numbers = (column for column in (*inputs, *selection.targets) if column.kind == "number")
-    return [
-        column.name
-        for column in numbers
-        if column.name not in selection.categorical and roles.hold_bits([column], buses=True)
-    ]
-
-
-def with_buses_as_bits(selection: Selection, buses: Container[str]) -> Selection:
-    """The selection with a column for each bit of these buses."""
-
-    def as_bits(columns: Sequence[Column]) -> tuple[Column, ...]:
-        runs = (bit_columns(c, bus_width(c)) if c.name in buses else [c] for c in columns)
-        return tuple(chain.from_iterable(runs))
-
-    return replace(selection, inputs=as_bits(selection.inputs), targets=as_bits(selection.targets))
+        others, suspects = free, []
+    passed = []
+    if not inputs:
+        if_kept = [column for column in free if targets or column not in others[-1:]]
+        passed = [column for column in suspects if roles.numbers_rows(table, column, if_kept)]
+        others = [column for column in free if column not in passed]
+    if not targets:
+        count = roles.count_targets(table, others) if others[1:] and not inputs else 1
+        targets = others[-count:]
+        if others[1:] and targets[-1] not in categories:
+            roles.check_label(table, others, count, inputs or others[:-count])
+        others = others[:-count]
+    _check(table, inputs or others, "an input")
+    _check(table, targets, "a target")
+    return inputs or others, targets, passed
 
 
 def choose(table: Table, choice: Choice) -> list[Column]:

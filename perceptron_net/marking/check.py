@@ -1,21 +1,15 @@
 """Judging a circuit file: whether it loads, gives its `expect` rows, and meets a marker's terms."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from textwrap import indent
 
-from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.pairing.lenient import pair_ports, renamed_ports, unused_settings
 from perceptron_net.circuit.pairing.ports import Pairing
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.circuit.wiring import depth
-from perceptron_net.errors import (
-    Location,
-    OptionError,
-    PerceptronNetError,
-    option,
-)
+from perceptron_net.errors import Location, OptionError, PerceptronNetError, option
 from perceptron_net.marking import demands
 from perceptron_net.marking.comparison import (
     Comparison,
@@ -23,6 +17,7 @@ from perceptron_net.marking.comparison import (
     compare_answer,
     mismatch,
     mistake,
+    swap_hint,
     tie_hint,
     working,
 )
@@ -39,8 +34,9 @@ class Check:
     """One file's verdict. `status` is its exit status, and `problems` are written for its author.
 
     A problem marked `note:` or `hint:` is no fault. `rows_checked` counts `expect` rows. Against a
-    reference, `rows_right` of its `rows` are right, which are random ones if `sampled`. `paired`
-    has the reference's name for each port that the file calls something else.
+    reference, `rows_right` of its `rows` are right, which are random ones if `sampled`. A file that
+    is not marked has neither. `paired` has the reference's name for each port that the file calls
+    something else.
     """
 
     path: str
@@ -71,7 +67,7 @@ def judge(
     try:
         notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
     except PerceptronNetError as error:
-        return unreadable(path, error, exercise, pairing)
+        return unreadable(path, error)
     circuits = _with_own_parts(circuit)
     faults = [fault for each in circuits for fault in _failed_rows(each)]
     faults += demanded.faults(circuits)
@@ -87,11 +83,8 @@ def judge(
     return replace(verdict, problems=verdict.problems + notes)
 
 
-def unreadable(
-    path: str, error: PerceptronNetError, exercise: Exercise | None, pairing: Pairing
-) -> Check:
-    verdict = Check(path, False, 2, error.lines())
-    return _unmarked(verdict, exercise.reference if exercise else None, pairing.fixed)
+def unreadable(path: str, error: PerceptronNetError) -> Check:
+    return Check(path, False, 2, error.lines())
 
 
 def _marked(
@@ -101,14 +94,17 @@ def _marked(
         matching = pair_ports(answer, reference.ports, pairing)
     except PerceptronNetError as error:
         problem = mismatch(answer, reference.ports, by_option=isinstance(error, OptionError))
-        verdict = replace(_failed(verdict, 2, problem), advice=str(error))
-        return _unmarked(verdict, reference, pairing.fixed)
+        return replace(_failed(verdict, 2, problem), advice=str(error))
+    has_bits = len(answer.reals) < len(answer.input_names)
+    if reference.ports.bipolar and not answer.bipolar and has_bits and demands.has_weights(answer):
+        problem = "the exercise's bits are −1 and 1, not 0 and 1. Write `signals: bipolar`."
+        return _failed(verdict, 2, _placed(problem, answer.location))
     try:
         found = compare_answer(answer, reference, matching, deadline)
     except OptionError:
         raise  # The marker's slip, and not the author's.
     except PerceptronNetError as error:
-        return _unmarked(_failed(verdict, 2, str(error)), reference, pairing.fixed)
+        return _failed(verdict, 2, str(error))
     if found.counterexample:
         found = compare_again(answer, reference, replace(pairing, by_value=True), found, deadline)
     verdict = replace(
@@ -122,7 +118,8 @@ def _marked(
         return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
     if (inputs := found.counterexample) is None:
         return verdict
-    hint = tie_hint(answer, inputs, reference, found.matching, deadline)
+    hint = swap_hint(answer, reference, found.matching, deadline)
+    hint = hint or tie_hint(answer, inputs, reference, found.matching, deadline)
     shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
     verdict = replace(verdict, advice=_pairing_advice(answer, reference, pairing, found, deadline))
     return _failed(verdict, 1, shown, *[hint] if hint else [])
@@ -140,19 +137,6 @@ def _pairing_advice(
 
 def _failed(verdict: Check, status: int, *problems: str) -> Check:
     return replace(verdict, ok=False, status=status, problems=[*verdict.problems, *problems])
-
-
-def _unmarked(
-    verdict: Check, reference: Reference | None, fixed: Mapping[str, object] | None
-) -> Check:
-    """A file that cannot be run has no row right."""
-    if not reference:
-        return verdict
-    index = input_index(reference.ports)
-    held = index.assign({name: x for name, x in (fixed or {}).items() if name in index.fields})
-    rows = reference.rows({position: int(value) for position, value in held.items()})
-    total = int((rows.outputs != DONT_CARE).any(axis=1).sum())
-    return replace(verdict, rows_right=0, rows=total, sampled=rows.sampled)
 
 
 def _with_own_parts(circuit: Circuit) -> list[Circuit]:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.circuit.model import Circuit, summary
 from perceptron_net.circuit.pairing.lenient import pair_ports
 from perceptron_net.circuit.pairing.ports import Matching, Pairing
 from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.values import input_index, output_index, spelt
-from perceptron_net.errors import PerceptronNetError, for_terminal, plural
+from perceptron_net.errors import PerceptronNetError, for_terminal, listed, plural
 from perceptron_net.marking.reference import Reference
 from perceptron_net.marking.rows import compared, given_to, rows_of, wrong_bits
 from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.definition import Trace, run_row, trace
+from perceptron_net.simulation.evaluation import output_bits
 from perceptron_net.verification.deadline import Deadline
 
 _UNITS_SHOWN = 30
@@ -107,6 +109,34 @@ def working(answer: Circuit, inputs: _Values) -> str:
     more = len(steps) - _UNITS_SHOWN
     rest = f"\n... and {more:,} more, which `pnet simulate` can trace." if more > 0 else ""
     return repr(Trace(steps[:_UNITS_SHOWN])) + rest
+
+
+def swap_hint(
+    answer: Circuit, reference: Reference, matching: Matching, deadline: Deadline
+) -> str | None:
+    """Advice, if the answer would be right with its outputs in another order."""
+    if len(matching.outputs) < 2:
+        return None
+    rows = reference.rows(matching.held[1])
+    got = output_bits(answer, given_to(answer, reference.ports, rows, matching))
+    pairs: dict[int, int] = {}
+    # An output with don't-cares may fit several, so it chooses last.
+    for theirs in sorted(
+        matching.outputs.values(), key=lambda n: (rows.outputs[:, n] == DONT_CARE).sum()
+    ):
+        wanted = rows.outputs[:, theirs]
+        free = sorted(matching.outputs.keys() - pairs, key=lambda n: matching.outputs[n] != theirs)
+        fits = (own for own in free if ((got[:, own] == wanted) | (wanted == DONT_CARE)).all())
+        if (own := next(fits, None)) is None:
+            return None
+        pairs[own] = theirs
+    moved = [answer.output_names[n] for n in sorted(pairs) if pairs[n] != matching.outputs[n]]
+    if (
+        moved
+        and compare_answer(answer, reference, replace(matching, outputs=pairs), deadline).equivalent
+    ):
+        return f"hint: every row would be right if the outputs {listed(moved)} were swapped."
+    return None
 
 
 def tie_hint(

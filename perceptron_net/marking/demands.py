@@ -23,29 +23,24 @@ class Demands:
 
     def faults(self, circuits: Sequence[Circuit]) -> Iterator[Fault]:
         """`circuits` are a file's circuit and its own parts."""
-        if self.max_units is not None:
-            yield from too_many_units(circuits[0], self.max_units)
-        if self.max_depth is not None:
-            yield from too_deep(circuits[0], self.max_depth)
+        at, units, layers = circuits[0].location, len(circuits[0].units), depth(circuits[0])
+        if (most := self.max_units) is not None and units > most:
+            yield f"the circuit has {plural(units, 'unit')}, and at most {most:,} may be used.", at
+        if (most := self.max_depth) is not None and layers > most:
+            yield f"the circuit is {layers:,} units deep, and may be at most {most:,}.", at
         if self.explicit:
             yield from unwritten_weights(circuits)
 
 
-def too_many_units(circuit: Circuit, most: int) -> Iterator[Fault]:
-    if len(circuit.units) > most:
-        size = plural(len(circuit.units), "unit")
-        yield f"the circuit has {size}, and at most {most:,} may be used.", circuit.location
-
-
-def too_deep(circuit: Circuit, most: int) -> Iterator[Fault]:
-    if (found := depth(circuit)) > most:
-        yield f"the circuit is {found:,} units deep, and may be at most {most:,}.", circuit.location
+def has_weights(circuit: Circuit) -> bool:
+    """Whether its kind of file has weights, as a Boolean netlist has not."""
+    return not circuit.location or PurePath(circuit.location.path).suffix.lower() in _WITH_WEIGHTS
 
 
 def unwritten_weights(circuits: Sequence[Circuit]) -> Iterator[Fault]:
     """Wherever weights are not written out."""
     at = circuits[0].location
-    if at and PurePath(at.path).suffix.lower() not in _WITH_WEIGHTS:
+    if not has_weights(circuits[0]):
         yield "this kind of file has no weights. Write the circuit as YAML or .th.", at
         return
     for circuit in circuits:

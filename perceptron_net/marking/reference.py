@@ -12,9 +12,8 @@ from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.specification import Specification
 from perceptron_net.columns.circuit_inputs import table_inputs
-from perceptron_net.columns.functions import to_cubes
-from perceptron_net.columns.matching import select_for
-from perceptron_net.columns.roles import hold_bits
+from perceptron_net.columns.functions import to_cubes, with_buses
+from perceptron_net.columns.rows import as_bits
 from perceptron_net.columns.selection import Selection, select_columns
 from perceptron_net.errors import (
     DataError,
@@ -26,11 +25,10 @@ from perceptron_net.errors import (
     quoted,
 )
 from perceptron_net.formats.tabular import specification
-from perceptron_net.marking.majority import commonest_ports, takes_reals
 from perceptron_net.marking.rows import MOST_ROWS, Rows, rows_of
 from perceptron_net.notes import Listener, Note, unheard
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.buses import bit_columns, bus_width
+from perceptron_net.tables.buses import bus_width
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.options import ColumnChoice
 from perceptron_net.tables.table import Table
@@ -64,11 +62,11 @@ class Reference:
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
-    """The `reference` as it reads by itself. A table's is read again for each answer's ports."""
+    """What every file must do. A table's inputs, outputs and rows are the same for all of them."""
 
     reference: Reference
-    table: Table | None = None
-    choice: ColumnChoice = field(default_factory=ColumnChoice)
+    selection: Selection | None = None
+    _forms: dict[tuple[tuple[Column, int], ...] | None, Reference] = field(default_factory=dict)
 
     @staticmethod
     def of_function(function: Specification) -> "Exercise":
@@ -82,53 +80,67 @@ class Exercise:
 
     @staticmethod
     def of_table(table: Table, choice: ColumnChoice, note: Listener) -> "Exercise":
-        alone = select_columns(table, choice, note)
-        return Exercise(_from_table(table, alone, takes_reals([], alone), note), table, choice)
+        selection = select_columns(table, choice, note)
+        numbers = any(column.kind == "number" for column in selection.inputs)
+        real = numbers and all(column.kind == "bit" for column in selection.targets)
+        return Exercise(_from_table(selection, None if real else {}, note), selection)
 
     @property
     def path(self) -> str | None:
         at = self.reference.ports.location
-        return self.table.path if self.table else at and at.path
+        return self.selection.table.path if self.selection else at and at.path
 
     def reference_for(self, answer: Circuit) -> Reference:
-        if self.table is None:
+        """The same rows in the form that the answer takes: whole numbers as reals, or as buses."""
+        if (selection := self.selection) is None:
             return self.reference
-        alone = select_columns(self.table, self.choice)
-        real = takes_reals([answer], alone)
-        if beside := commonest_ports([answer], alone):
-            with suppress(DataError):  # Then its ports are wrong, which it is told in its turn.
-                selection = select_for(beside, self.table, self.choice, unheard)
-                return _from_table(self.table, selection, real, unheard)
-        return _from_table(self.table, alone, real, unheard)
+        ports = {port.name.casefold(): port.width for port in (*answer.inputs, *answer.outputs)}
+        widths = {
+            column: width
+            for column in (*selection.inputs, *selection.targets)
+            if (width := ports.get(column.name.casefold(), 1)) > 1
+        }
+        numbers = any(column.kind == "number" for column in selection.inputs)
+        real = numbers and (answer.reals or len(answer.input_names) <= len(selection.inputs))
+        if not (numbers or widths):
+            return self.reference
+        if (form := None if real else tuple(widths.items())) not in self._forms:
+            try:
+                self._forms[form] = _from_table(selection, None if real else widths, unheard)
+            except DataError:  # Its buses are too narrow, which it is told when ports are paired.
+                self._forms[form] = self.reference
+        return self._forms[form]
 
 
-def _from_table(table: Table, selection: Selection, real: bool, note: Listener) -> Reference:
-    """With `real`, a column of whole numbers is a real input, and not a bus."""
-    numbers = [column for column in selection.inputs if column.kind == "number"]
-    if numbers and (real or not hold_bits(numbers, buses=True)):
-        reference = _real_rows(selection, note)
+def _from_table(
+    selection: Selection, widths: Mapping[Column, int] | None, note: Listener
+) -> Reference:
+    """Whole numbers are buses, of these `widths` or else the narrowest. With None they are real."""
+    reals = [column for column in selection.inputs if column.kind == "number"]
+    signs = [column for column in selection.inputs if column.bipolar]
+    if signs and any(
+        c.kind == "bit" and not c.bipolar and not c.bits().all() for c in selection.inputs
+    ):
+        reals, signs, widths = reals + signs, [], None  # Beside 0 and 1, −1 is a number.
+    if widths is None or any(as_bits(column, buses=True) is None for column in reals):
+        reference = _real_rows(selection, reals, bool(signs), note)
     else:
-        inputs, targets = _as_bits(selection.inputs), _as_bits(selection.targets)
-        cubes = to_cubes(replace(selection, inputs=inputs, targets=targets))
-        function = specification(cubes)
+        numbers = (c for c in (*selection.inputs, *selection.targets) if c.kind == "number")
+        cubes = to_cubes(with_buses(selection, {**{c: bus_width(c) for c in numbers}, **widths}))
+        function = specification(replace(cubes, bipolar=bool(signs)))
         reference = Reference(function.circuit, function)
         if function.rows and function.rows <= MOST_ROWS < 1 << len(cubes.inputs):
             with suppress(LimitError):
                 reference = replace(reference, listed=Rows(*cubes.plain_rows()[:2]))
-    return replace(reference, named=table.has_header)
+    return replace(reference, named=selection.table.has_header)
 
 
-def _as_bits(columns: Sequence[Column]) -> tuple[Column, ...]:
-    """The columns, with each one of whole numbers as the narrowest bus that holds them."""
-    widths = [bus_width(column) if column.kind == "number" else 1 for column in columns]
-    return tuple(bit for bits in map(bit_columns, columns, widths) for bit in bits)
-
-
-def _real_rows(selection: Selection, note: Listener) -> Reference:
-    bits = [column for column in selection.inputs if column.kind != "number"]
-    builder = Builder(signals="bipolar" if any(column.bipolar for column in bits) else "binary")
+def _real_rows(
+    selection: Selection, reals: Sequence[Column], bipolar: bool, note: Listener
+) -> Reference:
+    builder = Builder(signals="bipolar" if bipolar else "binary")
     for column in selection.inputs:
-        builder.input(column.name, real=column not in bits)
+        builder.input(column.name, real=column in reals)
     outputs = [output for column in selection.targets for output in _label_bits(column, note)]
     for name, _ in outputs:
         builder.output(name, 0)

@@ -14,7 +14,7 @@ MEASURED = "fruit,w,h\napple,2.5,1.25\napple,2.75,1.5\npear,1.5,2.5\npear,1.25,2
 
 
 def counting(numbers, order=1):
-    return "a,b,c,d,p,q\n" + "".join(",".join(f"{n:04b}"[::order] + "10") + "\n" for n in numbers)
+    return "a,b,c,d,p,q\n" + "".join(",".join(f"{n:04b}"[::order] + "01") + "\n" for n in numbers)
 
 
 def labelled(labels):
@@ -33,7 +33,6 @@ def labelled(labels):
         (ADDER, {"inputs": ["b", 1]}, "b a > c"),
         (ADDER, {"target": "3-4"}, "a b > s c"),
         (ADDER, {"target": "c, s"}, "a b > c s"),
-        (ADDER + "0,0,0,0\n", {}, "a b s > c"),
         (ADDER.replace("1,0,1,0", "0,0,0,0"), {}, "a b s > c"),
         ("0,0,a\n1,1,b\n", {}, "x1 x2 > y"),
         ("a,b,size,y\n0,0,2.5,0\n0,1,3,0\n1,0,1,1\n1,1,7,1\n", {}, "a b size > y"),
@@ -48,15 +47,12 @@ def labelled(labels):
         (NUMBERED.replace("Id", "Index"), {"inputs": "1-3"}, "Index a b > y"),
         (NUMBERED.replace("Id", "acid"), {}, "acid a b > y"),
         (NUMBERED.replace("Id", "heat index"), {}, "heat index a b > y"),
-        (NUMBERED.replace("\n9", "\n7"), {}, "Id a b > y"),
         ("a,y,row_id\n5,u,1\n6,v,2\n", {}, "a > y"),
         ("a,b,class_id\n5,1,1\n6,1,2\n", {}, "a b > class_id"),
         ("index,y\n0,1\n1,1\n2,0\n", {}, "index > y"),
         ("No.,a,b,s,c\n1,0,0,0,0\n2,0,1,1,0\n3,1,0,1,0\n4,1,1,0,1\n", {}, "a b > s c"),
         (counting(range(10)), {}, "a b c d > p q"),
         (counting(range(6)), {}, "a b c d > p q"),
-        (counting(range(3, 13)), {}, "a b c d > p q"),
-        (counting(range(10), -1), {}, "a b c d > p q"),
         (counting([0, 1, 2, 5, 9]), {}, "a b c d p > q"),
         ("|h|n|y|\n|-|-|-|\n|1|7|0|\n|2|5|0|\n|3|9|1|\n|4|8|1|\n|5|8|1|\n", {}, "h n > y"),
         (ONE_HOT, {"target": "2-4"}, "x1 > y1 y2 y3"),
@@ -88,18 +84,21 @@ def test_selection(read, text, options, wanted):
     ("text", "options", "message"),
     [
         ("left,label\n0,1\n", {"target": "lable"}, "no column 'lable'. Did you mean 'label'"),
+        (ADDER + "0,0,0,0\n", {}, "target='s,c', or target='c'"),
+        (counting(range(3, 13)), {}, "target='p,q', or target='q'"),
+        (counting(range(10), -1), {}, "target='p,q', or target='q'"),
         (ADDER, {"ignore": "5"}, "positions run from 1 to 4"),
         (ADDER, {"categorical": "0"}, "positions run from 1 to 4"),
         (ADDER, {"target": "a", "ignore": "1"}, "'a' is in both target= and ignore="),
         (ADDER, {"inputs": "1-4"}, "no column is left to be a target"),
-        (ONE_HOT, {}, "columns 2 to 4 look like one label.* target='2-4'"),
-        ("a,is_cat,is_dog\n5,0,1\n6,1,0\n", {}, "'is_cat', 'is_dog'. look like one label"),
+        (ONE_HOT, {}, "look like one label.* target='2-4'"),
+        ("a,is_cat,is_dog\n5,0,1\n6,1,0\n", {}, "one label.* target='is_cat,is_dog'"),
         ("a,cat,dog,hen\n5,1,0,0\n6,0,1,0\n7,0,0,1\n", {}, "look like one label"),
         (MEASURED, {}, "'h', looks like a measurement.* target="),
         (labelled([120, 135, 180, 410]), {}, "looks like a measurement"),
         (labelled(f"case {n}" for n in range(40)), {}, "looks like an identifier"),
         ("011 1\n10 0\n110 1\n", {}, "t.csv:2: .*'10' does not have 3 bits"),
-        ("y,a,b\n0,0,0\n1,0,1\n1,1,0\n0,1,1\n", {}, "'y', is named like a target"),
+        ("y,a,b\n0,0,0\n1,0,1\n1,1,0\n0,1,1\n", {}, "'y' is named like a target"),
         ("a\n0\n", {}, "no column is left to be an input"),
         ("a,a,y\n0,1,1\n", {}, "2 columns are called 'a'"),
         ("a,a,y\n0,1,1\n", {"target": "a"}, "both called 'a'"),

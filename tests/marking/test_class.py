@@ -50,8 +50,9 @@ def test_one_run_marks_a_mixed_class(marked):
     assert "other_names.yaml: ok" in marked.stdout
     assert "paired A as x1, B as x2, out as y." in marked.stdout
     assert marked.stdout.endswith(
-        "6 files: 2 ok, 2 failed, 2 not marked. On average, 50.0% of rows are right.\n"
+        "6 files: 2 ok, 2 failed, 2 not marked. On average, 75.0% of rows are right.\n"
     )
+    assert "three.yaml: not marked\n" in marked.stdout
     rows = list(csv.reader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
     assert [row[:6] for row in rows] == [
         ["file", "result", "rows_right", "rows", "units", "depth"],
@@ -59,8 +60,8 @@ def test_one_run_marks_a_mixed_class(marked):
         ["other_names.yaml", "ok", "4", "4", "3", "2"],
         ["ties.yaml", "failed", "2", "4", "3", "2"],
         ["'=cmd.yaml", "failed", "2", "4", "3", "2"],
-        ["four_slips.yaml", "not marked", "0", "4", "", ""],
-        ["three.yaml", "not marked", "0", "4", "3", "2"],
+        ["four_slips.yaml", "not marked", "", "", "", ""],
+        ["three.yaml", "not marked", "", "", "3", "2"],
     ]
 
 
@@ -290,3 +291,41 @@ def test_a_slip_of_typing_hides_no_other(pnet, typed):
     assert len(pn.check("c.yaml").problems) == 1
     Path("c.yaml").write_text(text.replace("h2: 1}, bias", "hh: 1}, bais"))
     assert [problem.split(":")[1] for problem in pn.check("c.yaml").problems] == ["4", "6", "6"]
+
+
+def gate(inputs, weights, bias, top=""):
+    return (
+        f"{top}inputs: {inputs}\noutputs: [y]\nunits: {{y: {{weights: {weights}, bias: {bias}}}}}\n"
+    )
+
+
+def test_a_mark_is_the_files_own(pnet):
+    Path("levels.csv").write_text("a,y\n0,0\n1,0\n2,1\n3,1\n")
+    Path("bus.yaml").write_text(gate("{a: 2}", '{"a[1]": 1}', -0.5))
+    Path("real.yaml").write_text(gate("{a: real}", "{a: 1}", -1.5))
+    shown = pnet("check", "real.yaml", "bus.yaml", "real.yaml", "--against", "levels.csv").stdout
+    assert shown.count("4 of 4 rows right") == 3
+
+
+def test_files_are_marked_on_the_values_that_the_table_has(pnet):
+    def status(*unit):
+        Path("c.yaml").write_text(gate(*unit))
+        return pn.check("c.yaml", against="t.csv").status
+
+    weights, signs, reals = "{p: 2, q: 2}", "signals: bipolar\n", "{p: real, q: real}"
+    Path("t.csv").write_text("p,q,y\n-1,-1,-1\n-1,1,1\n1,-1,1\n1,1,1\n")
+    assert [status("[p, q]", weights, bias, signs) for bias in (1, -1)] == [0, 1]
+    assert [status(reals, weights, bias) for bias in (1, -1)] == [0, 1]
+    assert [status("[p, q]", weights, bias) for bias in (1, -1)] == [2, 2]
+    assert "`signals: bipolar`" in pn.check("c.yaml", against="t.csv").problems[0]
+    Path("t.csv").write_text("p,q,y\n0,0,-1\n0,1,1\n1,0,1\n1,1,1\n")
+    assert [status(ports, weights, -1) for ports in ("[p, q]", reals)] == [0, 0]
+    Path("t.csv").write_text("p,x0,y\n0,-1,0\n1,-1,1\n")
+    assert [status(p, "{p: 2, x0: 1}", 0) for p in ("[p, {x0: real}]", "[p, x0]")] == [0, 2]
+
+
+@pytest.mark.parametrize(("last", "told"), [("1,1,1,0", True), ("1,1,1,1", False)])
+def test_swapped_outputs_are_pointed_out(pnet, last, told):
+    Path("t.csv").write_text(f"A,B,C,S\n0,0,0,0\n0,1,0,1\n1,0,0,1\n{last}\n")
+    verdict = pn.check("half_adder", against="t.csv")
+    assert (verdict.status, "were swapped" in "".join(verdict.problems)) == (1, told)

@@ -77,7 +77,7 @@ def test_the_marker_is_told_how_a_table_was_read(mark, tmp_path):
         ("half_adder", "x1,x2,sum,carry\n0,0,0,0\n0,1,1,0\n1,1,0,1\n"),
     ],
 )
-def test_the_answers_tell_a_tables_buses_and_outputs(pnet, tmp_path, answer, table):
+def test_a_few_rows_of_an_adder_mark_all_its_outputs(pnet, tmp_path, answer, table):
     (tmp_path / "rows.csv").write_text(table)
     result = pnet("check", "xor", answer, "--against", "rows.csv", "--json")
     assert [found["status"] for found in json.loads(result.stdout)["files"]] == [2, 0]
