@@ -10,6 +10,7 @@ import numpy as np
 
 from perceptron_net.columns import names, rows
 from perceptron_net.errors import DataError, Location, listed, option, quoted
+from perceptron_net.numeric.spelling import looks_numeric
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.dialects import LABEL_LAST, PRINTED
 from perceptron_net.tables.table import Table
@@ -89,6 +90,22 @@ def buses(table: Table, inputs: Sequence[Column], targets: Sequence[Column]) -> 
         return []
     numbers = (column for column in (*inputs, *targets) if column.kind == "number")
     return [column for column in numbers if rows.as_bits(column, buses=True) is not None]
+
+
+def refuse_sideways(table: Table, first: Column) -> None:
+    """Stop at a wide table whose rows each start with a name, where its columns have none."""
+    if first is not table.columns[0] or first.kind != "text" or len(table) >= len(table.columns):
+        return
+    named = table.has_header and not all(map(looks_numeric, table.names[1:]))
+    if named or any(column.kind == "text" for column in table.columns[1:]):
+        return
+    if len(first.categories().values) == len(table):
+        raise DataError(
+            f"each row starts with a name, such as {quoted(first.cells.text(0))}, so the table may "
+            f"lie on its side. Give {option('transpose', True)} if the rows are its variables, or "
+            f"else {option('ignore', '1')}.",
+            Location(table.path),
+        )
 
 
 def may_number_rows(table: Table, column: Column) -> bool:

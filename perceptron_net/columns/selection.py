@@ -123,6 +123,8 @@ def _roles(
         targets = targets or [column for column in free if column not in left]
         free = [column for column in free if column in left]
         _check(table, targets, "a target")
+    if free and not (inputs or targets or free[0] in kept):
+        roles.refuse_sideways(table, free[0])
     suspects = [c for c in free if c not in kept and roles.may_number_rows(table, c)]
     others = [column for column in free if column not in suspects]
     if len(others) < (not inputs) + (not targets):

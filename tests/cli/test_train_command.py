@@ -160,7 +160,7 @@ def test_new_rows_without_a_header(pnet, trained, model):
         ("a,b,y\n1,2,u\n3,4,\n4,5,v\n", [], "row 2, column 'y'"),
         ("a,b,y\n1,2,0\n3,4,nan\n4,5,1\n", [], "row 2, column 'y'"),
         ("a,y\n2,go\n3,stay\n4,GO\n", [], "differ only in letter case"),
-        ("id,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore id"),
+        ("who,b,y\np,2,0\nq,4,1\nr,5,1\n", [], "--ignore who"),
         ("a,y\n2,0\n3,1\n", ["--positive", "7"], "not a label"),
         ("a,y\n2,0\n3,1\n", ["--minimal"], "all bits"),
         ("a,y\n2,0\n3,1\n", ["-o", "data.csv"], "data.csv"),

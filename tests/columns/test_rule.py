@@ -113,7 +113,7 @@ def test_two_files_stand_side_by_side(pnet, rows, labels, names):
     Path("y.txt").write_text(labels)
     fit = pn.train("X.txt", "y.txt")
     assert fit.predict([[0, 0], [0, 1], [1, 0], [1, 1]]).tolist() == [1, 1, 1, 0]
-    assert tuple(fit.to_circuit().encoding["columns"]) == names
+    assert fit.model.schema.columns == names
     Path("y.txt").write_text(labels[: labels.rindex("\n", 0, -1)])
     with pytest.raises(DataError, match=r"3 rows of targets, but X\.txt has 4"):
         pn.train("X.txt", "y.txt")

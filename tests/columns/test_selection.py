@@ -87,6 +87,7 @@ def test_selection(read, text, options, wanted):
         (ADDER + "0,0,0,0\n", {}, "target='s,c', or target='c'"),
         (counting(range(3, 13)), {}, "target='p,q', or target='q'"),
         (counting(range(10), -1), {}, "target='p,q', or target='q'"),
+        ("p,0,0,1,1\nq,0,1,0,1\nsame,1,0,0,1\n", {}, "on its side. Give transpose=True"),
         (ADDER, {"ignore": "5"}, "positions run from 1 to 4"),
         (ADDER, {"categorical": "0"}, "positions run from 1 to 4"),
         (ADDER, {"target": "a", "ignore": "1"}, "'a' is in both target= and ignore="),
