@@ -72,12 +72,11 @@ def _side_by_side(data: object, labels: TableLike, reading: Reading, note: Liste
         raise OptionError("only one of the two files can be standard input.")
     left, right = (as_table(source, reading, note) for source in (data, labels))
     if len(left) != len(right):
-        headers = "".join(
-            f" {t.path} is read with a header." for t in (left, right) if t.has_header
-        )
+        headed = [table.path for table in (left, right) if table.has_header]
+        fix = f" If the first line of {listed(headed)} is a row, add a header above it."
         raise DataError(
             f"there are {plural(len(right), 'row')} of targets, but {left.path} has "
-            f"{len(left):,}.{headers} Give one row of targets for each row of inputs.",
+            f"{len(left):,}. Give one for each row of inputs.{fix if headed else ''}",
             Location(right.path),
         )
     inputs, targets = (

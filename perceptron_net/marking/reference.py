@@ -107,7 +107,7 @@ class Exercise:
         if (form := None if real else tuple(widths.items())) not in self._forms:
             try:
                 self._forms[form] = _from_table(selection, None if real else widths, unheard)
-            except DataError:  # Its buses are too narrow, which it is told when ports are paired.
+            except (DataError, LimitError):  # Its buses do not fit, as pairing them will say.
                 self._forms[form] = self.reference
         return self._forms[form]
 
