@@ -42,6 +42,11 @@ def count_targets(table: Table, columns: Sequence[Column]) -> int:
     _refuse_misplaced(table, columns, 1)
     if count > 1:
         why = "this may be a truth table with several outputs, or a sample with one label"
+        for column in (c for c in columns if rows.as_bits(c, buses=buses) is None):
+            try:
+                column.bits()
+            except DataError as stray:  # A slip in one cell is the likeliest cause.
+                why = f"{stray.message} As it stands, {why}"
         raise _stop(table, why, columns[-count:], columns[-1:])
     if not count and len(table).bit_count() == 1:
         backward = rows.listing(columns[::-1], buses=False)

@@ -88,6 +88,7 @@ def test_selection(read, text, options, wanted):
         (counting(range(3, 13)), {}, "target='p,q', or target='q'"),
         (counting(range(10), -1), {}, "target='p,q', or target='q'"),
         ("p,0,0,1,1\nq,0,1,0,1\nsame,1,0,0,1\n", {}, "on its side. Give transpose=True"),
+        (counting(range(16)).replace("\n0", "\no", 1), {}, "row 1, column 'a': 'o' .* target="),
         (ADDER, {"ignore": "5"}, "positions run from 1 to 4"),
         (ADDER, {"categorical": "0"}, "positions run from 1 to 4"),
         (ADDER, {"target": "a", "ignore": "1"}, "'a' is in both target= and ignore="),
