@@ -3,7 +3,7 @@
 `pyarrow.array` and `to_numpy` import pandas, which is slow, so values come and go as buffers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -21,7 +21,7 @@ from perceptron_net.tables.cells import TextCells
 
 _DECIMAL = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _FEW_DIGITS = rf"^[-+]?[0.]*(\d\.?){{0,{FLOAT_DIGITS[-1]}}}([eE]|$)"
-_CELLS_AT_ONCE = 1 << 16  # The temporaries stay in the cache.
+_CELLS_AT_ONCE = 1 << 17  # The temporaries stay in the cache.
 _TINY = 1e-300  # Below this, floats soon hold fewer digits. The shortest such cell is `1e-301`.
 
 
@@ -35,12 +35,14 @@ def strings(texts: Sequence[str]) -> Any:
 def cut(data: bytes, start: int, delimiter: str, width: int) -> "list[ArrowCells] | None":
     """The trimmed columns of `data[start:]`, if each line is blank or one row of this width."""
     names = list(map(str, range(width)))
+    types = dict.fromkeys(names, pa.string())
+    multibyte = bool(np.frombuffer(data, np.int8).min() < 0)
     try:
         columns = pyarrow.csv.read_csv(
             pa.py_buffer(data)[start:],
             pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=types, check_utf8=multibyte),
         ).columns
     except pa.ArrowInvalid:
         return None
@@ -64,13 +66,16 @@ class ArrowCells(TextCells):
     def __getitem__(self, rows: Any) -> "ArrowCells":
         if isinstance(rows, slice) and rows.step is None:
             return ArrowCells(self.strings[rows])
-        if not isinstance(rows, slice) and not len(rows):
-            return self[:0]
-        if isinstance(rows, slice) or np.asarray(rows).dtype == bool:
-            rows = np.arange(len(self))[rows]
-        buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
-        indices = pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer])
-        return ArrowCells(self.strings.take(indices))
+        if isinstance(rows, slice):
+            return ArrowCells(self.strings[rows])
+        if (rows := np.ascontiguousarray(rows)).dtype == bool:
+            mask = [None, pa.py_buffer(np.packbits(rows, bitorder="little"))]
+            return ArrowCells(
+                self.strings.filter(pa.Array.from_buffers(pa.bool_(), len(rows), mask))
+            )
+        buffers = [None, pa.py_buffer(rows.astype(np.int64))]
+        indices = pa.Array.from_buffers(pa.int64(), len(rows), buffers)
+        return ArrowCells(self.strings.take(indices)) if len(rows) else self[:0]
 
     def under(self, texts: Sequence[str]) -> "ArrowCells":
         """These texts, and then the cells."""
@@ -87,7 +92,7 @@ class ArrowCells(TextCells):
 
     @cached_property
     def lengths(self) -> Array:
-        return from_arrow(pc.binary_length(self.strings))
+        return np.concatenate([np.diff(edges) for edges, _ in self._buffers()] or [[]])
 
     def matching(self, pattern: str) -> Array:
         return from_arrow(pc.match_substring_regex(self.strings, pattern))
@@ -98,35 +103,29 @@ class ArrowCells(TextCells):
         return any(sign.encode() in data for sign in signs)
 
     def floats(self, point: str | None) -> Array:
-        if len(self.text(0)) == 1 and self._one_byte_each():  # Bits need no parsing.
+        if all(
+            (np.diff(edges) == 1).all() for edges, _ in self._buffers()
+        ):  # Bits need no parsing.
             digits = np.frombuffer(self._joined(), np.uint8) - np.uint8(ord("0"))
             return np.where(digits > 9, np.nan, digits) if digits.max() > 9 else digits
-        floats = np.empty(len(self))
+        cells = self
+        if point == ",":  # A point then sets off thousands, and the cast must not take it.
+            grouped = pc.replace_substring(self.strings, ".", "'")
+            cells = ArrowCells(pc.replace_substring(grouped, ",", "."))
+        floats, (doubtful, long) = np.empty(len(self)), np.empty((2, len(self)), bool)
 
         def fill(start: int) -> None:
             rows = slice(start, start + _CELLS_AT_ONCE)
-            floats[rows] = self[rows]._floats(point)
+            piece = cells[rows]
+            floats[rows] = found = piece._nearest_floats()
+            tiny = (np.abs(found) < _TINY) & (piece.lengths >= len("1e-301"))
+            doubtful[rows] = tiny | (np.abs(found) >= WHOLE_IN_A_FLOAT)
+            # Most cells are too short to hold more digits than a float is printed with.
+            long[rows] = piece.lengths - (found < 0) > FLOAT_DIGITS[-1] + len(".")
 
         starts = range(0, len(self), _CELLS_AT_ONCE)
         list(run_all(fill, starts, jobs=None if len(starts) > 1 else 1))
-        return floats
-
-    def _one_byte_each(self) -> bool:
-        return bool(pc.min_max(pc.binary_length(self.strings)).as_py() == {"min": 1, "max": 1})
-
-    def _floats(self, point: str | None) -> Array:
-        cells = self
-        if point == ",":  # A point then sets off thousands, and the cast must not take it.
-            cells = ArrowCells(
-                pc.replace_substring(pc.replace_substring(self.strings, ".", "'"), ",", ".")
-            )
-        floats = cells._nearest_floats()
-        sizes = np.abs(floats)
-        doubtful = sizes >= WHOLE_IN_A_FLOAT
-        doubtful |= (sizes < _TINY) & (self.lengths >= len("1e-301"))
-        # Most cells are too short to hold more digits than a float is printed with.
-        long = np.flatnonzero(self.lengths - (floats < 0) > FLOAT_DIGITS[-1] + len("."))
-        if len(long):
+        if long.any():
             doubtful[long] |= ~cells[long].matching(_FEW_DIGITS)
         if doubtful.any():
             floats[doubtful] = TextCells.floats(self[doubtful], point)
@@ -144,9 +143,10 @@ class ArrowCells(TextCells):
         return floats
 
     def _joined(self) -> bytes:
-        pieces = []
+        return b"".join(data[edges[0] : edges[-1]] for edges, data in self._buffers())
+
+    def _buffers(self) -> Iterator[tuple[Array, memoryview]]:
+        """For each chunk, the edges of its cells and the bytes that they lie in."""
         for chunk in filter(len, self.strings.chunks):
-            _, offsets, data = chunk.buffers()
-            ends = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
-            pieces.append(memoryview(data)[ends[0] : ends[-1]])
-        return b"".join(pieces)
+            _, edges, data = chunk.buffers()
+            yield np.frombuffer(edges, np.int32, len(chunk) + 1, 4 * chunk.offset), memoryview(data)

@@ -71,8 +71,8 @@ class Column:
             plain = np.count_nonzero((floats == low) | (floats == 1)) == len(self) - len(odd)
             if plain and not (low and (words or 0 in numbers)):
                 return "bit"
-        if self.nominal:
-            return "text"
+        if self.nominal or not len(odd):
+            return "text" if self.nominal else "number"
         counts = np.bincount(codes, minlength=len(texts))
         meant = counts[[looks_numeric(text) for text in texts]].sum() + len(self) - len(odd)
         blanks = spelling.MISSING | spelling.DONT_CARES
@@ -168,7 +168,8 @@ class Column:
     def rows_holding(self, words: Container[str]) -> Array:
         """The rows whose cell is one of these lower-case words, none of which is a number."""
         _, odd, codes, texts, _ = self._parsed
-        return np.asarray(odd[np.array([text.lower() in words for text in texts], bool)[codes]])
+        holding = np.array([text.lower() in words for text in texts], bool)
+        return np.asarray(odd[holding[codes]] if holding.any() else odd[:0])
 
     def missing_rows(self) -> Array:
         """The rows whose cell is empty, or holds a mark for no value, such as `?` or `NaN`."""
@@ -202,7 +203,8 @@ class Column:
 
     @cached_property
     def _has_minus_one(self) -> bool:
-        return -1 in self._parsed.numbers or bool((self._parsed.floats == -1).any())
+        floats = self._parsed.floats
+        return -1 in self._parsed.numbers or (floats.dtype == float and bool((floats == -1).any()))
 
     def _number_in(self, text: str) -> Number | None:
         try:
@@ -214,7 +216,7 @@ class Column:
 
     def _no_number(self, row: int) -> DataError:
         text = self.cells.text(row)
-        if text.lower() in spelling.GAPS:
+        if row in self.missing_rows():
             return self.missing_error(row)
         reason = f"{quoted(text)} is not a number. Write one such as 2, -0.5 or 1/3."
         if any(number_in(text, point) is not None for point in ".,"):
@@ -223,7 +225,7 @@ class Column:
                 f"numbers'. Write them all one way, or give {option('decimal', 'point')} or "
                 f"{option('decimal', 'comma')}."
             )
-        elif not looks_numeric(text):
+        elif not spelling.is_value(text):
             categorical = option("categorical", self.name)
             reason += f" To train on the column as categories, give {categorical}."
         return self.error(row, reason)

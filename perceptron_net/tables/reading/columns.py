@@ -23,7 +23,7 @@ from perceptron_net.tables.reading.header import has_header, header_is_doubtful,
 from perceptron_net.tables.table import Table
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 
-_VOTERS = 1000  # So many cells settle the decimal mark.
+_VOTERS = 400  # So many cells settle the decimal mark.
 _DIVIDERS = {
     "logisim": "a | between its inputs and outputs",
     "logisim-csv": "a column headed | between its inputs and outputs",

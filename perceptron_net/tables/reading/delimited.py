@@ -62,7 +62,7 @@ def read_delimited(data: bytes, reading: Reading, at: Location) -> RawTable:
         return _markdown(decode(data, at.path, "utf-8"), reading.sheet, at)
 
     comments: dict[int, str] = {}
-    if b"#" in data or b"`" in data:
+    if b"#" in data or b"`" in data[:_SAMPLE_SIZE]:
         data, comments = _removed(_COMMENT, data)
     like_logisim = any(map(_LOGISIM_SIGN.search, sample[:20])) and "|" in "".join(sample)
     if like_logisim:

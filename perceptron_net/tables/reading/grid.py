@@ -8,7 +8,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
-_FIRST_LINES = re.compile(rb"\n*+(?:.*\n){50}(?s:.){32000}.*\n(?=.)")
+# They are 50 lines and 8 kB more, in a text that is long enough to repay loading pyarrow.
+_FIRST_LINES = re.compile(rb"\n*+(?:.*\n){50}(?s:.){8000}.*\n(?=(?s:.){24000})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,7 @@ def split(data: bytes, delimiter: str, at: Location) -> Grid:
     if top and top[0].count(b'"') % 2 == 0:
         grid = from_rows(_csv_rows(top[0], delimiter, at), at)
         if len(grid) and (whole := _continued(grid, data, top.end(), delimiter)):
-            limits.require(int(whole.counts.sum()), limits.TABLE_CELLS, "cells in a table", at)
+            limits.require(len(whole) * len(whole.rest), limits.TABLE_CELLS, "cells in a table", at)
             return whole
     return from_rows(_csv_rows(data, delimiter, at), at)
 
@@ -133,23 +134,20 @@ def _continued(grid: Grid, data: bytes, start: int, delimiter: str) -> Grid | No
         data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n")
     if width > limits.TABLE_COLUMNS or not (rest := cut(data, start, delimiter, width)):
         return None
-    extents = np.full(len(rest[0]), width, np.int32)
+    top, rows = len(grid), len(grid) + len(rest[0])
+    counts, extents = np.full((2, rows), width, np.int32)
+    lines = np.arange(line - top, line - top + rows, dtype=np.int32)
+    counts[:top], extents[:top], lines[:top] = grid.counts, grid.extents, grid.lines
     for position in reversed(range(width)):
-        if not (short := (extents == position + 1) & (rest[position].lengths == 0)).any():
+        if not (short := (extents[top:] == position + 1) & (rest[position].lengths == 0)).any():
             break
-        extents -= short
-    lines = np.arange(line, line + len(extents), dtype=np.int32)
+        extents[top:] -= short
     if not (kept := extents > 0).all():
-        rest, extents, lines = [column[kept] for column in rest], extents[kept], lines[kept]
+        counts, extents, lines = counts[kept], extents[kept], lines[kept]
+        rest = [column[kept[top:]] for column in rest]
     if delimiter == SPACES and not all(column.lengths.all() for column in rest):
         return None
-    return replace(
-        grid,
-        counts=np.pad(grid.counts, (0, len(lines)), constant_values=width),
-        extents=np.append(grid.extents, extents),
-        lines=np.append(grid.lines, lines),
-        rest=rest,
-    )
+    return Grid(grid.first, counts, extents, lines, rest)
 
 
 def _csv_rows(data: bytes, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:

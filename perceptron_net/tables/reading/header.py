@@ -152,9 +152,9 @@ def _vote(cell: str, column: Sequence[str]) -> str:
     word = cell.lower()
     if word in spelling.MISSING or word in spelling.DONT_CARES or word == "|":
         return ""
-    known = [text.lower() for text in column if text.lower() not in spelling.MISSING]
     if looks_numeric(cell):
         return "number"
+    known = [text for text in map(str.lower, column) if text not in spelling.MISSING]
     mostly_values = known and 2 * sum(map(spelling.is_value, known)) >= len(known)
     if mostly_values and word in TRUTH:
         # A letter is a value only among those of its own pair and case: `y` and `f` name T and F.

@@ -1,7 +1,6 @@
 """Orange's tables, whose names have a row of types under them, and then a row of flags."""
 
 import re
-from dataclasses import replace
 
 from perceptron_net.errors import DataError, Location, listed
 from perceptron_net.notes import Note
@@ -36,7 +35,7 @@ def read_orange(raw: RawTable, path: str, reading: Reading) -> Table | None:
     if not len(grid := grid.below(2 + int(flagged))):
         raise DataError("there are no rows.", at)
     refuse_ragged(grid, len(names), Location(path, int(raw.grid.lines[0])), named=True)
-    decimal = reading.decimal or decimal_mark(replace(raw, grid=grid))[0]
+    decimal = reading.decimal or decimal_mark(raw)[0]
     inputs: list[Column] = []
     classes: list[Column] = []
     unused = []
