@@ -92,7 +92,9 @@ class ArrowCells(TextCells):
 
     @cached_property
     def lengths(self) -> Array:
-        return np.concatenate([np.diff(edges) for edges, _ in self._buffers()] or [[]])
+        return np.concatenate(
+            [np.diff(edges) for edges, _ in self._buffers()] or [np.zeros(0, int)]
+        )
 
     def matching(self, pattern: str) -> Array:
         return from_arrow(pc.match_substring_regex(self.strings, pattern))
