@@ -26,9 +26,9 @@ _TINY = 1e-300  # Below this, floats soon hold fewer digits. The shortest such c
 
 
 def strings(texts: Sequence[str]) -> Any:
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    offsets = np.zeros(len(texts) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, map(str.encode, texts)), np.int32), out=offsets[1:])
+    buffers = pa.py_buffer(offsets), pa.py_buffer("".join(texts).encode())
     return pa.chunked_array([pa.StringArray.from_buffers(len(texts), *buffers)])
 
 

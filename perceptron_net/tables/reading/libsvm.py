@@ -29,7 +29,7 @@ def read_libsvm(text: str, at: Location) -> Table:
     if "qid:" in text:
         text, queries = re.subn(r"[ \t]qid:\S+", "", text)
     labels: list[str] = []
-    lines, counts, words = [], [], []
+    lines, counts, features, words = [], [], [], ["0"]
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -49,15 +49,16 @@ def read_libsvm(text: str, at: Location) -> Table:
         labels.append(label)
         lines.append(number)
         counts.append(len(given))
-        words += found
-    if not words:
+        features += given
+        words += found[1::2]
+    if not features:
         raise DataError("there are no rows with features, such as `1 3:0.5`.", at)
-    indices, row_lines = np.array(words[::2], np.int64), np.array(lines)
+    indices, row_lines = np.array(features), np.array(lines)
     first, last = min(int(indices.min()), 1), int(indices.max())
     limits.require(last, limits.TABLE_COLUMNS, "columns", at)
     limits.require(last * len(lines), limits.TABLE_CELLS, "cells in a table, with its zeros", at)
 
-    values = TextCells.of(["0", *words[1::2]])
+    values = TextCells.of(words)
     places = np.zeros((last - first + 1, len(lines)), np.int32)
     places[indices - first, np.repeat(np.arange(len(lines)), counts)] = np.arange(1, len(values))
     named = {f"x{index}": values[column] for index, column in enumerate(places, first)}
