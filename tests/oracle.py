@@ -68,3 +68,22 @@ def random_circuit(rng, inputs=5, units=8, *, reals=0, fan_in=6, parts=True):
     for n, source in enumerate([*bits[-2:], rng.choice([*bits, "0", "1"])]):
         builder.output(f"y{n}", source)
     return builder.build()
+
+
+def oracle_run(circuit, rows):
+    """The output bits at each step of a clocked circuit, from its start."""
+    state, outputs = [delay.start or 0 for delay in circuit.delays], []
+    for row in rows:
+        values = [0, 1, *row, *state]
+        before = {d.source: bit for d, bit in zip(circuit.delays, state, strict=True) if d.of_unit}
+        for unit in circuit.units:
+            read = [
+                2 * values[s] - 1 if unit.bipolar and s not in circuit.reals else values[s]
+                for s in unit.sources
+            ]
+            total = unit.bias + sum(w * x for w, x in zip(unit.weights, read, strict=True))
+            tie = before[len(values)] if unit.keeps else unit.tie_high
+            values.append(int(tie if total == 0 else total > 0))
+        outputs.append([values[signal] for signal in circuit.output_signals])
+        state = [values[delay.source] for delay in circuit.delays]
+    return outputs

@@ -9,10 +9,10 @@ from perceptron_net.circuit.scope import Source
 from perceptron_net.errors import Location
 from perceptron_net.simulation import definition
 
-centre_thresholds = taking_any_circuit(transforms.centre_thresholds)
-flatten = taking_any_circuit(transforms.flatten)
-merge_wires = taking_any_circuit(transforms.merge_wires)
-info = taking_any_circuit(measures.info)
+centre_thresholds = taking_any_circuit(transforms.centre_thresholds, clocked=True)
+flatten = taking_any_circuit(transforms.flatten, clocked=True)
+merge_wires = taking_any_circuit(transforms.merge_wires, clocked=True)
+info = taking_any_circuit(measures.info, clocked=True)
 simulate = taking_any_circuit(definition.simulate)
 trace = taking_any_circuit(definition.trace)
 
@@ -30,4 +30,4 @@ class Builder(builder.Builder):
         at: Location | None = None,
     ) -> str:
         """Add another circuit, whose outputs are then called `name.output`."""
-        return super().part(name, as_circuit(circuit), inputs, each=each, at=at)
+        return super().part(name, as_circuit(circuit, clocked=True), inputs, each=each, at=at)

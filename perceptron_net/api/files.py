@@ -37,7 +37,7 @@ def load(
     <Circuit half_adder: (x1, x2) -> (sum, carry), 5 units>
     """
     check_input_bits(input_bits, [source])
-    return as_circuit(source, input_bits, note)
+    return as_circuit(source, input_bits, note, clocked=True)
 
 
 def load_specification(
@@ -59,6 +59,7 @@ def load_specification(
     return as_specification(
         source, Reading(**reading or {}), ColumnChoice(**choice or {}),
         beside=None if beside is None else as_circuit(beside), input_bits=input_bits, note=note,
+        clocked=True,
     )  # fmt: skip
 
 
@@ -68,7 +69,7 @@ def save(circuit: SpecificationLike, path: PathLike, *, progress: Progress = sil
     The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the
     don't-cares of a `Specification`.
     """
-    write_file(as_specification(circuit), path, progress)
+    write_file(as_specification(circuit, clocked=True), path, progress)
 
 
 def library() -> dict[str, Circuit]:

@@ -19,7 +19,7 @@ from perceptron_net.formats.truth_tables import table_of
 from perceptron_net.notes import Listener
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation import evaluation, sweeps
-from perceptron_net.simulation.tabulation import with_inner_outputs, with_outputs
+from perceptron_net.simulation.tabulation import state_table, with_inner_outputs, with_outputs
 from perceptron_net.tables.truth_table import RowBlock, TruthTable
 
 if TYPE_CHECKING:
@@ -84,7 +84,8 @@ def truth_table(
     """The circuit's outputs for every input, counting upward with the first port highest.
 
     `fixed` holds some inputs still, and `all_units` adds a column for each inner unit. A file or
-    a `Specification` keeps its don't-cares.
+    a `Specification` keeps its don't-cares. A clocked circuit gives its state table: the state and
+    the inputs, then the next state and the outputs.
 
     >>> print(truth_table("half_adder", fixed={"x1": 1}))
     x1 x2 | sum carry
@@ -92,7 +93,9 @@ def truth_table(
      1  0 |   1     0
      1  1 |   0     1
     """
-    wanted = as_specification(circuit)
+    wanted = as_specification(circuit, clocked=True)
+    if wanted.circuit.clocked:
+        wanted = state_table(wanted)
     if all_units:
         wanted = replace(wanted, circuit=with_inner_outputs(wanted.circuit))
     return table_of(wanted, fixed or {})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeAli
 
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit, Port
+from perceptron_net.circuit.refusal import require_stateless
 from perceptron_net.circuit.specification import Specification
 from perceptron_net.errors import OptionError, option, quoted
 from perceptron_net.files import PathLike
@@ -37,8 +38,26 @@ def as_specification(
     beside: Circuit | None = None,
     input_bits: Signals | None = None,
     note: Listener | None = None,
+    clocked: bool = False,
 ) -> Specification:
-    """The ports of the circuit `beside` say which columns of a table are outputs and buses."""
+    """The ports of the circuit `beside` say which columns of a table are outputs and buses.
+
+    A clocked circuit is refused, unless the caller says with `clocked` that it knows of state.
+    """
+    found = _resolved(source, reading, choice, beside, input_bits, note)
+    if not clocked:
+        require_stateless(found.circuit)
+    return found
+
+
+def _resolved(
+    source: SpecificationLike,
+    reading: Reading,
+    choice: ColumnChoice,
+    beside: Circuit | None,
+    input_bits: Signals | None,
+    note: Listener | None,
+) -> Specification:
     if isinstance(source, Circuit | Specification):
         return Specification(source) if isinstance(source, Circuit) else source
     if isinstance(source, str | os.PathLike):
@@ -62,11 +81,15 @@ def as_specification(
 
 
 def as_circuit(
-    source: SpecificationLike, input_bits: Signals | None = None, note: Listener | None = None
+    source: SpecificationLike,
+    input_bits: Signals | None = None,
+    note: Listener | None = None,
+    *,
+    clocked: bool = False,
 ) -> Circuit:
-    if isinstance(source, Circuit):
+    if isinstance(source, Circuit) and (clocked or not source.clocked):
         return source
-    found = as_specification(source, input_bits=input_bits, note=note)
+    found = as_specification(source, input_bits=input_bits, note=note, clocked=clocked)
     if note and found.care:
         low = "The don't-cares are taken as 0, unless the file's own logic gives 1 there."
         note(Note("assumed", low))
@@ -88,13 +111,16 @@ def load_pair(
     *,
     input_bits: Signals | None = None,
     note: Listener | None = None,
+    clocked: bool = False,
 ) -> tuple[Specification, Specification]:
     """The two sides of a comparison. A table is read in the light of the other side's ports."""
     tables = stands_for_rows(a), stands_for_rows(b)
 
     def read(source: SpecificationLike, beside: Circuit | None = None) -> Specification:
         options = (reading, choice) if stands_for_rows(source) or not any(tables) else ()
-        return as_specification(source, *options, beside=beside, input_bits=input_bits, note=note)
+        return as_specification(
+            source, *options, beside=beside, input_bits=input_bits, note=note, clocked=clocked
+        )
 
     def as_mapped(circuit: Circuit) -> Circuit:
         other = {y: x for x, y in mapping.items()} | dict(mapping)
@@ -130,13 +156,16 @@ class OnAnyCircuit(Protocol[_Others, _Result]):
 
 
 def taking_any_circuit(
-    function: Callable[Concatenate[Circuit, _Others], _Result],
+    function: Callable[Concatenate[Circuit, _Others], _Result], *, clocked: bool = False
 ) -> OnAnyCircuit[_Others, _Result]:
     """An engine's function as a public one, so that its options are not spelt a second time."""
 
     @wraps(function)
     def public(circuit: SpecificationLike, *args: Any, **kwargs: Any) -> _Result:
-        return function(as_circuit(circuit), *args, **kwargs)
+        found = as_circuit(circuit, clocked=True)
+        if not clocked:
+            require_stateless(found, function.__name__)
+        return function(found, *args, **kwargs)
 
     signature = inspect.signature(function)
     first, *others = signature.parameters.values()

@@ -1,11 +1,13 @@
 """Making circuits in Python. The YAML and netlist readers go through here too."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast, get_args
 
 from perceptron_net import limits
 from perceptron_net.circuit.declarations import (
+    DelayDeclaration,
     OutputDeclaration,
     PartDeclaration,
     UnitDeclaration,
@@ -13,11 +15,14 @@ from perceptron_net.circuit.declarations import (
 )
 from perceptron_net.circuit.diagnostics import Diagnostics
 from perceptron_net.circuit.elaboration import Declaration, elaborate
+from perceptron_net.circuit.expectations import expected_row, expected_sequence
 from perceptron_net.circuit.gates import GATES
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Expectation, Port, Tie
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, TieRule, Update
 from perceptron_net.circuit.names import group_buses
 from perceptron_net.circuit.scope import Scope, Source
-from perceptron_net.circuit.values import input_index, output_index
+from perceptron_net.circuit.state import start_bits, state_index
+from perceptron_net.circuit.transforms import with_units
+from perceptron_net.circuit.values import input_index
 from perceptron_net.errors import (
     CircuitError,
     Location,
@@ -33,7 +38,7 @@ Signals = Literal["binary", "bipolar"]
 
 
 class Builder:
-    """Collects inputs, units, parts and outputs in any order, as a circuit file does.
+    """Collects inputs, units, parts, delays and outputs in any order, as a circuit file does.
 
     >>> builder = Builder("nand")
     >>> x1, x2 = builder.input("x1"), builder.input("x2")
@@ -45,6 +50,7 @@ class Builder:
     With `plain_names`, as in netlists, text is never a constant or a slice, and ports
     `a[0]`, `a[1]`... are gathered into buses. `ranges` numbers the bits of ports as Verilog does:
     `{"a": (4, 1)}` makes `a[4]` the most significant bit of `a`, and `a[1]` the least.
+    With `update`, every unit takes one step: all `together`, or `in_order` as they were added.
     """
 
     def __init__(
@@ -52,7 +58,8 @@ class Builder:
         name: str = "circuit",
         *,
         signals: Signals = "binary",
-        on_tie: Tie | None = None,
+        on_tie: TieRule | None = None,
+        update: Update | None = None,
         description: str = "",
         encoding: Mapping[str, Any] | None = None,
         ranges: Mapping[str, tuple[int, int]] | None = None,
@@ -60,16 +67,19 @@ class Builder:
         at: Location | None = None,
     ) -> None:
         bipolar = _choice("signals", signals, ("binary", "bipolar"), at) == "bipolar"
+        if update is not None:
+            update = cast(Update, _choice("update", update, get_args(Update), at))
         self._shell = Circuit(
             name,
             (),
             (),
             (),
             bipolar,
-            _tie(on_tie, at),
+            _tie(on_tie, update, at),
             description,
             location=at,
             encoding=_plain_data(encoding),
+            update=update,
         )
         self._indices = {
             port: range(low, high + 1) if high >= low else range(low, high - 1, -1)
@@ -79,6 +89,8 @@ class Builder:
         self._inputs: list[tuple[Port, Location | None]] = []
         self._input_bits = 0
         self._declarations: list[Declaration] = []
+        self._delays: list[DelayDeclaration] = []
+        self._starts: dict[str, tuple[object, Location | None]] = {}
         self._outputs: list[OutputDeclaration] = []
         self._expect: list[tuple[Mapping[str, object], Location | None]] = []
 
@@ -103,7 +115,7 @@ class Builder:
         inputs: Source | None = None,
         bias: object = None,
         threshold: object = None,
-        on_tie: Tie | None = None,
+        on_tie: TieRule | None = None,
         each: int | None = None,
         at: Location | None = None,
     ) -> str:
@@ -139,7 +151,7 @@ class Builder:
         self._declarations.append(
             UnitDeclaration(
                 _name(name, at), sources, _each(each, at), at, None, numbers, by_source,
-                offset, threshold is not None, _tie(on_tie, at),
+                offset, threshold is not None, _tie(on_tie, self._shell.update, at),
             )
         )  # fmt: skip
         return name
@@ -176,6 +188,22 @@ class Builder:
         )
         return name
 
+    def delay(
+        self, name: str, source: Source, *, start: object = None, at: Location | None = None
+    ) -> str:
+        """Add a bit or a register that holds what `source` was one step earlier."""
+        self._delays.append(DelayDeclaration(_name(name, at), source, at))
+        if start is not None:
+            self.start(name, start, at=at)
+        return name
+
+    def start(self, name: str, value: object, *, at: Location | None = None) -> None:
+        """Set a delay, or under `update` a unit, at step 0. It is otherwise low.
+
+        The value "unknown" is low too, but verdicts that rest on it say so.
+        """
+        self._starts[name] = (value, at)
+
     def output(
         self, name: str, source: Source | None = None, *, at: Location | None = None
     ) -> None:
@@ -185,7 +213,10 @@ class Builder:
         )
 
     def expect(self, row: Mapping[str, object], *, at: Location | None = None) -> None:
-        """Add a row for `check`: a value for every input, and for one or more outputs."""
+        """Add a row for `check`: a value for every input, and for one or more outputs.
+
+        In a clocked circuit each is a list, with a value for each step.
+        """
         self._expect.append((dict(row), at))
 
     def build(self, diagnostics: Diagnostics | None = None) -> Circuit:
@@ -200,7 +231,13 @@ class Builder:
         for port, (_, at) in zip(inputs, self._inputs, strict=True):
             scope.declare(port.name, port.signals, "input", port.name, at, port.indices)
         shell = replace(self._shell, inputs=inputs)
-        circuit = elaborate(shell, scope, self._declarations, self._outputs, diagnostics)
+        circuit = elaborate(
+            shell, scope, self._declarations, self._delays, self._outputs, diagnostics
+        )
+        if (
+            circuit.update
+        ):  # A parity gate's inner units take no step, so this spells out its delays.
+            circuit = with_units(circuit, circuit.units)
         circuit = replace(circuit, outputs=tuple(map(self._numbered, circuit.outputs)))
         _check_outputs(circuit, self._outputs)
         if self._plain_names:
@@ -209,12 +246,32 @@ class Builder:
         for name in self._indices.keys() - ports:
             message = f"{quoted(name)} has a range, but is not a port.{suggestion(name, ports)}"
             raise CircuitError(message, self._shell.location)
-        rows = []
-        for row in self._expect:
-            with diagnostics:
-                rows.append(_expectation(circuit, *row))
+        circuit = self._started(circuit, diagnostics)
+        rows, sequences = [], []
+        for row, at in self._expect:
+            with diagnostics, _placed("in this `expect` row", at):
+                if circuit.clocked:
+                    sequences.append(expected_sequence(circuit, row, at))
+                else:
+                    rows.append(expected_row(circuit, row, at))
         diagnostics.raise_any()
-        return replace(circuit, expect=tuple(rows))
+        return replace(circuit, expect=tuple(rows), sequences=tuple(sequences))
+
+    def _started(self, circuit: Circuit, diagnostics: Diagnostics) -> Circuit:
+        delays = list(circuit.delays)
+        given: set[int] = set()
+        for name, (value, at) in self._starts.items():
+            with diagnostics, _placed("in `start`", at):
+                if name not in state_index(circuit).fields and name in circuit.names[FIRST_INPUT:]:
+                    message = "has no state. Only a delay has, and under `update` a unit."
+                    raise CircuitError(f"{quoted(name)} {message}")
+                bits = start_bits(circuit, {name: value})
+                if not given.isdisjoint(bits):
+                    raise CircuitError(f"{quoted(name)} is set twice: as a bus and bit by bit.")
+                given.update(bits)
+                for position, bit in bits.items():
+                    delays[position] = replace(delays[position], start=bit)
+        return replace(circuit, delays=tuple(delays))
 
     def _numbered(self, port: Port) -> Port:
         if (indices := self._indices.get(port.name)) is None:
@@ -233,10 +290,13 @@ def with_buses(circuit: Circuit, indices: Mapping[str, range] | None = None) -> 
     reals = {port.name: port for port in circuit.inputs if port.real}
     taken = [*circuit.names[FIRST_INPUT:], *circuit.output_names]
     taken += [name.rpartition("[")[0] for name in reals]
-    bits = group_buses(circuit.input_names, range(FIRST_INPUT, circuit.first_unit), taken, indices)
+    bits = group_buses(circuit.input_names, range(FIRST_INPUT, circuit.first_state), taken, indices)
     inputs = tuple(reals.get(port.name, port) for port in bits)
     outputs = group_buses(
-        circuit.output_names, circuit.output_signals, circuit.input_names, indices
+        circuit.output_names,
+        circuit.output_signals,
+        circuit.input_names + circuit.state_names,
+        indices,
     )
     return replace(circuit, inputs=inputs, outputs=outputs)
 
@@ -264,24 +324,21 @@ def _check_outputs(circuit: Circuit, declared: Sequence[OutputDeclaration]) -> N
                 f"output {quoted(name)} has an input's name, but is another signal. Rename it.",
                 names.owners[name][2],
             )
+    for signal, name in enumerate(circuit.state_names, circuit.first_state):
+        if names.signals.get(name, (signal,)) != (signal,):
+            raise CircuitError(
+                f"output {quoted(name)} has the name of a state bit, but is another signal. "
+                "Rename it.",
+                names.owners[name][2],
+            )
 
 
-def _expectation(circuit: Circuit, row: Mapping[str, object], at: Location | None) -> Expectation:
-    inputs, outputs = input_index(circuit), output_index(circuit)
+@contextmanager
+def _placed(within: str, at: Location | None) -> Iterator[None]:
     try:
-        for name in row:
-            if name not in inputs.fields and name not in outputs.fields:
-                hint = suggestion(name, [*inputs.fields, *outputs.fields])
-                raise CircuitError(f"there is no input or output {quoted(name)}.{hint}", None, name)
-        given = {n: inputs.number(n, value) for n, value in row.items() if n in inputs.fields}
-        wanted = {n: outputs.number(n, value) for n, value in row.items() if n not in given}
-        wanted = wanted or {n: value for n, value in given.items() if n in outputs.fields}
-        inputs.row(given)
-        if not outputs.assign(wanted):
-            raise CircuitError("no output is named, so there is nothing to check. Add one.")
+        yield
     except PerceptronNetError as error:
-        raise type(error)(f"in this `expect` row, {error}", at, error.culprit) from None
-    return Expectation(given, wanted, at)
+        raise type(error)(f"{within}, {error}", at, error.culprit) from None
 
 
 def _plain_data(value: Any) -> Any:
@@ -312,10 +369,18 @@ def _choice(key: str, value: object, choices: Sequence[str], at: Location | None
     return word
 
 
-def _tie(on_tie: object, at: Location | None) -> Tie | None:
+def _tie(on_tie: object, update: Update | None, at: Location | None) -> TieRule | None:
     if on_tie is None:
         return None
-    return "high" if _choice("on_tie", on_tie, ("low", "high"), at) == "high" else "low"
+    rule = _choice("on_tie", on_tie, get_args(TieRule), at)
+    if rule == "keep" and not update:
+        raise CircuitError(
+            "`on_tie: keep` needs units that hold a value. "
+            "Add `update: together` or `update: in_order`.",
+            at,
+            culprit=str(on_tie),
+        )
+    return cast(TieRule, rule)
 
 
 def _width(value: object, what: str, at: Location | None) -> int:

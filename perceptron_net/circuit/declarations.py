@@ -1,11 +1,11 @@
 """Units and parts as they are declared, and the sources and weights that each one spells out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from perceptron_net import limits
 from perceptron_net.circuit.gates import ONE_INPUT
-from perceptron_net.circuit.model import Circuit, Tie
+from perceptron_net.circuit.model import Circuit, TieRule
 from perceptron_net.circuit.scope import Scope, Source
 from perceptron_net.errors import CircuitError, Location, listed, plural, quoted, suggestion
 from perceptron_net.numeric.exact import Number
@@ -26,7 +26,7 @@ class UnitDeclaration(NamedTuple):
     weight_per_source: bool = False
     bias: Number = 0
     as_threshold: bool = False
-    on_tie: Tie | None = None
+    on_tie: TieRule | None = None
 
 
 class PartDeclaration(NamedTuple):
@@ -39,10 +39,40 @@ class PartDeclaration(NamedTuple):
     at: Location | None
 
 
+class DelayDeclaration(NamedTuple):
+    name: str
+    source: Source
+    at: Location | None
+
+
 class OutputDeclaration(NamedTuple):
     name: str
     source: Source
     at: Location | None
+
+
+def delay_widths(delays: Sequence[DelayDeclaration], scope: Scope) -> dict[str, int]:
+    """The width of each delay, once `scope` has every other name. A ring of delays is of bits."""
+    sources = {delay.name: _names_in(delay.source) for delay in delays}
+    widths: dict[str, int] = {}
+    for delay in delays:
+        waiting = [delay.name]
+        while waiting:
+            name = waiting[-1]
+            if name not in widths:
+                widths[name] = 1  # Until those that it reads are known.
+                waiting += [s for s in sources[name] if s in sources and s not in widths]
+                continue
+            width = sum(widths.get(source) or scope.width(source) for source in sources[name])
+            limits.require(width, limits.BUS_WIDTH, "bits in a bus", delay.at)
+            widths[waiting.pop()] = width
+    return widths
+
+
+def _names_in(source: Source) -> list[str]:
+    if isinstance(source, str) or not isinstance(source, Iterable):
+        return [str(source)]
+    return [name for item in source for name in _names_in(item)]
 
 
 def unit_wires(

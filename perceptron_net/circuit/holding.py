@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, LOW, Circuit, Port
+from perceptron_net.circuit.state import without_update
 from perceptron_net.circuit.values import input_index
 from perceptron_net.circuit.wiring import renumbered
 from perceptron_net.numeric.exact import simplest
@@ -15,6 +16,7 @@ def with_inputs_held(circuit: Circuit, fixed: Mapping[str, object]) -> Circuit:
     held = {FIRST_INPUT + position: value for position, value in values.items()}
     if not held:
         return circuit
+    circuit = without_update(circuit)
     units = list(circuit.units)
     # A real input becomes the constant 1, with its value as a factor of the weights on it.
     if numbers := {signal: held[signal] for signal in circuit.reals.intersection(held)}:
@@ -26,7 +28,7 @@ def with_inputs_held(circuit: Circuit, fixed: Mapping[str, object]) -> Circuit:
     moved = [HIGH if s in numbers or held.get(s) else LOW for s in range(len(circuit.names))]
     for number, signal in enumerate(kept):
         moved[signal] = number
-    free = kept[FIRST_INPUT : circuit.first_unit - len(held)]
+    free = kept[FIRST_INPUT : circuit.first_state - len(held)]
     return replace(
         circuit,
         inputs=tuple(Port(circuit.names[s], (moved[s],), s in circuit.reals) for s in free),
@@ -36,4 +38,6 @@ def with_inputs_held(circuit: Circuit, fixed: Mapping[str, object]) -> Circuit:
         units=tuple(renumbered(units, moved)),
         instances=(),
         expect=(),
+        delays=tuple(replace(delay, source=moved[delay.source]) for delay in circuit.delays),
+        sequences=(),
     )

@@ -9,7 +9,10 @@ from perceptron_net.numeric.exact import Number
 
 @dataclass(frozen=True)
 class Info:
-    """Figures with parts expanded. Inputs and outputs count bits, and weights exclude the bias."""
+    """Figures with parts expanded. Inputs and outputs count bits, and weights exclude the bias.
+
+    `delays` counts the bits of state, of which under `update` each unit has one.
+    """
 
     name: str
     inputs: int
@@ -19,6 +22,7 @@ class Info:
     depth: int
     max_fanin: int
     max_weight: Number
+    delays: int = 0
 
 
 def info(circuit: Circuit) -> Info:
@@ -37,4 +41,5 @@ def info(circuit: Circuit) -> Info:
         depth=depth(circuit),
         max_fanin=max((len(unit.sources) for unit in circuit.units), default=0),
         max_weight=max(max(weights), -min(weights)),
+        delays=len(circuit.delays),
     )

@@ -1,7 +1,8 @@
 """The immutable circuit.
 
 Signals are numbered: the constants `LOW` and `HIGH`, then the input bits in port order, then the
-units in topological order. `Circuit.names` gives each number its name.
+state bits of a clocked circuit, then the units in topological order. `Circuit.names` gives each
+number its name. A loop passes through a state bit, so the units themselves never make a cycle.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from perceptron_net.circuit.refusal import require_stateless
 from perceptron_net.errors import Location, plural
 from perceptron_net.memory import collector_paused
 from perceptron_net.numeric.exact import Number
@@ -20,6 +22,8 @@ LOW, HIGH = 0, 1
 FIRST_INPUT = 2
 
 Tie = Literal["low", "high"]
+TieRule = Literal[Tie, "keep"]
+Update = Literal["together", "in_order"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,7 @@ class Unit:
 
     A `bipolar` unit reads low and high as −1 and +1, and any other as 0 and 1. A source may
     repeat, which makes parallel wires. `gate` and `as_threshold` record how it was written.
+    Under `update`, a unit that `keeps` stays as it was when the sum is 0.
     """
 
     name: str
@@ -39,12 +44,17 @@ class Unit:
     gate: str | None = field(default=None, compare=False)
     as_threshold: bool = False
     location: Location | None = field(default=None, compare=False, repr=False)
+    keeps: bool = field(default=False, repr=False)
+
+    @property
+    def on_tie(self) -> TieRule:
+        return "keep" if self.keeps else "high" if self.tie_high else "low"
 
     def rewired(self, name: str, sources: tuple[int, ...]) -> "Unit":
         """The same unit under another name, on other signals."""
         return Unit(
             name, sources, self.weights, self.bias,
-            self.tie_high, self.bipolar, self.gate, self.as_threshold, self.location,
+            self.tie_high, self.bipolar, self.gate, self.as_threshold, self.location, self.keeps,
         )  # fmt: skip
 
 
@@ -76,6 +86,21 @@ class Port:
 
 
 @dataclass(frozen=True, slots=True)
+class Delay:
+    """A state bit: `start` at step 0, and after that what the signal `source` was a step earlier.
+
+    `start` is 0 or 1, or None if the file leaves it unknown, which is taken as low. A delay
+    `of_unit` comes from `update`: it is the value of the unit `source`, and has that unit's name.
+    """
+
+    name: str
+    source: int
+    start: int | None = 0
+    of_unit: bool = False
+    location: Location | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Instance:
     """One use of a part. `signals[s]` is what the part's signal `s` became in the outer circuit."""
 
@@ -86,7 +111,12 @@ class Instance:
     @property
     def inputs(self) -> tuple[int, ...]:
         """The outer signal on each input bit of the part."""
-        return self.signals[FIRST_INPUT : self.circuit.first_unit]
+        return self.signals[FIRST_INPUT : self.circuit.first_state]
+
+    @property
+    def state(self) -> tuple[int, ...]:
+        """The outer signals of the part's state bits."""
+        return self.signals[self.circuit.first_state : self.circuit.first_unit]
 
     @property
     def units(self) -> tuple[int, ...]:
@@ -103,11 +133,21 @@ class Expectation:
     location: Location | None = field(default=None, compare=False, repr=False)
 
 
+@dataclass(frozen=True, slots=True)
+class ExpectedSequence:
+    """The rows that a clocked circuit should give in turn. `start` overrides its own, by bit."""
+
+    steps: tuple[Expectation, ...]
+    start: Mapping[str, int]
+    location: Location | None = field(default=None, compare=False, repr=False)
+
+
 @dataclass(frozen=True, repr=False)
 class Circuit:
     """A network of units without cycles, with its parts expanded. Make one with `Builder`.
 
     A trained circuit's `encoding` has the `columns`, `inputs` and `targets` of its data.
+    One with `delays` is clocked, and has `sequences` in place of `expect` rows.
     """
 
     name: str
@@ -115,12 +155,40 @@ class Circuit:
     outputs: tuple[Port, ...]
     units: tuple[Unit, ...]
     bipolar: bool = False
-    on_tie: Tie | None = None  # As stated for the whole circuit; each unit holds its own rule.
+    on_tie: TieRule | None = None  # As stated for the whole circuit; each unit holds its own rule.
     description: str = ""
     instances: tuple[Instance, ...] = ()
     expect: tuple[Expectation, ...] = ()
     location: Location | None = field(default=None, compare=False)
     encoding: Mapping[str, Any] | None = None
+    delays: tuple[Delay, ...] = ()
+    update: Update | None = None
+    sequences: tuple[ExpectedSequence, ...] = ()
+
+    @property
+    def clocked(self) -> bool:
+        """Whether it has state."""
+        return bool(self.delays)
+
+    @cached_property
+    def state_names(self) -> tuple[str, ...]:
+        """The name of each state bit."""
+        return tuple(delay.name for delay in self.delays)
+
+    @cached_property
+    def start(self) -> tuple[int, ...]:
+        """Each state bit at step 0, as 0 or 1."""
+        return tuple(delay.start or 0 for delay in self.delays)
+
+    @cached_property
+    def unknown_starts(self) -> tuple[str, ...]:
+        """The state bits that start low only because their file does not say."""
+        return tuple(delay.name for delay in self.delays if delay.start is None)
+
+    @cached_property
+    def next_signals(self) -> tuple[int, ...]:
+        """The signal that each state bit takes next."""
+        return tuple(delay.source for delay in self.delays)
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -138,14 +206,19 @@ class Circuit:
         return tuple(signal for port in self.outputs for signal in port.signals)
 
     @cached_property
+    def first_state(self) -> int:
+        """The signal of `delays[0]`."""
+        return FIRST_INPUT + len(self.input_names)
+
+    @cached_property
     def first_unit(self) -> int:
         """The signal of `units[0]`."""
-        return FIRST_INPUT + len(self.input_names)
+        return self.first_state + len(self.delays)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The name of each signal."""
-        return ("0", "1", *self.input_names, *(unit.name for unit in self.units))
+        return ("0", "1", *self.input_names, *self.state_names, *(u.name for u in self.units))
 
     @cached_property
     def reals(self) -> frozenset[int]:
@@ -176,12 +249,13 @@ class Circuit:
     def __repr__(self) -> str:
         ports = f"({summary(self.inputs)}) -> ({summary(self.outputs)})"
         size = plural(len(self.units), "unit")
+        size += f", {plural(len(self.delays), 'delay')}" if self.clocked else ""
         return f"<Circuit {self.name}: {ports}, {size}>"
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from perceptron_net.drawing.notebook import circuit_bundle
 
-        return circuit_bundle(self)
+        return {"text/plain": repr(self)} if self.clocked else circuit_bundle(self)
 
     def __hash__(self) -> int:
         return hash((self.name, self.inputs, self.outputs, len(self.units)))
@@ -200,7 +274,7 @@ def summary(ports: Iterable[Port]) -> str:
     return ", ".join(shown if len(shown) <= 8 else [*shown[:7], "..."])
 
 
-def ties_high(on_tie: Tie | None, bipolar: bool) -> bool:
+def ties_high(on_tie: TieRule | None, bipolar: bool) -> bool:
     """Whether a sum of exactly 0 fires. Unless stated, it does on ±1 signals: sign(0) = +1."""
     return bipolar if on_tie is None else on_tie == "high"
 
@@ -219,7 +293,21 @@ _Derived = TypeVar("_Derived")
 
 
 def per_circuit(derive: Callable[[Circuit], _Derived]) -> Callable[[Circuit], _Derived]:
-    """Remember a derived form on its circuit, so that the two are freed together."""
+    """Remember a derived form on its circuit, so that the two are freed together.
+
+    Every engine starts from such a form, so a clocked circuit is refused here: they take its step.
+    """
+
+    @wraps(derive)
+    def stateless(circuit: Circuit) -> _Derived:
+        require_stateless(circuit)
+        return derive(circuit)
+
+    return per_clocked_circuit(stateless)
+
+
+def per_clocked_circuit(derive: Callable[[Circuit], _Derived]) -> Callable[[Circuit], _Derived]:
+    """`per_circuit` for a form that has a meaning with or without state."""
     key = f"{derive.__module__}.{derive.__qualname__}"
 
     @wraps(derive)

@@ -70,6 +70,13 @@ class Scope:
             limits.require(len(signals), limits.PORT_BITS, "bits in one list", at)
         return tuple(signals)
 
+    def width(self, name: str) -> int:
+        """How many bits a name or a slice has, even a slice of a bus that is yet to be declared."""
+        if name in self.signals:
+            return len(self.signals[name])
+        match = None if self.plain_names else _INDEXED.fullmatch(name)
+        return abs(int(match[4] or match[2]) - int(match[2])) + 1 if match else 1
+
     def _derive(self, name: str, reader: str, at: Location | None) -> tuple[int, ...]:
         def refusal(reason: str) -> CircuitError:
             return CircuitError(f"{reader} reads {quoted(name)}, {reason}", at, culprit=name)

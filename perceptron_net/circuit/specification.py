@@ -18,6 +18,8 @@ class Specification:
     is high where that bit matters. Without `care`, every row matters. For a table or a PLA, `rows`
     counts the inputs on which some output matters, unless that is too costly, and `cubes` are its
     rows if it has don't-cares. `notes` say what the reader had to assume.
+
+    For a clocked circuit, `care`, `rows` and `cubes` describe its step, as `step_of` lays that out.
     """
 
     circuit: Circuit

@@ -7,7 +7,8 @@ from fractions import Fraction
 from perceptron_net.circuit.exact_form import integer_sum
 from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Unit
 from perceptron_net.circuit.names import unused_name
-from perceptron_net.circuit.ties import sums_around
+from perceptron_net.circuit.state import without_update
+from perceptron_net.circuit.ties import can_tie, sums_around
 from perceptron_net.circuit.wiring import renumbered
 from perceptron_net.numeric.exact import Number, common_denominator, simplest
 
@@ -20,7 +21,7 @@ def merge_wires(circuit: Circuit) -> Circuit:
 def centre_thresholds(circuit: Circuit) -> Circuit:
     """Move each threshold to the middle of the gap between the sums on either side of it.
 
-    A unit that reads a real input has no gap, and stays as it is.
+    A unit that reads a real input has no gap, and stays as it is. So does one that keeps its ties.
     """
     on_bits = circuit.reals.isdisjoint
     return with_units(circuit, [_centred(u) if on_bits(u.sources) else u for u in circuit.units])
@@ -31,10 +32,16 @@ def flatten(circuit: Circuit) -> Circuit:
     return _with_parts(circuit, circuit.units, ())
 
 
+def with_explicit_delays(circuit: Circuit) -> Circuit:
+    """The flat circuit with no `update` and no `keep`, but only units and delays."""
+    return flatten(without_update(circuit))
+
+
 def constants_as_units(circuit: Circuit) -> Circuit:
     """The flat circuit with a unit of no inputs standing for each constant that it uses."""
-    flat = flatten(circuit)
-    used = {source for unit in flat.units for source in unit.sources}.union(flat.output_signals)
+    flat = with_explicit_delays(circuit)
+    used = {source for unit in flat.units for source in unit.sources}
+    used.update(flat.output_signals, flat.next_signals)
     constants = sorted(used.intersection(range(FIRST_INPUT)))
     first = flat.first_unit
     taken = {*flat.names, *flat.output_names, *(port.name for port in flat.inputs)}
@@ -46,7 +53,8 @@ def constants_as_units(circuit: Circuit) -> Circuit:
         units.append(Unit(unused_name(name, taken), (), (), bias, flat.tie_high, flat.bipolar))
     units += renumbered(flat.units, moved)
     outputs = [replace(p, signals=tuple(moved[s] for s in p.signals)) for p in flat.outputs]
-    return replace(flat, units=tuple(units), outputs=tuple(outputs))
+    delays = [replace(delay, source=moved[delay.source]) for delay in flat.delays]
+    return replace(flat, units=tuple(units), outputs=tuple(outputs), delays=tuple(delays))
 
 
 def with_units(circuit: Circuit, units: Sequence[Unit]) -> Circuit:
@@ -61,8 +69,12 @@ def with_units(circuit: Circuit, units: Sequence[Unit]) -> Circuit:
 
 
 def _with_parts(circuit: Circuit, units: Sequence[Unit], instances: Sequence[Instance]) -> Circuit:
-    # A unit whose part is opened is converted to the outer circuit's 0/1 or ±1 signals.
     inside = {signal for instance in instances for signal in instance.units}
+    if circuit.update:
+        timed = {delay.source for delay in circuit.delays if delay.of_unit}
+        if len(inside | timed) < len(units):  # `update` cannot say that a unit takes no step.
+            return with_explicit_delays(replace(circuit, units=tuple(units)))
+    # A unit whose part is opened is converted to the outer circuit's 0/1 or ±1 signals.
     units = [
         unit if unit.bipolar == circuit.bipolar or signal in inside else _converted(unit, circuit)
         for signal, unit in enumerate(units, circuit.first_unit)
@@ -80,6 +92,8 @@ def _merged(unit: Unit) -> Unit:
 
 
 def _centred(unit: Unit) -> Unit:
+    if unit.keeps and can_tie(unit):
+        return unit
     merged, bias = integer_sum(unit)
     low, high = sums_around(merged.values(), -bias if unit.tie_high else 1 - bias)
     if low is not None and high is not None:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import TypeGuard
 
-from perceptron_net.circuit.model import Circuit, Port, per_circuit
+from perceptron_net.circuit.model import Circuit, Port, per_clocked_circuit
 from perceptron_net.errors import DataError, PerceptronNetError, listed, plural, quoted, suggestion
 from perceptron_net.numeric.exact import Number, format_number, parse_number, to_number
 
@@ -32,6 +33,11 @@ def bus_number(text: str, width: int) -> Number:
 def bus_range(width: int) -> str:
     """What a bus holds, for a message."""
     return f"a whole number from 0 to {(1 << width) - 1 if width <= 64 else f'2^{width} - 1'}"
+
+
+def is_series(value: object) -> TypeGuard[Sequence[object]]:
+    """Whether this is a list or an array of values, and not one value."""
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1
 
 
 class PortIndex:
@@ -125,13 +131,13 @@ class PortIndex:
         return DataError(f"{self.side} {quoted(name)} takes {wanted}, not {shown}.", culprit=name)
 
 
-@per_circuit
+@per_clocked_circuit
 def input_index(circuit: Circuit) -> PortIndex:
     """The circuit's inputs by name."""
     return PortIndex(circuit.inputs, "input", circuit.bipolar)
 
 
-@per_circuit
+@per_clocked_circuit
 def output_index(circuit: Circuit) -> PortIndex:
     """The circuit's outputs by name."""
     return PortIndex(circuit.outputs, "output", circuit.bipolar)

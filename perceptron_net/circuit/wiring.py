@@ -4,28 +4,30 @@ networkx is imported on first use: it takes longer to load than a small circuit 
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from perceptron_net.circuit.exact_form import ExactUnit
-from perceptron_net.circuit.model import Circuit, Unit, per_circuit
-from perceptron_net.errors import CircuitError
+from perceptron_net.circuit.model import Circuit, Port, Unit, per_clocked_circuit
+from perceptron_net.errors import CircuitError, for_terminal
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
 def cone(circuit: Circuit, signals: Iterable[int], depth: int | None = None) -> set[int]:
-    """The signals and all that they depend on, up to `depth` wires back."""
+    """The signals and all that they depend on, through delays too, up to `depth` wires back."""
     import networkx as nx
 
-    sources = [()] * circuit.first_unit + [unit.sources for unit in circuit.units]
+    delayed: list[tuple[int, ...]] = [(source,) for source in circuit.next_signals]
+    sources = [()] * circuit.first_state + delayed + [unit.sources for unit in circuit.units]
     backwards = nx.from_dict_of_lists(dict(enumerate(sources)), nx.DiGraph)
     layers = nx.bfs_layers(backwards, list(set(signals)))
     return set().union(*islice(layers, None if depth is None else depth + 1))
 
 
-@per_circuit
+@per_clocked_circuit
 def levels(circuit: Circuit) -> list[int]:
     return signal_levels(circuit.first_unit, circuit.units)
 
@@ -39,14 +41,22 @@ def signal_levels(first_unit: int, units: Iterable[Unit | ExactUnit]) -> list[in
 
 
 def depth(circuit: Circuit) -> int:
-    """The most units on any path to an output."""
+    """The most units on any path to an output or a delay."""
     level = levels(circuit)
-    return max((level[signal] for signal in circuit.output_signals), default=0)
+    return max(
+        (level[signal] for signal in circuit.output_signals + circuit.next_signals), default=0
+    )
 
 
 def renumbered(units: Iterable[Unit], moved: Sequence[int]) -> list[Unit]:
     """The units, reading signal `moved[s]` where they read `s`."""
     return [unit.rewired(unit.name, tuple([moved[s] for s in unit.sources])) for unit in units]
+
+
+def rewired_ports(ports: Iterable[Port], signals: Iterable[int]) -> tuple[Port, ...]:
+    """The ports, with their bits on these signals in turn."""
+    rest = iter(signals)
+    return tuple(replace(port, signals=tuple(islice(rest, port.width))) for port in ports)
 
 
 def sorted_units(
@@ -109,8 +119,10 @@ def _cycle_error(graph: "nx.DiGraph[int]", units: Sequence[Unit]) -> CircuitErro
     ]
     if len(hops) > 30:
         hops[20:-5] = [f"({len(hops) - 25:,} more)"]
+    name = for_terminal(units[start].name)
     return CircuitError(
         f"these units feed each other in a cycle: {' -> '.join(hops)} -> {units[start].name}. "
-        "A circuit has no feedback, so remove one of these wires.",
+        f"A loop needs a delay: add `delays: {{before: {name}}}` and read `before` in the loop, "
+        "or give every unit one with `update: together`.",
         units[start].location,
     )

@@ -34,13 +34,19 @@ def command(
     """
     from perceptron_net.circuit.info import info
     from perceptron_net.circuit.model import summary
+    from perceptron_net.circuit.state import state_ports
 
-    circuit = load_circuit(source, input_bits)
+    circuit = load_circuit(source, input_bits, clocked=True)
     figures = info(circuit)
     if as_json:
         report_json(figures, output)
         return
     shown = {k: v if isinstance(v, str) else format_number(v) for k, v in asdict(figures).items()}
-    for key, ports in (("inputs", circuit.inputs), ("outputs", circuit.outputs)):
+    named = {"inputs": circuit.inputs, "outputs": circuit.outputs, "delays": state_ports(circuit)}
+    for key, ports in named.items():
         shown[key] += f" ({summary(ports)})" if ports else ""
+    if not circuit.clocked:
+        del shown["delays"]
+    if circuit.update:
+        shown["update"] = circuit.update
     report(columns([(key.replace("_", " "), value) for key, value in shown.items()], "<<"), output)

@@ -26,6 +26,7 @@ def command(as_json: bool, output: str | None) -> None:
                 "inputs": [port.name for port in circuit.inputs],
                 "outputs": [port.name for port in circuit.outputs],
                 "units": len(circuit.units),
+                "delays": len(circuit.delays),
             }
             for name, circuit in circuits.items()
         ]

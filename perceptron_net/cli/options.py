@@ -96,10 +96,11 @@ def as_flag(keyword: str, value: object) -> str:
     return f"{flag} {value}" if plain else f'{flag} "{for_terminal(str(value))}"'
 
 
-def load_circuit(source: str, input_bits: Any) -> "Circuit":
-    from perceptron_net.api.files import load
+def load_circuit(source: str, input_bits: Any, *, clocked: bool = False) -> "Circuit":
+    from perceptron_net.api.sources import as_circuit, check_input_bits
 
-    return load(source, input_bits=input_bits, note=note)
+    check_input_bits(input_bits, [source])
+    return as_circuit(source, input_bits, note, clocked=clocked)
 
 
 circuit_argument = click.argument("source", metavar="CIRCUIT", type=CIRCUIT)

@@ -53,9 +53,12 @@ def command(
 ) -> None:
     """Print a circuit's truth table, with - where an output is a don't-care.
 
+    A clocked circuit gives its state table: state and inputs, then next state and outputs.
+
     \b
     Examples:
       pnet table half_adder --all
+      pnet table serial_adder
       pnet table adder4 --set a=5 cin=0 --format csv
       pnet table full_adder --format logisim -o full_adder.txt
     """

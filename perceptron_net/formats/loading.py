@@ -25,6 +25,7 @@ from perceptron_net.formats.registry import (
     suffix_of,
     unknown_suffix,
 )
+from perceptron_net.formats.yaml_parts import Chain
 from perceptron_net.memory import collector_paused
 from perceptron_net.tables.dialects import EXPORT_ADVICE
 from perceptron_net.tables.dialects import SUFFIXES as TABLE_SUFFIXES
@@ -46,9 +47,13 @@ def load_file(path: str, input_bits: Signals | None = None) -> Specification:
 
 
 def _load_file(
-    path: str, users: tuple[str, ...], loaded: dict[str, Circuit], input_bits: Signals | None = None
+    path: str,
+    users: tuple[str, ...],
+    loaded: dict[str, Circuit],
+    input_bits: Signals | None = None,
+    parts: Chain = (),
 ) -> Specification:
-    """`users` are the files that led here, and `loaded` holds the parts read so far."""
+    """`users` and `parts` are the files and parts that led here, and `loaded` holds those read."""
     suffix = suffix_of(path)
     if holds_a_table(path):
         from perceptron_net.formats.tabular import from_file  # Tables are slow to load.
@@ -66,7 +71,7 @@ def _load_file(
     if suffix and suffix not in YAML:
         raise unknown_suffix(path, [*YAML, *READERS, *sorted(TABLE_SUFFIXES)], "read")
 
-    def resolve(name: str, at: Location, own_parts: Sequence[str]) -> Circuit:
+    def resolve(name: str, at: Location, own_parts: Sequence[str], inside: Chain) -> Circuit:
         found = find_part(name, path, at, own_parts)
         chain, real = (*users, path), os.path.realpath(found)
         if real in map(os.path.realpath, chain):
@@ -74,10 +79,12 @@ def _load_file(
             raise CircuitError(f"part {quoted(name)} uses itself: {hops}. Remove one use.", at)
         limits.require(len(chain), limits.PART_NESTING, "parts inside one another", at)
         if real not in loaded:
-            loaded[real] = _load_file(found, chain, loaded).circuit
+            loaded[real] = _load_file(found, chain, loaded, parts=inside).circuit
         return loaded[real]
 
-    return Specification(yaml_reader.read(_yaml_text(path), files.display_name(path), resolve))
+    return Specification(
+        yaml_reader.read(_yaml_text(path), files.display_name(path), resolve, parts)
+    )
 
 
 def _yaml_text(path: str) -> str:

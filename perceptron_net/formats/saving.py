@@ -4,6 +4,7 @@ import os
 
 from perceptron_net import files
 from perceptron_net.circuit.specification import Specification
+from perceptron_net.errors import FormatError, Location, listed, quoted
 from perceptron_net.files import PathLike
 from perceptron_net.formats import yaml_writer
 from perceptron_net.formats.registry import (
@@ -17,9 +18,19 @@ from perceptron_net.formats.registry import (
 )
 from perceptron_net.progress import Progress
 
+CLOCKED_SUFFIXES = YAML
+"""The formats whose writers keep a circuit's state."""
+
 
 def write_file(wanted: Specification, path: PathLike, progress: Progress) -> None:
     suffix = writable_suffix(path)
+    if wanted.circuit.clocked and suffix not in CLOCKED_SUFFIXES:
+        raise FormatError(
+            f"{quoted(wanted.circuit.name)} is a clocked circuit, which cannot be saved as "
+            f"{suffix}. Use one of {listed(CLOCKED_SUFFIXES, len(CLOCKED_SUFFIXES))}. `pnet table` "
+            "writes its state table, and `pnet run` steps it through time.",
+            Location(os.fspath(path)),
+        )
     if suffix in YAML:
         files.write(path, yaml_writer.write(wanted.circuit))
     elif suffix in WRITERS:

@@ -8,7 +8,9 @@ from perceptron_net.errors import FormatError, Location, quoted
 from perceptron_net.formats.yaml_tree import Quoted, Section
 from perceptron_net.numeric.exact import parse_number
 
-VERSION = 2
+VERSION = 3
+STATELESS_VERSION = 2
+"""Version 3 added only time, so other circuits are saved in a form that more releases read."""
 
 _ENCODING_FOLLOWS = "Trained by pnet. `pnet predict` reads columns and labels as follows: "
 
@@ -18,7 +20,7 @@ def migrate(tree: Section, path: str) -> None:
     circuits = [(tree, str(VERSION))]
     for circuit, outer_version in circuits:  # The list grows as parts are found.
         version = str(circuit.get("version", outer_version)).removesuffix(".0")
-        if version not in ("1", str(VERSION)):
+        if version not in ("1", "2", str(VERSION)):
             raise FormatError(
                 f"this is format version {quoted(version)}, but this release reads versions up to "
                 f"{VERSION}. Upgrade perceptron-net.",

@@ -24,16 +24,16 @@ from perceptron_net.errors import (
 )
 from perceptron_net.files import from_system
 from perceptron_net.formats.yaml_migration import migrate
-from perceptron_net.formats.yaml_parts import inside_part, require_room
+from perceptron_net.formats.yaml_parts import Chain, inside_part, require_room
 from perceptron_net.formats.yaml_tree import Section, line_of, parse
 from perceptron_net.numeric.exact import parse_number
 
-Resolve = Callable[[str, Location, Sequence[str]], Circuit]
-"""Finds a part outside the file, given its name, where it is used, and the file's own parts."""
+Resolve = Callable[[str, Location, Sequence[str], Chain], Circuit]
+"""Finds a part outside the file, by its name, place of use, the file's own parts and the chain."""
 
 _CIRCUIT_KEYS = (
-    "name", "description", "version", "signals", "on_tie",
-    "inputs", "outputs", "units", "parts", "expect", "ranges", "encoding",
+    "name", "description", "version", "signals", "on_tie", "update",
+    "inputs", "outputs", "delays", "start", "units", "parts", "expect", "ranges", "encoding",
 )  # fmt: skip
 _WEIGHTED_KEYS = frozenset(("weights", "inputs", "bias", "threshold", "on_tie", "each"))
 _GATE_KEYS = frozenset(("gate", "inputs", "each", "on_tie"))
@@ -44,7 +44,7 @@ _RANGE = re.compile(r"\[?(-?[0-9]{1,9}) *: *(-?[0-9]{1,9})\]?")
 _MENDS = ((r"(: +[-+]?\d+),(?=\d)", r"\1."), (r"(\w):(?=\S)", r"\1: "))
 
 
-def read(text: str, path: str, resolve: Resolve) -> Circuit:
+def read(text: str, path: str, resolve: Resolve, chain: Chain = ()) -> Circuit:
     """The circuit in `text`, which came from `path`."""
     diagnostics = Diagnostics()
     text, tree = _parse_past_slips(text, path, diagnostics)
@@ -56,12 +56,13 @@ def read(text: str, path: str, resolve: Resolve) -> Circuit:
 
     migrate(tree, path)
 
-    def outside(name: str, copies: int, at: Location, known: Sequence[str]) -> Circuit:
-        with inside_part(name, (path, name), copies, at):
-            return resolve(name, at, known)
+    def outside(
+        name: str, copies: int, at: Location, known: Sequence[str], chain: Chain
+    ) -> Circuit:
+        return resolve(name, at, known, inside_part(chain, name, (path, name), copies, at))
 
     try:
-        return _Reader(path, outside, diagnostics).circuit(
+        return _Reader(path, outside, chain, diagnostics).circuit(
             tree, from_system(PurePath(path).stem), Location(path)
         )
     except PerceptronNetError as error:
@@ -91,11 +92,13 @@ class _Reader:
     def __init__(
         self,
         path: str,
-        outside: Callable[[str, int, Location, Sequence[str]], Circuit],
+        outside: Callable[[str, int, Location, Sequence[str], Chain], Circuit],
+        chain: Chain,
         diagnostics: Diagnostics,
     ) -> None:
         self.path = path
         self.outside = outside
+        self.chain = chain
         self.parts = _empty_section(1)
         self.built: dict[str, Circuit] = {}
         self.built_units = 0
@@ -117,6 +120,12 @@ class _Reader:
             builder.input(port, 1 if real or width is None else width, real=real, at=where)
         for port, source, where in self.ports(section, "outputs"):
             builder.output(port, self.sources(source or port, where), at=where)
+        delays = self.mapping(section, "delays", "each delay's name to the signal that it follows")
+        for delay, source in delays.items():
+            builder.delay(delay, self.sources(source, where := self.at(delays, delay)), at=where)
+        start = self.mapping(section, "start", "names to their values at step 0")
+        for state, value in start.items():
+            builder.start(state, value, at=self.at(start, state))
         uses = _copies_of_parts(units)
         for unit in units:
             with self.diagnostics:
@@ -133,7 +142,7 @@ class _Reader:
         circuit = builder.build(self.diagnostics)
         self.refuse_output_widths(section, units, circuit)
         for part in self.parts:  # A mistake in a part that nothing uses is still a mistake.
-            self.part(part, uses[part], self.at(self.parts, part))
+            self.part(part, uses[part], self.at(self.parts, part), (), self.chain)
         return circuit
 
     def builder(self, section: Section, name: str, at: Location) -> Builder:
@@ -149,13 +158,16 @@ class _Reader:
                 self.word(section, "name", name),
                 signals=section.get("signals", "binary"),
                 on_tie=section.get("on_tie"),
+                update=section.get("update"),
                 description=self.word(section, "description", ""),
                 encoding=_with_typed_labels(section.get("encoding")) or None,
                 ranges=self.ranges(self.mapping(section, "ranges", "each port to its range")),
                 at=at,
             )
         except CircuitError as error:
-            key = "signals" if str(section.get("signals")) == error.culprit else "on_tie"
+            key = next(
+                (k for k in ("signals", "update") if str(section.get(k)) == error.culprit), "on_tie"
+            )
             raise CircuitError(error.message, self.at(section, key)) from None
 
     def ranges(self, section: Section) -> dict[str, tuple[int, int]]:
@@ -167,21 +179,23 @@ class _Reader:
             ranges[port] = int(match[1]), int(match[2])
         return ranges
 
-    def part(self, name: str, copies: int, at: Location, known: Sequence[str] = ()) -> Circuit:
+    def part(
+        self, name: str, copies: int, at: Location, known: Sequence[str], chain: Chain
+    ) -> Circuit:
         """The part that `use: name` means. `known` are nearer parts, to suggest for a mistake."""
         if name not in self.built:
             if name in self.parts:
-                self.built[name] = self.own_part(name, copies)
+                self.built[name] = self.own_part(name, copies, chain)
             else:
-                self.built[name] = self.outside(name, copies, at, [*known, *self.parts])
-        require_room(self.built[name], copies, at)
+                self.built[name] = self.outside(name, copies, at, [*known, *self.parts], chain)
+        require_room(chain, self.built[name], copies, at)
         return self.built[name]
 
-    def own_part(self, name: str, copies: int) -> Circuit:
+    def own_part(self, name: str, copies: int, chain: Chain) -> Circuit:
         section = self.mapping(self.parts, name, "`inputs`, `outputs` and `units`")
         at = Location(self.path, section.line)
-        with inside_part(name, id(section), copies, at):
-            part = _Reader(self.path, self.part, Diagnostics()).circuit(section, name, at)
+        inside = inside_part(chain, name, id(section), copies, at)
+        part = _Reader(self.path, self.part, inside, Diagnostics()).circuit(section, name, at)
         self.built_units += len(part.units)
         limits.require(self.built_units, 3 * limits.UNITS, "units in all parts together", at)
         return part
@@ -191,7 +205,11 @@ class _Reader:
         for (name, source, at), port in zip(
             self.ports(section, "outputs"), circuit.outputs, strict=True
         ):
-            if source == "1" and port.signals == (HIGH,) and name in units:
+            if (
+                source == "1"
+                and port.signals == (HIGH,)
+                and (name in units or name in circuit.state_names)
+            ):
                 raise FormatError(
                     f"output {quoted(name)} would be the constant 1, and not the unit of that "
                     f"name. An output takes no width: write {quoted(f'{name}: {name}')} for the "
@@ -238,7 +256,7 @@ class _Reader:
             else:
                 inputs = self.sources(inputs or [], at)
             used = self.word(unit, "use", "")
-            part = self.part(used, uses[used], self.at(unit, "use"))
+            part = self.part(used, uses[used], self.at(unit, "use"), (), self.chain)
             builder.part(name, part, inputs, each=each, at=at)
         elif kind == "gate":
             builder.gate(name, unit["gate"], self.sources(inputs or [], at), each=each, at=at)
@@ -271,7 +289,7 @@ class _Reader:
         for key, value in section.items():
             meant = key
             if key not in known:
-                hint = suggestion(key, known) or f" The keys are {listed(known, 12)}."
+                hint = suggestion(key, known) or f" The keys are {listed(known, len(known))}."
                 with self.diagnostics:
                     raise FormatError(
                         f"unknown key {quoted(key)}{within}.{hint}", self.at(section, key)

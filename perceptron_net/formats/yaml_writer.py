@@ -1,15 +1,25 @@
 """Writing the circuit file. Every part is copied in, so the file stands alone."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from perceptron_net.circuit.expectations import ANY_VALUE
 from perceptron_net.circuit.gates import ONE_UNIT, gate_weights
-from perceptron_net.circuit.model import FIRST_INPUT, HIGH, Circuit, Instance, Port, Unit
+from perceptron_net.circuit.model import (
+    FIRST_INPUT,
+    HIGH,
+    Circuit,
+    ExpectedSequence,
+    Instance,
+    Port,
+    Unit,
+)
 from perceptron_net.circuit.names import unused_name
+from perceptron_net.circuit.state import start_value, state_ports, written_signals
 from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.transforms import constants_as_units
-from perceptron_net.formats.yaml_migration import VERSION
+from perceptron_net.formats.yaml_migration import STATELESS_VERSION, VERSION
 from perceptron_net.numeric.exact import format_for_saving
 
 _PLAIN = re.compile(r"[^\W\d][\w.]*")
@@ -21,7 +31,10 @@ _LONGEST_BARE_KEY = 200  # YAML wants a `?` before a key of over 1,024 bytes.
 def write(circuit: Circuit) -> str:
     """The text of a file that loads as the same circuit."""
     parts: dict[Circuit, str] = {}
-    lines = [f"version: {VERSION}", *_circuit_lines(circuit, parts)]
+    lines = [
+        f"version: {VERSION if circuit.clocked else STATELESS_VERSION}",
+        *_circuit_lines(circuit, parts),
+    ]
     written = 0
     while written < len(parts):  # Writing a part may bring in more.
         part, name = list(parts.items())[written]
@@ -43,13 +56,15 @@ def _circuit_lines(circuit: Circuit, parts: dict[Circuit, str]) -> Iterator[str]
         yield "signals: bipolar"
     if circuit.on_tie:
         yield f"on_tie: {circuit.on_tie}"
+    if circuit.update:
+        yield f"update: {circuit.update}"
 
     if all(port.width == 1 and not port.real for port in circuit.inputs):
         yield f"inputs: {_list(_text(port.name) for port in circuit.inputs)}"
     else:
         kinds = ((p.name, "real" if p.real else str(p.width)) for p in circuit.inputs)
         yield f"inputs: {_mapping(kinds)}"
-    buses = {port.signals: _text(port.name) for port in circuit.inputs}
+    buses = {port.signals: _text(port.name) for port in circuit.inputs + _own_delays(circuit)}
 
     def bits(signals: Sequence[int]) -> str:
         if len(signals) == 1:
@@ -71,6 +86,8 @@ def _circuit_lines(circuit: Circuit, parts: dict[Circuit, str]) -> Iterator[str]
         yield "encoding:"
         yield from (f"  {_text(key)}: {_data(value)}" for key, value in circuit.encoding.items())
 
+    yield from _state_lines(circuit, bits)
+
     def part_line(instance: Instance) -> str:
         part = instance.circuit
         if part not in parts:
@@ -89,19 +106,74 @@ def _circuit_lines(circuit: Circuit, parts: dict[Circuit, str]) -> Iterator[str]
     for instance in waiting.values():  # Parts that are only wires.
         yield f"  {_block_key(instance.name, '  ')} {part_line(instance)}"
 
-    if circuit.expect:
+    if circuit.expect or circuit.sequences:
         yield "expect:"
     for row in circuit.expect:
         values = {**row.inputs, **row.outputs}
         yield f"  - {_mapping((name, format_for_saving(value)) for name, value in values.items())}"
+    for sequence in circuit.sequences:
+        yield f"  - {_sequence(sequence)}"
+
+
+def _own_delays(circuit: Circuit) -> tuple[Port, ...]:
+    """The bits and registers that stand under `delays`: not those of parts, or of `update`."""
+    in_parts = {signal for instance in circuit.instances for signal in instance.state}
+    delays = enumerate(circuit.delays, circuit.first_state)
+    own = {signal for signal, delay in delays if not delay.of_unit and signal not in in_parts}
+    ports = []
+    for port in state_ports(circuit):
+        if own.issuperset(port.signals):
+            ports.append(port)
+        else:
+            ports += [Port(circuit.names[s], (s,)) for s in port.signals if s in own]
+    return tuple(ports)
+
+
+def _state_lines(circuit: Circuit, bits: Callable[[Sequence[int]], str]) -> Iterator[str]:
+    if ports := _own_delays(circuit):
+        yield "delays:"
+    for port in ports:
+        sources = [circuit.next_signals[signal - circuit.first_state] for signal in port.signals]
+        written = bits(sources)
+        if port.width > 1 and not written.startswith("[") and min(sources) >= circuit.first_state:
+            # A ring of registers given only by name would not say how wide it is.
+            written = _list(bits([source]) for source in sources)
+        yield f"  {_block_key(port.name, '  ')} {written}"
+    unsaid = {
+        signal: delay.start
+        for instance in circuit.instances
+        for signal, delay in zip(instance.state, instance.circuit.delays, strict=True)
+    }
+    start = [
+        (delay.name, str(start_value(circuit, delay.start)))
+        for signal, delay in enumerate(circuit.delays, circuit.first_state)
+        if delay.start != unsaid.get(signal, 0)
+    ]
+    if start:
+        yield f"start: {_mapping(start)}"
+
+
+def _sequence(sequence: ExpectedSequence) -> str:
+    rows = [{**step.inputs, **step.outputs} for step in sequence.steps]
+    entries = [
+        (name, _list(format_for_saving(r[name]) if name in r else _quoted(ANY_VALUE) for r in rows))
+        for name in dict.fromkeys(name for row in rows for name in row)
+    ]
+    start = _mapping((name, str(value)) for name, value in sequence.start.items())
+    return _mapping([("start", start), *entries] if sequence.start else entries)
 
 
 def _hides_a_constant(circuit: Circuit) -> bool:
     """Whether the circuit uses the constant 0 or 1 and also has something of that name."""
     declared = {*circuit.names[FIRST_INPUT:], *(port.name for port in circuit.inputs)}
     declared.update(instance.name for instance in circuit.instances)
+    declared.update(port.name for port in state_ports(circuit))
     hidden = {signal for signal in range(FIRST_INPUT) if str(signal) in declared}
-    readers = [circuit.output_signals, *(instance.inputs for instance in circuit.instances)]
+    readers = [
+        circuit.output_signals,
+        circuit.next_signals,
+        *(instance.inputs for instance in circuit.instances),
+    ]
     return bool(hidden) and any(
         not hidden.isdisjoint(signals)
         for signals in (*readers, *(u.sources for u in circuit.units))
@@ -114,9 +186,9 @@ def _references(circuit: Circuit) -> list[str]:
     for instance in circuit.instances:
         part = instance.circuit
         for name, inner in zip(part.output_names, part.output_signals, strict=True):
-            if inner >= part.first_unit:
+            if inner >= part.first_state:
                 references[instance.signals[inner]] = _text(f"{instance.name}.{name}")
-    return references
+    return [references[signal] for signal in written_signals(circuit)]
 
 
 def _unit(unit: Unit, circuit: Circuit, references: Sequence[str]) -> str:
@@ -137,8 +209,9 @@ def _unit(unit: Unit, circuit: Circuit, references: Sequence[str]) -> str:
     else:
         text += f", bias: {format_for_saving(unit.bias)}"
     on_bits = circuit.reals.isdisjoint(unit.sources)
+    usual_tie &= unit.keeps == (circuit.on_tie == "keep")
     if not usual_tie or (unit.as_threshold and not circuit.on_tie and on_bits and can_tie(unit)):
-        text += f", on_tie: {'high' if unit.tie_high else 'low'}"
+        text += f", on_tie: {unit.on_tie}"
     return f"{{{text}}}"
 
 

@@ -1,10 +1,13 @@
 """The defining evaluator: a plain, exact loop over one row, on the weights as written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from perceptron_net.alignment import columns
 from perceptron_net.circuit.model import Circuit, Unit
+from perceptron_net.circuit.refusal import require_stateless
+from perceptron_net.circuit.stepping import step_of
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.numeric.exact import Number, format_number, simplest
 
@@ -40,6 +43,7 @@ class Trace(list[Step]):
 
 def run_row(circuit: Circuit, row: Sequence[Number]) -> tuple[list[Number], list[Number]]:
     """The value of every signal, with bits as 0 and 1, and the sum of every unit."""
+    require_stateless(circuit)
     plain: list[Number] = [0, 1, *row]
     signed = plain
     if mixed := circuit.reads_signs:
@@ -57,6 +61,25 @@ def run_row(circuit: Circuit, row: Sequence[Number]) -> tuple[list[Number], list
         if mixed:
             signed.append(1 if high else -1)
     return plain, sums
+
+
+class Moment(NamedTuple):
+    """One step of a clocked circuit, with bits as 0 and 1."""
+
+    state: tuple[int, ...]
+    outputs: tuple[int, ...]
+    next_state: tuple[int, ...]
+
+
+def run_sequence(circuit: Circuit, rows: Iterable[Sequence[Number]]) -> Iterator[Moment]:
+    """What a clocked circuit does from its start, given a row of input bits for each step."""
+    step, state = step_of(circuit), circuit.start
+    for row in rows:
+        signals, _ = run_row(step, [*row, *state])
+        outputs = tuple([int(signals[signal]) for signal in circuit.output_signals])
+        next_state = tuple([int(signals[signal]) for signal in circuit.next_signals])
+        yield Moment(state, outputs, next_state)
+        state = next_state
 
 
 def simulate(circuit: Circuit, inputs: Mapping[str, object]) -> dict[str, Number]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count
 
 from perceptron_net import limits
 from perceptron_net.circuit.cubes import DONT_CARE
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.specification import Specification
+from perceptron_net.circuit.state import next_ports, state_ports
+from perceptron_net.circuit.stepping import step_of
+from perceptron_net.circuit.wiring import renumbered, rewired_ports
 from perceptron_net.errors import DataError, bits_hint, listed, option
 from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
@@ -50,6 +54,29 @@ def with_outputs(
             matters = output_bits(care, inputs, care_engine)
             outputs[:, -matters.shape[1] :][matters == 0] = DONT_CARE
         yield inputs, outputs
+
+
+def state_table(wanted: Specification) -> Specification:
+    """A clocked circuit's step, from the state and the inputs to the next state and the outputs."""
+    clocked = wanted.circuit
+    first_state, bits = clocked.first_state, len(clocked.delays)
+
+    def reordered(step: Circuit) -> Circuit:
+        moved = list(range(len(step.names)))
+        moved[FIRST_INPUT:first_state] = range(FIRST_INPUT + bits, first_state + bits)
+        moved[first_state : first_state + bits] = range(FIRST_INPUT, FIRST_INPUT + bits)
+        results = step.output_signals[-bits:] + step.output_signals[:-bits]
+        return replace(
+            step,
+            inputs=rewired_ports(state_ports(clocked) + clocked.inputs, count(FIRST_INPUT)),
+            outputs=rewired_ports(
+                next_ports(clocked) + clocked.outputs, (moved[s] for s in results)
+            ),
+            units=tuple(renumbered(step.units, moved)),
+            instances=(),
+        )
+
+    return Specification(reordered(step_of(clocked)), wanted.care and reordered(wanted.care))
 
 
 def with_inner_outputs(circuit: Circuit) -> Circuit:

@@ -17,7 +17,7 @@ def test_a_circuit_comes_back_from_its_graph():
         assert (again.name, again.inputs) == (circuit.name, circuit.inputs)
         assert (again.outputs, again.names) == (circuit.outputs, circuit.names)
         assert (again.bipolar, again.wires) == (circuit.bipolar, circuit.wires)
-        if not circuit.reals:
+        if not circuit.reals and not circuit.clocked:
             assert oracle_table(again) == oracle_table(circuit)
 
 

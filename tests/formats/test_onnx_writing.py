@@ -33,7 +33,7 @@ def assert_agrees(circuit, path, rows=None):
 
 
 def test_every_library_circuit(tmp_path):
-    for circuit in pn.library().values():
+    for circuit in (each for each in pn.library().values() if not each.clocked):
         shape = (500, len(circuit.input_names))
         rows = np.random.default_rng(0).integers(-9, 9, shape) / 10 if circuit.reals else None
         assert_agrees(circuit, tmp_path / "c.onnx", rows)

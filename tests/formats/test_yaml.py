@@ -229,7 +229,7 @@ HEAD = "inputs: {a: 1, b: 1, v: 4, w: 4, r: real}\noutputs: [y]\nunits:\n"
         ("  y: {weights: {a: 0,5, b: 1}}", 4, "If it ends a number such as 0,5, write 0.5."),
         ("  y: {gate: or, inputs: [a b]}", 4, "A list is written [a, b]."),
         ("  y: {gate: or, inputs: [a, ~b]}", 4, "use a `not` gate or a negative weight."),
-        ("  y: {bias: 1}\nversion: 3", 5, "Upgrade perceptron-net."),
+        ("  y: {bias: 1}\nversion: 4", 5, "Upgrade perceptron-net."),
     ],
 )  # fmt: skip
 def test_a_mistake_names_its_line_and_the_fix(pnet, units, line, message):
