@@ -19,7 +19,8 @@ UNKNOWN = "unknown"
 def state_ports(circuit: Circuit) -> tuple[Port, ...]:
     """The state bits in order, with each run `q[0]`, `q[1]`... as the bus `q`."""
     signals = range(circuit.first_state, circuit.first_unit)
-    taken = [item.name for item in (*circuit.inputs, *circuit.units, *circuit.instances)]
+    taken = [port.name for port in circuit.inputs] + [unit.name for unit in circuit.units]
+    taken += [instance.name for instance in circuit.instances]
     buses = {port.name: port.signals for port in group_buses(circuit.state_names, signals, taken)}
     taken += [p.name for p in circuit.outputs if buses.get(p.name, p.signals) != p.signals]
     return group_buses(circuit.state_names, signals, taken)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from perceptron_net.circuit.model import Circuit, per_clocked_circuit
 from perceptron_net.circuit.state import next_ports, state_ports
-from perceptron_net.circuit.transforms import with_explicit_delays
+from perceptron_net.circuit.transforms import flatten, with_explicit_delays
 from perceptron_net.circuit.wiring import rewired_ports
 
 
@@ -33,7 +33,5 @@ def with_step(circuit: Circuit, step: Circuit) -> Circuit:
         replace(delay, source=source, of_unit=False)
         for delay, source in zip(circuit.delays, signals, strict=True)
     ]
-    return replace(
-        circuit, outputs=outputs, units=step.units, delays=tuple(delays), update=None,
-        on_tie=step.on_tie, instances=step.instances,
-    )  # fmt: skip
+    rebuilt = replace(circuit, outputs=outputs, units=step.units, delays=tuple(delays))
+    return flatten(replace(rebuilt, update=None, on_tie=step.on_tie))

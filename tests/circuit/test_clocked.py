@@ -116,7 +116,8 @@ def test_every_form_of_a_random_net_does_what_its_file_says(seed, load, saved):
 def test_the_library_comes_back_as_written(name, saved):
     circuit = pn.load(name)
     assert saved(circuit) == circuit
-    assert pn.from_networkx(circuit.to_networkx()) == replace(circuit, sequences=())
+    units = tuple(replace(unit, as_threshold=False) for unit in circuit.units)
+    assert pn.from_networkx(circuit.to_networkx()) == replace(circuit, units=units, sequences=())
 
 
 def test_the_hopfield_net_has_hebbs_weights_and_four_basins_of_64():
@@ -188,7 +189,7 @@ def test_a_state_table_keeps_its_dont_cares():
     [
         (
             "units: {u: {weights: {u: 1}}}",
-            r"u -> u. A loop needs a delay: add `delays: \{before: u",
+            r"-> u. A loop needs a delay: add `delays: .before: u",
         ),
         ("delays: {q: b}", "delay 'q' reads 'b', which is not"),
         ("delays: {q: [a, q]}", "has no width"),

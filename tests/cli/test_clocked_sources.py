@@ -1,6 +1,7 @@
 """No command or function takes a clocked circuit for a plain one."""
 
 import inspect
+import re
 
 import pytest
 
@@ -24,7 +25,9 @@ ARGUMENTS = {"equivalent": ["serial_adder"], "flips": [ROW], "solve": [{"sum": 1
 
 def takes_a_circuit(function):
     first = next(iter(inspect.signature(function).parameters.values()), None)
-    return first and "Circuit" in str(first.annotation).replace("SpecificationLike", "Circuit")
+    return first and re.search(
+        r"\b(Circuit|CircuitLike|SpecificationLike)\b", str(first.annotation)
+    )
 
 
 COMMANDS = [
