@@ -80,7 +80,7 @@ def test_a_missing_folder_is_found_before_the_work(pnet):
 def test_info_and_list(pnet):
     assert json.loads(pnet("info", "half_adder_merged", "--json").stdout) == {
         "name": "half_adder_merged", "inputs": 2, "outputs": 2, "units": 5, "wires": 9,
-        "depth": 3, "max_fanin": 2, "max_weight": 4,
+        "depth": 3, "max_fanin": 2, "max_weight": 4, "delays": 0,
     }  # fmt: skip
     assert [line.split()[0] for line in pnet("list").stdout.splitlines()] == list(pn.library())
 
