@@ -52,7 +52,11 @@ def check(
     >>> verdict.ok, verdict.rows_right, verdict.rows
     (False, 3, 4)
     """
-    path = os.fspath(source) if isinstance(source, str | os.PathLike) else as_circuit(source).name
+    path = (
+        os.fspath(source)
+        if isinstance(source, str | os.PathLike)
+        else as_circuit(source, clocked=True).name
+    )
     if parts is not None and (against is None or not os.path.isdir(parts)):
         raise OptionError(f"{option('parts')} names a folder, and goes with {option('against')}.")
     if not (against is None or isinstance(against, Exercise)):
@@ -62,7 +66,7 @@ def check(
         if against and isinstance(source, str | os.PathLike):
             refuse_link(source, against.path)
         with confined(*[] if parts is None else [parts]) if against else nullcontext():
-            circuit = as_circuit(source, input_bits)
+            circuit = as_circuit(source, input_bits, clocked=against is None)
     except OverwriteError:
         raise
     except PerceptronNetError as error:

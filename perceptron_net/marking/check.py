@@ -1,12 +1,13 @@
 """Judging a circuit file: whether it loads, gives its `expect` rows, and meets a marker's terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import indent
 
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import Circuit, Expectation
 from perceptron_net.circuit.pairing.lenient import pair_ports, renamed_ports, unused_settings
 from perceptron_net.circuit.pairing.ports import Pairing
+from perceptron_net.circuit.state import with_start
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import Location, OptionError, PerceptronNetError, option
@@ -25,7 +26,7 @@ from perceptron_net.marking.lint import remarks
 from perceptron_net.marking.reference import Exercise, Reference
 from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import silent
-from perceptron_net.simulation.definition import run_row
+from perceptron_net.simulation.definition import run_sequence
 from perceptron_net.verification.deadline import Deadline
 
 
@@ -71,9 +72,10 @@ def judge(
     circuits = _with_own_parts(circuit)
     faults = [fault for each in circuits for fault in _failed_rows(each)]
     faults += demanded.faults(circuits)
+    rows = sum(len(each.expect) + len(each.sequences) for each in circuits)
     verdict = Check(
         path, not faults, int(bool(faults)), [_placed(*fault) for fault in faults],
-        sum(len(each.expect) for each in circuits), len(circuit.units), depth(circuit),
+        rows, len(circuit.units), depth(circuit),
     )  # fmt: skip
     if exercise:
         reference = exercise.reference_for(circuit)
@@ -151,13 +153,22 @@ def _with_own_parts(circuit: Circuit) -> list[Circuit]:
 
 
 def _failed_rows(circuit: Circuit) -> Iterator[demands.Fault]:
-    outputs = output_index(circuit)
     for row in circuit.expect:
-        signals, _ = run_row(circuit, input_index(circuit).row(row.inputs))
-        bits = [signals[signal] for signal in circuit.output_signals]
-        got = {name: outputs.value(name, bits) for name in row.outputs}
+        yield from ((message, row.location) for _, message in _wrong_steps(circuit, [row]))
+    for sequence in circuit.sequences:
+        started = with_start(circuit, sequence.start) if sequence.start else circuit
+        # Later mistakes mostly follow from the first.
+        if first := next(_wrong_steps(started, sequence.steps), None):
+            step, message = first
+            yield f"at step {step}, {message}", sequence.location
+
+
+def _wrong_steps(circuit: Circuit, steps: Sequence[Expectation]) -> Iterator[tuple[int, str]]:
+    moments = run_sequence(circuit, (input_index(circuit).row(row.inputs) for row in steps))
+    for step, (row, moment) in enumerate(zip(steps, moments, strict=True)):
+        got = {name: output_index(circuit).value(name, moment.outputs) for name in row.outputs}
         if got != row.outputs:
-            yield mistake(row.inputs, row.outputs, got), row.location
+            yield step, mistake(row.inputs, row.outputs, got)
 
 
 def _placed(message: str, at: Location | None) -> str:

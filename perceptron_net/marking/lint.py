@@ -6,6 +6,8 @@ from math import gcd
 
 from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import Circuit, Port, Unit
+from perceptron_net.circuit.state import state_ports
+from perceptron_net.circuit.stepping import step_of
 from perceptron_net.circuit.wiring import cone
 from perceptron_net.errors import Location, quoted
 from perceptron_net.simulation.evaluation import output_bits
@@ -23,13 +25,19 @@ def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
     for port in circuit.inputs:
         if used.isdisjoint(port.signals):
             yield f"input {quoted(port.name)} is unused: no output depends on it.", circuit.location
+    yield from _unused_delays(circuit, used)
     # A part may well have a spare output, or an input tied to a constant.
     in_parts = {signal for instance in circuit.instances for signal in instance.units}
     for instance in circuit.instances:
-        if instance.units and used.isdisjoint(instance.units):
+        if (inside := instance.state + instance.units) and used.isdisjoint(inside):
             message = f"part {quoted(instance.name)} is unused: no output depends on it."
             yield message, circuit.location
-    constants, duplicates = constant_units(circuit), duplicate_units(circuit)
+    step = step_of(circuit)
+    constants, duplicates = constant_units(step), duplicate_units(step)
+    # Under `update` a unit shows its start first, so it may be a pulse, or differ from its twin.
+    starts = {delay.source: bool(delay.start) for delay in circuit.delays if delay.of_unit}
+    constants = {s: high for s, high in constants.items() if starts.get(s, high) == high}
+    duplicates = {s: first for s, first in duplicates.items() if s not in starts}
     originals: dict[int, Unit] = {}  # The first of each kind outside the parts.
     for signal, unit in enumerate(circuit.units, circuit.first_unit):
         if signal in in_parts:
@@ -43,6 +51,14 @@ def remarks(circuit: Circuit) -> Iterator[tuple[str, Location | None]]:
         if original is not unit and signal not in constants:
             first = quoted(original.name)
             yield f"unit {quoted(unit.name)} duplicates {first}: they always agree.", unit.location
+
+
+def _unused_delays(circuit: Circuit, used: set[int]) -> Iterator[tuple[str, Location | None]]:
+    in_parts = {signal for instance in circuit.instances for signal in instance.state}
+    for port in state_ports(circuit):
+        delay = circuit.delays[port.signals[0] - circuit.first_state]
+        if not delay.of_unit and used.isdisjoint(port.signals) and port.signals[0] not in in_parts:
+            yield f"delay {quoted(port.name)} is unused: no output depends on it.", delay.location
 
 
 def duplicate_units(circuit: Circuit) -> dict[int, int]:
