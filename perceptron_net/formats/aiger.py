@@ -2,22 +2,45 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePath
+from typing import NamedTuple
 
 from perceptron_net import limits
 from perceptron_net.circuit.builder import with_buses
 from perceptron_net.circuit.gates import gate_weights, tie_free
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Delay, Port, Unit
 from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.wiring import sorted_units
 from perceptron_net.errors import FormatError, Location, plural, quoted
 from perceptron_net.files import decode
-from perceptron_net.formats.netlist import latch_error
+from perceptron_net.formats.latches import start_notes
 
-_SYMBOL = re.compile(r"([io])(\d{1,9}) (.+)")
+_SYMBOL = re.compile(r"([ilob])(\d{1,9}) (.+)")
+# What the header's last three numbers count, which a circuit cannot hold.
+_REFUSED = {
+    "constraints": "Fold them into the outputs first (ABC's `fold` does).",
+    "justice properties (liveness)": "Only bad states are read, as outputs.",
+    "fairness constraints (liveness)": "Only bad states are read, as outputs.",
+}
+
+
+class _Header(NamedTuple):
+    variables: int
+    inputs: int
+    latches: int
+    outputs: int
+    gates: int
+    bad_states: int = 0
+
+
+class _Latch(NamedTuple):
+    own: int
+    next: int
+    start: int | None
+    at: Location
 
 
 @dataclass
@@ -26,7 +49,9 @@ class _Graph:
 
     path: str
     inputs: list[int] = field(default_factory=list)
+    latches: list[_Latch] = field(default_factory=list)
     outputs: list[int] = field(default_factory=list)
+    first_output_line: int = 0
     gates: list[tuple[int, int, int]] = field(default_factory=list)
     first_gate_line: int | None = None
 
@@ -50,9 +75,10 @@ class _Lines:
         start, self.offset = self.offset, len(self.data) if end < 0 else end + 1
         return self.data[start : self.offset].strip()
 
-    def literals(self, count: int, largest: int, what: str) -> list[int]:
+    def literals(self, count: int, largest: int, what: str, optional: int = 0) -> list[int]:
         words = self.next(what).split()
-        if len(words) != count or not all(word.isdigit() and len(word) < 20 for word in words):
+        fits = count <= len(words) <= count + optional
+        if not fits or not all(word.isdigit() and len(word) < 20 for word in words):
             raise self.error(
                 f"{what} needs {plural(count, 'number')}. Are the header's counts right?"
             )
@@ -64,43 +90,63 @@ class _Lines:
         return FormatError(message, Location(self.path, self.number))
 
 
-def read(data: bytes, path: str) -> Circuit:
+def read(data: bytes, path: str) -> Specification:
     binary = data.startswith(b"aig ")
     lines = _Lines(data if binary else decode(data, path).encode(), path)
-    variables, inputs, outputs, gates = _header(lines, binary)
+    variables, inputs, latches, outputs, gates, bad_states = _header(lines, binary)
     graph, largest = _Graph(path), 2 * variables + 1
     if binary:
         graph.inputs = list(range(2, 2 * inputs + 2, 2))
     else:
         graph.inputs = [lines.literals(1, largest, f"input {n}")[0] for n in range(inputs)]
-    graph.outputs = [lines.literals(1, largest, f"output {n}")[0] for n in range(outputs)]
+    for number in range(latches):
+        implied = [2 * (inputs + number + 1)] if binary else []
+        graph.latches.append(_latch(lines, implied, largest, f"latch {number}"))
+    graph.first_output_line = lines.number + 1
+    graph.outputs = [
+        lines.literals(1, largest, f"output {n}")[0] for n in range(outputs + bad_states)
+    ]
     if binary:
-        graph.gates = _binary_gates(lines, inputs, gates)
+        graph.gates = _binary_gates(lines, inputs + latches, gates)
     else:
         graph.first_gate_line = lines.number + 1
         for number in range(gates):
             own, left, right = lines.literals(3, largest, f"gate {number}")
             graph.gates.append((own, left, right))
-    return _circuit(graph, *_port_names(lines, graph, binary))
+    counts = {"i": inputs, "o": outputs, "b": bad_states, "l": latches}
+    circuit = _circuit(graph, *_names(lines, graph, counts, binary))
+    return Specification(circuit, notes=start_notes(circuit, path))
 
 
-def _header(lines: _Lines, binary: bool) -> tuple[int, int, int, int]:
+def _header(lines: _Lines, binary: bool) -> _Header:
     match = re.fullmatch(rb"a[ai]g((?:\s+\d{1,30}){5,9})", lines.next("its header"))
     if match is None or match[0].startswith(b"aig") != binary:
         raise lines.error("an AIGER file starts with `aig` or `aag` and five counts: M I L O A.")
-    variables, inputs, latches, outputs, gates, *properties = map(int, match[1].split())
-    if latches:
-        raise latch_error(f"the netlist has latches ({latches:,})", Location(lines.path, 1))
-    if any(properties):
-        raise lines.error("the netlist has properties or constraints. Make them plain outputs.")
+    counts, known = list(map(int, match[1].split())), len(_Header._fields)
+    for count, (what, fix) in zip(counts[known:], _REFUSED.items(), strict=False):
+        if count:
+            raise lines.error(f"the netlist has {what}, which a circuit cannot hold. {fix}")
+    header = _Header(*counts[:known])
+    outputs, defined = header.outputs + header.bad_states, header.inputs + header.latches
+    defined += header.gates
     at = Location(lines.path, 1)
-    limits.require(gates, limits.UNITS, "gates", at)
-    limits.require(max(inputs, outputs), limits.PORT_BITS, "inputs or outputs", at)
-    if variables < inputs + gates or (binary and variables != inputs + gates):
-        raise lines.error(f"the header's M is {variables}, but I + L + A is {inputs + gates}.")
+    limits.require(header.gates, limits.UNITS, "gates", at)
+    limits.require(max(header.inputs, outputs), limits.PORT_BITS, "inputs or outputs", at)
+    limits.require(header.latches, limits.PORT_BITS, "latches", at)
+    if header.variables < defined or (binary and header.variables != defined):
+        raise lines.error(f"the header's M is {header.variables}, but I + L + A is {defined}.")
     if not outputs:
         raise lines.error("the netlist has no outputs.")
-    return variables, inputs, outputs, gates
+    return header
+
+
+def _latch(lines: _Lines, implied: list[int], largest: int, what: str) -> _Latch:
+    """A binary file leaves out the latch's own literal, which is then `implied`."""
+    own, source, *given = implied + lines.literals(2 - len(implied), largest, what, optional=1)
+    start = given[0] if given else 0
+    if start not in (0, 1, own):
+        raise lines.error(f"{what} starts at {start}. Give 0, 1, or its own {own} for unknown.")
+    return _Latch(own, source, None if start == own else start, Location(lines.path, lines.number))
 
 
 def _binary_gates(lines: _Lines, inputs: int, count: int) -> list[tuple[int, int, int]]:
@@ -129,8 +175,10 @@ def _binary_gates(lines: _Lines, inputs: int, count: int) -> list[tuple[int, int
     return gates
 
 
-def _port_names(lines: _Lines, graph: _Graph, binary: bool) -> tuple[list[str], list[str]]:
-    counts = {"i": len(graph.inputs), "o": len(graph.outputs)}
+def _names(
+    lines: _Lines, graph: _Graph, counts: dict[str, int], binary: bool
+) -> tuple[list[str], list[str], list[str]]:
+    """The names of the inputs, the latches and the outputs."""
     given: dict[tuple[str, int], str] = {}
     symbols = re.split(rb"(?m)^c", lines.data[lines.offset :], maxsplit=1)[0]  # Then come comments.
     for number, line in enumerate(decode(symbols, lines.path).split("\n"), lines.number + 1):
@@ -138,21 +186,27 @@ def _port_names(lines: _Lines, graph: _Graph, binary: bool) -> tuple[list[str], 
         if match and (key := (match[1], int(match[2]))) not in given and key[1] < counts[key[0]]:
             given[key] = match[3]
         elif line.strip():
-            message = f"{quoted(line)} names no new input or output. Are the header's counts right?"
+            message = f"{quoted(line)} names no new port or latch. Are the header's counts right?"
             raise FormatError(message, Location(lines.path, None if binary else number))
 
     taken = set(given.values())
-    inputs, outputs = (
+    inputs, outputs, bad_states, latches = (
         [given.get((side, n)) or claim_name(f"{side}{n}", taken) for n in range(count)]
         for side, count in counts.items()
     )
+    outputs += bad_states
     driver = dict(zip(inputs, graph.inputs, strict=True))
     clashes = [name for side in (inputs, outputs) for name, n in Counter(side).items() if n > 1]
     clashes += [n for n, s in zip(outputs, graph.outputs, strict=True) if driver.get(n, s) != s]
     if clashes:
         message = f"two ports are called {quoted(clashes[0])}. Rename one in the symbol table."
         raise FormatError(message, Location(lines.path))
-    return inputs, outputs
+    # A latch gives way to a port or a latch that has its name, unless that is the latch itself.
+    driver.update(zip(outputs, graph.outputs, strict=True))
+    for number, (name, latch) in enumerate(zip(latches, graph.latches, strict=True)):
+        if driver.setdefault(name, latch.own) != latch.own:
+            latches[number] = claim_name(f"l{number}", taken)
+    return inputs, latches, outputs
 
 
 @cache
@@ -164,14 +218,17 @@ def _and_weights(left: bool, right: bool, result: bool) -> tuple[tuple[int, ...]
     return tie_free((-a, -b), 1 - left - right, bipolar=False)
 
 
-def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[str]) -> Circuit:
+def _circuit(
+    graph: _Graph, input_names: list[str], latch_names: list[str], output_names: list[str]
+) -> Circuit:
     # A gate that reaches the outputs only inverted becomes a NAND, which saves an inverter.
-    shown = set(graph.outputs)
+    shown = {*graph.outputs, *(latch.next for latch in graph.latches)}
     held = [own ^ 1 if own ^ 1 in shown and own not in shown else own for own, _, _ in graph.gates]
-    first = FIRST_INPUT + len(graph.inputs)
+    given = [*graph.inputs, *(latch.own for latch in graph.latches)]
+    first = FIRST_INPUT + len(given)
     signal_of = {0: 0, 1: 1}  # By the literal that the signal holds.
-    defined = [*graph.inputs, *(own for own, _, _ in graph.gates)]
-    for signal, (own, literal) in enumerate(zip(defined, [*graph.inputs, *held], strict=True), 2):
+    defined = [*given, *(own for own, _, _ in graph.gates)]
+    for signal, (own, literal) in enumerate(zip(defined, [*given, *held], strict=True), 2):
         if own & 1 or own in signal_of or own ^ 1 in signal_of:
             at = (
                 graph.gate_location(signal - first)
@@ -186,7 +243,7 @@ def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[s
             raise FormatError(f"literal {literal} is used, but no input or gate defines it.", at)
         return signal
 
-    taken = {*input_names, *output_names}
+    taken = {*input_names, *latch_names, *output_names}
     taken.update(name.partition("[")[0] for name in list(taken))
     port_of = dict(zip(reversed(graph.outputs), reversed(output_names), strict=True))
     units = []
@@ -200,12 +257,14 @@ def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[s
     units, moved = sorted_units(units, first)
     signal_of = {literal: moved[signal] for literal, signal in signal_of.items()}
 
-    for number, literal in enumerate(graph.outputs):
+    lines = enumerate(graph.outputs, graph.first_output_line)
+    roots = [(literal, Location(graph.path, line)) for line, literal in lines]
+    for literal, at in roots + [(latch.next, latch.at) for latch in graph.latches]:
         if literal not in signal_of:
-            line = 2 + number + (len(graph.inputs) if graph.first_gate_line else 0)
-            inverted = source(literal, Location(graph.path, line))
+            inverted = source(literal, at)
             signal_of[literal] = first + len(units)
-            units.append(Unit(port_of[literal], (inverted,), *gate_weights("not", 1), gate="not"))
+            name = port_of.get(literal) or claim_name(f"n{literal >> 1}_not", taken)
+            units.append(Unit(name, (inverted,), *gate_weights("not", 1), gate="not"))
     return with_buses(
         Circuit(
             PurePath(graph.path).stem,
@@ -215,5 +274,9 @@ def _circuit(graph: _Graph, input_names: Sequence[str], output_names: Sequence[s
             ),
             tuple(units),
             location=Location(graph.path),
+            delays=tuple(
+                Delay(name, signal_of[latch.next], latch.start, location=latch.at)
+                for name, latch in zip(latch_names, graph.latches, strict=True)
+            ),
         )
     )

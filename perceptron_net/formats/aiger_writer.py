@@ -1,6 +1,9 @@
 """Writing AIGER, binary and ASCII."""
 
+from collections.abc import Iterator
+
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.stepping import step_of
 from perceptron_net.formats.netlist import file_text, names_for, spelling
 from perceptron_net.logic.cells import AND, XOR, Cells
 from perceptron_net.logic.lowering import lower
@@ -9,8 +12,8 @@ _SPELL = spelling()
 
 
 def write(circuit: Circuit) -> bytes:
-    gates, outputs = _and_gates(circuit)
-    data = bytearray(file_text([_header("aig", circuit, len(gates)), *map(str, outputs)]).encode())
+    gates, roots = _and_gates(step_of(circuit))
+    data = bytearray(file_text(_head("aig", circuit, len(gates), roots)).encode())
     for own, left, right in gates:
         for delta in (own - left, left - right):  # In seven-bit groups, the lowest first.
             while delta >> 7:
@@ -21,20 +24,28 @@ def write(circuit: Circuit) -> bytes:
 
 
 def write_ascii(circuit: Circuit) -> str:
-    gates, outputs = _and_gates(circuit)
-    ports = map(str, (*range(2, 2 * len(circuit.input_names) + 2, 2), *outputs))
+    gates, roots = _and_gates(step_of(circuit))
     rows = (f"{own} {left} {right}" for own, left, right in gates)
-    return file_text([_header("aag", circuit, len(gates)), *ports, *rows, *_symbols(circuit)])
+    return file_text([*_head("aag", circuit, len(gates), roots), *rows, *_symbols(circuit)])
 
 
-def _header(kind: str, circuit: Circuit, gates: int) -> str:
-    inputs = len(circuit.input_names)
-    return f"{kind} {inputs + gates} {inputs} 0 {len(circuit.output_names)} {gates}"
+def _head(kind: str, circuit: Circuit, gates: int, roots: list[int]) -> Iterator[str]:
+    """The lines before the gates. `roots` are the literals of the outputs and the next state."""
+    inputs, latches, outputs = map(len, (circuit.input_names, circuit.delays, circuit.output_names))
+    yield f"{kind} {inputs + latches + gates} {inputs} {latches} {outputs} {gates}"
+    if kind == "aag":
+        yield from map(str, range(2, 2 * inputs + 2, 2))
+    for number, (delay, source) in enumerate(zip(circuit.delays, roots[outputs:], strict=True)):
+        own = 2 * (inputs + number + 1)
+        start = {0: "", 1: " 1", None: f" {own}"}[delay.start]
+        yield f"{own} {source}{start}" if kind == "aag" else f"{source}{start}"
+    yield from map(str, roots[:outputs])
 
 
 def _symbols(circuit: Circuit) -> list[str]:
     names = names_for(circuit, _SPELL)
-    sides = (("i", names.inputs), ("o", names.outputs))
+    state = names.signals[circuit.first_state : circuit.first_unit]
+    sides = (("i", names.inputs), ("l", state), ("o", names.outputs))
     return [f"{side}{n} {name}" for side, ports in sides for n, name in enumerate(ports)]
 
 

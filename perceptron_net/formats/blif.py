@@ -1,4 +1,4 @@
-"""The Berkeley Logic Interchange Format, without its latches and cell libraries."""
+"""The Berkeley Logic Interchange Format, without its cell libraries."""
 
 import os
 import re
@@ -10,28 +10,35 @@ from perceptron_net.circuit.builder import Builder
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.specification import Specification
+from perceptron_net.circuit.stepping import step_of
 from perceptron_net.errors import FormatError, Location, listed, plural, quoted
 from perceptron_net.files import decode, named, read_text
-from perceptron_net.formats.blif_models import BlifModel, Use, flat_covers, root_models
+from perceptron_net.formats.blif_models import BlifModel, Use, flat_model, root_models
 from perceptron_net.formats.covers import SMALL, Cover, add_covers
-from perceptron_net.formats.netlist import (
-    distinct_names,
-    file_text,
-    latch_error,
-    names_for,
-    spelling,
+from perceptron_net.formats.latches import (
+    Latch,
+    add_latches,
+    clock_signals,
+    level_sensitive,
+    start_notes,
 )
+from perceptron_net.formats.netlist import as_netlist, distinct_names, file_text, spelling
 from perceptron_net.formats.unit_covers import covers_of
 from perceptron_net.notes import Note
 from perceptron_net.tables.reading.statements import statements, unknown_directive
 
 _WIDEST_COVER = 12  # Yosys reads none wider.
+_OPEN_START = 2  # Yosys writes this, and older readers know no 3.
 _SPELL = spelling("#\\=", r"\.|\$(true|false|undef)$")
 _ROW = re.compile(r"([01-]*) ?([01])")
-_DIRECTIVES = (".model", ".inputs", ".outputs", ".names", ".subckt", ".search", ".exdc", ".end")
+_LATCH = re.compile(r"(\S+) (\S+)(?: (re|fe|ah|al|as) (\S+))?(?: ([0-3]))?")
+_DIRECTIVES = (
+    ".model", ".inputs", ".outputs", ".names", ".latch", ".clock", ".subckt", ".search", ".exdc",
+    ".end",
+)  # fmt: skip
 # These describe timing, area or the source, and have no bearing on what is computed.
 _ANNOTATIONS = frozenset((
-    ".area", ".delay", ".wire_load_slope", ".wire", ".attr", ".cname",
+    ".area", ".delay", ".wire_load_slope", ".wire", ".attr", ".cname", ".cycle", ".clock_event",
     *(
         f".{default}{quantity}"
         for default in ("", "default_")
@@ -43,6 +50,8 @@ _ANNOTATIONS = frozenset((
 _UNSUPPORTED = {
     ".blackbox": "marks a model with no logic. Give the model its covers.",
     ".gate": "uses a cell library. Write the netlist as covers first (ABC's `unmap` does).",
+    ".mlatch": "uses a cell library. Write each latch as `.latch` first.",
+    ".start_kiss": "starts a state table. Save that as a .kiss2 file of its own.",
 }
 
 
@@ -68,17 +77,40 @@ def read(data: bytes, path: str) -> Specification:
         others = listed(model.name for model in unused)
         message = f"the circuit is the first model, {quoted(top.name)}. Nothing uses {others}."
         notes.append(Note("skipped", message, Location(path)))
-    circuit = _circuit(top, flat_covers(top, models), path)
-    care = _care(top, top.exdc, path) if top.exdc else None
-    return Specification(circuit, care, notes=tuple(notes))
+    flat = _without_clock(flat_model(top, models))
+    circuit = _circuit(flat, path)
+    care = None
+    if top.exdc:
+        care = replace(_care(_step(flat), top.exdc, path), inputs=step_of(circuit).inputs)
+    return Specification(circuit, care, notes=(*notes, *start_notes(circuit, path)))
 
 
-def _circuit(model: BlifModel, covers: Sequence[Cover], path: str) -> Circuit:
+def _without_clock(model: BlifModel) -> BlifModel:
+    inputs, outputs = dict(model.inputs), dict(model.outputs)
+    # A `.clock` is the clock of the latches that name none.
+    default = model.clocks[0] if model.clocks else None
+    latches = [latch._replace(clock=latch.clock or default) for latch in model.latches]
+    clock = clock_signals(latches, model.covers, [*inputs, *model.clocks], outputs)
+    return replace(
+        model,
+        inputs=[(name, at) for name, at in model.inputs if name not in clock],
+        covers=[cover for cover in model.covers if cover.name not in clock],
+    )
+
+
+def _step(model: BlifModel) -> BlifModel:
+    """The model with the two sides of each latch as ports, which is how `.exdc` sees it."""
+    inputs = model.inputs + [(latch.name, latch.at) for latch in model.latches]
+    outputs = model.outputs + [(latch.source, latch.at) for latch in model.latches]
+    return replace(model, inputs=inputs, outputs=outputs, latches=[])
+
+
+def _circuit(model: BlifModel, path: str) -> Circuit:
     builder = Builder(model.name, plain_names=True, at=Location(path))
     inputs = [builder.input(name, at=at) for name, at in model.inputs]
     for name, at in model.outputs:
         builder.output(name, at=at)
-    add_covers(builder, covers, inputs)
+    add_covers(builder, model.covers, inputs + add_latches(builder, model.latches))
     return builder.build()
 
 
@@ -92,8 +124,9 @@ def _care(model: BlifModel, exdc: BlifModel, path: str) -> Circuit:
             if name not in outer:
                 message = f"`.exdc` has the {kind} {quoted(name)}, but its model has not."
                 raise FormatError(message, at)
-    if exdc.uses:
-        raise FormatError("`.exdc` takes only `.names`. Flatten this model.", exdc.uses[0].at)
+    if exdc.uses or exdc.latches:
+        at = (exdc.uses or exdc.latches)[0].at
+        raise FormatError("`.exdc` takes only `.names`. Flatten this model.", at)
     inputs, driven = dict(exdc.inputs or model.inputs), {cover.name for cover in exdc.covers}
     free = dict(exdc.outputs).keys() & {*driven, *inputs} if exdc.outputs else driven
     taken = model.signals() | exdc.signals()
@@ -105,13 +138,13 @@ def _care(model: BlifModel, exdc: BlifModel, path: str) -> Circuit:
             raise FormatError(f"add {listed(missing)} to the `.inputs` of `.exdc`.", cover.at)
         sources = [inner.get(name, name) for name in cover.sources]
         covers.append(cover._replace(name=inner.get(cover.name, cover.name), sources=sources))
-    outputs = [*dict(model.outputs)]
+    outputs = [name for name, _ in model.outputs]
     cares = [
         Cover(care, [inner.get(name, name)], ["0"]) if name in free else Cover(care, [], [""])
         for name, care in zip(outputs, distinct_names(outputs, _SPELL, taken), strict=True)
     ]
     ports = [(cover.name, exdc.at) for cover in cares]
-    return _circuit(replace(model, outputs=ports), [*covers, *cares], path)
+    return _circuit(replace(model, outputs=ports, covers=[*covers, *cares]), path)
 
 
 def _add_models(models: dict[str, BlifModel], text: str, path: str) -> list[tuple[str, Location]]:
@@ -165,12 +198,28 @@ def _declare(model: BlifModel, word: str, rest: Sequence[str], at: Location) -> 
         if len(pins) != len(rest) - 1 or not all(pins.values()):
             raise FormatError("`.subckt` needs a model, then PORT=SIGNAL once for each port.", at)
         model.uses.append(Use(rest[0], pins, at))
-    elif word in (".latch", ".mlatch", ".clock", ".start_kiss"):
-        raise latch_error(f"`{word}` means a latch", at)
+    elif word == ".latch":
+        model.latches.append(_latch(" ".join(rest), at))
+    elif word == ".clock":
+        model.clocks += rest
     elif word in _UNSUPPORTED:
         raise FormatError(f"`{word}` {_UNSUPPORTED[word]}", at)
     elif word not in _ANNOTATIONS:
         raise unknown_directive(word, _DIRECTIVES, at)
+
+
+def _latch(text: str, at: Location) -> Latch:
+    if not (match := _LATCH.fullmatch(text)):
+        raise FormatError(
+            "`.latch` needs its input and its output, and may then have an edge with its clock, "
+            "and a start from 0 to 3: `.latch d q re clk 0`.",
+            at,
+        )
+    source, name, kind, clock, start = match.groups()
+    if kind in ("ah", "al", "as"):
+        raise level_sensitive(name, f"Use `re` or `fe` for `{kind}`.", at)
+    known = int(start) if start in ("0", "1") else None
+    return Latch(name, source, known, at, None if clock == "NIL" else clock, kind != "fe")
 
 
 def _row(text: str, cover: Cover, at: Location) -> tuple[str, bool]:
@@ -198,12 +247,14 @@ def write(circuit: Circuit) -> str:
 
 
 def _lines(circuit: Circuit) -> Iterator[str]:
-    names = names_for(circuit, _SPELL)
+    logic, names, latches = as_netlist(circuit, _SPELL)
     yield f".model {_SPELL(circuit.name)}"
     if names.inputs:
         yield " ".join((".inputs", *names.inputs))
     yield " ".join((".outputs", *names.outputs))
-    for cover in covers_of(circuit, names, widest_gate=_WIDEST_COVER, small=SMALL):
+    for name, source, start in latches:
+        yield f".latch {source} {name} {_OPEN_START if start is None else start}"
+    for cover in covers_of(logic, names, widest_gate=_WIDEST_COVER, small=SMALL):
         yield " ".join((".names", *cover.sources, cover.name))
         yield from (f"{cube} {cover.value:d}".lstrip() for cube in cover.cubes)
     yield ".end"

@@ -1,11 +1,13 @@
-"""What the netlist formats share: names that are fit to write, and the refusal of latches."""
+"""What netlist writers share: names that are fit to write, and a circuit's logic and latches."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
+from perceptron_net.circuit.stepping import step_of
+from perceptron_net.circuit.transforms import constants_as_units
 from perceptron_net.errors import FormatError, Location
 
 Spelling = Callable[[str], str]
@@ -57,21 +59,40 @@ class Names:
 
 
 def names_for(circuit: Circuit, spell: Spelling, *, pass_through: bool = True) -> Names:
-    """Distinct names. With `pass_through`, an output that is an input may share its name."""
+    """Distinct names. With `pass_through`, an output may share the name of its input or state."""
     taken: set[str] = set()
-    ports = [*circuit.input_names, *circuit.output_names]
+    ports = [*circuit.input_names, *circuit.output_names, *circuit.state_names]
     distinct = list(dict.fromkeys(ports)) if pass_through else ports
     names = distinct_names(distinct, spell, taken)
     if pass_through:
         names = list(map(dict(zip(distinct, names, strict=True)).__getitem__, ports))
-    inputs, outputs = names[: len(circuit.input_names)], names[len(circuit.input_names) :]
+    rest = iter(names)
+    inputs, outputs, state = (
+        [next(rest) for _ in side]
+        for side in (circuit.input_names, circuit.output_names, circuit.state_names)
+    )
     taken.update(name.rpartition("[")[0] for name in names)  # The buses keep their names too.
 
     shown = dict(zip(reversed(circuit.output_signals), reversed(outputs), strict=True))
     units = range(circuit.first_unit, len(circuit.names))
     inner = iter(distinct_names([circuit.names[s] for s in units if s not in shown], spell, taken))
-    signals = ["", "", *inputs, *(shown.get(signal) or next(inner) for signal in units)]
+    signals = ["", "", *inputs, *state, *(shown.get(signal) or next(inner) for signal in units)]
     return Names(inputs, outputs, signals, taken)
+
+
+def as_netlist(
+    circuit: Circuit, spell: Spelling
+) -> tuple[Circuit, Names, list[tuple[str, str, int | None]]]:
+    """The logic without its latches, its names, and each latch's name, source and start."""
+    if not circuit.clocked:
+        return circuit, names_for(circuit, spell), []
+    circuit = constants_as_units(circuit)
+    names = names_for(circuit, spell)
+    latches = [
+        (names.signals[signal], names.signals[delay.source], delay.start)
+        for signal, delay in enumerate(circuit.delays, circuit.first_state)
+    ]
+    return replace(step_of(circuit), outputs=circuit.outputs), names, latches
 
 
 def file_text(lines: Iterable[str]) -> str:
