@@ -21,6 +21,7 @@ YAML = (".yaml", ".yml")
 READERS = {
     ".aig": "aiger", ".aag": "aiger", ".bench": "bench", ".blif": "blif", ".pla": "pla",
     ".th": "th", ".v": "yosys", ".sv": "yosys", ".onnx": "onnx.reader",
+    ".kiss2": "kiss", ".kiss": "kiss",
 }  # fmt: skip
 # All but ONNX hold only bits. Each function takes a circuit and returns the file's content.
 WRITERS = {
