@@ -66,7 +66,7 @@ def check(
         if against and isinstance(source, str | os.PathLike):
             refuse_link(source, against.path)
         with confined(*[] if parts is None else [parts]) if against else nullcontext():
-            circuit = as_circuit(source, input_bits, clocked=against is None)
+            circuit = as_circuit(source, input_bits, clocked=True)
     except OverwriteError:
         raise
     except PerceptronNetError as error:
@@ -84,5 +84,7 @@ def load_exercise(
     if stands_for_rows(source):
         table = as_table(cast(TableLike, source), reading, note)
         return Exercise.of_table(table, choice, note or unheard)
-    function = as_specification(source, choice=choice, input_bits=input_bits, note=note)
+    function = as_specification(
+        source, choice=choice, input_bits=input_bits, note=note, clocked=True
+    )
     return Exercise.of_function(function)

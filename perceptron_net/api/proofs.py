@@ -10,7 +10,7 @@ from perceptron_net.verification import solving
 from perceptron_net.verification.deadline import DEFAULT_TIMEOUT, Deadline
 from perceptron_net.verification.equivalence import Equivalence, prove_equal
 
-solve = taking_any_circuit(solving.solve)
+solve = taking_any_circuit(solving.solve, clocked=True)
 
 
 def equivalent(
@@ -27,6 +27,7 @@ def equivalent(
 ) -> Equivalence:
     """Whether two circuits agree on every input, leaving aside don't-cares.
 
+    Clocked circuits must agree at every step of every run from their starts.
     Each may also be a table, a specification, or the name of a file or library circuit.
     Ports pair by name, or `by_position`. `mapping` pairs a port of `a` with one of `b`, `fixed`
     holds inputs still, and `outputs` limits what is compared. `timeout` is in seconds, or None.
@@ -37,5 +38,5 @@ def equivalent(
     {'x1': 1, 'x2': 1}
     """
     pairing = Pairing.of(by_position, mapping, fixed, outputs)
-    sides = load_pair(a, b, pairing.mapping, note=note)
+    sides = load_pair(a, b, pairing.mapping, note=note, clocked=True)
     return prove_equal(*sides, pairing, Deadline.start(timeout, progress))

@@ -143,10 +143,12 @@ def output_index(circuit: Circuit) -> PortIndex:
     return PortIndex(circuit.outputs, "output", circuit.bipolar)
 
 
-def spelt(values: Mapping[str, Number]) -> str:
-    """Values as they are typed at the command: `a=5 cin=1`."""
+def spelt(values: Mapping[str, Number | Sequence[Number]]) -> str:
+    """Values as they are typed at the command: `a=5 cin=1`, or over time `a=1,1,0`."""
 
-    def text(value: Number) -> str:
+    def text(value: Number | Sequence[Number]) -> str:
+        if isinstance(value, Sequence):
+            return ",".join(map(text, value))
         # Hex shows a wide bus's bits, which hundreds of decimal digits do not.
         return hex(value) if isinstance(value, int) and value >= 1 << 64 else format_number(value)
 

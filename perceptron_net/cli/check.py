@@ -79,7 +79,8 @@ def command(
     if against is not None:
         table_options = Reading(**reading), ColumnChoice(**choice)
         exercise = load_exercise(against, *table_options, input_bits, note)
-        if (function := exercise.reference.function) and function.rows is not None:
+        function = exercise.reference.function
+        if function and function.rows is not None and not function.circuit.clocked:
             every = 1 << len(function.circuit.input_names)
             note(coverage(for_terminal(against), function.rows, every))
     elif choice or reading or any(pairing.values()):
@@ -118,7 +119,8 @@ def _text(verdict: "Check", against: str | None) -> str:
     if verdict.ok and verdict.equivalent:
         words.append(f"equal to {against}")
     if verdict.rows is not None:
-        rows = plural(verdict.rows, "random row" if verdict.sampled else "row")
+        kind = "step" if verdict.over_time else "row"
+        rows = plural(verdict.rows, f"random {kind}" if verdict.sampled else kind)
         words.append(f"{verdict.rows_right:,} of {rows} right")
     lines = [f"{verdict.path}: {', '.join(words)}"]
     if verdict.paired:

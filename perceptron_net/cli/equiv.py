@@ -20,11 +20,16 @@ from perceptron_net.cli.proof_options import (
 )
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import for_terminal
+from perceptron_net.verification.wording import assumed_starts, given
 
 _PROOFS = {
     "structure": "they reduce to the same gates",
     "exhaustion": "every input was tried",
     "sat": "proved by SAT sweeping",
+    "regions": "every region, edge and corner that the units' lines make was tried",
+    "lp": "proved by SAT and exact linear programs",
+    "states": "every input was tried in every state that they can reach",
+    "induction": "proved for all time by induction",
 }
 
 
@@ -49,6 +54,7 @@ def command(
 ) -> None:
     """Prove two circuits, or a circuit and a truth table, equal.
 
+    Clocked circuits are compared from their starts, over all time.
     The exit status is 0 for a proof, 1 for a counterexample and 3 for undecided.
 
     \b
@@ -62,14 +68,14 @@ def command(
     check_input_bits(input_bits, sources)
     sides = load_pair(
         *sources, pairing["mapping"], Reading(**reading), ColumnChoice(**choice),
-        input_bits=input_bits, note=note,
+        input_bits=input_bits, note=note, clocked=True,
     )  # fmt: skip
     with progress_bar("Proving") as progress:
         result = pn.equivalent(*sides, **pairing, timeout=timeout, progress=progress)
     tables = [
         (source, side.rows, 1 << len(side.circuit.input_names))
         for source, side in zip(sources, sides, strict=True)
-        if side.rows is not None
+        if side.rows is not None and not side.circuit.clocked
     ]
     if as_json:
         _, covered, rows = min(tables, key=lambda table: table[1], default=(None, None, None))
@@ -77,6 +83,7 @@ def command(
     else:
         lines = [
             *_verdict(result, sources, timeout),
+            *assumed_starts(result.unknown_starts),
             *(coverage(*table) for table in tables),
         ]
         report("\n".join(map(for_terminal, lines)), output)
@@ -88,7 +95,9 @@ def _verdict(result: "pn.Equivalence", sources: Sequence[str], timeout: float) -
         yield f"Equivalent: {_PROOFS[result.method]}." if result else undecided(timeout)
         return
     first, second = result.counterexample or {}, result.second_inputs or {}
-    yield f"Not equivalent. With {spelt(first) or 'no inputs'}:"
-    asides = ("", "" if second.items() <= first.items() else f" (for {spelt(second)})")
+    when = "" if result.steps is None else f", at step {result.steps - 1}"
+    yield f"Not equivalent. With {given(first, result.steps)}{when}:"
+    same = all(first.get(name) == value for name, value in second.items())
+    asides = ("", "" if same else f" (for {spelt(second)})")
     for source, outputs, aside in zip(sources, result.outputs, asides, strict=True):
         yield f"  {source} gives {spelt(outputs)}{aside}"

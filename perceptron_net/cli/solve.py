@@ -20,6 +20,7 @@ from perceptron_net.cli.options import (
 from perceptron_net.cli.output import progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
 from perceptron_net.errors import for_terminal
+from perceptron_net.verification.wording import assumed_starts
 
 
 @subcommand("solve")
@@ -41,7 +42,8 @@ def command(
 ) -> None:
     """Find an input that gives these outputs, or prove that none does.
 
-    An inner unit may be named as an output is.
+    An inner unit may be named as an output is. A clocked circuit gets the shortest run from
+    its start, as words for `pnet run`.
     The exit status is 0 for an input, 1 for none and 3 for undecided.
 
     \b
@@ -51,18 +53,22 @@ def command(
     """
 
     circuit, wanted = (
-        load_circuit(source, input_bits),
+        load_circuit(source, input_bits, clocked=True),
         assignments([*values, *map("=".join, fixed.items())]),
     )
     with progress_bar("Solving") as progress:
         result = pn.solve(circuit, wanted, timeout=timeout, progress=progress)
     if as_json:
         report_json(result, output)
-    elif result.inputs is not None:
-        report(for_terminal(spelt(result.inputs)), output)
-    elif result.solvable is None:
-        report(undecided(timeout), output)
     else:
-        words = " ".join(f"{name}={value}" for name, value in wanted.items())
-        report(for_terminal(f"No input gives {words}."), output)
+        lines = [_answer(result, wanted, timeout), *assumed_starts(result.unknown_starts)]
+        report("\n".join(map(for_terminal, lines)), output)
     sys.exit(STATUS[result.solvable])
+
+
+def _answer(result: "pn.Solution", wanted: dict[str, str], timeout: float) -> str:
+    if result.inputs is not None:
+        return spelt(result.inputs) or (f"--steps {result.steps}" if result.steps else "")
+    if result.solvable is None:
+        return undecided(timeout)
+    return f"No input gives {' '.join(f'{name}={value}' for name, value in wanted.items())}."

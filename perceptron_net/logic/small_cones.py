@@ -1,9 +1,9 @@
 """Truth tables, held in integers, of the cells between some leaves and a root."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 
-from perceptron_net.logic.cells import AND, XOR, Cells
+from perceptron_net.logic.cells import AND, FALSE, XOR, Cells
 
 
 def support_of(cells: Cells, literals: Sequence[int]) -> tuple[list[int], list[int]]:
@@ -19,15 +19,28 @@ def truth_tables(
     ones, columns = _columns(len(leaves))
     tables = dict(zip(leaves, columns, strict=True))
     tables[0] = 0
-    _evaluate(cells, cone, tables, ones)
+    evaluate_cone(cells, cone, tables, ones)
     return [tables[literal >> 1] ^ ones * (literal & 1) for literal in literals]
 
 
 def cone_values(cells: Cells, root: int, known: dict[int, int]) -> int:
     """The values of `root`, a row in each bit, from those of `known` nodes, which gain the rest."""
     known[0] = 0
-    _evaluate(cells, _reached(cells, [root], known), known, -1)
+    evaluate_cone(cells, _reached(cells, [root], known), known, -1)
     return known[root]
+
+
+def copy_cone(
+    cells: Cells, cone: Sequence[int], into: Cells, leaves: Mapping[int, int]
+) -> dict[int, int]:
+    """The literal that each node of `cone` gets in another network, given those of its leaves."""
+    made = {0: FALSE, **leaves}
+    for node in cone:
+        kind, a, b, c = cells.cells[node - cells.first]
+        made[node] = into.add(
+            kind, made[a >> 1] ^ a & 1, made[b >> 1] ^ b & 1, made[c >> 1] ^ c & 1
+        )
+    return made
 
 
 def _reached(cells: Cells, roots: Iterable[int], leaves: Container[int]) -> list[int]:
@@ -42,7 +55,8 @@ def _reached(cells: Cells, roots: Iterable[int], leaves: Container[int]) -> list
     return sorted(seen)
 
 
-def _evaluate(cells: Cells, cone: Sequence[int], tables: dict[int, int], ones: int) -> None:
+def evaluate_cone(cells: Cells, cone: Sequence[int], tables: dict[int, int], ones: int) -> None:
+    """Add the table of each cell of `cone` to the `tables` of its leaves. `ones` is all true."""
     rows, first = cells.cells, cells.first
     # This is `cells.apply`, kept to positive integers, on which Python is several times quicker.
     for node in cone:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from textwrap import indent
 
-from perceptron_net.circuit.model import Circuit, Expectation
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Expectation
 from perceptron_net.circuit.pairing.lenient import pair_ports, renamed_ports, unused_settings
 from perceptron_net.circuit.pairing.ports import Pairing
 from perceptron_net.circuit.state import with_start
@@ -17,17 +16,17 @@ from perceptron_net.marking.comparison import (
     compare_again,
     compare_answer,
     mismatch,
-    mistake,
     swap_hint,
     tie_hint,
-    working,
 )
+from perceptron_net.marking.feedback import explained, mistake
 from perceptron_net.marking.lint import remarks
 from perceptron_net.marking.reference import Exercise, Reference
-from perceptron_net.numeric.exact import Number
 from perceptron_net.progress import silent
 from perceptron_net.simulation.definition import run_sequence
 from perceptron_net.verification.deadline import Deadline
+from perceptron_net.verification.goals import Inputs, named_inputs
+from perceptron_net.verification.wording import assumed_starts, given
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,10 @@ class Check:
     A problem marked `note:` or `hint:` is no fault. `rows_checked` counts `expect` rows. Against a
     reference, `rows_right` of its `rows` are right, which are random ones if `sampled`. A file that
     is not marked has neither. `paired` has the reference's name for each port that the file calls
-    something else.
+    something else. `equivalent` is true only if the reference covers every input.
+
+    If either is clocked, the mark is `over_time`: its rows are the steps of random runs, and the
+    counterexample is the shortest run that fails, with a list of `steps` values for each input.
     """
 
     path: str
@@ -48,13 +50,16 @@ class Check:
     units: int | None = None
     depth: int | None = None
     equivalent: bool | None = None
-    counterexample: dict[str, Number] | None = None
+    counterexample: Inputs | None = None
     rows_right: int | None = None
     rows: int | None = None
     sampled: bool = False
     paired: dict[str, str] = field(default_factory=dict)
     advice: str | None = None
     """For the marker: which options might help."""
+    over_time: bool = False
+    steps: int | None = None
+    unknown_starts: tuple[str, ...] = ()
 
 
 def judge(
@@ -77,12 +82,17 @@ def judge(
         path, not faults, int(bool(faults)), [_placed(*fault) for fault in faults],
         rows, len(circuit.units), depth(circuit),
     )  # fmt: skip
+    unknown = circuit.unknown_starts if circuit.sequences else ()
     if exercise:
         reference = exercise.reference_for(circuit)
         if not reference.named and set(circuit.input_names) != set(reference.ports.input_names):
             pairing = replace(pairing, by_position=True)
         verdict = _marked(verdict, circuit, reference, pairing, Deadline.start(timeout, silent))
-    return replace(verdict, problems=verdict.problems + notes)
+        if verdict.rows is not None:
+            unknown = (*circuit.unknown_starts, *reference.ports.unknown_starts)
+    names = tuple(dict.fromkeys(unknown))
+    notes += [f"note: {line[0].lower()}{line[1:]}" for line in assumed_starts(names)]
+    return replace(verdict, problems=verdict.problems + notes, unknown_starts=names)
 
 
 def unreadable(path: str, error: PerceptronNetError) -> Check:
@@ -101,30 +111,41 @@ def _marked(
     if reference.ports.bipolar and not answer.bipolar and has_bits and demands.has_weights(answer):
         problem = "the exercise's bits are −1 and 1, not 0 and 1. Write `signals: bipolar`."
         return _failed(verdict, 2, _placed(problem, answer.location))
+    if over_time := answer.clocked or reference.ports.clocked:
+        if not reference.function:
+            problem = "the exercise's rows are not steps in time, but this circuit has state."
+            return _failed(verdict, 2, _placed(problem, answer.location))
+        reference = reference.over_time
     try:
         found = compare_answer(answer, reference, matching, deadline)
     except OptionError:
         raise  # The marker's slip, and not the author's.
     except PerceptronNetError as error:
         return _failed(verdict, 2, str(error))
-    if found.counterexample:
+    if found.wrong:
         found = compare_again(answer, reference, replace(pairing, by_value=True), found, deadline)
+    # Rows of bits say nothing of the other numbers that a real input can take.
+    reals = sum(own + FIRST_INPUT in answer.reals for own in found.matching.inputs)
+    whole = reference.covers_every_input and reals <= len(reference.ports.reals)
     verdict = replace(
-        verdict, equivalent=found.equivalent, counterexample=found.counterexample,
-        rows_right=found.rows_right, rows=found.rows, sampled=found.sampled,
+        verdict, equivalent=found.equivalent and (whole or None), rows_right=found.rows_right,
+        rows=found.rows, sampled=found.sampled, over_time=over_time,
         paired=renamed_ports(answer, reference.ports, found.matching),
     )  # fmt: skip
     if found.equivalent is None:
         advice = f"a proof was not found in time. Allow more with {option('timeout')}."
         problem = "no wrong row was found, but the rest could not be proved right."
         return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
-    if (inputs := found.counterexample) is None:
+    if (wrong := found.wrong) is None:
         return verdict
     hint = swap_hint(answer, reference, found.matching, deadline)
-    hint = hint or tie_hint(answer, inputs, reference, found.matching, deadline)
-    shown = f"{found.mistake}\n{indent(working(answer, inputs), '  ')}"
-    verdict = replace(verdict, advice=_pairing_advice(answer, reference, pairing, found, deadline))
-    return _failed(verdict, 1, shown, *[hint] if hint else [])
+    hint = hint or tie_hint(answer, wrong, reference, found.matching, deadline)
+    verdict = replace(
+        verdict, counterexample=named_inputs(answer, wrong.rows, over_time=over_time),
+        steps=len(wrong.rows) if over_time else None,
+        advice=_pairing_advice(answer, reference, pairing, found, deadline),
+    )  # fmt: skip
+    return _failed(verdict, 1, explained(answer, wrong, over_time=over_time), *filter(None, [hint]))
 
 
 def _pairing_advice(
@@ -168,7 +189,7 @@ def _wrong_steps(circuit: Circuit, steps: Sequence[Expectation]) -> Iterator[tup
     for step, (row, moment) in enumerate(zip(steps, moments, strict=True)):
         got = {name: output_index(circuit).value(name, moment.outputs) for name in row.outputs}
         if got != row.outputs:
-            yield step, mistake(row.inputs, row.outputs, got)
+            yield step, mistake(given(row.inputs, None), row.outputs, got)
 
 
 def _placed(message: str, at: Location | None) -> str:

@@ -1,8 +1,8 @@
-"""One file against the reference: its verdict, its score, and what to tell its author."""
+"""One file against the reference: its verdict, its score, and hints for its author."""
 
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,32 +11,29 @@ from perceptron_net.circuit.model import Circuit, summary
 from perceptron_net.circuit.pairing.lenient import pair_ports
 from perceptron_net.circuit.pairing.ports import Matching, Pairing
 from perceptron_net.circuit.specification import Specification
-from perceptron_net.circuit.values import input_index, output_index, spelt
+from perceptron_net.circuit.stepping import step_of
 from perceptron_net.errors import PerceptronNetError, for_terminal, listed, plural
 from perceptron_net.marking.reference import Reference
-from perceptron_net.marking.rows import compared, given_to, rows_of, wrong_bits
-from perceptron_net.numeric.exact import Number, to_number
-from perceptron_net.numeric.signs import Array
-from perceptron_net.simulation.definition import Trace, run_row, trace
-from perceptron_net.simulation.evaluation import output_bits
-from perceptron_net.verification.deadline import Deadline
-
-_UNITS_SHOWN = 30
-
-_Values = Mapping[str, Number]
+from perceptron_net.marking.rows import compared, given_to, outputs_on, wrong_bits
+from perceptron_net.numeric.exact import to_number
+from perceptron_net.simulation.definition import run_row, run_sequence
+from perceptron_net.verification.deadline import Deadline, OutOfTime
+from perceptron_net.verification.equivalence import Difference, find_difference
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`equivalent` is None if undecided. A mistake is told in the names of the file's own ports."""
+    """`equivalent` says whether it is right wherever the reference says, and is None if undecided.
+
+    `wrong` is what the answer does on a row, or the shortest run, that shows a mistake.
+    """
 
     matching: Matching
     equivalent: bool | None
     rows_right: int
     rows: int
     sampled: bool
-    counterexample: dict[str, Number] | None = None
-    mistake: str = ""
+    wrong: Difference | None = None
 
 
 def compare_answer(
@@ -49,26 +46,29 @@ def compare_answer(
     total, failed = int(compared(rows, matching).sum()), np.flatnonzero(wrong.any(axis=1))
     score = Comparison(matching, not len(failed), total - len(failed), total, rows.sampled)
     if len(failed):
-        row = list(map(to_number, inputs[failed[0]].tolist()))
-        return _with_mistake(score, answer, row, wrong[failed[0]])
-    if not rows.sampled:
+        last = failed[np.argmin(failed % rows.steps)]
+        run = [list(map(to_number, row)) for row in inputs[last - last % rows.steps : last + 1]]
+        *_, moment = run_sequence(answer, run)
+        differing = list(compress(matching.outputs, wrong[last]))
+        score = replace(score, wrong=Difference(run, moment.outputs, differing))
+    # A proof's example is the shortest run, or has the simplest numbers.
+    can_improve = rows.steps > 1 or reference.ports.reals
+    if not (rows.sampled and reference.function) or (score.wrong and not can_improve):
         return score
-    if answer.reals or not reference.function:
-        return replace(score, equivalent=None)
+    try:
+        sides = (reference.function, Specification(answer))
+        found, _ = find_difference(sides, _turned_round(matching), deadline)
+    except OutOfTime:
+        return score if score.wrong else replace(score, equivalent=None)
+    if found is None:
+        return score
+    # A mistake that only the proof found counts too, so that a wrong answer never has full marks.
+    return replace(score, equivalent=False, rows=total + (not score.wrong), wrong=found[1])
 
-    from perceptron_net.verification.equivalence import compare
 
-    sides = (Specification(answer), reference.function)
-    proof = compare(sides, matching, deadline)
-    if proof.counterexample is None:
-        return replace(score, equivalent=proof.equivalent)
-    row = input_index(answer).row(proof.counterexample)
-    theirs = input_index(reference.ports).row(proof.second_inputs or {})
-    one = rows_of(reference.function, dict(enumerate(map(int, theirs))))
-    wrong = wrong_bits(answer, np.array([row], np.uint8), one, matching)
-    # The row that the proof found counts too, so that a wrong answer never has full marks.
-    score = replace(score, equivalent=False, rows=total + 1)
-    return _with_mistake(score, answer, row, wrong[0])
+def _turned_round(matching: Matching) -> Matching:
+    inputs, outputs = ({y: x for x, y in p.items()} for p in (matching.inputs, matching.outputs))
+    return Matching(inputs, outputs, matching.held[::-1])
 
 
 def compare_again(
@@ -83,34 +83,6 @@ def compare_again(
     return first
 
 
-def _with_mistake(
-    score: Comparison, answer: Circuit, row: Sequence[Number], wrong: Array
-) -> Comparison:
-    """`wrong` says which pairs of outputs differ on the answer's input `row`."""
-    signals, _ = run_row(answer, row)
-    bits = [signals[signal] for signal in answer.output_signals]
-    flipped = dict(zip(score.matching.outputs, wrong, strict=True))
-    mended = [1 - bit if flipped.get(position) else bit for position, bit in enumerate(bits)]
-    got, expected = (output_index(answer).values(side) for side in (bits, mended))
-    inputs = input_index(answer).values(row)
-    return replace(score, counterexample=inputs, mistake=mistake(inputs, expected, got))
-
-
-def mistake(inputs: _Values, expected: _Values, got: _Values) -> str:
-    """A sentence on the outputs that differ."""
-    wrong = [name for name in expected if got[name] != expected[name]]
-    wanted, given = (spelt({name: side[name] for name in wrong}) for side in (expected, got))
-    return for_terminal(f"with {spelt(inputs) or 'no inputs'}, expected {wanted} but got {given}.")
-
-
-def working(answer: Circuit, inputs: _Values) -> str:
-    """Each unit's sum on a row, as a table."""
-    steps = trace(answer, inputs)
-    more = len(steps) - _UNITS_SHOWN
-    rest = f"\n... and {more:,} more, which `pnet simulate` can trace." if more > 0 else ""
-    return repr(Trace(steps[:_UNITS_SHOWN])) + rest
-
-
 def swap_hint(
     answer: Circuit, reference: Reference, matching: Matching, deadline: Deadline
 ) -> str | None:
@@ -118,7 +90,8 @@ def swap_hint(
     if len(matching.outputs) < 2:
         return None
     rows = reference.rows(matching.held[1])
-    got = output_bits(answer, given_to(answer, reference.ports, rows, matching))
+    inputs = given_to(answer, reference.ports, rows, matching)
+    got = outputs_on(Specification(answer), inputs, rows.steps)
     pairs: dict[int, int] = {}
     # An output with don't-cares may fit several, so it chooses last.
     for theirs in sorted(
@@ -140,10 +113,13 @@ def swap_hint(
 
 
 def tie_hint(
-    answer: Circuit, inputs: _Values, reference: Reference, matching: Matching, deadline: Deadline
+    answer: Circuit, wrong: Difference, reference: Reference, matching: Matching, deadline: Deadline
 ) -> str | None:
     """Advice, if the answer would be right with every tie decided the other way."""
-    tied = {step.unit.tie_high for step in trace(answer, inputs) if step.sum == 0}
+    step, tied = step_of(answer), set()
+    for row, moment in zip(wrong.rows, run_sequence(answer, wrong.rows), strict=True):
+        _, sums = run_row(step, [*row, *moment.state])
+        tied |= {unit.tie_high for unit, total in zip(step.units, sums, strict=True) if total == 0}
     for high in sorted(not rule for rule in tied):
         units = tuple(replace(unit, tie_high=high) for unit in answer.units)
         if compare_answer(replace(answer, units=units), reference, matching, deadline).equivalent:

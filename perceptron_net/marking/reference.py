@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -25,8 +26,9 @@ from perceptron_net.errors import (
     quoted,
 )
 from perceptron_net.formats.tabular import specification
-from perceptron_net.marking.rows import MOST_ROWS, Rows, rows_of
+from perceptron_net.marking.rows import MOST_ROWS, STEPS_IN_A_RUN, Rows, rows_of
 from perceptron_net.notes import Listener, Note, unheard
+from perceptron_net.numeric.exact import Number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.buses import bus_width
 from perceptron_net.tables.column import Column
@@ -36,24 +38,41 @@ from perceptron_net.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """A function of bits, or else only rows of real inputs. `ports` has the ports of either."""
+    """A function, or else only rows of real inputs. `ports` has the ports of either."""
 
     ports: Circuit
     function: Specification | None
     listed: Rows | None = None  # A table's own rows, where they cannot be found by trying all.
     named: bool = True  # False if the ports' names are made up, as for a table with no header.
-    _made: dict[frozenset[tuple[int, int]], Rows] = field(default_factory=dict)
+    steps: int = 1  # More than one if it, or the answer, is clocked.
+    _made: dict[frozenset[tuple[int, Number]], Rows] = field(default_factory=dict)
 
-    def rows(self, held: Mapping[int, int]) -> Rows:
+    @cached_property
+    def over_time(self) -> "Reference":
+        """The same function, with random runs for its rows."""
+        return Reference(self.ports, self.function, None, self.named, STEPS_IN_A_RUN)
+
+    @property
+    def covers_every_input(self) -> bool:
+        """Whether a file that is right may be called equal, which some rows cannot show."""
+        if not (function := self.function):
+            return False
+        every = 1 << len(self.ports.input_names)
+        return not function.care or function.circuit.clocked or function.rows == every
+
+    def rows(self, held: Mapping[int, Number]) -> Rows:
         """The rows to mark, with some input bits held. They are made once for a whole class."""
-        if reals := self.ports.reals.intersection(position + FIRST_INPUT for position in held):
+        reals = self.ports.reals.intersection(position + FIRST_INPUT for position in held)
+        if reals and not self.function:
             name = quoted(self.ports.names[min(reals)])
-            raise OptionError(f"{option('fixed')} holds bits, but {name} is a real input.")
+            raise OptionError(
+                f"{option('fixed')} picks rows by their bits, but {name} is a real input."
+            )
         if (key := frozenset(held.items())) not in self._made:
             if self.listed or not self.function:
                 self._made[key] = cast(Rows, self.listed).where(held)
             else:
-                self._made[key] = rows_of(self.function, held)
+                self._made[key] = rows_of(self.function, held, self.steps)
         rows = self._made[key]
         if held and not rows.sampled and (rows.outputs == DONT_CARE).all():
             raise OptionError(f"{option('fixed')} leaves none of the table's rows to mark.")
@@ -70,12 +89,6 @@ class Exercise:
 
     @staticmethod
     def of_function(function: Specification) -> "Exercise":
-        if reals := function.circuit.reals:
-            raise DataError(
-                f"{quoted(function.circuit.names[min(reals)])} is a real input, so there is no "
-                "proof. Mark against a table of rows, such as `pnet simulate --data` writes.",
-                function.circuit.location,
-            )
         return Exercise(Reference(function.circuit, function))
 
     @staticmethod

@@ -34,6 +34,18 @@ class Deadline:
         """A deadline `seconds` from now, or this one if that is sooner."""
         return Deadline(min(self.end, time.monotonic() + seconds), self.progress)
 
+    def before_fallback(self, seconds: float) -> "Deadline":
+        """The deadline for SAT, if trying everything would take `seconds`.
+
+        SAT is often far quicker, but may never end. It gets as long as the fallback takes, or all
+        the time if there is none for both.
+        """
+        return (
+            self.within(min(seconds, self.left - 1.5 * seconds))
+            if 2 * seconds < self.left
+            else self
+        )
+
     def check(self) -> None:
         if self.left <= 0:
             raise OutOfTime

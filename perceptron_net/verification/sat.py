@@ -53,6 +53,10 @@ class Sat:
                 self._slice = max(LEAST_SLICE, int(budget * growth))
         return None
 
+    def require(self, literal: int) -> None:
+        """Make the literal true in every later answer."""
+        self._solver.add_clause([self._encoded(literal)])
+
     def differ(self, x: int, y: int, conflicts: float) -> Assignment | Literal[False] | None:
         """Inputs on which two literals differ, answering as `satisfy` does."""
         for pair in ((x, y ^ 1), (x ^ 1, y)):

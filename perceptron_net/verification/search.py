@@ -1,6 +1,5 @@
 """The one question behind equivalence and solving: does any input make one of these true?"""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,14 +7,17 @@ from typing import Literal
 
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.logic.cells import FALSE, Cell, Cells
-from perceptron_net.logic.small_cones import support_of
+from perceptron_net.logic.small_cones import copy_cone, support_of
 from perceptron_net.numeric.exact import Number
 from perceptron_net.simulation.definition import run_row
 from perceptron_net.verification.deadline import Deadline, OutOfTime
 from perceptron_net.verification.exhaustion import by_exhaustion, seconds_to_exhaust
 from perceptron_net.verification.sat import Assignment, Sat
 
-Method = Literal["structure", "exhaustion", "simulation", "sat", "timeout"]
+Method = Literal[
+    "structure", "exhaustion", "simulation", "sat", "regions", "lp", "states", "unrolling",
+    "induction", "timeout",
+]  # fmt: skip
 
 _QUICK_SECONDS = 0.1
 _DIRECT_CONFLICTS = 20_000
@@ -31,7 +33,7 @@ class Finding:
     method: Method
 
 
-def output_bits(circuit: Circuit, row: Sequence[int]) -> list[Number]:
+def output_bits(circuit: Circuit, row: Sequence[Number]) -> list[Number]:
     """What the defining evaluator gives for a row: the check on every row that is found."""
     signals, _ = run_row(circuit, row)
     return [signals[signal] for signal in circuit.output_signals]
@@ -62,12 +64,7 @@ def _find_row(
     cells.cells = listed
     support, cone = support_of(cells, goals)
     needed = Cells(len(support))
-    made = dict(zip((0, *support), (FALSE, *needed.input_literals), strict=True))
-    for node in cone:
-        kind, a, b, c = cells.cells[node - cells.first]
-        made[node] = needed.add(
-            kind, made[a >> 1] ^ a & 1, made[b >> 1] ^ b & 1, made[c >> 1] ^ c & 1
-        )
+    made = copy_cone(cells, cone, needed, dict(zip(support, needed.input_literals, strict=True)))
     found, method = _decide(
         needed, [made[goal >> 1] ^ goal & 1 for goal in goals], deadline, likely
     )
@@ -82,12 +79,8 @@ def _decide(
 ) -> tuple[Assignment | None, Method]:
     seconds = seconds_to_exhaust(cells)
     if seconds > _QUICK_SECONDS:
-        # SAT is often far quicker, but may never end. It gets as long as trying every row takes.
-        share = (
-            min(seconds, deadline.left - 1.5 * seconds) if 2 * seconds < deadline.left else math.inf
-        )
         try:
-            return _reason(cells, goals, deadline.within(share), likely)
+            return _reason(cells, goals, deadline.before_fallback(seconds), likely)
         except OutOfTime:
             deadline.check()
     return by_exhaustion(cells, cells.any_of(goals), deadline), "exhaustion"

@@ -13,14 +13,15 @@ from perceptron_net.formats.registry import WRITERS, WRITTEN_TABLES
 from perceptron_net.formats.saving import CLOCKED_SUFFIXES
 
 # Whatever is not listed here must refuse.
-COMMANDS_WITH_STATE = {"check", "convert", "info", "table"}
+COMMANDS_WITH_STATE = {"check", "convert", "equiv", "solve", "info", "table"}
 FUNCTIONS_WITH_STATE = {
+    "equivalent", "solve",
     "centre_thresholds", "check", "flatten", "info", "load", "load_specification", "merge_wires",
     "save", "truth_table",
 }  # fmt: skip
 ROW = {"a": 1, "b": 0}
-WORDS = {"equiv": ["serial_adder"], "predict": ["rows.csv"], "solve": ["sum=1"]}
-ARGUMENTS = {"equivalent": ["serial_adder"], "flips": [ROW], "solve": [{"sum": 1}]}
+WORDS = {"predict": ["rows.csv"]}
+ARGUMENTS = {"flips": [ROW]}
 
 
 def takes_a_circuit(function):
@@ -65,12 +66,6 @@ def test_a_format_without_state_is_not_written(suffix, pnet, tmp_path):
     result = pnet("convert", "counter", f"c{suffix}")
     assert result.exit_code == 2 and not list(tmp_path.iterdir())
     assert "is a clocked circuit" in result.stderr or "onnx library" in result.stderr
-
-
-def test_it_is_neither_a_reference_nor_marked_against_one(pnet):
-    for pair in (("xor", "serial_adder"), ("serial_adder", "xor")):
-        for result in (pnet("equiv", *pair), pnet("check", pair[0], "--against", pair[1])):
-            assert result.exit_code == 2 and "is a clocked circuit" in result.output
 
 
 def test_an_engine_refuses_what_gets_past_the_edge():

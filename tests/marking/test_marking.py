@@ -57,7 +57,7 @@ def test_the_exit_status_is_the_worst(mark):
 
 
 def test_a_markers_own_mistake_is_not_laid_on_the_files(mark):
-    for words in (["--against", "missing.yaml"], ["--against", "triangle"], ["--by-position"]):
+    for words in (["--against", "missing.yaml"], ["--by-position"]):
         result = mark("right.yaml", *words)
         assert (result.exit_code, result.stdout) == (2, "")
 
@@ -81,7 +81,7 @@ def test_a_few_rows_of_an_adder_mark_all_its_outputs(pnet, tmp_path, answer, tab
     (tmp_path / "rows.csv").write_text(table)
     result = pnet("check", "xor", answer, "--against", "rows.csv", "--json")
     assert [found["status"] for found in json.loads(result.stdout)["files"]] == [2, 0]
-    assert pn.check(answer, against="rows.csv").equivalent
+    assert pn.check(answer, against="rows.csv").ok
 
 
 def test_an_answer_cannot_take_an_output_for_an_input(pnet, tmp_path):

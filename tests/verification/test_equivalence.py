@@ -274,4 +274,3 @@ def test_the_solve_command(pnet):
     assert (result.exit_code, json.loads(result.stdout)["inputs"]) == (1, None)
     assert "Did you mean 'carry'?" in pnet("solve", "half_adder", "cary=1").stderr
     assert "name an output" in pnet("solve", "half_adder", "x1=1").stderr
-    assert pnet("solve", "triangle", "inside=1").exit_code == 2

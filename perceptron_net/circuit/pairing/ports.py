@@ -8,6 +8,7 @@ from perceptron_net.circuit.model import Circuit, bits_of
 from perceptron_net.circuit.pairing.names import same_names
 from perceptron_net.circuit.values import PortIndex, input_index, output_index
 from perceptron_net.errors import DataError, OptionError, listed, option, plural, quoted, suggestion
+from perceptron_net.numeric.exact import Number
 
 _Sides = tuple[PortIndex, PortIndex]
 _Pairs = dict[int, int]
@@ -43,11 +44,11 @@ class Pairing:
 
 @dataclass(frozen=True)
 class Matching:
-    """Every input bit of either circuit is paired, or held at 0 or 1, or both."""
+    """Every input bit of either circuit is paired, or held at 0, 1 or a real number, or both."""
 
     inputs: _Pairs
     outputs: _Pairs
-    held: tuple[dict[int, int], dict[int, int]]
+    held: tuple[dict[int, Number], dict[int, Number]]
 
 
 def match_ports(a: Circuit, b: Circuit, pairing: Pairing, *, lenient: bool = False) -> Matching:
@@ -126,7 +127,7 @@ def _mapped(ins: _Sides, outs: _Sides, mapping: Mapping[str, str]) -> tuple[_Pai
 
 def _held(
     ins: _Sides, fixed: Mapping[str, object], *, once: bool
-) -> tuple[dict[int, int], dict[int, int]]:
+) -> tuple[dict[int, Number], dict[int, Number]]:
     values: tuple[dict[str, object], dict[str, object]] = ({}, {})
     for name, value in fixed.items():
         owners = [own for own, side in zip(values, ins, strict=True) if name in side.fields]
@@ -134,11 +135,7 @@ def _held(
             raise _unknown(option("fixed", {name: value}), "input", name, ins)
         for own in owners[:1] if once else owners:
             own[name] = value
-    first, second = (
-        {position: int(bit) for position, bit in side.assign(own).items()}
-        for own, side in zip(values, ins, strict=True)
-    )
-    return first, second
+    return ins[0].assign(values[0]), ins[1].assign(values[1])
 
 
 def _free(sides: _Sides, pairs: _Pairs) -> list[dict[str, int]]:

@@ -1,0 +1,1 @@
+"""Proofs over time: the shortest run from the start that meets a goal, or that none does."""
