@@ -1,7 +1,7 @@
 """pnet learn"""
 
 import os
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,12 +13,12 @@ from perceptron_net.cli.options import (
     json_option,
     seed_option,
 )
-from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
+from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.table_options import categorical_option, column_options, reading_options
-from perceptron_net.errors import OptionError, listed, plural, quoted
+from perceptron_net.errors import OptionError, quoted
+from perceptron_net.learning.options import METHODS
 
 if TYPE_CHECKING:
-    from perceptron_net.api.learning import Learned
     from perceptron_net.datasets.dataset import TrainingData
 
 
@@ -27,6 +27,19 @@ def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
         return None if text is None else [int(word) for word in text.split(",")]
     except ValueError:
         raise click.BadParameter(f"{quoted(text)} is not widths, such as 2 or 64,32.") from None
+
+
+def _class_weight(
+    ctx: click.Context, param: click.Parameter, text: str | None
+) -> str | dict[str, float] | None:
+    if text is None or text == "balanced":
+        return text
+    try:
+        pairs = (word.rsplit("=", 1) for word in text.split(","))
+        return {label.strip(): float(weight) for label, weight in pairs}
+    except ValueError:
+        wanted = "'balanced', or weights such as fail=10,ok=1"
+        raise click.BadParameter(f"{quoted(text)} is not {wanted}.") from None
 
 
 @subcommand("learn")
@@ -40,12 +53,22 @@ def _widths(ctx: click.Context, param: click.Parameter, text: str | None) -> lis
 )  # fmt: skip
 @click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
 @click.option("--test", type=click.Path(), metavar="FILE", help="Also measure on these rows.")
+@click.option("--tried", is_flag=True, help="List the size and accuracy of each network tried.")
 @json_option
 @heading("Limits")
 @click.option("--max-units", type=int, metavar="N", help="The most units in the circuit.")
 @click.option("--max-fanin", type=int, metavar="N", help="The most inputs to a unit.")
 @click.option("--max-weight", type=int, metavar="W", help="The largest size of a weight.")
 @heading("The search")
+@click.option(
+    "--method", type=click.Choice(METHODS), metavar="NAME",
+    help=f"Use one learner: {', '.join(METHODS)}.",
+)  # fmt: skip
+@click.option(
+    "--class-weight", metavar="balanced", callback=_class_weight,
+    help="Count every class alike, however rare. Or give weights: fail=10,ok=1.",
+)  # fmt: skip
+@click.option("--weights", metavar="COLUMN", help="This column says how much each row counts.")
 @click.option("--effort", default=1.0, metavar="E", help="Scale the work.  [default: 1]")
 @seed_option
 @jobs_option
@@ -58,6 +81,7 @@ def command(
     data: str,
     output: str | None,
     plot: str | None,
+    tried: bool,
     as_json: bool,
     choice: dict[str, Any],
     reading: dict[str, Any],
@@ -74,6 +98,7 @@ def command(
       pnet learn examples/data/ring.csv --holdout 0.25 --plot ring.png
     """
     from perceptron_net.api.learning import learn
+    from perceptron_net.cli import learn_report
 
     if "-" in (output, plot):
         raise OptionError("-o and --plot need files: the report goes to standard output.")
@@ -101,7 +126,7 @@ def command(
         circuit = learned.circuit
         if output:
             circuit = replace(circuit, name=os.path.splitext(os.path.basename(output))[0])
-        figures = _figures(learned) | {"name": circuit.name}
+        figures = learn_report.figures(learned) | {"name": circuit.name}
     if output:
         save(circuit, output)
     if plot:
@@ -109,48 +134,6 @@ def command(
     if as_json:
         report_json(figures)
     else:
-        report(_text(learned, figures))
+        report(learn_report.text(learned, figures, tried))
     for path in filter(None, (output, plot)):
         note(f"Wrote {path}.")
-
-
-def _figures(learned: "Learned") -> dict[str, Any]:
-    from perceptron_net.circuit.info import info
-
-    def accuracies(result: "Learned") -> dict[str, float | None]:
-        return {"accuracy": result.accuracy, "test_accuracy": result.test_accuracy}
-
-    return {
-        "method": learned.method,
-        **accuracies(learned),
-        **asdict(info(learned.circuit)),
-        "one_gate": accuracies(learned.one_gate),
-        "commonest": accuracies(learned.commonest),
-    }
-
-
-def _text(learned: "Learned", figures: dict[str, Any]) -> str:
-    from perceptron_net.datasets.dataset import percent
-    from perceptron_net.learning.search import COMMONEST
-    from perceptron_net.numeric.exact import format_number
-
-    train, test = learned.data.train, learned.data.test
-    size = (
-        f"{plural(figures['units'], 'unit')}, {plural(figures['wires'], 'wire')}, "
-        f"depth {figures['depth']}, fan-in up to {figures['max_fanin']}, "
-        f"weights up to {format_number(figures['max_weight'])}"
-    )
-    gates = "one gate" if len(train.schema.gate_names) == 1 else "one gate each"
-    rows = [["", plural(int(train.labelled.sum()), "training row")]]
-    if tested := test and learned.test_accuracy is not None:
-        rows[0].append(plural(int(test.labelled.sum()), "test row"))
-    compared = {"this circuit": learned, gates: learned.one_gate, COMMONEST: learned.commonest}
-    for name, result in compared.items():
-        rows.append([name, percent(result.accuracy)])
-        rows[-1] += [percent(result.test_accuracy or 0)] if tested else []
-    lines = [columns([("method", learned.method), ("size", size)], "<<"), ""]
-    lines.append(columns(rows, "<>>"[: len(rows[0])]))
-    pairs = zip(train.schema.targets, learned.methods, strict=False)
-    if constants := [target.name for target, method in pairs if method == COMMONEST]:
-        lines += ["", f"Nothing beat the commonest label of {listed(constants)}, so that is given."]
-    return "\n".join(lines)

@@ -14,6 +14,8 @@ from perceptron_net.errors import plural
 @subcommand("predict")
 @click.argument("model", type=CIRCUIT, metavar="MODEL")
 @click.argument("data", type=click.Path())
+@click.option("--scores", is_flag=True, help="Add each class's score: a probability, if learned.")
+@click.option("--id", "id_column", metavar="COLUMN", help="Copy this column of DATA to the output.")
 @json_option
 @output_option
 @reading_options
@@ -22,6 +24,8 @@ def command(
     model: str,
     data: str,
     reading: dict[str, Any],
+    scores: bool,
+    id_column: str | None,
     as_json: bool,
     output: str | None,
     input_bits: Any,
@@ -40,16 +44,25 @@ def command(
     from perceptron_net.api.sources import check_input_bits
     from perceptron_net.api.tables import read_table
     from perceptron_net.datasets.dataset import percent
+    from perceptron_net.datasets.schema import spelt
     from perceptron_net.tables.writing.plain import format_rows
 
     check_input_bits(input_bits, [model])
     table = read_table(data, **reading, note=note)
-    found = predict(load_predictor(model, input_bits, note), table, note=note)
+    source = load_predictor(model, input_bits, note)
+    found = predict(source, table, scores=scores, id=id_column, note=note)
     if as_json:
         report_json(found, output)
         return
     labels = found.predictions.astype(str) if found.predictions.dtype == bool else found.predictions
     names, rows = found.targets, labels.reshape(len(found.rows), -1).tolist()
+    if found.scores is not None:
+        several = len(found.targets) > 1
+        names += tuple(f"score_{f'{t}=' * several}{spelt(label)}" for t, label in found.classes)
+        rows = [[*row, *own] for row, own in zip(rows, found.scores.tolist(), strict=True)]
+    if id_column is not None and found.ids is not None:
+        names = (id_column, *names)
+        rows = [[own, *row] for own, row in zip(found.ids.tolist(), rows, strict=True)]
     # A row with don't-cares has a line for each input that it covers, and a skipped row has none.
     if len(rows) != len(table) or (found.rows != table.row_numbers).any():
         names = ("row", *names)

@@ -22,10 +22,12 @@ WeightedSum = tuple[Mapping[str, Number], Number]
 """The weight on each signal, and the bias."""
 
 
-def start_circuit(schema: Schema, kinds: Sequence[FeatureKind], name: str | None = None) -> Builder:
+def start_circuit(
+    schema: Schema, kinds: Sequence[FeatureKind], name: str | None = None, keep_schema: bool = False
+) -> Builder:
     """A builder with an input for each feature, in which a sum of 0 is high.
 
-    The circuit keeps the schema, unless its ports say it all. Its outputs must be `gate_names`.
+    Its outputs must be `gate_names`. It keeps the schema if told to, or if its ports say less.
     """
     bipolar, fields = "bipolar" in kinds, schema_fields(schema)
     of_ports = port_schema(schema.input_features, schema.gate_names, bipolar)
@@ -33,7 +35,7 @@ def start_circuit(schema: Schema, kinds: Sequence[FeatureKind], name: str | None
         name or "_".join(target.name for target in schema.targets[:4]),
         signals="bipolar" if bipolar else "binary",
         on_tie="high",
-        encoding=None if fields == schema_fields(of_ports) else fields,
+        encoding=fields if keep_schema or fields != schema_fields(of_ports) else None,
         plain_names="real" not in kinds,
     )
     for feature, kind in zip(schema.input_features, kinds, strict=True):
@@ -93,15 +95,27 @@ def port_schema(inputs: Sequence[str], outputs: Sequence[str], bipolar: bool) ->
     return Schema(tuple(map(Input, inputs)), targets, (*inputs, *outputs))
 
 
+def circuit_points(circuit: Circuit, data: Dataset) -> Array:
+    """The rows as the circuit reads them.
+
+    If it was learned from a sample, a column of 0 and 1 may have been a count. More is then 1.
+    """
+    points, encoding = data.points, circuit.encoding or {}
+    if encoding.get("signals") == "bipolar" and not circuit.bipolar:
+        points = np.where(points == -1, 0, points)  # It was rebuilt on 0 and 1 after training.
+    on_bits = not (circuit.reals or circuit.bipolar)
+    if "scores" in encoding and on_bits and points.dtype.kind in "iuf" and (points > 1).any():
+        with np.errstate(invalid="ignore"):
+            points = np.where((points > 1) & (points % 1 == 0), 1, points)
+    return points
+
+
 def circuit_codes(circuit: Circuit, data: Dataset) -> list[Array]:
     """For each target, the position among its labels of the circuit's answer on each row."""
     from perceptron_net.simulation.evaluation import evaluate
 
-    points = data.points
-    if (circuit.encoding or {}).get("signals") == "bipolar" and not circuit.bipolar:
-        points = np.where(points == -1, 0, points)  # It was rebuilt on 0 and 1 after training.
     try:
-        high = iter(evaluate(circuit, points).T > 0)
+        high = iter(evaluate(circuit, circuit_points(circuit, data)).T > 0)
     except DataError as error:
         raise DataError(error.message, data.location) from None
     outputs = [[next(high) for _ in target.gate_codes] for target in data.schema.targets]

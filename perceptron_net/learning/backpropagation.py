@@ -18,9 +18,9 @@ from perceptron_net.datasets.dataset import SKIPPED
 from perceptron_net.learning.layered_network import LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.pruning import is_tight, within_budgets
-from perceptron_net.learning.rounding import Dense, output_columns, rounded
+from perceptron_net.learning.rounding import output_columns, rounded
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.scaling import Scaling
+from perceptron_net.learning.scaling import Dense, Scaling
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import cores, run_all
 
@@ -47,6 +47,26 @@ class Recipe:
     lasso: float = 0  # A steady pull towards 0 on the weights of the inputs.
     rank: int = 0  # If not 0, the first layer reads only this many weighted sums of the inputs.
 
+    def sharpness_at(self, share: float) -> float:
+        first, last = self.sharpness
+        return float(first * (last / first) ** share)
+
+
+class Adam:
+    """Some `values`, each with its own rate, and the moving means of their gradients."""
+
+    def __init__(self, size: int) -> None:
+        self.values, self.rates, self.mean, self.square = np.zeros((4, size), np.float32)
+
+    def descend(self, gradient: Array, step: int, steps: int, decay: float) -> float:
+        """One step, with decoupled weight decay. Its pace, which rises and falls, is returned."""
+        pace = min(1, 20 * (step + 1) / steps) * (1 - step / steps)
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.01 * (gradient * gradient - self.square)
+        change = self.mean * math.sqrt(1 - 0.99 ** (step + 1)) / (np.sqrt(self.square) + 1e-6)
+        self.values -= pace * self.rates * (change + decay * self.values)
+        return pace
+
 
 SHARP = Recipe(0.1, 1, (0.15, 3), smooth_until=0.75, noise=0.5, blur=0, decay=0.01)
 """For a network that can just fit its rows, and must place each boundary closely."""
@@ -70,17 +90,17 @@ def train(
     def layers_at(share: float) -> list[Dense]:
         return within_budgets(run.layers, scaling, sample, options, share) if tight else run.layers
 
-    losses, batches = np.zeros(steps), _batches(len(sample), random)
+    losses, order = np.zeros(steps), batches(len(sample), random)
     threads = min(options.jobs or cores(), len(run.gradients))
     with ThreadPoolExecutor(threads) as pool:
         for step in range(steps):
             options.checkpoint(share := step / steps)
-            parts = np.split(batch := next(batches), len(run.gradients))
+            parts = np.split(batch := next(order), len(run.gradients))
             shards = [(n, rows, int(random.integers(_OFFSETS))) for n, rows in enumerate(parts)]
             work = partial(run.differentiate, layers_at(share), share)
             executor = pool if threads > 1 else None
             losses[step] = sum(run_all(work, shards, jobs=1, executor=executor)) / len(batch)
-            run.descend(step + 1, min(1, 20 * (step + 1) / steps) * (1 - share))
+            run.descend(step, steps)
 
     layers = layers_at(1)
     if rank:
@@ -108,17 +128,17 @@ class _Run:
         self.columns = output_columns(sample.classes)
         self.widths = [points.shape[1], *hidden, self.columns[-1].stop]
         size = sum((sources + 1) * units for sources, units in pairwise(self.widths))
-        self.flat, self.rates, self.mean, self.square = np.zeros((4, size), np.float32)
+        self.adam = Adam(size)
         self.gradients = np.zeros((math.ceil(batch_size(len(points)) / _SHARD), size), np.float32)
-        self.layers = self._views(self.flat)
+        self.layers = self._views(self.adam.values)
         self.gradient_layers = [self._views(gradient) for gradient in self.gradients]
-        self.blur = recipe.blur and recipe.blur * _spacing(points) / math.sqrt(sample.inputs)
+        self.blur = recipe.blur and recipe.blur * spacing(points) / math.sqrt(sample.inputs)
         self.wanted = np.zeros((len(points), self.widths[-1]), np.float32)
-        self.known = np.zeros(self.wanted.shape, bool)
+        self.weights = np.zeros_like(self.wanted)  # 0 where there is no label.
         for codes, columns in zip(sample.labels.T, self.columns, strict=True):
             count = columns.stop - columns.start
             self.wanted[:, columns] = codes[:, None] == (np.arange(count) if count > 1 else 1)
-            self.known[:, columns] = codes[:, None] != SKIPPED
+            self.weights[:, columns] = (sample.weights * (codes != SKIPPED))[:, None]
 
     def _views(self, flat: Array) -> list[Dense]:
         layers, start = [], 0
@@ -129,7 +149,7 @@ class _Run:
 
     def start(self, random: np.random.Generator) -> None:
         """Draw the first weights, and the noise, and set each weight's rate."""
-        for depth, rates in enumerate(self._views(self.rates)):
+        for depth, rates in enumerate(self._views(self.adam.rates)):
             weights, biases = self.layers[depth]
             last = depth == len(self.layers) - 1
             spread = 0.3 if last or depth < self.linear else 1.5
@@ -148,15 +168,10 @@ class _Run:
         self.sum_noise = self.recipe.noise * noise
         self.input_noise = self.blur * math.sqrt(6) * noise[::-1]  # A triangle's variance is 1/6.
 
-    def descend(self, step: int, pace: float) -> None:
-        """One step of Adam, with decoupled weight decay."""
-        gradient = self.gradients.sum(axis=0)
-        self.mean += 0.1 * (gradient - self.mean)
-        self.square += 0.01 * (gradient * gradient - self.square)
-        change = self.mean * math.sqrt(1 - 0.99**step) / (np.sqrt(self.square) + 1e-6)
-        self.flat -= pace * self.rates * (change + self.recipe.decay * self.flat)
+    def descend(self, step: int, steps: int) -> None:
+        pace = self.adam.descend(self.gradients.sum(axis=0), step, steps, self.recipe.decay)
         if self.recipe.lasso:
-            weights, pull = self.layers[0][0], pace * self.rates[0] * self.recipe.lasso
+            weights, pull = self.layers[0][0], pace * self.adam.rates[0] * self.recipe.lasso
             weights -= weights.clip(-pull, pull)
 
     def differentiate(
@@ -164,7 +179,6 @@ class _Run:
     ) -> float:
         """Fill in the shard's gradient of the cross-entropy, and return its total."""
         number, rows, offset = shard
-        first, last = self.recipe.sharpness
 
         def add(noise: Array, values: Array) -> None:
             values += noise[offset : offset + values.size].reshape(values.shape)
@@ -180,7 +194,7 @@ class _Run:
             if not self.linear <= depth < len(layers) - 1:
                 slopes.append(1)
                 continue
-            sums *= first * (last / first) ** share
+            sums *= self.recipe.sharpness_at(share)
             slope = np.abs(sums)
             np.subtract(1, np.minimum(slope, 1, out=slope), out=slope)
             slopes.append(slope)
@@ -190,14 +204,14 @@ class _Run:
                 add(self.sum_noise, sums)
                 np.copysign(1, sums, out=sums)
 
-        error, wanted, known = values.pop(), self.wanted[rows], self.known[rows]
+        error, wanted, counted = values.pop(), self.wanted[rows], self.weights[rows]
         for columns in self.columns:
             _to_probabilities(error[:, columns])
         error -= wanted
-        error *= known
         # A sigmoid's loss comes from its one output, and a softmax's from the right class.
         missed = np.abs(error) if len(self.columns) == len(error.T) else -error * wanted
-        loss = -float(np.log(1.000001 - missed).sum())
+        loss = -float((np.log(1.000001 - missed) * counted).sum())
+        error *= counted
         for depth in reversed(range(len(layers))):
             weights, biases = self.gradient_layers[number][depth]
             np.dot(values[depth].T, error, out=weights)
@@ -216,13 +230,13 @@ def _to_probabilities(sums: Array) -> None:
         sums /= sums.sum(axis=1, keepdims=True)
 
 
-def _batches(rows: int, random: np.random.Generator) -> Iterator[Array]:
+def batches(rows: int, random: np.random.Generator) -> Iterator[Array]:
     size = batch_size(rows)
     while True:
         yield from random.permutation(rows)[: rows - rows % size].reshape(-1, size)
 
 
-def _spacing(points: Array) -> float:
+def spacing(points: Array) -> float:
     """The usual distance from a row to the nearest that differs."""
     others = points[:: math.ceil(len(points) / 8000)].astype(np.float64)
     some = others[:: math.ceil(len(others) / 100)]

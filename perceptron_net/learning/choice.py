@@ -1,138 +1,101 @@
-"""Comparing learners on rows held back from them, and taking the smallest that is as good."""
+"""Taking the smallest network that is as good as the best.
+
+On logic, only mistakes count. On a table, the Brier score does. It weighs how sure each answer was,
+so it tells networks apart on far fewer rows, and it favours those whose scores rank rows well.
+"""
 
 import math
-import threading
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from perceptron_net.learning.layered_network import Candidate, LayeredNetwork
-from perceptron_net.learning.options import LearnOptions
-from perceptron_net.learning.sample import Sample
-from perceptron_net.numeric.signs import Array
-from perceptron_net.parallel import run_all
+from perceptron_net.learning.layered_network import output_units
+from perceptron_net.learning.trials import Trial
 
-Learner = Callable[[Sample, LearnOptions], list[Candidate]]
+Sizes = Mapping[Trial, float]
+Judge = Callable[[Sizes], tuple[Trial, Trial]]
+"""Of trials whose first is the constant, it gives the best, and the one to take."""
 
-_FOLDS = 6
-ENOUGH_HELD_BACK = 1000  # Rows. With fewer in one fold, more folds take a turn.
-_NOISE = 1 / 3  # The standard errors by which a smaller network may trail the best.
-_BEYOND_CHANCE = 3.2  # Standard errors. It is high because the best of many is tested.
+# In standard errors: how far a smaller network may trail the best, and how far the best must be
+# above chance. The second is high because the best of many is tested.
+_NOISE_IN_MISTAKES, _MISTAKES_BEYOND_CHANCE = 1 / 3, 3.2
+_NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.8, 1.5
 _ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """A candidate from the first fold, and the answers of its like on the rows held back."""
-
-    candidate: Candidate
-    units: int
-    answers: Array
-    held: Sample
-
-    @property
-    def wrong(self) -> Array:
-        return self.held.wrong(self.answers)
-
-    @property
-    def errors(self) -> int:
-        return int(self.wrong.sum())
-
-
-class _Abandoned(Exception):
-    """Ends a thread's work after Ctrl-C."""
-
-
-def compare(
-    learners: Sequence[Learner], sample: Sample, options: LearnOptions, most_folds: int = _FOLDS
-) -> list[Trial]:
-    """Run each learner on each fold. An exact sample is its own only fold."""
-    folds = _folds(sample, options.seed)[:most_folds]
-    jobs = [(number, fold) for number in range(len(learners)) for fold in range(len(folds))]
-    shares, stop = [0.0] * len(jobs), threading.Event()
-
-    def run(job: int) -> list[tuple[Candidate, Array]]:
-        def checkpoint(share: float) -> None:
-            if stop.is_set():
-                raise _Abandoned
-            shares[job] = max(shares[job], share)
-            options.checkpoint(sum(shares) / len(shares))
-
-        number, fold = jobs[job]
-        checkpoint(0)
-        rows = sample if sample.exact else sample.rows(~folds[fold])
-        seed = options.seed * 1000 + job
-        found = learners[number](rows, replace(options, seed=seed, jobs=1, checkpoint=checkpoint))
-        held, shares[job] = sample.points[folds[fold]], 1
-        return [(candidate, candidate.network.answers(held)) for candidate in found]
-
-    results = list(run_all(run, range(len(jobs)), jobs=options.jobs, abandon=stop.set))
-    stop.clear()  # A refit goes through the same checkpoints.
-    held = sample.rows(np.concatenate([np.flatnonzero(fold) for fold in folds]))
-    trials = []
-    for start in range(0, len(jobs), len(folds)):
-        if all(by_fold := results[start : start + len(folds)]):
-            for place in range(max(map(len, by_fold))):  # One that stopped early repeats its last.
-                alike = [found[min(place, len(found) - 1)] for found in by_fold]
-                answers = np.concatenate([answers for _, answers in alike])
-                trials.append(Trial(alike[0][0], alike[0][0].network.units, answers, held))
-    return trials
-
-
-def _folds(sample: Sample, seed: int) -> list[Array]:
-    """Masks of rows, each with its share of every class."""
-    if sample.exact:
-        return [np.ones(len(sample), bool)]
-    shuffled = np.random.default_rng(seed).permutation(len(sample))
-    fold = np.empty(len(sample), np.intp)
-    fold[shuffled[np.argsort(sample.label[shuffled], kind="stable")]] = np.arange(len(sample))
-    needed = min(_FOLDS, math.ceil(ENOUGH_HELD_BACK * _FOLDS / len(sample)))
-    return [fold % _FOLDS == number for number in range(needed)]
+# On a small table, a network of e times the size must lower the loss by this share, and this much.
+_PRICE_AS_SHARE, _LEAST_PRICE = 0.015, 0.0005
 
 
 def choose(
-    trials: Sequence[Trial], most_units: float, size: Callable[[LayeredNetwork], float]
+    trials: Sequence[Trial], judge: Judge, most_units: float, size: Callable[[Trial], float]
 ) -> Trial:
-    """The smallest trial within noise of the best, of those that keep to `most_units`.
-
-    The first is the constant. `size` gives the true size, which the other budgets may raise.
-    """
+    """Of those that keep to `most_units`. `size` is the true one, which other budgets may raise."""
     sizes: dict[Trial, float] = {trial: trial.units for trial in trials}
     measured: set[Trial] = set()
     while True:
-        allowed = [
-            trial for trial in trials if sizes[trial] <= most_units and sizes[trial] < math.inf
-        ]
-        best = min(allowed, key=lambda trial: (trial.errors, sizes[trial]))
-        if not best.held.exact and not _beats_chance(best):
-            return trials[0]
-        near = [trial for trial in allowed if _within_noise(trial, best)]
-        chosen = min(near, key=lambda trial: (sizes[trial], trial.errors))
-        if measured >= {best, chosen}:
-            return chosen
-        sizes |= {trial: size(trial.candidate.network) for trial in {best, chosen} - measured}
-        measured |= {best, chosen}
+        allowed = {t: units for t, units in sizes.items() if units <= most_units}
+        finalists = judge({t: units for t, units in allowed.items() if units < math.inf})
+        if measured.issuperset(finalists):
+            return finalists[1]
+        sizes |= {trial: size(trial) for trial in set(finalists) - measured}
+        measured.update(finalists)
 
 
-def _within_noise(trial: Trial, best: Trial) -> bool:
+def by_mistakes(sizes: Sizes) -> tuple[Trial, Trial]:
+    best = min(sizes, key=lambda trial: (trial.errors, sizes[trial]))
+    if not best.held.exact and not beats_chance(best):
+        return best, next(iter(sizes))
+    near = [trial for trial in sizes if _about_as_right(trial, best)]
+    return best, min(near, key=lambda trial: (sizes[trial], trial.errors))
+
+
+def by_loss(sizes: Sizes) -> tuple[Trial, Trial]:
+    return _near_in_loss(sizes, min(sizes, key=lambda trial: trial.loss))
+
+
+def by_loss_and_size(sizes: Sizes) -> tuple[Trial, Trial]:
+    """For a small table, where a network that can be read is worth a little loss."""
+    price = _LEAST_PRICE + _PRICE_AS_SHARE * min(trial.loss for trial in sizes)
+
+    def cost(trial: Trial) -> float:
+        hidden = max(sizes[trial] - output_units(trial.held.classes[0]), 0)
+        return trial.loss + price * math.log1p(hidden)
+
+    return _near_in_loss(sizes, min(sizes, key=cost))
+
+
+def lead(trial: Trial, other: Trial) -> float:
+    """By how many standard errors its loss is below the other's."""
+    gains = other.losses - trial.losses
+    return float(gains.mean() * math.sqrt(len(gains)) / (gains.std() + 1e-12))
+
+
+def _near_in_loss(sizes: Sizes, best: Trial) -> tuple[Trial, Trial]:
+    constant, *learned = sizes
+    if lead(best, constant) < _LOSS_BEYOND_CHANCE:
+        return best, constant
+    near = [t for t in learned if sizes[t] <= sizes[best] and lead(best, t) <= _NOISE_IN_LOSS]
+    return best, min(near, key=lambda trial: (sizes[trial], trial.loss))
+
+
+def _about_as_right(trial: Trial, best: Trial) -> bool:
     """Only the rows on which just one of the two is wrong tell them apart, as in McNemar's test."""
     if best.held.exact:
         return trial.errors == best.errors
-    spread = math.sqrt((trial.wrong != best.wrong).sum())
+    spread = math.sqrt(((trial.mistakes - best.mistakes) ** 2).sum())
     # Where mistakes are rare, one more is too little to justify a network many times the size.
     allowance = min(1, len(best.held) / _ROWS_TO_SPARE_A_MISTAKE) / 2
     saving = allowance * math.log((1 + best.units) / (1 + trial.units))
-    return trial.errors - best.errors <= _NOISE * spread + max(saving, 0)
+    return trial.errors - best.errors <= _NOISE_IN_MISTAKES * spread + max(saving, 0)
 
 
-def _beats_chance(trial: Trial) -> bool:
+def beats_chance(trial: Trial) -> bool:
     """Whether it is right more often than the same answers would be in another order."""
+    shares = trial.held.weights / trial.held.weights.sum()
     given, wanted = (
-        np.bincount(codes, minlength=trial.held.classes[0]) / len(codes)
+        np.bincount(codes, shares, trial.held.classes[0])
         for codes in (trial.answers[:, 0], trial.held.label)
     )
     chance = given @ wanted
-    variance = (chance + chance**2 - (given * wanted) @ (given + wanted)) / len(trial.held)
-    excess = 1 - trial.errors / len(trial.held) - chance
-    return bool(excess > _BEYOND_CHANCE * math.sqrt(max(float(variance), 1e-18)))
+    variance = (chance + chance**2 - (given * wanted) @ (given + wanted)) * (shares @ shares)
+    deviation = math.sqrt(max(float(variance), 1e-18))
+    return bool(trial.accuracy - chance > _MISTAKES_BEYOND_CHANCE * deviation)

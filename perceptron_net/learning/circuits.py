@@ -1,5 +1,6 @@
 """Layered networks as one circuit, with the ports and labels of the data."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,11 +19,30 @@ from perceptron_net.numeric.exact import to_number
 
 @dataclass(frozen=True)
 class Ports:
-    """What a circuit for some data reads and gives. With any real input, none is bipolar."""
+    """What a circuit for some data reads and gives. With any real input, none is bipolar.
+
+    With `scored`, the circuit is to have calibrated scores.
+    """
 
     schema: Schema
     kinds: tuple[FeatureKind, ...]
     recoding: Recoding
+    scored: bool
+
+    @property
+    def bipolar(self) -> bool:
+        return "bipolar" in self.kinds
+
+    def signal_names(self, networks: Sequence[LayeredNetwork]) -> list[list[str]]:
+        """For each network, what its inputs and hidden units are called in `circuit`."""
+        taken = {*self.schema.input_features, *self.schema.gate_names}
+        names, depths = [], itertools.count(1)
+        for network in networks:
+            names.append(list(self.schema.input_features))
+            for layer, depth in zip(network.layers, depths, strict=False):
+                numbers = range(1, len(layer.weights) + 1)
+                names[-1] += [claim_name(f"h{depth}_{number}", taken) for number in numbers]
+        return names
 
     def of_target(self, number: int) -> "Ports":
         return replace(self, schema=replace(self.schema, targets=(self.schema.targets[number],)))
@@ -33,18 +53,15 @@ class Ports:
             np.count_nonzero(layer.weights) for network in networks for layer in network.layers
         )
         limits.require(int(wires), limits.WIRES, "wires")
-        schema, bipolar = self.schema, "bipolar" in self.kinds
-        builder = start_circuit(schema, self.kinds)
-        taken, gates = {*schema.input_features, *schema.gate_names}, iter(schema.gate_names)
-        depth = 0
-        for network in networks:
-            names = list(schema.input_features)
-            for layer in network.layers:
-                depth += 1
-                for number, (weights, bias) in enumerate(_sums(layer, names, bipolar), 1):
-                    names.append(claim_name(f"h{depth}_{number}", taken))
-                    if network.needed[len(names) - 1]:
-                        builder.unit(names[-1], weights, bias=bias)
+        schema, bipolar = self.schema, self.bipolar
+        builder = start_circuit(schema, self.kinds, keep_schema=self.scored)
+        signals, gates = self.signal_names(networks), iter(schema.gate_names)
+        taken = {*schema.gate_names, *itertools.chain(*signals)}
+        for network, names in zip(networks, signals, strict=True):
+            for layer, start in zip(network.layers, network.starts, strict=False):
+                for signal, (weights, bias) in enumerate(_sums(layer, names, bipolar), start):
+                    if network.needed[signal]:
+                        builder.unit(names[signal], weights, bias=bias)
             for target, layer in enumerate(network.outputs):
                 sums = list(_sums(layer, names, bipolar))
                 outputs = [next(gates) for _ in sums]

@@ -10,7 +10,7 @@ from perceptron_net.learning.layered_network import Layer, LayeredNetwork
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
 
-_MOST_CUTS, _MOST_PER_INPUT = 1024, 64
+_MOST_CUTS, _MOST_PER_INPUT, _LEAST_PER_INPUT = 1024, 255, 4
 _MOST_BITS = 1 << 27  # Rows times cuts.
 
 
@@ -23,15 +23,19 @@ class Cuts:
     levels: Array
 
     @staticmethod
-    def of(sample: Sample) -> "Cuts":
-        """Cuts between neighbouring values, at the quantiles if there are many."""
-        total = min(_MOST_CUTS, _MOST_BITS // len(sample))
-        most = len(sample) if sample.ranks else min(max(total // sample.inputs, 2), _MOST_PER_INPUT)
-        points = sample.at_most().points
-        levels = [
-            _levels(points[:, column], most) if real else [1.0]
-            for column, real in enumerate(sample.reals)
-        ]
+    def of(sample: Sample, total: int = _MOST_CUTS, each: int = _MOST_PER_INPUT) -> "Cuts":
+        """About `total` cuts between neighbouring values, and at most `each` for an input.
+
+        Inputs with few values take what they need, and the others share the rest evenly.
+        """
+        points, reals = sample.at_most().points, np.flatnonzero(sample.reals).tolist()
+        found = {n: np.unique(points[:, n].astype(np.float64), return_counts=True) for n in reals}
+        gaps = np.array([len(values) - 1 for values, _ in found.values()])
+        total = min(total, _MOST_BITS // len(sample))
+        # An input with one gap costs no more than a bit does.
+        fitting = (n for n in range(each, 0, -1) if np.minimum(gaps[gaps > 1], n).sum() <= total)
+        most = len(sample) if sample.ranks else max(next(fitting, 0), _LEAST_PER_INPUT)
+        levels = [_levels(*found[n], most) if n in found else [1.0] for n in range(sample.inputs)]
         columns = np.repeat(np.arange(sample.inputs), list(map(len, levels)))
         return Cuts(sample.reals, columns, np.concatenate(levels))
 
@@ -62,14 +66,24 @@ class Cuts:
         return replace(network, reals=self.reals, layers=(first, *layers), outputs=outputs)
 
 
-def _levels(column: Array, most: int) -> list[float]:
-    values, counts = np.unique(column.astype(np.float64), return_counts=True)
+def _levels(values: Array, counts: Array, most: int) -> list[float]:
+    """At the quantiles, where a common value, such as a sparse column's 0, counts as one share."""
     gaps = np.arange(len(values) - 1)
     if len(gaps) > most:
-        quantiles = len(column) * np.arange(1, most + 1) / (most + 1)
-        gaps = np.unique(np.searchsorted(counts.cumsum(), quantiles).clip(max=gaps[-1]))
-    # Halfway, to few digits. A constant input gets one level, which parts nothing.
-    return [
-        round((low + high) / 2, 1 - math.floor(math.log10(high - low)))
-        for low, high in zip(values[gaps].tolist(), values[gaps + 1].tolist(), strict=True)
-    ] or [0.0]
+        # The largest share is one at which the rows, so counted, make up `most` + 1 shares.
+        commonest = np.sort(counts)[::-1][: most + 1]
+        rest = counts.sum() - commonest.cumsum() + commonest
+        share = (rest / (most + 1 - np.arange(most + 1))).min()
+        below = np.minimum(counts, share).cumsum()
+        quantiles = share * (np.arange(1, most + 1) - 1e-6)
+        gaps = np.unique(np.searchsorted(below, quantiles).clip(max=gaps[-1]))
+    # A constant input gets one level, which parts nothing.
+    return list(map(_round_number, values[gaps].tolist(), values[gaps + 1].tolist())) or [0.0]
+
+
+def _round_number(low: float, high: float) -> float:
+    """The number of fewest digits in the middle half of a gap."""
+    middle, reach = low / 2 + high / 2, high / 4 - low / 4
+    coarsest = -math.floor(math.log10(high - low)) - 1
+    near = (round(middle, places) for places in range(coarsest, coarsest + 4))
+    return next((x for x in near if abs(x - middle) <= reach and x > low), high)

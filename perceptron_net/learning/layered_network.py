@@ -4,7 +4,7 @@ Signals are numbered from 0: the inputs, then each layer's units.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,11 +21,15 @@ _ROWS_FOR_EVERY_CLASS = 2048  # As a rule; more are read if a class is still mis
 
 
 class Layer(NamedTuple):
-    """Unit i is high when `weights[i] · sources >= thresholds[i]`."""
+    """Unit i is high when `weights[i] · sources >= thresholds[i]`.
+
+    In a last layer, `log_odds` is what each 1 of a sum was worth in training.
+    """
 
     sources: Array
     weights: Array
     thresholds: Array
+    log_odds: float = 1
 
     @staticmethod
     def of(sources: Sequence[int] | Array, weights: object, thresholds: object) -> "Layer":
@@ -64,13 +68,15 @@ class LayeredNetwork:
         return needed
 
     @cached_property
+    def real_signals(self) -> Array:
+        return np.append(self.reals, np.zeros(self.starts[-1] - len(self.reals), bool))
+
+    @cached_property
     def units(self) -> int:
         """How many units the circuit takes. One that only copies or inverts a bit takes none."""
-        real = np.zeros(self.starts[-1], bool)
-        real[: len(self.reals)] = self.reals
 
         def counts(layer: Layer) -> Array:
-            return np.asarray((layer.weights != 0) @ (1 + real[layer.sources]) > 1)
+            return np.asarray((layer.weights != 0) @ (1 + self.real_signals[layer.sources]) > 1)
 
         hidden = np.concatenate([np.zeros(len(self.reals), bool), *map(counts, self.layers)])
         total = int((hidden & self.needed).sum())
@@ -79,21 +85,44 @@ class LayeredNetwork:
             total += output_units(len(layer.weights)) if scores else int(counts(layer).sum())
         return total
 
+    def signals(self, points: Array) -> Array:
+        """The (signals, rows) values."""
+        values = np.empty((self.starts[-1], len(points)))
+        values[: len(self.reals)] = points.T
+        for layer, start in zip(self.layers, self.starts, strict=False):
+            sums = layer.weights @ values[layer.sources]
+            values[start : start + len(sums)] = sums >= layer.thresholds[:, None]
+        return values
+
+    def biases(self, layer: Layer) -> Array:
+        """What makes scores of a last layer's sums. A whole sum that just fires is a half ahead."""
+        whole = not ((layer.weights % 1).any() or (layer.thresholds % 1).any())
+        on_bits = len(layer.sources) > 0 and not self.real_signals[layer.sources].any()
+        return np.asarray(0.5 * (whole and on_bits) - layer.thresholds)
+
+    def scores(self, points: Array) -> list[Array]:
+        """For each target, the (outputs, rows) log-odds."""
+        scores = [np.empty((len(layer.weights), len(points))) for layer in self.outputs]
+        biases = [self.biases(layer)[:, None] for layer in self.outputs]
+        for rows in ranges(len(points), max(256, _VALUES_AT_ONCE // self.starts[-1])):
+            values = self.signals(points[rows.start : rows.stop])
+            for own, layer, bias in zip(scores, self.outputs, biases, strict=True):
+                sums = layer.weights @ values[layer.sources] + bias
+                own[:, rows.start : rows.stop] = layer.log_odds * sums
+        return scores
+
     def answers(self, points: Array) -> Array:
         """The (rows, targets) codes of the labels."""
-        answers = np.empty((len(points), len(self.outputs)), np.intp)
-        for rows in ranges(len(points), max(256, _VALUES_AT_ONCE // self.starts[-1])):
-            values = np.empty((self.starts[-1], len(rows)))
-            values[: len(self.reals)] = points[rows.start : rows.stop].T
-            for (sources, weights, thresholds), start in zip(self.layers, self.starts):  # noqa: B905
-                values[start : start + len(weights)] = (
-                    weights @ values[sources] >= thresholds[:, None]
-                )
-            for target, (sources, weights, thresholds) in enumerate(self.outputs):
-                sums = weights @ values[sources] - thresholds[:, None]
-                codes = sums[0] >= 0 if len(sums) == 1 else sums.argmax(axis=0)
-                answers[rows.start : rows.stop, target] = codes
-        return answers
+        return np.column_stack(list(map(winners, self.scores(points))))
+
+    def plus(self, other: Layer) -> "LayeredNetwork":
+        """A network of one target, with these sums added to its scores."""
+        (own,) = self.outputs
+        sources = np.union1d(own.sources, other.sources)
+        weights = np.zeros((len(own.weights), len(sources)))
+        for layer in (own, other):
+            weights[:, np.searchsorted(sources, layer.sources)] += layer.weights
+        return replace(self, outputs=(Layer(sources, weights, own.thresholds + other.thresholds),))
 
     def given(self, points: Array, target: int) -> list[int]:
         """The classes that win on some row, for a target that has scores."""
@@ -112,6 +141,11 @@ class Candidate:
     network: LayeredNetwork
     refit: Callable[[Sample], "Candidate"] | None = None
     losses: tuple[float, ...] = ()  # The course of backpropagation.
+
+
+def winners(scores: Array) -> Array:
+    """The code of each row's label, from (outputs, rows) scores."""
+    return np.asarray(scores[0] >= 0 if len(scores) == 1 else scores.argmax(axis=0), np.intp)
 
 
 def output_units(classes: int) -> int:

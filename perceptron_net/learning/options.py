@@ -6,9 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from perceptron_net import limits
-from perceptron_net.errors import OptionError, option, plural, quoted
+from perceptron_net.errors import OptionError, listed, option, plural, quoted, suggestion
 from perceptron_net.numeric.options import whole_option
 
+METHODS = (
+    "gate", "rules", "backpropagation", "boosting", "tree", "annealing", "parity", "staircase",
+)  # fmt: skip
 _LEAST = {"max_units": 0, "max_fanin": 2, "max_weight": 1, "jobs": 1}
 _LEAST_EFFORT = 0.02  # Less counts as this much, so that every learner has something to offer.
 
@@ -27,6 +30,7 @@ class LearnOptions:
     effort: float = 1
     seed: int = 0
     jobs: int | None = None
+    method: str | None = None
     checkpoint: Callable[[float], None] = lambda share: None
 
     def __post_init__(self) -> None:
@@ -37,11 +41,21 @@ class LearnOptions:
         if not (isinstance(self.effort, numbers.Real) and 0 <= self.effort <= limits.EFFORT):
             wanted = f"a number from 0 to {limits.EFFORT:,}"
             raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(self.effort)}.")
+        if self.method not in (None, *METHODS):
+            raise OptionError(
+                f"{option('method')} cannot be {quoted(self.method)}."
+                f"{suggestion(str(self.method), METHODS)} The choices are {listed(METHODS, 12)}."
+            )
         vars(self).update(checked, effort=float(self.effort))
 
     @property
     def most_units(self) -> float:
         return math.inf if self.max_units is None else self.max_units
+
+    @property
+    def limits_units(self) -> bool:
+        """Whether a unit may be too wide or too heavy."""
+        return bool(self.max_fanin or self.max_weight)
 
     def require_units(self, units: int, reason: str) -> None:
         if units > self.most_units:

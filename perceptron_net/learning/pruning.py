@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from perceptron_net.learning.options import LearnOptions
-from perceptron_net.learning.rounding import Dense, allows_whole_weights, output_columns
+from perceptron_net.learning.rounding import output_columns
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.scaling import Scaling
+from perceptron_net.learning.scaling import Dense, Scaling
 from perceptron_net.numeric.signs import Array
 
 # From these up, rounding at the end loses too little to be worth training for.
@@ -30,7 +30,6 @@ def within_budgets(
     for depth, (weights, biases) in enumerate(layers):
         weights, last = weights.copy(), depth == len(layers) - 1
         rounds = largest < _FINE and share > 0.4
-        rounds &= depth > 0 or allows_whole_weights(scaling, largest)
         for columns in output_columns(sample.classes) if last else [slice(None)]:
             part = weights[:, columns]
             scores = last and part.shape[1] > 1  # One unit reads the difference of two of these.

@@ -24,11 +24,13 @@ class Recoding:
     """`values` are the exact training rows, and `points` the same rows as the learners see them.
 
     `restored` turns a unit that reads points into one that reads values. Bits are 0 and 1 in both.
+    Unless `shifted`, the points are the values, as near as floats can give them.
     """
 
     values: Array
     points: Array
     restored: Callable[[Unit], Unit]
+    shifted: bool = True
 
 
 def rescaled(values: Array, reals: Array, whole_weights: bool) -> Recoding:
@@ -61,7 +63,7 @@ def rescaled(values: Array, reals: Array, whole_weights: bool) -> Recoding:
         bias = simplest(unit.bias * factor - shift)
         return replace(unit, weights=tuple(map(simplest, weights)), bias=bias)
 
-    return Recoding(values, points, restored)
+    return Recoding(values, points, restored, bool(origins))
 
 
 def ranked(values: Array, reals: Array) -> Recoding:

@@ -7,18 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from perceptron_net.learning.layered_network import Layer, LayeredNetwork
+from perceptron_net.learning.logistic import brier
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.scaling import Scaling
+from perceptron_net.learning.scaling import Dense, Scaling
 from perceptron_net.numeric.signs import Array
-
-Dense = tuple[Array, Array]
-"""A layer's (sources, units) weights, on scaled inputs or on units of ±1, and its biases."""
 
 _LARGEST_WEIGHTS = (1, 2, 3, 4, 7, 15, 31, 63, 127, 255, 1023, 4095, 65535)
 _LARGE_NETWORK = 5000  # Wires. Past this, trying each size would cost more than it saves.
 _WEIGHT_IF_LARGE = 255
 _COARSEST_ON_REALS = 7  # Between real rows, a line's direction matters.
 _MISTAKES_TO_ALLOW_ANOTHER = 20  # Smaller weights are worth one new mistake for so many old ones.
+_LOSS_TO_SPARE = 0.01  # The share by which smaller weights may raise the Brier score.
 _ALIKE_IN_SCALE = 4.5  # Inputs whose scales differ by this factor at most need no finer weights.
 _LEAST_LEVELS = 8  # Whole weights must leave this many to the input of the largest scale.
 
@@ -29,9 +28,13 @@ def allows_whole_weights(scaling: Scaling, max_weight: int | None) -> bool:
 
 
 def rounded(
-    layers: Sequence[Dense], scaling: Scaling, sample: Sample, max_weight: int | None
-) -> LayeredNetwork:
-    """The network with its scaling folded in. The last layer holds every target's outputs."""
+    layers: Sequence[Dense], scaling: Scaling, sample: Sample, max_weight: int | None,
+    keep_scores: bool = False,
+) -> LayeredNetwork:  # fmt: skip
+    """The network with its scaling folded in. The last layer holds every target's outputs.
+
+    With `keep_scores`, for one target, its scores must stay as good, and not only its answers.
+    """
     most = max_weight or math.inf
     if sum(weights.size for weights, _ in layers) > _LARGE_NETWORK:
         return _with_whole_weights(layers, scaling, sample, min(_WEIGHT_IF_LARGE, most), max_weight)
@@ -39,11 +42,17 @@ def rounded(
     finest = min(_LARGEST_WEIGHTS[-1], most)
     best = _with_whole_weights(layers, scaling, sample, finest, max_weight)
     wrong = rows.wrong(best.answers(rows.points))
+
+    def loss(network: LayeredNetwork) -> float:
+        return float(brier(network.scores(rows.points)[0], rows.wanted) @ rows.weights)
+
+    most_loss = loss(best) * (1 + _LOSS_TO_SPARE) if keep_scores and not sample.exact else None
     coarsest = _COARSEST_ON_REALS if sample.reals.any() else 1
     for largest in (size for size in _LARGEST_WEIGHTS if coarsest <= size < finest):
         network = _with_whole_weights(layers, scaling, sample, largest, max_weight)
         new = rows.wrong(network.answers(rows.points)) & ~wrong
-        if new.sum() <= wrong.sum() // _MISTAKES_TO_ALLOW_ANOTHER:
+        as_right = new @ rows.weights <= wrong @ rows.weights // _MISTAKES_TO_ALLOW_ANOTHER
+        if as_right and (most_loss is None or loss(network) <= most_loss):
             return network
     return best
 
@@ -74,8 +83,8 @@ def _with_whole_weights(
 
 def _whole(
     dense: Dense, inputs: Scaling, reals: Array, last: bool, largest: float, limit: int | None
-) -> tuple[Array, Array]:
-    """(units, sources) weights on unscaled sources, up to about `largest`, and thresholds."""
+) -> tuple[Array, Array, float]:
+    """Weights on unscaled sources, up to about `largest`; thresholds; and what each 1 is worth."""
     weights, biases = dense[0].T / inputs.scale, dense[1].astype(np.float64)
     scores = last and len(weights) > 1
     # Only the differences between scores become weights, and they must share a scale.
@@ -85,23 +94,16 @@ def _whole(
     peak = np.abs(weights).max(axis=axis, keepdims=True)
     peak[peak == 0] = 1
     finest = largest * (inputs.ratio if inputs.ratio > _ALIKE_IN_SCALE else 1)
-    if allows_whole_weights(inputs, limit):
-        factor = min(finest, limit or math.inf) / peak
-        whole = np.rint(weights * factor) + np.rint(floor * factor)  # A 0 stays 0.
-    else:
-        assert limit
-        places = max(0, math.ceil(math.log10(finest / limit)))
-        factor = 0.99 * limit / peak  # With room for the error of a float.
-        whole = _to_places(
-            _to_places(weights * factor, places) + _to_places(floor * factor, places), places
-        )
+    factor = min(finest, limit or math.inf) / peak
+    whole = np.rint(weights * factor) + np.rint(floor * factor)  # A 0 stays 0.
+    worth = float(1 / factor[0, 0])
     # Each sum stays as it was at the centre of the data.
     thresholds = whole @ inputs.centre - biases * factor[:, 0]
     if not reals.any():
-        return whole, np.rint(thresholds) if scores else np.ceil(thresholds)
+        return whole, np.rint(thresholds) if scores else np.ceil(thresholds), worth
     spread = np.abs(whole * np.where(np.isfinite(inputs.scale), inputs.scale, 0)).max(axis=1)
     spread = spread[spread > 0].min(initial=np.inf) if spread.any() else 1
-    return whole, _to_places(thresholds, math.ceil(math.log10(8 * largest / spread)))
+    return whole, _to_places(thresholds, math.ceil(math.log10(8 * largest / spread))), worth
 
 
 def _to_places(values: Array, places: int) -> Array:

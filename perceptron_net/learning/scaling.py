@@ -5,8 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from perceptron_net.datasets.matrix import blocks
+from perceptron_net.learning.layered_network import Layer
 from perceptron_net.learning.sample import Sample
 from perceptron_net.numeric.signs import Array
+
+Dense = tuple[Array, Array]
+"""A layer's (sources, units) weights, on scaled inputs or on units of ±1, and its biases."""
 
 _AXES, _MOST_TO_ANALYSE = 192, 1600
 _NO_SPREAD = 1e-30  # An input that varies by less is taken as constant, or weights would overflow.
@@ -28,7 +32,9 @@ class Scaling:
         widest = spread > 0.9 * spread.max()
         if widest.sum() > max(8, sample.inputs / 2):
             deviation[:] = deviation[widest].mean()
-        scale = np.where(sample.reals, deviation, 0.5)
+        # A rare 1 is not to count for more than a common one.
+        are_bits = (spread == 1) & ((points == 0) | (points == 1)).all(axis=0)
+        scale = np.where(sample.reals & ~are_bits, deviation, 0.5)
         return Scaling(points.mean(axis=0), np.where(spread > _NO_SPREAD, scale, np.inf))
 
     @property
@@ -44,6 +50,16 @@ class Scaling:
             block = ((points[rows] - self.centre) / self.scale).astype(np.float32)
             scaled[rows] = block if basis is None else block @ basis
         return scaled
+
+    def unscaled(self, dense: Dense) -> Layer:
+        """The same sums, on the inputs as they stand."""
+        weights = dense[0].T / self.scale
+        return Layer.of(np.arange(len(self.scale)), weights, weights @ self.centre - dense[1])
+
+    def scaled(self, layer: Layer) -> Dense:
+        """The reverse, for a layer that reads each input."""
+        weights = layer.weights * np.where(np.isfinite(self.scale), self.scale, 0)
+        return weights.T, layer.weights @ self.centre - layer.thresholds
 
     def principal_axes(self, sample: Sample) -> Array | None:
         """A basis that is much smaller than the inputs and keeps nearly all their variance, if any.

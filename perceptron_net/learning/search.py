@@ -1,7 +1,8 @@
-"""Finding the structure: comparing learners, then refitting and shrinking the one chosen."""
+"""Finding the structure: comparing learners, and making a circuit of the network that wins."""
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -10,25 +11,25 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import Dataset
-from perceptron_net.learning.choice import ENOUGH_HELD_BACK, Learner, Trial, choose, compare
+from perceptron_net.datasets.scores import Vote
+from perceptron_net.learning.choice import choose
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.layered_network import Candidate, Layer, LayeredNetwork
-from perceptron_net.learning.learners import gate, layered, parity, staircase, trees
+from perceptron_net.learning.layered_network import LayeredNetwork
+from perceptron_net.learning.naming import with_telling_names
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome, Score
 from perceptron_net.learning.recoding import ranked
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.shrinking import bounded, shrunk, unit_limits
+from perceptron_net.learning.schedule import contest
+from perceptron_net.learning.scoring import own_vote, with_scores
+from perceptron_net.learning.shrinking import bounded, obeys, shrunk, unit_limits
+from perceptron_net.learning.trials import Trial
 
-COMMONEST = "commonest label"
 # Shrinking often halves a network, so one past the budget is tried first, by these factors.
 _SHRINKAGES = (2, 1.4, 1)
 # Past these, synthesis would take longer than the learning did.
 _MOST_WIRES_TO_BREAK_UP = 5000
 _MOST_WIRES_TO_SHRINK, _MOST_FAN_IN_TO_SHRINK = 5000, 100
-# A network that makes no mistake ends the search, if the slow learners could hardly beat its size.
-# On a table they often do. On sampled rows, it takes many to show that no mistake was not luck.
-_SMALL_ON_A_TABLE, _SMALL_ON_MANY_ROWS, _SMALL_ON_FEW_ROWS = 2, 12, 1  # Units.
 
 
 def with_any_structure(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
@@ -39,7 +40,7 @@ def with_any_structure(sample: Sample, ports: Ports, options: LearnOptions) -> O
         answers = circuit_codes(outcome.circuit, Dataset(ports.schema, values, ()))
         return int(sample.wrong(np.column_stack(answers)).sum())
 
-    if not (sample.exact and sample.reals.any() and mistakes(found)):
+    if options.method or not (sample.exact and sample.reals.any() and mistakes(found)):
         return found
     ranks = ranked(values, sample.reals)
     by_rank = replace(sample, points=ranks.points, ranks=True)
@@ -54,80 +55,74 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
     # A table is first fitted in full, since its targets may share enough units to fit the budget.
     each = None if sample.exact or not options.max_units else options.max_units // count
     comparing = replace(options.part(0, 0.85), max_units=each)
-    trials = [_trials(samples[n], comparing.part(n / count, (n + 1) / count)) for n in range(count)]
+    contests = [
+        contest(samples[n], comparing.part(n / count, (n + 1) / count)) for n in range(count)
+    ]
+    logic = any(own.logic for own in contests)
 
     @cache
     def size(number: int, network: LayeredNetwork) -> float:
-        if (options.max_units, options.max_fanin, options.max_weight) == (None, None, None):
+        if not options.limits_units and options.max_units is None:
             return network.units
         if _wires_past_limits(network, options) > _MOST_WIRES_TO_BREAK_UP and not sample.exact:
             return math.inf
         return len(bounded(ports.of_target(number).circuit([network]), options).units)
 
-    @cache
-    def refitted(number: int, candidate: Candidate) -> LayeredNetwork:
-        if sample.exact or not candidate.refit:
-            return candidate.network
-        return candidate.refit(samples[number]).network
+    def size_of_trial(number: int, trial: Trial) -> float:
+        bound = options.limits_units or options.max_units is not None
+        return size(number, trial.tried()) if bound else trial.units
 
     @cache
-    def built(*networks: LayeredNetwork) -> Circuit:
-        return _smaller(bounded(ports.circuit(networks), options), sample, options.part(0.9, 1))
+    def built(*networks: LayeredNetwork) -> tuple[Circuit, bool]:
+        """The circuit, and whether its units are still those of the networks."""
+        circuit, allowed = ports.circuit(networks), options.most_units
+        lean = len(circuit.units) <= min(sum(network.units for network in networks), allowed)
+        if lean and obeys(circuit, options) and not logic:
+            return circuit, True
+        rebuilt = bounded(circuit, options)
+        if logic or not obeys(circuit, options):
+            rebuilt = _smaller(rebuilt, sample, options.part(0.9, 1))
+        if obeys(circuit, options) and len(circuit.units) <= len(rebuilt.units):
+            return (rebuilt, False) if sample.exact else (circuit, True)
+        return rebuilt, False
 
-    for slack in (math.inf,) * sample.exact + _SHRINKAGES:
+    shrinks = logic or options.limits_units
+    for slack in (math.inf,) * sample.exact + (_SHRINKAGES if shrinks else (1,)):
         chosen, networks, left = [], [], slack * options.most_units
-        for number, tried in enumerate(trials):
+        for number, (trials, judge, _) in enumerate(contests):
             allowed = left / (count - number)
-            chosen.append(choose(tried, allowed, partial(size, number)))
-            network = refitted(number, chosen[-1].candidate)
+            chosen.append(choose(trials, judge, allowed, partial(size_of_trial, number)))
+            network = chosen[-1].final()
             fits = size(number, network) <= allowed and size(number, network) < math.inf
-            networks.append(network if fits else chosen[-1].candidate.network)
+            networks.append(network if fits else chosen[-1].tried())
             left -= size(number, networks[-1])
-        if len((circuit := built(*networks)).units) <= options.most_units:
+        circuit, intact = built(*networks)
+        if len(circuit.units) <= options.most_units:
             break
+    circuit = ports.finished(circuit)
+    named = with_telling_names(circuit, ports.schema)
+    votes: Sequence[Vote | None] = [None] * count
+    if intact and ports.scored:
+        renamed = dict(zip(circuit.names, named.names, strict=True))
+        votes = _votes(networks, chosen, renamed, sample, ports)
     scores = tuple(
-        Score(target.name, t.candidate.method, t.units, 1 - t.errors / len(t.held), t in chosen)
-        for target, tried in zip(ports.schema.targets, trials, strict=True)
-        for t in tried
+        Score(target.name, trial.method, trial.units, trial.accuracy, trial in chosen)
+        for target, own in zip(ports.schema.targets, contests, strict=True)
+        for trial in own.trials
     )
-    methods = tuple(trial.candidate.method for trial in chosen)
-    return Outcome(ports.finished(circuit), methods, scores)
+    methods = tuple(trial.method for trial in chosen)
+    return Outcome(with_scores(named, sample, ports, votes), methods, scores)
 
 
-def _trials(sample: Sample, options: LearnOptions) -> list[Trial]:
-    """The quick learners, and then the slow ones unless nothing is left to gain."""
-    if sample.ranks:
-        return compare([constant, trees.learn_tree], sample, options)
-    quick = [constant, gate.learn, parity.learn, staircase.learn, trees.learn_tree]
-    trials = compare(quick, sample, options.part(0, 0.1))
-    small = _small_enough(trials[0].held, options)
-    if any(not trial.errors and trial.units <= min(options.most_units, small) for trial in trials):
-        return trials
-    slow: list[Learner] = [layered.learn_narrow]
-    if not sample.exact:
-        slow += [layered.learn_wide, trees.learn_boosted]
-    if sample.classes == (2,):
-        from perceptron_net.learning.learners import annealing  # numba is slow to load.
-
-        annealing.load()
-        # Two runs, placed so that each is beside a learner that needs the interpreter lock.
-        slow = [annealing.learn, *slow[:2], annealing.learn, *slow[2:]]
-    return trials + compare(slow, sample, options.part(0.1, 1))
-
-
-def _small_enough(held: Sample, options: LearnOptions) -> int:
-    if options.max_fanin or options.max_weight:  # Breaking up its units may make any network large.
-        return 0
-    if held.exact:
-        return _SMALL_ON_A_TABLE
-    return _SMALL_ON_MANY_ROWS if len(held) >= ENOUGH_HELD_BACK else _SMALL_ON_FEW_ROWS
-
-
-def constant(sample: Sample, options: LearnOptions) -> list[Candidate]:
-    classes = sample.classes[0]
-    low = (np.arange(classes) != np.bincount(sample.label).argmax())[int(classes == 2) :]
-    network = LayeredNetwork(sample.reals, (), (Layer.of([], [], low),), one_hot=True)
-    return [Candidate(COMMONEST, network, lambda rows: constant(rows, options)[0])]
+def _votes(
+    networks: Sequence[LayeredNetwork], trials: Sequence[Trial], renamed: dict[str, str],
+    sample: Sample, ports: Ports,
+) -> list[Vote | None]:  # fmt: skip
+    votes = []
+    for network, trial, names in zip(networks, trials, ports.signal_names(networks), strict=True):
+        kept = {signal: renamed[name] for signal, name in enumerate(names) if name in renamed}
+        votes.append(own_vote(network, 0, trial.calibrations[0], kept, sample))
+    return votes
 
 
 def _wires_past_limits(network: LayeredNetwork, options: LearnOptions) -> int:

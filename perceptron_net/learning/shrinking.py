@@ -29,6 +29,12 @@ def unit_limits(options: LearnOptions) -> Limits:
     return Limits(options.max_fanin or sys.maxsize, options.max_weight or _ANY_WEIGHT)
 
 
+def obeys(circuit: Circuit, options: LearnOptions) -> bool:
+    """Whether no unit is too wide or too heavy."""
+    allowed = unit_limits(options)
+    return all(allowed.allow(unit.weights) for unit in circuit.units)
+
+
 def bounded(circuit: Circuit, options: LearnOptions) -> Circuit:
     """The same function with no idle unit, and with those that are past a budget broken up."""
 

@@ -7,12 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from perceptron_net.api.datasets import encode
 from perceptron_net.api.learning import learn
-from perceptron_net.api.models import predict
 from perceptron_net.api.training import train
+from perceptron_net.datasets.circuits import circuit_codes
+from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Term
+from perceptron_net.datasets.scores import circuit_scores, for_each_class, probabilities
 from perceptron_net.errors import MissingToolError
-from perceptron_net.numeric.arrays import as_array
+from perceptron_net.numeric.arrays import as_array, is_frame
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.models.decision_functions import largest_sum
@@ -22,21 +25,25 @@ try:
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+    from sklearn.utils.validation import (
+        check_is_fitted,
+        check_random_state,
+        column_or_1d,
+        validate_data,
+    )
 except ImportError as error:
     raise MissingToolError(
         'the estimators need scikit-learn: pip install ".[sklearn]" in a clone'
     ) from error
 
 
-def _start_fitting(estimator: Any, X: Any, y: Any) -> tuple[Array, Array, int]:
-    """The rows, the labels and the seed. It sets what scikit-learn expects of any classifier."""
-    X, y = validate_data(estimator, X, y)
+def _start_fitting(estimator: Any, y: Array) -> int:
+    """The seed. It sets the classes, as scikit-learn expects of any classifier."""
     check_classification_targets(y)
     estimator.classes_, state = np.unique(y), estimator.random_state
     if len(estimator.classes_) < 2:
         raise ValueError("there is only one class, so there is nothing to tell apart.")
-    return X, y, state if isinstance(state, int) else check_random_state(state).randint(2**31 - 1)
+    return state if isinstance(state, int) else check_random_state(state).randint(2**31 - 1)
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -52,8 +59,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return {name: value for name, value in options.items() if name not in unused}
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y, seed = _start_fitting(self, X, y)
-        options = self._options()
+        X, y = validate_data(self, X, y)
+        seed, options = _start_fitting(self, y), self._options()
         del options["random_state"]
         # scikit-learn's high class is the one that sorts last, whatever it is called.
         high = self.classes_.tolist()[1] if len(self.classes_) == 2 else None
@@ -147,28 +154,65 @@ class KernelPerceptronClassifier(_Classifier):
 
 
 class ThresholdNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A whole network, with the options of `learn`. `fit` sets `circuit_` and `method_`."""
+    """A whole network, with the options of `learn`. `fit` sets `circuit_` and `method_`.
+
+    A data frame may have columns of text and of categories.
+    """
 
     def __init__(
-        self, *, hidden: int | Sequence[int] | None = None, max_units: int | None = None,
-        max_fanin: int | None = None, max_weight: int | None = None, effort: float = 1,
+        self, *, hidden: int | Sequence[int] | None = None, method: str | None = None,
+        max_units: int | None = None, max_fanin: int | None = None, max_weight: int | None = None,
+        class_weight: Any = None, missing: str | None = None, effort: float = 1,
         n_jobs: int | None = None, random_state: Any = 0,
     ) -> None:  # fmt: skip
-        self.hidden, self.max_units, self.max_fanin = hidden, max_units, max_fanin
-        self.max_weight, self.effort = max_weight, effort
+        self.hidden, self.method, self.max_units = hidden, method, max_units
+        self.max_fanin, self.max_weight, self.effort = max_fanin, max_weight, effort
+        self.class_weight, self.missing = class_weight, missing
         self.n_jobs, self.random_state = n_jobs, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        rows, y, seed = _start_fitting(self, X, y)
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "fill"
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        if self.missing not in (None, "error", "fill"):
+            raise ValueError("missing is 'fill' or 'error': every row needs an answer.")
+        rows, y = self._checked(X, y=y)
+        y = column_or_1d(y, warn=True)
+        seed, options = _start_fitting(self, y), self.get_params()
+        del options["random_state"], options["n_jobs"]
         learned = learn(
-            X if hasattr(self, "feature_names_in_") else rows, y, hidden=self.hidden,
-            max_units=self.max_units, max_fanin=self.max_fanin, max_weight=self.max_weight,
-            effort=self.effort, seed=seed, jobs=self.n_jobs and effective_n_jobs(self.n_jobs),
+            X if is_frame(X) else rows, y, weights=sample_weight, seed=seed,
+            jobs=self.n_jobs and effective_n_jobs(self.n_jobs), **options,
         )  # fmt: skip
         self.circuit_, self.method_ = learned.circuit, learned.method
+        self._schema = learned.data.train.schema
         return self
 
-    def predict(self, X: Any) -> Array:
+    def _checked(self, X: Any, **options: Any) -> Any:
+        """scikit-learn would make numbers of a frame's text. `learn` checks those cells itself."""
+        finite = "allow-nan" if self.missing == "fill" else True
+        return validate_data(
+            self, X, skip_check_array=is_frame(X), ensure_all_finite=finite, **options
+        )
+
+    def _rows(self, X: Any) -> tuple[Dataset, list[int]]:
+        """The encoded rows, and where each of `classes_` is among the circuit's labels."""
         check_is_fitted(self)
-        labels = predict(self.circuit_, validate_data(self, X, reset=False)).predictions
-        return np.asarray(labels, self.classes_.dtype)
+        data = encode(self._schema, self._checked(X, reset=False), labelled=False)
+        return data, list(map(self._schema.targets[0].code, self.classes_.tolist()))
+
+    def predict(self, X: Any) -> Array:
+        data, order = self._rows(X)
+        return np.asarray(self.classes_[np.argsort(order)][circuit_codes(self.circuit_, data)[0]])
+
+    def decision_function(self, X: Any) -> Array:
+        """The log-odds: of the second of two classes, or else of each."""
+        data, order = self._rows(X)
+        scores = for_each_class(circuit_scores(self.circuit_, data)[0])[:, order]
+        return scores[:, 1] if len(order) == 2 else scores
+
+    def predict_proba(self, X: Any) -> Array:
+        data, order = self._rows(X)
+        return probabilities(circuit_scores(self.circuit_, data)[0])[:, order]

@@ -133,7 +133,7 @@ def test_budgets_bind_the_circuit(data, units, fan_in, weight, hidden):
 
 def test_the_gates_for_many_classes_keep_to_a_fan_in():
     rows, labels = blobs()
-    sample = Sample(rows, labels[:, None], (3,), np.ones(4, bool))
+    sample = Sample(rows, labels[:, None], (3,), np.ones(4, bool), np.ones(len(rows)))
     (scores,) = gate.learn(sample, LearnOptions(max_fanin=2, effort=0.2))[0].network.outputs
     assert np.count_nonzero(scores.weights, axis=1).tolist() == [1, 1, 1]
 

@@ -20,7 +20,7 @@ def errors(learner, rows, labels, **options):
     """The test error and the size of each candidate, learned from two thirds of the rows."""
     labels, cut = np.asarray(labels, int), 2 * len(rows) // 3
     reals = ~np.isin(rows, (0, 1)).all(axis=0)
-    sample = Sample(rows[:cut], labels[:cut, None], (labels.max() + 1,), reals)
+    sample = Sample(rows[:cut], labels[:cut, None], (labels.max() + 1,), reals, np.ones(cut))
     networks = [candidate.network for candidate in learner(sample, LearnOptions(**options))]
     return [((d.answers(rows[cut:])[:, 0] != labels[cut:]).mean(), d.units) for d in networks]
 
@@ -94,6 +94,6 @@ def test_hidden_units_beat_one_gate_on_a_band():
 def test_annealing_stays_within_its_slots_on_a_table_too_hard_for_them():
     rows = bits(8000, 24)
     labels = np.random.default_rng(0).integers(2, size=(len(rows), 1))
-    sample = Sample(rows, labels, (2,), np.zeros(24, bool), exact=True)
+    sample = Sample(rows, labels, (2,), np.zeros(24, bool), np.ones(len(rows)), exact=True)
     last = annealing.learn(sample, LearnOptions(effort=0.3))[-1].network
     assert 300 < last.units <= 2000 and sample.wrong(last.answers(rows)).mean() < 0.3

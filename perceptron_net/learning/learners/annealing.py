@@ -28,6 +28,7 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     """The circuit at the end of each stage of cooling."""
     if sample.classes != (2,):
         return []
+    sample = sample.unweighted()
     cuts, random = Cuts.of(sample), np.random.default_rng(options.seed)
     bits = cuts.bits(sample.points)
     state = new_state(bits, sample.label, random)
@@ -92,7 +93,7 @@ def _candidate(
     gates: Array, cuts: Cuts, price: float, work: int, options: LearnOptions
 ) -> Candidate:
     def refit(sample: Sample) -> Candidate:
-        random = np.random.default_rng(options.seed)
+        sample, random = sample.unweighted(), np.random.default_rng(options.seed)
         state = new_state(cuts.bits(sample.points), sample.label, random)
         state.gates[:] = gates
         better, _ = _cool(state, np.full(6, price), 2 * work, random, options)

@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptron_net.learning.backpropagation import SHARP
 from perceptron_net.learning.layered_network import Candidate
-from perceptron_net.learning.learners import layered
+from perceptron_net.learning.learners import layered, linear
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.rounding import rounded
 from perceptron_net.learning.sample import Sample
@@ -28,7 +28,7 @@ def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
 
 def _by_descent(sample: Sample, options: LearnOptions) -> Candidate:
     network = layered.fit(sample, [], _PLAIN, options).network
-    method = "one gate" if set(sample.classes) == {2} else "a gate for each class"
+    method = linear.ONE_GATE if sample.classes == (2,) else linear.GATE_FOR_EACH
     return Candidate(method, network, lambda rows: _by_descent(rows, options))
 
 
@@ -40,12 +40,13 @@ def _by_newton(sample: Sample, options: LearnOptions) -> list[Candidate]:
     scaling = Scaling.of(sample)
     points = np.column_stack([scaling.apply(sample.points), np.ones(len(sample), np.float32)])
     points *= (2 * sample.label[:, None] - 1).astype(np.int8)
+    counts = sample.weights.astype(np.float32)
     weights, kept = np.zeros(sample.inputs + 1), np.arange(sample.inputs + 1)
     penalties = np.append(np.full(sample.inputs, 1e-3 if sample.exact else 1.0), 1e-3)
     fan_in, found = options.max_fanin or sample.inputs, []
     for step in range(40):
         options.checkpoint(step / 40)
-        weights[kept] = _newton_step(points, weights[kept], penalties[kept])
+        weights[kept] = _newton_step(points, counts, weights[kept], penalties[kept])
         if step in (9, 39):
             found.append(weights.copy())
         if step >= 9:
@@ -58,7 +59,7 @@ def _by_newton(sample: Sample, options: LearnOptions) -> list[Candidate]:
     found = found[fan_in < sample.inputs :]
     return [
         Candidate(
-            "one gate",
+            linear.ONE_GATE,
             rounded([(final[:-1, None], final[-1:])], scaling, sample, options.max_weight),
             lambda rows, place=place: _by_newton(rows, options)[place],  # type: ignore[misc]
         )
@@ -66,20 +67,23 @@ def _by_newton(sample: Sample, options: LearnOptions) -> list[Candidate]:
     ]
 
 
-def _newton_step(points: Array, weights: Array, penalties: Array) -> Array:
-    """`points` are multiplied by their labels of ±1, so every sum should be positive."""
+def _newton_step(points: Array, counts: Array, weights: Array, penalties: Array) -> Array:
+    """`points` are multiplied by their labels of ±1, so every sum should be positive.
+
+    `counts` is how much each row counts.
+    """
 
     def loss(trial: Array) -> float:
         sums = (points @ trial.astype(np.float32)).astype(np.float64)
-        return float(np.logaddexp(0, -sums).sum() + penalties @ trial**2 / 2)
+        return float(np.logaddexp(0, -sums) @ counts + penalties @ trial**2 / 2)
 
     missed = 0.5 - 0.5 * np.tanh(points @ weights.astype(np.float32) / 2)
-    curvature = missed * (1 - missed)
+    curvature = missed * (1 - missed) * counts
     doubtful = curvature > 1e-5  # The rest add next to nothing.
     weighted = points[doubtful] * np.sqrt(curvature[doubtful, None])
     hessian = (weighted.T @ weighted).astype(np.float64)
     hessian += np.diag(penalties + 1e-5 * hessian.diagonal())
-    change = np.linalg.solve(hessian, missed @ points - penalties * weights)
+    change = np.linalg.solve(hessian, (missed * counts) @ points - penalties * weights)
     before = loss(weights)
     trials = (weights + change / 2**halvings for halvings in range(12))
     return next((trial for trial in trials if loss(trial) < before), weights)

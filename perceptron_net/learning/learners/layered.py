@@ -10,6 +10,7 @@ from perceptron_net.learning.layered_network import Candidate, output_units
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 
+METHOD = "backpropagation"
 # Every unit is a line in the plane, or the space, of a few weighted sums.
 _LOW_RANK = replace(SHARP, rank=3, decay=0, lasso=0.04, sharpness=(0.15, 6))
 # Each of these fits some tiny networks that the others seldom do, so restarts take them in turn.
@@ -20,6 +21,9 @@ _RESTARTS = (
 )
 _WIDE, _WIDER, _WIDEST = 32, 128, 384  # Hidden units.
 _ROWS_FOR_THE_WIDEST = 1000  # Fewer cannot make use of so many units.
+BRIEF_PATIENCE = (
+    0.1  # The share of the restarts that a network gets while it is only one of several.
+)
 _TINY = 300  # Wires.
 _ROWS_FOR_RESTARTS = 2_000_000  # Rows visited, with a step counted as at least 100.
 _EPOCHS = 25
@@ -31,7 +35,7 @@ def learn_narrow(sample: Sample, options: LearnOptions) -> list[Candidate]:
     sizes = [(2, SHARP), (3, SHARP), (5, SHARP), (16, SHARP), (48, _LOW_RANK)]
     quick = replace(options, effort=options.effort / 2)
     return [
-        fit(sample, [width], recipe, options if recipe.rank else quick, patience=0.1)
+        fit(sample, [width], recipe, options if recipe.rank else quick, BRIEF_PATIENCE)
         for width, recipe in sizes
         if width <= _room(sample, options) and sample.inputs > 2 * recipe.rank
     ]
@@ -83,17 +87,15 @@ def fit(
             options.part(start / starts, (start + 1) / starts), seed=options.seed * 1000 + start
         )
         found = train(sample, hidden, _RESTARTS[start % 3] if start else recipe, steps, attempt)
-        wrong = sample.wrong(found[0].answers(sample.points)).sum() if starts > 1 else 0
+        wrong = sample.wrong(found[0].answers(sample.points)) @ sample.weights if starts > 1 else 0
         if wrong < fewest:
             best, fewest = found, wrong
         if not wrong:
             break
     assert best
+    network, losses = best
     return Candidate(
-        "backpropagation",
-        best[0],
-        lambda rows: fit(rows, hidden, recipe, options, patience),
-        best[1],
+        METHOD, network, lambda rows: fit(rows, hidden, recipe, options, patience), losses
     )
 
 

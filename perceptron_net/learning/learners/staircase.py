@@ -23,7 +23,7 @@ _PASSES = 4
 def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
     if sample.reals.any() or sample.inputs > _MOST_COUNTED:
         return []
-    rows = sample.at_most()
+    rows = sample.unweighted().at_most()
     found = [_fitted(sample, _as_a_count(rows, options), "function of a count")]
     if sample.inputs <= _MOST_DIGITS:
         found.append(_fitted(sample, _as_a_number(rows, options), "function of a number"))
@@ -95,7 +95,7 @@ def _fitted(sample: Sample, weights: Array, method: str) -> Candidate:
     """Each sum takes its commonest label, and the steps lie halfway between the sums."""
     classes, low = sample.classes[0], int(weights[weights < 0].sum())
     sums, places = np.unique(sample.points @ weights - low, return_inverse=True)
-    table = np.bincount(places * classes + sample.label, minlength=len(sums) * classes)
+    table = np.bincount(places * classes + sample.label, sample.weights, len(sums) * classes)
     labels = table.reshape(-1, classes).argmax(axis=1)
     edges = np.concatenate([[0], (sums[:-1] + sums[1:]) // 2 + 1, [np.abs(weights).sum() + 1]])
     assembler, outputs = Assembler(sample.inputs), []

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from perceptron_net.learning.cuts import Cuts
 from perceptron_net.learning.layered_network import Candidate, Layer, LayeredNetwork
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
+from perceptron_net.learning.votes import Rule, rule_layer, simplified, vote_network
 from perceptron_net.numeric.signs import Array
 
 _LEAVES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 256, 1024)
 _ROUNDS, _RATE = 250, 0.1
 _CUTS_PER_TREE = 128
+_FINEST_VOTE = 255
 _ROWS_AT_ONCE = 2048
 # The vote is one wide unit, whose weights must differ, so it needs budgets of at least these.
 _VOTE_FAN_IN, _VOTE_WEIGHT = 32, 7
@@ -23,7 +25,7 @@ _VOTE_FAN_IN, _VOTE_WEIGHT = 32, 7
 
 @dataclass(frozen=True, eq=False)
 class _Leaf:
-    tests: tuple[tuple[int, int], ...]  # Each bit on the way here, and its value.
+    tests: Rule  # Those on the way here.
     rows: Array
     # Gradients and then curvatures, summed over the rows where each bit is high, and over all.
     sums: Array
@@ -34,6 +36,8 @@ def learn_tree(sample: Sample, options: LearnOptions) -> list[Candidate]:
     cuts, classes = Cuts.of(sample), sample.classes[0]
     targets = np.eye(classes, dtype=np.float32)[sample.label]
     stats = np.column_stack([targets, np.ones(len(sample), np.float32)])
+    if not sample.exact:  # There, even the lightest row is to have its leaf.
+        stats *= sample.weights[:, None]
     stages, most = [], len(sample) if sample.exact else _LEAVES[-1]
     for leaves in _grow(cuts.bits(sample.points), stats, classes, 0.5, 0):
         options.checkpoint(len(leaves) / most)
@@ -45,7 +49,7 @@ def learn_tree(sample: Sample, options: LearnOptions) -> list[Candidate]:
     return [
         Candidate(
             "decision tree",
-            cuts.behind(_tree_network(stage, classes, len(cuts.columns))),
+            cuts.behind(_tree_network(stage, classes, cuts)),
             lambda rows, place=place: learn_tree(rows, options)[: place + 1][-1],  # type: ignore[misc]
         )
         for place, stage in enumerate(stages)
@@ -65,7 +69,8 @@ def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> lis
     tried = min(max(bits.shape[1] * 2 // 3, 8), _CUTS_PER_TREE)
     full = options.scaled(_ROUNDS * min(1, (len(sample) / 2000) ** 0.3))
     stops = sorted({math.ceil(full / 2.5**power) for power in range(5)})
-    trees, votes, candidates = [], [], []
+    rules: list[Rule] = []
+    votes, candidates = [], []
     for done in range(1, (rounds or full) + 1):
         options.checkpoint(done / full)
         # For two classes, the score of the low one is always 0.
@@ -74,18 +79,19 @@ def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> lis
         )
         chances = odds / (odds.sum(axis=1, keepdims=True) + (width == 1))
         stats = np.column_stack([targets - chances, chances * (1 - chances)])
+        stats *= sample.weights[:, None]
         chosen = random.permutation(bits.shape[1])[:tried]
         for leaves in _grow(bits.take(chosen, axis=1), stats, width, 0.05, 1):
             if len(leaves) == size:
                 break
-        trees.append(_leaf_units(list(leaves), chosen))
         for leaf in leaves:
+            rules.append(simplified(tuple((int(chosen[b]), high) for b, high in leaf.tests), cuts))
             votes.append(
                 _RATE * (1 + (width > 1)) * leaf.sums[:width, -1] / (leaf.sums[width:, -1] + 1)
             )
             scores[leaf.rows] += votes[-1]
         if done == rounds or (done in stops and not rounds):
-            network = cuts.behind(_vote_network(trees, np.array(votes), bits.shape[1], options))
+            network = _whole(vote_network(cuts, rules, np.array(votes), np.zeros(width)), options)
             candidates.append(
                 Candidate(
                     "boosted trees",
@@ -144,39 +150,30 @@ def _grow(
             continue
         smaller = int(len(sides[1]) < len(sides[0]))
         sums = total(sides[smaller])
-        add(_Leaf((*leaf.tests, (bit, smaller)), sides[smaller], sums))
-        add(_Leaf((*leaf.tests, (bit, 1 - smaller)), sides[1 - smaller], leaf.sums - sums))
+        add(_Leaf((*leaf.tests, (bit, smaller == 1)), sides[smaller], sums))
+        add(_Leaf((*leaf.tests, (bit, smaller == 0)), sides[1 - smaller], leaf.sums - sums))
         yield leaves
 
 
-def _leaf_units(leaves: Sequence[_Leaf], signals: Array) -> Layer:
-    tested = sorted({bit for leaf in leaves for bit, _ in leaf.tests})
-    weights = np.zeros((len(leaves), len(signals)))
-    for row, leaf in zip(weights, leaves, strict=True):
-        for bit, value in leaf.tests:
-            row[bit] = 2 * value - 1
-    return Layer.of(signals[tested], weights[:, tested], (weights > 0).sum(axis=1))
-
-
-def _tree_network(leaves: Sequence[_Leaf], classes: int, inputs: int) -> LayeredNetwork:
+def _tree_network(leaves: Sequence[_Leaf], classes: int, cuts: Cuts) -> LayeredNetwork:
     """A class is the OR of its leaves. That with the most needs none, since it is all the rest."""
     labels = np.array([leaf.sums[:classes, -1].argmax() for leaf in leaves])
-    default = np.bincount(labels).argmax()
+    default, inputs = np.bincount(labels).argmax(), len(cuts.columns)
     weights = ((labels == np.arange(classes)[:, None]) & (labels != default)).astype(float)
     weights[default] = -1.0 * (labels != default)
     shown = slice(int(classes == 2), None)
     thresholds = (np.arange(classes) != default)[shown]
     output = Layer.of(inputs + np.arange(len(leaves)), weights[shown], thresholds)
-    return LayeredNetwork(
-        np.zeros(inputs, bool), (_leaf_units(leaves, np.arange(inputs)),), (output,), True
-    )
+    units = rule_layer([simplified(leaf.tests, cuts) for leaf in leaves])
+    return LayeredNetwork(np.zeros(inputs, bool), (units,), (output,), True)
 
 
-def _vote_network(
-    trees: Sequence[Layer], votes: Array, inputs: int, options: LearnOptions
-) -> LayeredNetwork:
-    if votes.shape[1] > 1:  # Only differences between classes become weights.
-        votes = votes - votes.min(axis=1, keepdims=True)
-    weights = np.rint(votes.T * min(options.max_weight or 255, 255) / (np.abs(votes).max() + 1e-30))
-    output = Layer.of(inputs + np.arange(len(votes)), weights, np.zeros(len(weights)))
-    return LayeredNetwork(np.zeros(inputs, bool), tuple(trees), (output,))
+def _whole(network: LayeredNetwork, options: LearnOptions) -> LayeredNetwork:
+    """The vote in whole numbers. It is too large for several sizes of them to be tried."""
+    (vote,) = network.outputs
+    weights = vote.weights
+    if len(weights) > 1:  # Only differences between classes become weights.
+        weights = weights - weights.min(axis=0)
+    step = np.abs(weights).max(initial=1e-9) / min(options.max_weight or math.inf, _FINEST_VOTE)
+    whole = Layer(vote.sources, np.rint(weights / step), np.rint(vote.thresholds / step), step)
+    return replace(network, outputs=(whole,))

@@ -1,0 +1,123 @@
+"""A sparse vote of rules, grown on every fold at once. A rule is the AND of a few tests.
+
+Each step adds the rule that promises to lower the loss most, and then weighs all the rules again.
+The classes share the rules.
+"""
+
+import itertools
+from functools import partial
+
+import numpy as np
+
+from perceptron_net.learning.cuts import Cuts
+from perceptron_net.learning.layered_network import LayeredNetwork, output_units
+from perceptron_net.learning.learners.linear import Gate
+from perceptron_net.learning.logistic import FREE, chances, newton_step
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.trials import Folds, Trial
+from perceptron_net.learning.votes import Rule, simplified, vote_network, with_small_weights
+from perceptron_net.numeric.signs import Array
+
+METHOD, BESIDE_A_GATE = "vote of rules", "gate and rules"
+_MOST_TESTS = 3
+_DISCOUNT = 0.6  # On a rule's gain, for each test after its first. Long rules fit noise easily.
+_PENALTY, _PENALTY_IF_EXACT = 2, 0.05  # Ridge, on each rule's votes.
+_CUTS, _CUTS_PER_INPUT = 256, 24
+_PATIENCE = 6  # Steps that may pass with no gain on the rows held back.
+_GAIN = 0.005  # Of the loss. Less is none.
+
+
+def learn(folds: Folds, options: LearnOptions, room: int, gate: Gate | None = None) -> list[Trial]:
+    """The vote after each step, up to `room` hidden units. With a gate, the rules correct that."""
+    sample, weights, wanted = folds.sample, folds.weights, folds.sample.wanted
+    cuts = Cuts.of(sample, _CUTS, _CUTS_PER_INPUT)
+    search = _Search(cuts.bits(sample.points), _PENALTY_IF_EXACT if sample.exact else _PENALTY)
+    terms = np.ones((len(weights), 1, len(sample)), np.float32)  # The bias, and then each rule.
+    votes = np.zeros((len(weights), len(wanted), 1), np.float32)
+    scores = gate.scores if gate else votes @ terms
+    rules: list[Rule] = []  # Those of the last run.
+    trials: list[Trial] = []
+
+    def weighed() -> tuple[Array, Array]:
+        penalties = np.array([FREE, *[search.penalty] * len(rules)], np.float32)
+        return newton_step(terms, votes, scores, wanted, weights, penalties)
+
+    def network(count: int, votes: Array) -> LayeredNetwork:
+        vote = vote_network(cuts, rules[:count], votes[:, 1:].T, votes[:, 0])
+        if gate:
+            vote = vote.plus(gate.scaling.unscaled(gate.layer))
+        return with_small_weights(vote, sample, options.max_weight)
+
+    votes, scores = weighed()
+    least, waited = np.inf, 0
+    for step in itertools.count():
+        options.checkpoint(step / (step + _PATIENCE))
+        given = chances(scores)
+        found = search.best((wanted - given) * weights, given * (1 - given) * weights)
+        rules.append(simplified(found[-1], cuts))
+        if (hidden := _units(rules, cuts)) > room:
+            break
+        terms = np.concatenate([terms, np.array(list(map(search.rows, found)))[:, None]], axis=1)
+        votes = np.concatenate([votes, np.zeros_like(votes[..., :1])], axis=2)
+        votes, scores = weighed()
+        units, build = (
+            hidden + output_units(sample.classes[0]),
+            partial(network, step + 1, votes[-1]),
+        )
+        trials.append(folds.trial(BESIDE_A_GATE if gate else METHOD, units, scores, build))
+        loss = trials[-1].loss
+        least, waited = (loss, 0) if loss < least * (1 - _GAIN) else (least, waited + 1)
+        if waited == _PATIENCE or (sample.exact and not trials[-1].errors):
+            break
+    return trials
+
+
+def _units(rules: list[Rule], cuts: Cuts) -> int:
+    """One for each cut of a real input, and for each rule of several tests."""
+    used = list({cut for rule in rules for cut, _ in rule})
+    return int(cuts.reals[cuts.columns[used]].sum()) + sum(len(rule) > 1 for rule in set(rules))
+
+
+class _Search:
+    """Finds each run's next rule. Test t is that cut t is high, and t + cuts that it is low."""
+
+    def __init__(self, bits: Array, penalty: float) -> None:
+        self.penalty, self.cuts = penalty, bits.shape[1]
+        self.bits = np.column_stack([bits, np.ones(len(bits), np.uint8)]).astype(np.float32)
+        self.passes = np.vstack([bits.T, 1 - bits.T])  # (tests, rows)
+
+    def rows(self, rule: Rule) -> Array:
+        return np.asarray(self.passes[[cut + self.cuts * (not high) for cut, high in rule]].all(0))
+
+    def best(self, slopes: Array, curvatures: Array) -> list[Rule]:
+        """From the loss's (runs, width, rows) derivatives.
+
+        The best test and its opposite are each extended. A pair then has its first test chosen
+        again, which finds tests that matter only together.
+        """
+        sums = np.concatenate([slopes, curvatures], axis=1)
+        first, gain = self._extension(sums, np.ones((len(sums), 1, 1), np.uint8))
+        second, _ = self._extension(sums, self.passes[np.hstack([first, first - self.cuts])])
+        levels, tests = [(gain, [first])], [second]
+        while len(tests) < _MOST_TESTS:
+            test, gain = self._extension(sums, np.minimum.reduce(self.passes[tests]))
+            tests = [*tests, test]
+            levels.append((gain * _DISCOUNT ** (len(tests) - 1), tests))
+
+        def best_of(run: int) -> Rule:
+            gain, tests = max(levels, key=lambda level: level[0][run].max())
+            chosen = {int(test[run, gain[run].argmax()]) for test in tests}
+            return tuple(sorted((test % self.cuts, test < self.cuts) for test in chosen))
+
+        return list(map(best_of, range(len(sums))))
+
+    def _extension(self, sums: Array, covered: Array) -> tuple[Array, Array]:
+        """For (runs, rules, rows) that some rules cover: the best test to add, and the gain."""
+        width, inside = sums.shape[1] // 2, sums[:, None] * covered[:, :, None]
+        high = (inside.reshape(-1, len(self.bits)) @ self.bits).reshape(*inside.shape[:3], -1)
+        by_test = np.concatenate([high[..., :-1], high[..., -1:] - high[..., :-1]], axis=3)
+        slope, curvature = by_test[:, :, :width], by_test[:, :, width:]
+        # The bias moves too, so a rule that covers every row gains nothing.
+        outside = 1 - curvature / (sums[:, None, width:].sum(axis=3, keepdims=True) + 1e-6)
+        gains = (slope**2 / (curvature * outside + self.penalty)).sum(axis=2)
+        return gains.argmax(axis=2), gains.max(axis=2)
