@@ -38,7 +38,7 @@ class Learned(LearnedCircuit):
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict_proba(self, rows: TableLike | ArrayLike) -> Array:
-        """The chance of each class, in the order of `classes`. The largest is what `predict` gives."""
+        """The chance of each of `classes`. The largest is that of the label from `predict`."""
         return np.hstack(list(map(probabilities, self._scores(rows))))
 
     def _scores(self, rows: TableLike | ArrayLike) -> list[Array]:

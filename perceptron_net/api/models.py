@@ -102,7 +102,7 @@ def predict(
     """The labels for a table, its file, a data frame or an array, with optional true `labels`.
 
     With `missing="skip"`, rows that lack an input are left out, and `note` is told how many.
-    `scores` adds each class's score, and `id` the text of a column, such as one that names the rows.
+    `scores` adds each class's score, and `id` the text of a column that names the rows.
 
     >>> predict("nand", [[0, 1], [1, 1]]).predictions.tolist()
     [1, 0]

@@ -8,7 +8,7 @@ from perceptron_net.circuit.info import info
 from perceptron_net.cli.output import columns
 from perceptron_net.datasets.dataset import percent
 from perceptron_net.datasets.schema import spelt
-from perceptron_net.errors import listed, option, plural, quoted
+from perceptron_net.errors import listed, option, plural
 from perceptron_net.learning.learners import constant
 from perceptron_net.learning.result import Recall
 from perceptron_net.numeric.exact import format_number
@@ -61,9 +61,9 @@ def _accuracies(learned: Learned) -> str:
 def _classes(learned: Learned) -> str:
     """Nothing for a truth table whose output bits are all right."""
     classes, tested = learned.classes, learned.test_classes
-    if learned.exact and learned.accuracy == 1 and {own.label for own in classes} <= {-1, 0, 1}:
-        if not tested:
-            return ""
+    on_bits = {own.label for own in classes} <= {-1, 0, 1}
+    if learned.exact and learned.accuracy == 1 and on_bits and not tested:
+        return ""
 
     def cells(own: Recall) -> list[str]:
         return [f"{own.rows:,}", "-" if own.recall is None else percent(own.recall)]
@@ -92,7 +92,7 @@ def _remarks(learned: Learned) -> list[str]:
             f"Nothing beat the commonest label of {listed(constants)}, so that is given."
         )
     if missed := [own for own in learned.classes if own.rows and not own.predicted]:
-        names = listed(quoted(_name(own, learned)) for own in missed)
+        names = listed(_name(own, learned) for own in missed)
         verb = "is" if len(missed) == 1 else "are"
         remarks.append(
             f"{names} {verb} never predicted, so no such row is caught. To make a rare class count "

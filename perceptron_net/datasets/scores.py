@@ -26,6 +26,7 @@ from perceptron_net.parallel import ranges
 _DIGITS = 5  # That are stored of a number that is not whole.
 _VALUES_AT_ONCE = 1 << 22
 _JUST_AHEAD = 1e-9
+_LARGEST = Fraction(10**300)  # It fits a float.
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,21 +132,21 @@ def _values(shown: tuple[Circuit, Array], points: Array) -> Array:
 
 def _of_outputs(circuit: Circuit, signals: Sequence[int]) -> Vote:
     """Each output's sum, over its largest weight. On bits, 0 is halfway from low to high."""
-    sums = []
-    for signal in signals:
-        if signal < circuit.first_unit:
-            terms = {signal: 1} if signal >= FIRST_INPUT else {}
-            sums.append((terms, Fraction(1 if signal == HIGH else -1, 2)))
-            continue
-        unit = exact_unit(circuit.units[signal - circuit.first_unit], circuit.reals)
-        largest = max(map(abs, unit.weights), default=1)
-        half = Fraction(circuit.reals.isdisjoint(unit.sources), 2)
-        scaled = {s: Fraction(w, largest) for s, w in zip(unit.sources, unit.weights, strict=True)}
-        sums.append((scaled, (half - unit.threshold) / largest))  # type: ignore[arg-type]
+    sums = [_scaled_sum(circuit, signal) for signal in signals]
     sources = sorted({source for terms, _ in sums for source in terms})
-    weights = np.array([[float(terms.get(s, 0)) for s in sources] for terms, _ in sums])
-    biases = np.array([float(min(max(bias, -1e300), 1e300)) for _, bias in sums])
-    return Vote(tuple(circuit.names[source] for source in sources), weights, biases, 1)
+    weights = np.array([[terms.get(source, 0) for source in sources] for terms, _ in sums])
+    names = tuple(circuit.names[source] for source in sources)
+    return Vote(names, weights, np.array([bias for _, bias in sums]), scale=1)
+
+
+def _scaled_sum(circuit: Circuit, signal: int) -> tuple[dict[int, float], float]:
+    if signal < circuit.first_unit:
+        return {signal: 1} if signal >= FIRST_INPUT else {}, (signal == HIGH) - 0.5
+    unit = exact_unit(circuit.units[signal - circuit.first_unit], circuit.reals)
+    largest = max(map(abs, unit.weights), default=1)
+    bias = (Fraction(circuit.reals.isdisjoint(unit.sources), 2) - unit.threshold) / largest
+    terms = {s: weight / largest for s, weight in zip(unit.sources, unit.weights, strict=True)}
+    return terms, float(min(max(bias, -_LARGEST), _LARGEST))
 
 
 def _agreeing(scores: Array, answers: Array) -> Array:

@@ -51,6 +51,10 @@ class Recipe:
         first, last = self.sharpness
         return float(first * (last / first) ** share)
 
+    def pull_to_zero(self, weights: Array, rate: float) -> None:
+        if self.lasso:
+            weights -= weights.clip(-rate * self.lasso, rate * self.lasso)
+
 
 class Adam:
     """Some `values`, each with its own rate, and the moving means of their gradients."""
@@ -170,9 +174,7 @@ class _Run:
 
     def descend(self, step: int, steps: int) -> None:
         pace = self.adam.descend(self.gradients.sum(axis=0), step, steps, self.recipe.decay)
-        if self.recipe.lasso:
-            weights, pull = self.layers[0][0], pace * self.adam.rates[0] * self.recipe.lasso
-            weights -= weights.clip(-pull, pull)
+        self.recipe.pull_to_zero(self.layers[0][0], pace * self.adam.rates[0])
 
     def differentiate(
         self, layers: list[Dense], share: float, shard: tuple[int, Array, int]

@@ -19,10 +19,10 @@ Judge = Callable[[Sizes], tuple[Trial, Trial]]
 # In standard errors: how far a smaller network may trail the best, and how far the best must be
 # above chance. The second is high because the best of many is tested.
 _NOISE_IN_MISTAKES, _MISTAKES_BEYOND_CHANCE = 1 / 3, 3.2
-_NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.8, 1.5
+_NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.6, 1.5
 _ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
 # On a small table, a network of e times the size must lower the loss by this share, and this much.
-_PRICE_AS_SHARE, _LEAST_PRICE = 0.015, 0.0005
+_PRICE_AS_SHARE, _LEAST_PRICE = 0.005, 0.002
 
 
 def choose(

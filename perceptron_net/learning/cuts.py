@@ -66,6 +66,28 @@ class Cuts:
         return replace(network, reals=self.reals, layers=(first, *layers), outputs=outputs)
 
 
+def with_round_levels(network: LayeredNetwork, points: Array) -> LayeredNetwork:
+    """A hidden unit that was trained down to one real input becomes a cut in the same gap."""
+
+    def tidied(layer: Layer) -> Layer:
+        weights, thresholds = layer.weights.copy(), layer.thresholds.copy()
+        for unit in np.flatnonzero(np.count_nonzero(weights, axis=1) == 1):
+            place = np.abs(weights[unit]).argmax()
+            weight, source = weights[unit, place], layer.sources[place]
+            if not network.real_signals[source] or weight == 1:
+                continue
+            values = np.sign(weight) * points[:, source].astype(np.float64)
+            high = abs(weight) * values >= thresholds[unit]
+            if high.any() and not high.all():
+                weights[unit, place] = np.sign(weight)
+                thresholds[unit] = _round_number(
+                    values[~high].max().item(), values[high].min().item()
+                )
+        return Layer(layer.sources, weights, thresholds)
+
+    return replace(network, layers=tuple(map(tidied, network.layers)))
+
+
 def _levels(values: Array, counts: Array, most: int) -> list[float]:
     """At the quantiles, where a common value, such as a sparse column's 0, counts as one share."""
     gaps = np.arange(len(values) - 1)

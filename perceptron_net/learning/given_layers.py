@@ -53,7 +53,8 @@ def with_layers(
     if intact and ports.scored:
         rows, present = sample.at_most(_ROWS_TO_CALIBRATE), set(circuit.names)
         factors = trial.calibrations if trial else calibrations(network.scores(rows.points), rows)
-        kept = {n: name for n, name in enumerate(*ports.signal_names([network])) if name in present}
+        (names,) = ports.signal_names([network])
+        kept = {signal: name for signal, name in enumerate(names) if name in present}
         votes = [own_vote(network, n, factor, kept, sample) for n, factor in enumerate(factors)]
     circuit = with_scores(circuit, sample, ports, votes)
     return Outcome(circuit, (found.method,), losses=found.losses)

@@ -4,7 +4,7 @@ Signals are numbered from 0: the inputs, then each layer's units.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -114,15 +114,6 @@ class LayeredNetwork:
     def answers(self, points: Array) -> Array:
         """The (rows, targets) codes of the labels."""
         return np.column_stack(list(map(winners, self.scores(points))))
-
-    def plus(self, other: Layer) -> "LayeredNetwork":
-        """A network of one target, with these sums added to its scores."""
-        (own,) = self.outputs
-        sources = np.union1d(own.sources, other.sources)
-        weights = np.zeros((len(own.weights), len(sources)))
-        for layer in (own, other):
-            weights[:, np.searchsorted(sources, layer.sources)] += layer.weights
-        return replace(self, outputs=(Layer(sources, weights, own.thresholds + other.thresholds),))
 
     def given(self, points: Array, target: int) -> list[int]:
         """The classes that win on some row, for a target that has scores."""

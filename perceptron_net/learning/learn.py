@@ -128,7 +128,7 @@ def _prepared(data: Dataset, weights: Array, options: LearnOptions) -> tuple[Sam
     sample = Sample(recoding.points, labels[labelled], classes, reals, weights[labelled], exact)
     if not exact and len(sample) <= SMALL_TABLE:  # The order of so few rows would sway the result.
         sample = sample.rows(np.lexsort([*sample.points.T, *sample.labels.T]))
-    # An exact fit leaves no rows to calibrate on, and floats cannot add up inputs that were shifted.
+    # An exact fit leaves no rows to calibrate on, and floats cannot add up shifted inputs.
     return sample, Ports(data.schema, kinds, recoding, scored=not (exact or recoding.shifted))
 
 

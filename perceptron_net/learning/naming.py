@@ -1,5 +1,6 @@
 """Names that say what a unit tests: `age>=13.5`, or `age<13.5&colour=red` for a short rule."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from perceptron_net.datasets.schema import Schema
 from perceptron_net.numeric.exact import format_number, simplest
 
 _MOST_TESTS, _LONGEST = 4, 100  # In a name; characters.
+_NUMBERED = re.compile(r"[hu][\d_]+")
 
 
 class _Test(NamedTuple):
@@ -21,13 +23,14 @@ class _Test(NamedTuple):
 
 
 def with_telling_names(circuit: Circuit, schema: Schema) -> Circuit:
-    """Outputs keep their names, and a unit that no few words describe is `h1`, `h2` and so on."""
+    """Outputs and comparisons of classes keep their names. Any other is `h1`, `h2` and so on."""
     tests, units, numbered = _input_tests(circuit, schema), [], 0
-    taken = {*circuit.input_names, *circuit.output_names}
+    taken = {name for name in circuit.names if not _NUMBERED.fullmatch(name)}
+    taken.update(circuit.input_names, circuit.output_names)
     taken.update(port.name for port in circuit.inputs + circuit.outputs)
     outputs = set(circuit.output_signals)
     for signal, unit in enumerate(circuit.units, circuit.first_unit):
-        if signal in outputs:
+        if signal in outputs or not _NUMBERED.fullmatch(unit.name):
             units.append(unit)
             continue
         name = ""

@@ -9,6 +9,7 @@ import numpy as np
 from perceptron_net.learning import choice
 from perceptron_net.learning.layered_network import output_units
 from perceptron_net.learning.learners import (
+    blend,
     constant,
     gate,
     hidden_layer,
@@ -25,9 +26,10 @@ from perceptron_net.learning.trials import ENOUGH_HELD_BACK, Folds, Learner, Tri
 
 SMALL_TABLE = 1000  # Rows.
 _MOST_AT_ONCE = 3e7  # Rows times inputs times scores, for the learners that run all folds at once.
-# The most units for those learners. Many classes need many outputs, so some more are always allowed.
+# The most units for those learners. Many classes need many outputs, so some more are allowed.
 _UNITS_IF_SMALL, _UNITS_IF_LARGE, _LEAST_HIDDEN = 60, 200, 24
 _NEARLY_PERFECT = 0.004  # A loss that leaves a slow learner nothing worth gaining.
+_ROWS_PER_INPUT = 10  # With fewer, a gate fits its own rows too well to show what needs correcting.
 _CLEAR_LEAD = 2  # Standard errors.
 # A network that makes no mistake ends the search, if the slow learners could hardly beat its size.
 # On a table they often do. On sampled rows, it takes many to show that no mistake was not luck.
@@ -82,13 +84,15 @@ def _at_once(folds: Folds, options: LearnOptions) -> list[Trial]:
     if (plain := _best(gates)).loss < _NEARLY_PERFECT:
         return gates
     room = _room(folds.sample, options)
-    trials = rules.learn(folds, options.part(0.1, 0.3), room)
-    trials += rules.learn(folds, options.part(0.3, 0.5), room, start)
-    trials += hidden_layer.learn_wide(folds, options.part(0.5, 0.8), room)
-    # A few lines are worth placing with care only if one is not enough.
-    if not trials or choice.lead(_best(trials), plain) > 0 or not choice.beats_chance(plain):
+    votes = rules.learn(folds, options.part(0.1, 0.3), room)
+    layers = hidden_layer.learn_wide(folds, options.part(0.3, 0.6), room)
+    trials = [*gates, *votes, *layers, *blend.learn(folds.sample, layers, votes, room)]
+    # A few lines, or a few corrections, are worth seeking only if one line is not enough.
+    if _best(trials) is not plain or not layers or not choice.beats_chance(plain):
+        if len(folds.sample) >= _ROWS_PER_INPUT * folds.sample.inputs:
+            trials += rules.learn(folds, options.part(0.6, 0.8), room, start)
         trials += hidden_layer.learn_narrow(folds, options.part(0.8, 1), room)
-    return gates + trials
+    return trials
 
 
 def _on_logic(folds: Folds, options: LearnOptions) -> Contest:

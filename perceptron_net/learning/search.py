@@ -14,6 +14,7 @@ from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.scores import Vote
 from perceptron_net.learning.choice import choose
 from perceptron_net.learning.circuits import Ports
+from perceptron_net.learning.cuts import with_round_levels
 from perceptron_net.learning.layered_network import LayeredNetwork
 from perceptron_net.learning.naming import with_telling_names
 from perceptron_net.learning.options import LearnOptions
@@ -75,7 +76,8 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
     @cache
     def built(*networks: LayeredNetwork) -> tuple[Circuit, bool]:
         """The circuit, and whether its units are still those of the networks."""
-        circuit, allowed = ports.circuit(networks), options.most_units
+        circuit = ports.circuit([with_round_levels(own, sample.points) for own in networks])
+        allowed = options.most_units
         lean = len(circuit.units) <= min(sum(network.units for network in networks), allowed)
         if lean and obeys(circuit, options) and not logic:
             return circuit, True

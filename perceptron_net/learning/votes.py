@@ -54,6 +54,24 @@ def vote_network(cuts: Cuts, rules: Sequence[Rule], votes: Array, bias: Array) -
     return cuts.behind(LayeredNetwork(np.zeros(count, bool), layers, (output,)))
 
 
+def added(parts: Sequence[tuple[LayeredNetwork, float]]) -> LayeredNetwork:
+    """One network for one target, whose log-odds are the sum of theirs, each times its share."""
+    reals, width = parts[0][0].reals, len(parts[0][0].outputs[0].weights)
+    count = len(reals) + sum(network.starts[-1] - len(reals) for network, _ in parts)
+    layers: list[Layer] = []
+    weights, biases, first = np.zeros((width, count)), np.zeros(width), len(reals)
+    for network, share in parts:
+        moved = np.arange(network.starts[-1])
+        moved[len(reals) :] += first - len(reals)
+        first += len(moved) - len(reals)
+        layers += [layer._replace(sources=moved[layer.sources]) for layer in network.layers]
+        (vote,) = network.outputs
+        weights[:, moved[vote.sources]] += share * vote.log_odds * vote.weights
+        biases += share * vote.log_odds * network.biases(vote)
+    read = np.flatnonzero(weights.any(axis=0))
+    return LayeredNetwork(reals, tuple(layers), (Layer(read, weights[:, read], -biases),))
+
+
 def with_small_weights(
     network: LayeredNetwork, sample: Sample, max_weight: int | None
 ) -> LayeredNetwork:

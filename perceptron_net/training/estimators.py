@@ -197,11 +197,11 @@ class ThresholdNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignor
             self, X, skip_check_array=is_frame(X), ensure_all_finite=finite, **options
         )
 
-    def _rows(self, X: Any) -> tuple[Dataset, list[int]]:
+    def _rows(self, X: Any) -> tuple[Dataset, Array]:
         """The encoded rows, and where each of `classes_` is among the circuit's labels."""
         check_is_fitted(self)
         data = encode(self._schema, self._checked(X, reset=False), labelled=False)
-        return data, list(map(self._schema.targets[0].code, self.classes_.tolist()))
+        return data, np.array(list(map(self._schema.targets[0].code, self.classes_.tolist())))
 
     def predict(self, X: Any) -> Array:
         data, order = self._rows(X)

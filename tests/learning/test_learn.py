@@ -46,9 +46,10 @@ def test_two_hidden_units_learn_xor(seed):
     assert pn.equivalent(circuit, "xor") and len(circuit.units) == 3 and is_whole(circuit)
 
 
-def test_xor_loads_no_compiler():
+def test_xor_and_a_small_table_load_no_compiler():
     script = (
         f"import sys, perceptron_net as pn; pn.learn({str(XOR)!r}, hidden=[2]).one_gate.accuracy;"
+        f"pn.learn({str(RING)!r}).one_gate.accuracy;"
         "assert not {'numba', 'llvmlite', 'sklearn'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -144,19 +145,27 @@ def test_a_budget_comes_before_an_exact_fit():
     assert len(learned.circuit.units) <= 1 and learned.accuracy < 1
 
 
-@pytest.mark.parametrize("max_weight", [None, 100])
-def test_features_need_no_scaling(max_weight):
+def test_features_need_no_scaling_unless_hidden_units_have_small_weights():
     rows = np.loadtxt(RING, delimiter=",", skiprows=1, usecols=(0, 1))
     labels, moved = np.hypot(*rows.T) < 2.05, rows * [1e-4, 1e5] + [7, 1e9]
-    learned = pn.learn(moved, labels, hidden=[8], max_weight=max_weight, holdout=0.25)
-    assert learned.test_accuracy > 0.9
-    assert pn.info(learned.circuit).max_weight <= 100 if max_weight else is_whole(learned.circuit)
+    for options in ({"hidden": [8]}, {"max_weight": 5, "effort": 0.1}):
+        learned = pn.learn(moved, labels, holdout=0.25, **options)
+        assert learned.test_accuracy > 0.9 and is_whole(learned.circuit)
+    with pytest.raises(OptionError, match=r"whole numbers: 'x2' varies .* as much as 'x1'"):
+        pn.learn(moved, labels, hidden=[8], max_weight=100)
 
 
-def test_a_rare_count_among_reals_is_not_taken_for_a_bit():
+@pytest.mark.parametrize("hidden", [None, 2])
+def test_a_count_that_was_0_or_1_may_be_2(hidden):
     rows, labels = blobs(classes=2)
-    rows[:, 3] = np.arange(len(rows)) == 5
-    assert pn.learn(rows, labels, hidden=2, effort=0.1).predict([[0, 4, 0, 2]]).shape == (1,)
+    rows[:, 3] = np.arange(len(rows)) % 2
+    among_reals = pn.learn(rows, labels, hidden=hidden, effort=0.1)
+    assert among_reals.predict([[0, 4, 0, 2]]).tolist() == [1]
+    bits = logic()[0]
+    on_bits = pn.learn(bits, bits[:, 0] | bits[:, 1], hidden=hidden, effort=0.3)
+    assert not on_bits.circuit.reals and on_bits.predict([[2] + [0] * 11]).tolist() == [1]
+    with pytest.raises(DataError, match="not 0 or 1"):
+        pn.learn(XOR, hidden=hidden).predict([[2, 0]])
 
 
 @pytest.mark.parametrize(
@@ -170,6 +179,10 @@ def test_a_rare_count_among_reals_is_not_taken_for_a_bit():
         ({"hidden": 10**6}, "hidden can be 65,536 at most"),
         ({"max_weight": 10**400}, "max_weight can be .* at most"),
         ({"effort": 1e30}, "effort= must be a number from 0 to 10,000"),
+        ({"method": "rule"}, "Did you mean 'rules'"),
+        ({"method": "parity"}, "needs inputs that are all bits"),
+        ({"method": "tree", "hidden": 2}, "Leave out hidden"),
+        ({"class_weight": {7: 2}}, "names '7', which is not a label"),
         ({"hidden": []}, "one or more layers"),
         ({"effort": float("nan")}, "effort= must be a number"),
     ],

@@ -62,6 +62,18 @@ def test_a_network_keeps_a_frames_names_and_its_labels():
     assert model.circuit_.input_names == ("a", "b") and model.predict(frame).tolist() == labels
 
 
+def test_a_network_takes_text_and_scores_in_the_order_of_its_classes():
+    pd, random = pytest.importorskip("pandas"), np.random.default_rng(0)
+    colours, ages = random.choice(["red", "green", "blue"], 200), random.integers(80, size=200)
+    frame = pd.DataFrame({"colour": colours, "size": pd.Categorical(["s", "l"] * 100), "age": ages})
+    labels = np.where((colours == "red") & (ages > 20), "Yes", "no")  # The high one sorts first.
+    model = ThresholdNetworkClassifier().fit(frame, labels)
+    assert model.classes_.tolist() == ["Yes", "no"] and model.score(frame, labels) > 0.98
+    given = model.predict(frame)
+    assert (model.classes_[model.predict_proba(frame).argmax(axis=1)] == given).all()
+    assert ((model.decision_function(frame) > 0) == (given == "no")).all()
+
+
 def test_feature_elimination_ranks_inputs_by_their_products():
     from sklearn.feature_selection import RFE
 

@@ -11,7 +11,7 @@ _UNSEEN = 0.5  # Rows that each class is granted, so that one with none has fini
 
 
 def learn(sample: Sample, options: LearnOptions) -> list[Candidate]:
-    """Its scores are the log-odds of the classes, counted so that only the first largest is high."""
+    """Its scores are the classes' log-odds, shifted so that only the winner's output is high."""
     counts = np.bincount(sample.label, sample.weights, sample.classes[0])
     scores, winner = np.log(counts + _UNSEEN), counts.argmax()
     scores -= scores[0] if len(counts) == 2 else scores[winner]

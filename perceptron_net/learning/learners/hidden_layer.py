@@ -20,8 +20,8 @@ from perceptron_net.learning.scaling import Scaling
 from perceptron_net.learning.trials import Folds, Trial
 from perceptron_net.numeric.signs import Array
 
-_NARROW, _WIDE = (2, 4, 7), (11, 36)
-_EXACTING = Recipe(0.1, 1, (0.15, 3), smooth_until=0.75, noise=0.5, blur=0.15, decay=0.01)
+_NARROW, _WIDE = (2, 3, 5, 7), (11, 40)
+_EXACTING = Recipe(0.3, 1, (0.3, 3), smooth_until=1, noise=0, blur=0.3, decay=0.01, lasso=0.15)
 _NOISY = Recipe(0.1, 0.2, (0.3, 2), smooth_until=0, noise=1, blur=0.5, decay=0.03)
 _LEAST_STEPS, _EPOCHS = 200, 20
 _BIAS_RATE = 3  # As a multiple of the rate of the output's weights.
@@ -132,4 +132,5 @@ class _Networks:
             of_biases[:] = errors.sum(axis=2).reshape(of_biases.shape)
             slopes *= self.votes.reshape(runs, -1, units).swapaxes(1, 2) @ errors
             np.matmul(slopes.reshape(-1, size), points, out=of_lines.reshape(-1, columns))
-            self.adam.descend(gradient, step, steps, recipe.decay)
+            pace = self.adam.descend(gradient, step, steps, recipe.decay)
+            recipe.pull_to_zero(self.lines[..., :-1], pace * recipe.rate)

@@ -87,7 +87,9 @@ def fit(
             options.part(start / starts, (start + 1) / starts), seed=options.seed * 1000 + start
         )
         found = train(sample, hidden, _RESTARTS[start % 3] if start else recipe, steps, attempt)
-        wrong = sample.wrong(found[0].answers(sample.points)) @ sample.weights if starts > 1 else 0
+        wrong = 0.0
+        if starts > 1:
+            wrong = float(sample.wrong(found[0].answers(sample.points)) @ sample.weights)
         if wrong < fewest:
             best, fewest = found, wrong
         if not wrong:

@@ -15,7 +15,7 @@ from perceptron_net.learning.learners.linear import Gate
 from perceptron_net.learning.logistic import FREE, chances, newton_step
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.trials import Folds, Trial
-from perceptron_net.learning.votes import Rule, simplified, vote_network, with_small_weights
+from perceptron_net.learning.votes import Rule, added, simplified, vote_network, with_small_weights
 from perceptron_net.numeric.signs import Array
 
 METHOD, BESIDE_A_GATE = "vote of rules", "gate and rules"
@@ -45,7 +45,8 @@ def learn(folds: Folds, options: LearnOptions, room: int, gate: Gate | None = No
     def network(count: int, votes: Array) -> LayeredNetwork:
         vote = vote_network(cuts, rules[:count], votes[:, 1:].T, votes[:, 0])
         if gate:
-            vote = vote.plus(gate.scaling.unscaled(gate.layer))
+            line = LayeredNetwork(sample.reals, (), (gate.scaling.unscaled(gate.layer),))
+            vote = added([(line, 1), (vote, 1)])
         return with_small_weights(vote, sample, options.max_weight)
 
     votes, scores = weighed()
