@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -11,8 +12,8 @@ from perceptron_net.api.datasets import TestRows, training_data
 from perceptron_net.api.models import Model
 from perceptron_net.api.tables import TableLike
 from perceptron_net.datasets.dataset import TrainingData
-from perceptron_net.datasets.schema import Label
-from perceptron_net.files import PathLike
+from perceptron_net.datasets.schema import Label, LoneLabelError
+from perceptron_net.files import PathLike, peek_standard_input
 from perceptron_net.notes import Listener, Note, tell
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
@@ -20,6 +21,7 @@ from perceptron_net.tables.options import Choice, ColumnChoice, Reading
 from perceptron_net.tables.writing.plain import format_rows
 from perceptron_net.training.fit import TrainedGates
 from perceptron_net.training.options import OPTIONS, Options
+from perceptron_net.training.starts import gives_classes, with_started_classes
 from perceptron_net.training.steps import step_table
 from perceptron_net.training.train import train_gates
 
@@ -63,8 +65,9 @@ def train(
     gamma: Amount | None = None, coef0: Amount | None = None, products: bool = False,
     minimal: bool = False, multiclass: str | None = None, scale: bool = False,
     # The run.
-    rate: Amount | None = None, start: str | Iterable[Amount | Iterable[Amount]] | None = None,
-    order: str = "cyclic", seed: int = 0, mistake: str = "margin", fixed_bias: bool = False,
+    rate: Amount | None = None, start: str | Iterable[Any] | None = None,
+    order: str | Iterable[int] = "cyclic", seed: int = 0, mistake: str | None = None,
+    on_tie: str = "high", update: str = "label", fixed_bias: bool = False,
     epochs: int | None = None, tolerance: Amount | None = None, penalty: str | None = None,
     alpha: Amount | None = None, l1_ratio: Amount | None = None, keep: str | None = None,
     allow_errors: bool = False,
@@ -93,14 +96,26 @@ def train(
     notes: list[Note] = []
 
     def keep_note(heard: Note) -> None:
-        notes.append(heard)
-        tell(note, [heard])
+        if heard not in notes:
+            notes.append(heard)
+            tell(note, [heard])
 
-    rows = training_data(
-        data, labels, Reading.among(given), ColumnChoice.among(given), positive=positive,
-        test=test, holdout=holdout, seed=options.seed,
-        product_degree=options.degree if options.products else None, note=keep_note,
-    )  # fmt: skip
+    def read(positive: Label | None) -> TrainingData:
+        return training_data(
+            data, labels, Reading.among(given), ColumnChoice.among(given), positive=positive,
+            test=test, holdout=holdout, seed=options.seed,
+            product_degree=options.degree if options.products else None, note=keep_note,
+        )  # fmt: skip
+
+    if gives_classes(options) and any(isinstance(s, str) and s == "-" for s in (data, labels)):
+        peek_standard_input()  # It may be read twice.
+    try:
+        rows = read(positive)
+    except LoneLabelError as error:
+        if not gives_classes(options):
+            raise
+        rows = read(error.culprit)  # The start has the other classes.
+    rows = with_started_classes(rows, options) if positive is None else rows
     if on_read:
         on_read(rows)
     gates = tuple(train_gates(rows.train, options, progress))

@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 
 def _choice(name: str, help: str) -> Decorator:
     return click.option(
-        f"--{name}", type=click.Choice(CHOICES[name], case_sensitive=False), help=help
+        f"--{name.replace('_', '-')}",
+        type=click.Choice(CHOICES[name], case_sensitive=False),
+        help=help,
     )
 
 
@@ -49,9 +51,19 @@ def _output(*names: str, help: str) -> Decorator:
 )
 @json_option
 @heading("The run")
-@click.option("--start", metavar="zero|random|W1,...,B", help="The first weights.  [default: zero]")
-@_choice("order", "How rows are visited.  [default: cyclic]")
+@click.option(
+    "--start",
+    metavar="zero|random|W1,...,B",
+    help="The first weights, or by name as x1=1,b=-1, with ; between outputs.  [default: zero]",
+)
+@click.option(
+    "--order",
+    metavar="|".join([*CHOICES["order"], "4,3,2,1"]),
+    help="How rows are visited; batch makes one update a pass.  [default: cyclic]",
+)
 @_choice("mistake", "Update when y(w·x + b) ≤ 0, or only on a wrong answer.  [default: margin]")
+@_choice("on_tie", "What a sum of 0 answers.  [default: high]")
+@_choice("update", "Add η·y·x with y as ±1, or η·(t − o)·x.  [default: label]")
 @click.option("--fixed-bias", is_flag=True, help="Hold the bias at its start.")
 @click.option("--epochs", metavar="N", help="Stop after N passes.")
 @seed_option
@@ -114,8 +126,9 @@ def command(
         raise OptionError("-o, --model and --plot need files: the report goes to standard output.")
     if steps == "-" and as_json:
         raise OptionError("--steps needs a file with --json, whose report goes to standard output.")
-    if steps and options["rule"] == "lp":
-        raise OptionError("--steps cannot go with --rule lp: the linear program visits no rows.")
+    if steps and (options["minimal"] or options["rule"] in ("lp", "margin")):
+        solver = "--minimal" if options["minimal"] else f"--rule {options['rule']}"
+        raise OptionError(f"--steps cannot go with {solver}: it visits no rows.")
     if steps:
         from perceptron_net.tables.writing.layout import format_for
 
@@ -179,12 +192,12 @@ def command(
 def _write_steps(fit: "Fit", path: str) -> None:
     from perceptron_net.tables.writing.layout import format_for
     from perceptron_net.tables.writing.plain import format_rows
-    from perceptron_net.training.steps import step_table
+    from perceptron_net.training.steps import step_table, visits_shown
 
     header, lines = step_table(fit.runs)
     with destination(path) as stream:
         stream.write((format_rows(header, lines, format_for(path)) + "\n" * (path == "-")).encode())
-    if (visits := sum(gate.run.visits for gate in fit.runs if gate.run)) > len(lines):
+    if (visits := sum(map(visits_shown, fit.runs))) > len(lines):
         note(f"The table of steps has {len(lines):,} of the {visits:,} visits. See --epochs.")
 
 

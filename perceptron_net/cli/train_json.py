@@ -57,6 +57,9 @@ def _run_json(gate: GateFit) -> dict[str, object]:
     in_order = np.array_equal(numbers, np.arange(1, len(numbers) + 1))
     return {
         **{name: getattr(gate, name) for name in _OF_A_RUN},
+        "on_tie": gate.options.on_tie,
+        "support": None if gate.support is None else numbers[gate.support],
+        "repeat": gate.repeat and gate.repeat._asdict(),
         "argmax": bool(classes),
         "kernel": kernel and {"name": kernel.name, **kernel.parameters},
         "arithmetic": "exact" if gate.exact else "float64",

@@ -6,11 +6,11 @@ import numpy as np
 
 from perceptron_net.api.training import Fit
 from perceptron_net.cli.output import columns
-from perceptron_net.cli.train_verdict import scale_hint, short, some, verdict_lines
+from perceptron_net.cli.train_verdict import ending_lines, scale_hint, short, some, verdict_lines
 from perceptron_net.datasets.dataset import percent
 from perceptron_net.datasets.schema import Input, Target, spelt
 from perceptron_net.errors import for_terminal, plural
-from perceptron_net.numeric.exact import format_number, to_number
+from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training import trace
 from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import Linear
@@ -23,6 +23,7 @@ _KEPT = {
     "minimal": "the integer weights with the least Σ|w|",
     "smallest": "the smallest integer weights found; the budget ran out before a proof",
     "lp": "the weights of the linear program",
+    "margin": "the widest margin, with y(w·x + b) = 1 on the nearest rows",
 }
 
 
@@ -50,7 +51,7 @@ def fit_text(fit: Fit, traced: bool) -> str:
         blocks.append(f"{for_terminal(gate.run_name)}: {gate.status}\n{figures}")
         if gate.classes:
             blocks.append(_classes(together))
-        if lines := [*verdict_lines(gate), *scale_hint(gate)]:
+        if lines := [*ending_lines(gate), *verdict_lines(gate), *scale_hint(gate)]:
             blocks.append("\n".join(f"  {line}".rstrip() for line in lines))
     return "\n\n".join([*blocks, columns(totals, "<<")] if totals else blocks)
 
@@ -77,7 +78,11 @@ def _rule(fit: Fit) -> str:
         words[0] += f" {options.kernel}"
     words += ["argmax"] * any(gate.classes for gate in fit.runs)
     if rates := sorted({gate.run.rate for gate in fit.runs if gate.run}):
-        words += [f"rate {' and '.join(map(format_number, rates))}", f"{options.order} order"]
+        order = options.order
+        how = f"{order} order" if isinstance(order, str) else f"rows {some(list(map(str, order)))}"
+        words += [f"rate {' and '.join(map(format_number, rates))}", how]
+    words += ["update by t − o"] * (options.update == "error")
+    words += ["a sum of 0 is low"] * (options.on_tie == "low")
     if options.penalty:
         words.append(f"{options.penalty} penalty {format_number(options.alpha)}")
     return ", ".join(words + ["fixed bias"] * options.fixed_bias + ["scaled"] * options.scale)
@@ -130,8 +135,11 @@ def _figures(gate: GateFit) -> list[tuple[str, str]]:
         rows.append(
             ("Margin", "under 1e-300" if 0 < gate.margin < 1e-300 else f"{gate.margin:.6g}")
         )
-    if gate.run and gate.run.why_floats:
-        rows.append(("Arithmetic", f"float64, since {gate.run.why_floats}"))
+    if gate.support:
+        numbers = [str(n or "unlisted") for n in dict.fromkeys(gate.row_numbers[gate.support])]
+        rows.append(("Rests on", f"row{'s' * (len(numbers) > 1)} {some(numbers)}"))
+    if gate.why_floats:
+        rows.append(("Arithmetic", f"float64, since {gate.why_floats}"))
     return rows
 
 
@@ -152,16 +160,31 @@ def _trace(gates: Sequence[GateFit]) -> Iterator[str]:
     if not gate.run:
         return
     traces = list(map(trace.steps, gates))
-    steps, head = traces[0], ["update", "epoch", "row"]
-    rows = [[str("" if n is None else n) for n in (s.update, s.epoch, s.row)] for s in steps]
+    steps, batch, delta = traces[0], gate.record.batch, gate.rule == "delta"
+    head = ["update", "epoch", "rows" if batch else "row"]
+    rows = [[str(s.update), str(s.epoch or ""), some(list(map(str, s.rows)))] for s in steps]
+
+    def shown(number: Number) -> str:
+        return format_number(trace.readable(number) if delta else number)
+
+    if delta:
+        head.append("Σe²" if batch else "error")
+        for row, step in zip(rows, steps, strict=True):
+            row.append("" if step.error is None else shown(step.error))
     for member, own in zip(gates, traces, strict=True):
         mark = f"[{spelt(member.high)}]" if gate.classes else ""
         head += [f"α{mark}{number}" for number in numbers] if own[0].alpha else []
         head += [f"w{mark}({name})" for name in gate.features] if own[0].weights else []
         head.append(f"b{mark}")
         for row, step in zip(rows, own, strict=True):
-            row += map(format_number, (*(step.alpha or ()), *(step.weights or ()), step.bias))
+            row += map(shown, (*(step.alpha or ()), *(step.weights or ()), step.bias))
+    for row, step in zip(rows, steps, strict=True):
+        row.append(
+            (f"tie: {some(list(map(str, step.ties)))}" if batch else "tie") * bool(step.ties)
+        )
     more = gate.updates + 1 - len(steps)
     ending = f"\n... and {plural(more, 'more update')}" if more else ""
-    table = columns([head, *rows], ">" * len(head))
+    if (last := trace.last_epoch_shown(gate)) and steps[-1].epoch == last:
+        ending = "\n... and from here the weights repeat"
+    table = columns([[*head, ""], *rows], ">" * len(head) + "<")
     yield f"Updates of {for_terminal(gate.run_name)}\n{table}{ending}"

@@ -29,10 +29,20 @@ def some(words: Sequence[str], most: int = 12) -> str:
     return ", ".join(words[:most]) + more
 
 
+def ending_lines(gate: GateFit) -> Iterator[str]:
+    """Why a run that did not converge is not worth carrying on, or was not carried on."""
+    if repeat := gate.repeat:
+        when = f"after epoch {repeat.earlier}" if repeat.earlier else "at the start"
+        what = "sums" if gate.options.kernel else "weights"
+        yield f"The {what} after epoch {repeat.epoch} are as {when}, so the run repeats for ever."
+    if gate.stopped_by_epochs:
+        yield f"The run was stopped by --epochs, after {plural(gate.epochs, 'epoch')}."
+
+
 def verdict_lines(gate: GateFit) -> Iterator[str]:
     if gate.failure:
         yield gate.failure
-    if not gate.errors:
+    if not gate.errors or (gate.stopped_by_epochs and gate.ran_out and not gate.repeat):
         return
     verdict, options = gate.verdict, gate.options
     if verdict.contradictions:
@@ -58,7 +68,13 @@ def verdict_lines(gate: GateFit) -> Iterator[str]:
 def scale_hint(gate: GateFit) -> Iterator[str]:
     """For a slow or poor run on features whose ranges differ widely."""
     options, poor = gate.options, gate.errors or gate.epochs > _SLOW_EPOCHS
-    if not poor or options.scale or options.kernel or options.fixed_bias or gate.rule == "lp":
+    if (
+        not poor
+        or options.scale
+        or options.kernel
+        or options.fixed_bias
+        or gate.rule in ("lp", "margin")
+    ):
         return
     ranges = np.ptp(gate.examples.matrix.floats, axis=0)
     widest, narrowest = ranges.argmax(), np.where(ranges > 0, ranges, np.inf).argmin()
@@ -132,7 +148,8 @@ def _advice(gate: GateFit) -> str:
     if verdict.separable is False:
         first = "free the bias, " if options.fixed_bias else ""
         other = "a higher --degree" if options.products else "--products"
-        return f"{first}try --rule kernel, --kernel rbf or {other}"
+        kernel = "--kernel poly" if gate.rule == "margin" else "--rule kernel"
+        return f"{first}try {kernel}, --kernel rbf or {other}"
     if stop == "converged":
         return "use --keep last"
     if stop == "tolerance":
@@ -141,6 +158,6 @@ def _advice(gate: GateFit) -> str:
         return gate.run.caveat.advice
     if gate.options.kernel:
         return "give more --epochs, try another --gamma"
-    if gate.rule == "lp":
+    if gate.rule in ("lp", "margin"):
         return "try --rule primal with many --epochs"
     return "try --rule lp, which solves for the weights; give more --epochs"

@@ -111,7 +111,7 @@ def column_target(
     try:
         target = Target.of(column.name, labels, positive)
     except PerceptronNetError as error:
-        raise type(error)(error.message, at) from None
+        raise type(error)(error.message, at, error.culprit) from None
     return target, _label_codes(target, codes, found)
 
 

@@ -31,6 +31,10 @@ _OPPOSITES: dict[str, Label] = {
 }  # fmt: skip
 
 
+class LoneLabelError(DataError):
+    """Every row has one label, which is the `culprit`."""
+
+
 def plain(number: Number) -> int | float | Fraction:
     """An exact number as a float, if that float's shortest decimal is the very number."""
     if isinstance(number, int) or number.numerator.bit_length() > 1000:
@@ -105,10 +109,11 @@ class Target:
                 return Target(name, (labels[1 - position], high))
             return Target(name, (f"not {spelt(high)}", high), rest=True)
         if len(labels) == 1:
-            raise DataError(
+            raise LoneLabelError(
                 f"every row of {quoted(name)} has the label {quoted(spelt(labels[0]))}, so there "
                 f"is nothing to tell apart. Check {option('target')}, or name it with "
-                f"{option('positive')}."
+                f"{option('positive')}.",
+                culprit=spelt(labels[0]),
             )
         return Target(name, labels)
 

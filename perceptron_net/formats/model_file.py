@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from perceptron_net import files
+from perceptron_net.circuit.model import Tie
 from perceptron_net.datasets.schema import FeatureKind
 from perceptron_net.datasets.storage import (
     damaged,
@@ -26,14 +27,16 @@ from perceptron_net.training.models.kernels import Kernel
 from perceptron_net.training.models.model import GateModel
 from perceptron_net.training.options import Options
 
-FORMAT, VERSION = "perceptron-net model", 1
+FORMAT, VERSION = "perceptron-net model", 2
 
 _LARGEST_NUMBER = 10**160
 _START = 100  # The format's name stands within this many bytes.
 
 
 def save_model(model: GateModel, path: PathLike) -> None:
-    document: dict[str, object] = {"format": FORMAT, "version": VERSION}
+    document: dict[str, object] = {"format": FORMAT, "version": 1}
+    if model.on_tie != "high":  # A reader of version 1 would pass over the key, and answer wrongly.
+        document |= {"version": 2, "on_tie": model.on_tie}
     document |= schema_fields(model.schema)
     document |= {"kinds": model.kinds, "products": model.schema.products}
     gates: list[dict[str, object]] = []
@@ -64,10 +67,10 @@ def read_model(path: PathLike) -> GateModel:
         document = _parse(text)
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise FormatError("this is not a model. `pnet train --model FILE` writes one.")
-        if (version := read_field(document, "version", int)) != VERSION:
+        if (version := read_field(document, "version", int)) not in range(1, VERSION + 1):
             raise FormatError(
-                f"the model is of version {quoted(version)}, and this program reads version "
-                f"{VERSION}. Upgrade perceptron-net."
+                f"the model is of version {quoted(version)}, and this program reads versions "
+                f"1 to {VERSION}. Upgrade perceptron-net."
             )
         return _model(document)
     except PerceptronNetError as error:
@@ -125,7 +128,9 @@ def _model(document: dict[str, Any]) -> GateModel:
         support = np.array(rows, object).reshape(len(rows), width)
         return KernelSum(kernel, support, coefficients, bias, signals)
 
-    return GateModel(schema, tuple(map(decider, gates)), kinds)
+    if (on_tie := document.get("on_tie", "high")) not in get_args(Tie):
+        raise damaged("on_tie")
+    return GateModel(schema, tuple(map(decider, gates)), kinds, on_tie)
 
 
 def _kernel(document: dict[str, Any]) -> Kernel:

@@ -9,11 +9,13 @@ KERNELS = {
 """Each kernel, and the parameters that it takes."""
 
 CHOICES = {
-    "rule": ("primal", "dual", "kernel", "lp", "hebb", "delta", "winnow"),
+    "rule": ("primal", "dual", "kernel", "lp", "margin", "hebb", "delta", "winnow"),
     "kernel": tuple(KERNELS),
     "multiclass": ("argmax", "one-vs-rest"),
-    "order": ("cyclic", "restart", "random", "shuffle"),
+    "order": ("cyclic", "restart", "random", "shuffle", "batch"),
     "mistake": ("margin", "prediction"),
+    "on_tie": ("high", "low"),
+    "update": ("label", "error"),
     "penalty": ("l1", "l2", "elasticnet"),
     "keep": ("last", "pocket", "averaged"),
 }

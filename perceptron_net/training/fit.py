@@ -13,6 +13,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import DecisionFunction
 from perceptron_net.training.models.model import GateModel
+from perceptron_net.training.repeats import Repeat
 from perceptron_net.training.rules.history import History
 from perceptron_net.training.separability import Verdict
 
@@ -78,6 +79,8 @@ class TrainedGates:
     margin = _OfRun[float | None]()
     novikoff_bound = _OfRun[int | float | None]()
     separable = _OfRun[bool | None]()
+    support = _OfRun[list[int] | None]()
+    repeat = _OfRun[Repeat | None]()
     witness = _OfRun[dict[int, Number]]()
     errors_after = _OfRun[Callable[[Iterable[int]], list[int]]]()
 
@@ -98,7 +101,9 @@ class TrainedGates:
     def model(self) -> GateModel:
         """The gates and the encoding, without the training rows."""
         deciders = tuple(gate.decider for gate in self.gates)
-        return GateModel(self.data.schema, deciders, kinds_of(self.data.points))
+        return GateModel(
+            self.data.schema, deciders, kinds_of(self.data.points), self.gates[0].options.on_tie
+        )
 
     @property
     def converged(self) -> bool:

@@ -12,10 +12,11 @@ from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Label, plain
 from perceptron_net.errors import plural
 from perceptron_net.numeric.arrays import as_array
-from perceptron_net.numeric.exact import Number, format_number
+from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 from perceptron_net.training.options import ONE_GATE_RULES, Options
+from perceptron_net.training.repeats import Repeat, first_repeat
 from perceptron_net.training.rules.driver import RuleResult
 from perceptron_net.training.rules.history import History
 from perceptron_net.training.separability import Verdict
@@ -112,7 +113,14 @@ class GateFit(RuleResult):
     def alpha(self) -> list[Plain] | None:
         """For each row, the rate times its updates in the kept weights, if the rule has such."""
         alpha = self.run.alpha(self.position, self.kept_updates) if self.run else None
+        if self.widest:
+            alpha = list(map(to_number, self.widest.alpha[self.position]))
         return None if alpha is None else list(map(plain, alpha))
+
+    @property
+    def support(self) -> list[int] | None:
+        """The rows that the widest margin rests on; None for other rules."""
+        return self.widest.support if self.widest else None
 
     def decision_values(self, points: ArrayLike, updates: int | None = None) -> Array:
         """The float sum at each of (n, inputs), now or after some of the updates."""
@@ -125,7 +133,7 @@ class GateFit(RuleResult):
     @property
     def record(self) -> History:
         """The updates in order: `record.rows`, `record.epochs` and `record.losses`."""
-        return self.run.history if self.run else History(len(self.rows), 1, restarts=False)
+        return self.run.history if self.run else History(len(self.rows), 1)
 
     @property
     def updates(self) -> int:
@@ -139,7 +147,21 @@ class GateFit(RuleResult):
     @property
     def exact(self) -> bool:
         """Whether the weights were found in exact arithmetic, rather than in float64."""
-        return self.run is None or self.run.exact
+        return self.why_floats is None
+
+    @property
+    def why_floats(self) -> str | None:
+        found = self.run or self.widest
+        return found.why_floats if found else None
+
+    @cached_property
+    def repeat(self) -> Repeat | None:
+        """The first two epochs that end on the same weights, if the run goes round in a circle."""
+        return first_repeat(self.run) if self.run and self.stop != "converged" else None
+
+    @property
+    def stopped_by_epochs(self) -> bool:
+        return self.stop == "epochs" and "epochs" in self.options.given and not self.failure
 
     def after(self, updates: Iterable[int]) -> list[DecisionFunction]:
         """The exact model after each of these numbers of updates, in ascending order.
@@ -167,8 +189,7 @@ class GateFit(RuleResult):
         return self._per_epoch(self.record.losses)
 
     def _per_epoch(self, amounts: Array | None) -> Array:
-        whole = self.record.recorded == self.updates
-        return np.bincount(self.record.epochs, amounts, self.epochs if whole else 0)
+        return np.bincount(self.record.epochs, amounts, self.epochs if self.record.complete else 0)
 
     # How good it is.
 
@@ -248,6 +269,8 @@ class GateFit(RuleResult):
             return "diverged"
         if not self.errors:
             return "converged" if self.converged else "right on every row"
+        if self.stopped_by_epochs and self.ran_out:
+            return "stopped by --epochs"
         if not self.separable:
             return "undecided" if self.separable is None else "not separable"
         return "separable, but slow" if self.ran_out else "separable, but stopped short"

@@ -1,14 +1,22 @@
 """The table that students fill in by hand: a line for every row that a run visits."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from perceptron_net.alignment import Cell
+from perceptron_net.datasets.matrix import Matrix
 from perceptron_net.datasets.schema import Label, spelt
-from perceptron_net.numeric.exact import Number, to_number
+from perceptron_net.errors import OptionError, option
+from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.models.decision_functions import Linear
-from perceptron_net.training.trace import SMALL_DUAL_ROWS, is_small_dual
+from perceptron_net.training.models.decision_functions import KernelSum, Linear
+from perceptron_net.training.options import ONE_GATE_RULES
+from perceptron_net.training.rules.driver import with_run
+from perceptron_net.training.rules.history import Log
+from perceptron_net.training.rules.run import Run
+from perceptron_net.training.trace import SMALL_DUAL_ROWS, is_small_dual, last_epoch_shown, readable
 from perceptron_net.training.training_set import Sums
 
 STEP_LINES = 20_000
@@ -20,7 +28,10 @@ class Visit:
     """`index` is the row's place in `gate.rows`, and `row` the user's number for it.
 
     `sums` come from the model `before`, and each of the three has an item for each gate of the run.
-    `rival` is the class that an argmax update subtracted from.
+    `rival` is the class that an argmax update subtracted from. `tie` says that the row was a
+    mistake at a sum of 0, or level with its rival. `error` is the delta rule's, or else t − o.
+
+    In batch order, a row that is `updated` goes into the one update at the pass's last visit.
     """
 
     epoch: int
@@ -30,7 +41,9 @@ class Visit:
     sums: tuple[Number, ...]
     prediction: Label
     target: Label
+    error: Number
     updated: bool
+    tie: bool
     rival: int | None
     before: Sums
     after: Sums
@@ -40,31 +53,81 @@ def visits(gate: GateFit) -> Iterator[Visit]:
     """Each visit of the gate's run, which is made again for this, one row at a time."""
     if gate.run is None:
         return
-    run, numbers = gate.run.again(), gate.row_numbers
-    labels = gate.classes or (
-        f"not {spelt(gate.high)}" if gate.low is None else gate.low,
-        gate.high,
-    )
-    after = run.last()
-    for visit in range(gate.run.visits):
+    run = gate.run.again()
+    after, pending = run.last(), False
+    for visit in range(visits_shown(gate)):
         before, epoch = after, run.epochs + 1
         index, log = run.visit_one()
         if run.visits == visit:  # In floats, added in another order, it may end a little sooner.
             return
-        if len(log.rows) or gate.options.penalty:
-            after = run.last()
-        inputs = tuple(map(to_number, gate.rows[index]))
-        if gate.exact:
-            sums = tuple(function.exact_sum(gate.rows[index]) for function in before)
-        else:
-            sums = tuple(to_number(f.sums(gate.rows[index : index + 1])[0]) for f in before)
-        answer = sums.index(max(sums)) if gate.classes else sums[0] >= 0
-        target = labels[max(gate.examples.labels[index], 0)]
-        rival = int(log.rivals[0]) if gate.classes and len(log.rows) else None
-        yield Visit(
-            epoch, index, int(numbers[index]), inputs, sums, labels[answer], target,
-            bool(len(log.rows)), rival, before, after,
-        )  # fmt: skip
+        pending |= bool(len(log.rows) or gate.options.penalty)
+        if pending and not (gate.options.batch and run.cursor.place):
+            after, pending = run.last(), False
+        yield _visit(gate, epoch, index, log, before, after)
+
+
+def visits_shown(gate: GateFit) -> int:
+    """How many visits a table of the run has, if no limit cuts it short."""
+    if gate.run is None or not (last := last_epoch_shown(gate)):
+        return gate.run.visits if gate.run else 0
+    return int(gate.record.visits[last - 1]) + 1 if gate.record.restarts else last * len(gate.rows)
+
+
+def visit_from(gate: GateFit, before: Sums, index: int, epoch: int = 1) -> Visit:
+    """What the gate's rule does at row `index` from any weights, such as a student's own.
+
+    In batch order, `after` has this row's share of the pass's update. A kernel's sum gains the row
+    as one more term. Under the dual rules, the row's α grows by `gate.examples.step` if `updated`.
+    """
+    options, row = gate.options, gate.rows[index : index + 1]
+    if gate.run is None or options.scale or options.penalty:
+        plain = f"with no {option('scale', True)} or {option('penalty')}"
+        raise OptionError(f"a visit can be replayed only for a rule that makes updates, {plain}.")
+    starts = [(*f.weights, f.bias) for f in before if isinstance(f, Linear)]
+    if options.kernel:  # The rule needs only the sums, so they stand as biases beside no input.
+        starts = [(0, function.exact_sum(row[0])) for function in before]
+    options = replace(
+        options, kernel=None, order="cyclic", rate=gate.run.rate, given=options.given | {"rate"}
+    )
+    alone = replace(
+        gate.examples, matrix=Matrix(row if not gate.options.kernel else np.zeros((1, 1), int)),
+        labels=gate.examples.labels[index : index + 1], options=options, start=tuple(starts),
+        order=None,
+    )  # fmt: skip
+    rule = gate.rule if gate.rule in ONE_GATE_RULES else "primal"
+    run, (_, log) = with_run(rule, alone, Run.visit_one)
+    after = list(run.last() if len(log.rows) else before)
+    for number, old in enumerate(before):
+        if isinstance(old, KernelSum) and len(log.rows):
+            amount = alone.step * int(alone.moves(run.history, number)[0])
+            after[number] = replace(
+                old, bias=simplest(old.bias + amount * (not options.fixed_bias)),
+                support=np.vstack([old.support, row]), coefficients=(*old.coefficients, amount),
+            )  # fmt: skip
+    return _visit(gate, epoch, index, log, before, tuple(after))
+
+
+def _visit(gate: GateFit, epoch: int, index: int, log: Log, before: Sums, after: Sums) -> Visit:
+    examples, row, updated = gate.examples, gate.rows[index], bool(len(log.rows))
+    if gate.exact:
+        sums = tuple(function.exact_sum(row) for function in before)
+    else:
+        sums = tuple(to_number(function.sums(row[None])[0]) for function in before)
+    label, rival = int(examples.labels[index]), None
+    if gate.classes:
+        labels, answer = gate.classes, sums.index(max(sums))
+        rival = int(log.rivals[0]) if updated else None
+        tie = rival is not None and sums[label] == sums[rival]
+        error: Number = int(answer != label)
+    else:
+        labels = (f"not {spelt(gate.high)}" if gate.low is None else gate.low, gate.high)
+        answer = int((sums[0] or examples.tie) > 0)
+        tie = updated and sums[0] == 0 and gate.rule not in ("hebb", "delta")
+        error = label - sums[0] if gate.rule == "delta" else ((label > 0) - answer) * examples.error
+    return Visit(
+        epoch, index, int(gate.row_numbers[index]), tuple(map(to_number, row)), sums,
+        labels[answer], labels[max(label, 0)], error, updated, tie, rival, before, after,
+    )  # fmt: skip
 
 
 def step_table(runs: Iterable[GateFit]) -> tuple[list[str], list[list[Cell]]]:
@@ -80,19 +143,22 @@ def _lines(gate: GateFit, runs: int) -> Iterator[dict[tuple[str, str], Cell]]:
     marks = [f"[{spelt(label)}]" for label in gate.classes] or [""]
     alpha: list[list[Number]] = [[0] * len(gate.labels) for _ in marks]
     numbers, cells = gate.row_numbers[:SMALL_DUAL_ROWS], 0
+    pending: list[tuple[int, int]] = []  # The α that the update in hand raises.
+    shown = readable if gate.rule == "delta" else simplest
     for count, visit in enumerate(visits(gate)):
         if count >= STEP_LINES // runs or cells >= STEP_CELLS // runs:
             return
         if visit.updated:
             own = gate.examples.labels[visit.index] if gate.classes else 0
-            for moved in [own] if visit.rival is None else [own, visit.rival]:
-                alpha[moved][visit.index] += gate.options.rate
+            pending += [(moved, visit.index) for moved in (own, visit.rival) if moved is not None]
+        while pending and visit.after is not visit.before:
+            moved, index = pending.pop()
+            alpha[moved][index] += gate.examples.step
         line: dict[tuple[str, str], Cell] = {("", "gate"): gate.run_name} if runs > 1 else {}
         line |= {("", "epoch"): visit.epoch, ("", "row"): visit.row}
         line |= {("input", name): x for name, x in zip(gate.features, visit.inputs, strict=True)}
-        line |= {("", f"sum{mark}"): total for mark, total in zip(marks, visit.sums, strict=True)}
-        line |= {("", "prediction"): visit.prediction, ("", "target"): visit.target}
-        line["", "update"] = "yes" if visit.updated else "no"
+        line |= {("", f"sum{m}"): shown(total) for m, total in zip(marks, visit.sums, strict=True)}
+        line |= {("", name): cell for name, cell in _outcome(gate, visit).items()}
         for mark, amounts, function in zip(marks, alpha, visit.after, strict=True):
             if is_small_dual(gate):
                 line |= {("α", f"α{mark}{numbers[n]}"): a for n, a in enumerate(amounts)}
@@ -100,9 +166,23 @@ def _lines(gate: GateFit, runs: int) -> Iterator[dict[tuple[str, str], Cell]]:
                 line["α", f"α{mark}(row)"] = amounts[visit.index]
             if isinstance(function, Linear):
                 weights = zip(gate.features, function.weights, strict=True)
-                line |= {("weight", f"w{mark}({name})"): weight for name, weight in weights}
+                line |= {("weight", f"w{mark}({name})"): shown(w) for name, w in weights}
             else:
                 cells += function.support.size
-            line["", f"b{mark}"] = function.bias
+            line["", f"b{mark}"] = shown(function.bias)
         cells += len(line)
         yield line
+
+
+def _outcome(gate: GateFit, visit: Visit) -> dict[str, Cell]:
+    """The cells between the sums and the new weights."""
+    cells: dict[str, Cell] = {"prediction": visit.prediction, "target": visit.target}
+    if gate.rule == "delta":  # Its error is from a target of ±1, whatever the labels are.
+        cells = {name: 1 if label == gate.high else -1 for name, label in cells.items()}
+        cells["error"] = readable(visit.error)
+    elif gate.options.update == "error" and not gate.classes:
+        cells["error"] = visit.error
+    cells["update"] = "yes" if visit.updated else "no"
+    if gate.run and gate.run.mistake_driven:
+        cells["why"] = "tie" if visit.tie else "wrong" if visit.updated else None
+    return cells

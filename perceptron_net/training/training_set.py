@@ -1,22 +1,21 @@
 """The rows and labels that a rule learns from, and how well a model does on them."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from math import ulp
 from operator import mul
-from random import Random
 
 import numpy as np
 
 from perceptron_net.datasets.matrix import Matrix, checked_floats
-from perceptron_net.errors import OptionError, option, plural
 from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
 from perceptron_net.training.options import Options
 from perceptron_net.training.rules.history import History
+from perceptron_net.training.scaling import Standardised, standardised
 from perceptron_net.training.separability import Verdict, by_lp, decide, novikoff_bound
+from perceptron_net.training.starts import Weights
 
 Sums = tuple[DecisionFunction, ...]
 """A model: the sum of each gate that is trained on one training set."""
@@ -26,43 +25,47 @@ _EXACT_MARGINS = 1000
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """`labels` is an int8 array of ±1, for one gate. `ManyClasses` trains several together."""
+    """`labels` is an int8 array of ±1, for one gate. `ManyClasses` trains several together.
+
+    `start` has each gate's first weights, and `order` the rows of a pass, if it was given.
+    `error` is what t − o comes to on a mistake, under `update="error"`.
+    """
 
     matrix: Matrix
     labels: Array
     options: Options
-    gates: int = 1
+    start: tuple[Weights, ...] = ()
+    order: Array | None = None
+    error: Number = 1
+
+    @property
+    def gates(self) -> int:
+        return max(len(self.start), 1)
+
+    @property
+    def step(self) -> Number:
+        """How much of a row an update adds."""
+        return simplest(self.options.rate * self.error)
+
+    @property
+    def tie(self) -> int:
+        """The label that a sum of 0 answers."""
+        return 1 if self.options.on_tie == "high" else -1
 
     @cached_property
-    def start(self) -> tuple[tuple[Number, ...], ...]:
-        """For each gate, the first weights and then the first bias."""
-        start, size = self.options.start, int(self.matrix.values.shape[1]) + 1
-        if start == "random":
-            random = Random(self.options.seed)
-            draws = (random.randint(-99, 99) for _ in range(size * self.gates))
-            start = tuple(simplest(Fraction(draw, 100)) for draw in draws)
-        elif isinstance(start, str):
-            start = (0,) * size
-        if len(start) == size:
-            return (start,) * self.gates
-        if len(start) != size * self.gates:
-            each = f" For each class in turn, it needs {size * self.gates}." * (self.gates > 1)
-            raise OptionError(
-                f"{option('start')} has {plural(len(start), 'number')}, but needs {size}: "
-                f"{plural(size - 1, 'weight')}, then the bias.{each}"
-            )
-        return tuple(start[first : first + size] for first in range(0, len(start), size))
+    def _standardised(self) -> Standardised:
+        return standardised(self.matrix)
 
     @property
     def seen(self) -> Matrix:
         """The rows as the rule sees them."""
-        return self.matrix.standardised[0] if self.options.scale else self.matrix
+        return self._standardised.matrix if self.options.scale else self.matrix
 
     def unscaled(self, gate: Linear) -> Linear:
         """The sum that reads the raw rows as `gate` reads the `seen` ones."""
         if not self.options.scale:
             return gate
-        _, means, deviations = self.matrix.standardised
+        _, means, deviations = self._standardised
         weights = np.array(gate.weights, np.float64) / deviations
         bias = float(gate.bias) - float(weights @ means)
         return Linear(tuple(map(to_number, weights.tolist())), to_number(bias))
@@ -89,7 +92,7 @@ class TrainingSet:
         return by_lp(features, self.labels > 0, bias)
 
     def novikoff_bound(self) -> int | float | None:
-        if any(map(any, self.start)) or self.options.penalty:
+        if any(map(any, self.start)) or self.options.penalty or self.options.batch:
             return None
         return novikoff_bound(self.seen, self.options.kernel, self.options.fixed_bias, self._cone)
 
@@ -99,8 +102,9 @@ class TrainingSet:
     def mistakes(self, sums: Sums, by: str = "prediction") -> Array:
         """The rows with a wrong answer, and by "margin" also those with a sum of 0."""
         signs = sums[0].signs(self.matrix.values)
-        wrong = signs != self.labels if by == "margin" else (signs >= 0) != (self.labels > 0)
-        return np.flatnonzero(wrong)
+        if by != "margin":
+            signs[signs == 0] = self.tie
+        return np.flatnonzero(signs != self.labels)
 
     def rivals(self, sums: Sums, wrong: Array) -> Array:
         """The gate that each of the `wrong` rows counts against."""

@@ -68,7 +68,8 @@ def test_the_screen_ends_with_the_rows(count, width):
     "options",
     [{"rule": "primal"}, {"rule": "primal", "order": "shuffle"}, {"rule": "dual"}, {"rule": "hebb"},
      {"rule": "delta"}, {"rule": "winnow"}, {"rule": "primal", "classes": 3},
-     {"rule": "dual", "classes": 3}],
+     {"rule": "dual", "classes": 3}, {"rule": "primal", "order": "batch"},
+     {"rule": "dual", "order": "batch", "classes": 3}, {"order": list(range(12, 0, -1))}],
     ids=str,
 )  # fmt: skip
 def test_a_full_log_changes_nothing(options, monkeypatch):

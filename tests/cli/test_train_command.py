@@ -59,10 +59,10 @@ def test_no_file_while_rows_are_wrong(pnet, trained):
     assert [item["row"] for item in gate["witness"]] == [1, 2, 3, 4] and Path("a.yaml").exists()
 
 
-def test_out_of_epochs_offers_the_lp(pnet):
+def test_a_run_stopped_by_epochs_says_just_that(pnet):
     result = pnet("train", DATA / "and.csv", "--epochs", 1)
     assert result.exit_code == 3
-    assert "separable, but slow" in result.stdout and "--rule lp" in result.stdout
+    assert "y: stopped by --epochs" in result.stdout and "Next" not in result.stdout
 
 
 def test_contradictions_are_named(pnet):

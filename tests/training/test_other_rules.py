@@ -169,11 +169,11 @@ def test_the_table_of_steps(pnet):
     text = "x1,x2,y\n1,3,1\n1,2,-1\n3,3,1\n3,2,-1\n"
     pnet(*words, "steps.csv", input=text)
     assert Path("steps.csv").read_text() == (
-        "epoch,row,x1,x2,sum,prediction,target,update,w(x1),w(x2),b\n"
-        "1,1,1,3,0,1,1,yes,1,3,1\n"
-        "1,2,1,2,8,1,-1,yes,0,1,0\n"
-        "1,3,3,3,3,1,1,no,0,1,0\n"
-        "1,4,3,2,2,1,-1,yes,-3,-1,-1\n"
+        "epoch,row,x1,x2,sum,prediction,target,update,why,w(x1),w(x2),b\n"
+        "1,1,1,3,0,1,1,yes,tie,1,3,1\n"
+        "1,2,1,2,8,1,-1,yes,wrong,0,1,0\n"
+        "1,3,3,3,3,1,1,no,,0,1,0\n"
+        "1,4,3,2,2,1,-1,yes,wrong,-3,-1,-1\n"
     )
     pnet(*words, "steps.tex", input=text)
     assert "tabular" in Path("steps.tex").read_text()

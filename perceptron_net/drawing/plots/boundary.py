@@ -39,8 +39,8 @@ def draw_boundary(
     rows = gate.data.schema.with_products(grid.reshape(-1, 2)[:, :width])
     sums = decider.sums(rows).reshape(len(up), -1)
     reach = 2 * np.abs(sums).max() or 1.0
-    # A sum of exactly 0 is high, so the low region stops just short of it.
-    levels = [-reach, -np.finfo(np.float64).tiny, reach]
+    # The regions meet just to one side of 0, so that a tie has the colour of its answer.
+    levels = [-reach, -gate.examples.tie * np.finfo(np.float64).tiny, reach]
     ax.contourf(across, up, sums, levels, colors=[LOW_REGION, HIGH_REGION], zorder=0)
 
     if not sums.min() < 0 < sums.max():

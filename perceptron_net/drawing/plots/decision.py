@@ -36,7 +36,8 @@ def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
     """The kept model, with its margin, and the rows that carry weight or prove it cannot fit."""
     witness = sorted(gate.witness) if gate.separable is False else []
     margin = 0 if gate.classes else max(gate.margin or 0, 0)
-    scene = _Scene(ax, gate, gate.sums, witness, view, margin)
+    scene = _Scene(ax, gate, gate.sums, witness or gate.support or [], view, margin)
+    scene.ring(gate.support or [], "on the margin", "o", _PURPLE, numbered=True)
     if gate.rule in ("dual", "kernel") and not gate.classes:
         scene.ring(
             [row for row, amount in enumerate(gate.alpha or ()) if amount], "α > 0", "o", MUTED
@@ -51,12 +52,13 @@ def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
         scene.join(witness)
     wrong = f", {plural(gate.errors, 'row')} wrong" if gate.errors else ""
     updates = f" after {plural(gate.updates, 'update')}" if gate.converged and gate.updates else ""
-    scene.finish(f"{gate.status}{updates}{wrong}")
+    found = {"margin": "the widest margin", "minimal": "the least integer weights"}
+    scene.finish(f"{found.get(gate.kept, gate.status)}{updates}{wrong}")
 
 
 def draw_step(ax: Axes, gate: GateFit, updates: int, sums: Sums, view: View | None = None) -> None:
-    """The model after some updates, and the row on which it makes its next mistake."""
-    mistaken = gate.record.rows[updates : updates + 1].tolist()
+    """The model after some updates, and the rows that go into the next."""
+    mistaken = gate.record.rows[gate.record.entries_of(updates)].tolist()
     scene = _Scene(ax, gate, sums, mistaken, view, 0)
     scene.ring(
         mistaken,
@@ -116,6 +118,8 @@ class _Scene:
             name = "the rest" if label is None else f"{short_name(gate.target)} = {_spelt(label)}"
             marks = plane.mark_rows(ax, self.places[codes == code], code, self.size, name)
             self.handles += [marks] * (code < _MOST_IN_LEGEND)
+        if gate.classes and gate.widest:
+            self.handles.append(Line2D([], [], label="a lead of 1", **MARGIN))
         if margin:
             self.handles.append(Line2D([], [], label=f"margin {margin:.3g}", **MARGIN))
 
@@ -142,8 +146,8 @@ class _Scene:
         ax.axhspan(0, reach, color=HIGH_REGION, linewidth=0, zorder=0)
         ax.axhspan(-reach, 0, color=LOW_REGION, linewidth=0, zorder=0)
         ax.axhline(0, gid="boundary", **BOUNDARY)
-        for side in (-1, 1) if margin else ():
-            ax.axhline(side * margin, gid="margin", **MARGIN)
+        for height in (-margin, margin) if margin else (1,) if self.gate.widest else ():
+            ax.axhline(height, gid="margin", **MARGIN)
         ax.set_ylim(-reach, reach)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True))
         label_axes(ax, "row", what)

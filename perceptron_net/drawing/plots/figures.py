@@ -59,7 +59,7 @@ def plot_epochs(
     *,
     show: Literal["mistakes", "loss"] = "mistakes",
 ) -> Axes:
-    """Draw the mistakes, or the loss, in each epoch.
+    """Draw the mistakes in each epoch, or their running loss: its total as they were met.
 
     Where every epoch has as many updates, as with `order="restart"`, the mistakes are drawn as the
     rows that are wrong after each update.
@@ -81,7 +81,9 @@ def plot_epochs(
         )
         ax.fill_between(edges[1:], least, most, color=INK, alpha=0.15, linewidth=0)
         ax.plot(edges[1:], total / np.diff(edges), color=INK, linewidth=1.2)
-    return _framed(ax, values, "epoch", show)
+    # The report's loss is that of the kept weights, so this one has another name.
+    loss = "Σe²" if gate.rule == "delta" else "running loss"
+    return _framed(ax, values, "epoch", loss if show == "loss" else show)
 
 
 def _plot_errors(gate: GateFit, ax: Axes) -> Axes:
@@ -97,7 +99,7 @@ def _plot_errors(gate: GateFit, ax: Axes) -> Axes:
 def _framed(ax: Axes, values: Array, across: str, up: str) -> Axes:
     ax.set_ylim(0, 1.08 * values.max(initial=0) or 1)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True, min_n_ticks=1))
-    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=up != "loss"))
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=values.dtype.kind == "i"))
     label_axes(ax, across, up)
     return ax
 
@@ -135,7 +137,7 @@ def training_figure(gates: Sequence[GateFit]) -> Figure:
     for number, gate in enumerate(shown):
         cells = rows[number].subgridspec(2, 2, width_ratios=(4, 3), wspace=0.24, hspace=0.3)
         draw_result(figure.add_subplot(cells[:, 0]), gate)
-        if gate.epochs:  # A linear program has none.
+        if gate.epochs:  # Weights that were solved for have none.
             plot_epochs(gate, figure.add_subplot(cells[0, 1]))
             plot_epochs(gate, figure.add_subplot(cells[1, 1]), show="loss")
     figure.align_ylabels()

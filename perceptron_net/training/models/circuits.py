@@ -28,7 +28,8 @@ def to_circuit(model: GateModel, name: str | None = None) -> Circuit:
     for target, gates in model.by_target():
         names, sums = schema.gate_names[gates], list(map(network.sum_of, model.deciders[gates]))
         if len(target.labels) == 2:
-            network.builder.unit(names[0], sums[0][0], bias=sums[0][1])
+            (weights, bias), low = sums[0], model.on_tie == "low"
+            network.builder.unit(names[0], weights, bias=bias, on_tie="low" if low else None)
         else:
             add_argmax(network.builder, names, sums, network.taken, network.bipolar)
     for gate in schema.gate_names:

@@ -1,4 +1,4 @@
-"""Decision functions: a sum over a row, for which a gate is high when it is 0 or more."""
+"""Decision functions: a sum over a row, whose sign is a gate's answer."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import Circuit, Tie
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import FeatureKind, Schema, Target
 from perceptron_net.errors import listed, plural
@@ -17,12 +17,14 @@ from perceptron_net.training.models.decision_functions import DecisionFunction, 
 class GateModel:
     """`deciders` has a decision function for each of `schema.gate_names`.
 
-    `kinds` says of each encoded input whether training saw only bits in it.
+    `kinds` says of each encoded input whether training saw only bits in it. `on_tie` is what a
+    target of two labels answers at a sum of 0.
     """
 
     schema: Schema
     deciders: tuple[DecisionFunction, ...]
     kinds: tuple[FeatureKind, ...]
+    on_tie: Tie = "high"
 
     def __repr__(self) -> str:
         inputs = plural(len(self.schema.inputs), "input")
@@ -39,8 +41,9 @@ class GateModel:
         """For each target, the position among its labels of each row's answer."""
         with data.naming_cells():
             rows = self.schema.with_products(data.points)
+            fires = np.greater_equal if self.on_tie == "high" else np.greater
             return [
-                (self.deciders[gates][0].signs(rows) >= 0).view(np.uint8)
+                fires(self.deciders[gates][0].signs(rows), 0).view(np.uint8)
                 if len(target.labels) == 2
                 else largest_sum(self.deciders[gates], rows)
                 for target, gates in self.by_target()

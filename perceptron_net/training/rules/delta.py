@@ -19,7 +19,7 @@ from perceptron_net.training.rules.fixed_point import (
     weighted_sum,
 )
 from perceptron_net.training.rules.run import Caveat, Run, Stop
-from perceptron_net.training.rules.walk import Walk, goes_on, next_row, record
+from perceptron_net.training.rules.walk import Walk, goes_on, in_use, next_row, record
 from perceptron_net.training.training_set import TrainingSet
 
 SETTLED = 1e-6  # The most that a pass may move a weight, as a share of the largest.
@@ -32,7 +32,7 @@ def delta(walk: Walk, rows: Rows, weights: Array, before_pass: Array, largest_er
     """Returns True, and stops, at an error past `largest_error`."""
     while goes_on(walk):
         row = next_row(walk)
-        error = rows.y[row] - weighted_sum(weights, 0, rows, row)
+        error = rows.y[row] - weighted_sum(in_use(weights, walk.held, walk), 0, rows, row)
         if abs(error) > largest_error:
             walk.cursor.place -= 1
             return True
@@ -60,15 +60,13 @@ class DeltaRun(Run):
             raise NeedsFloats("exact numbers would grow longer at every row")
         self.form = FixedPoint(examples, exact=False)
         # No update overshoots its row's target while η·‖(x, 1)‖² is 1 or less.
-        self.radius2 = float(np.einsum("ij,ij->i", rows, rows).max()) + (not options.fixed_bias)
+        lengths2 = np.einsum("ij,ij->i", rows, rows) + (not options.fixed_bias)
+        self.radius2 = float(lengths2.sum() if options.batch else lengths2.max())
         self.safe_rate = Fraction(1, 10 ** ceil(log10(max(2 * self.radius2, 10))))
         self.rate = options.rate if "rate" in options.given else self.safe_rate
         self.first_error = max(float(np.abs(self._errors()).max()), 1.0)
-        x, y, step = (
-            rows,
-            examples.labels,
-            cast(float, self.rate if self.exact else float(self.rate)),
-        )
+        x, y = rows, examples.labels
+        step = cast(float, self.rate if self.exact else float(self.rate))
         if self.exact:
             self.weights, y = np.array(examples.start, object), y.astype(object)
             x = as_objects(examples.matrix.values.ravel()).reshape(rows.shape)
@@ -108,7 +106,7 @@ class DeltaRun(Run):
 
     def figures(self) -> dict[str, float]:
         history = self.history
-        if not 0 < history.recorded == history.updates:
+        if not (history.complete and history.updates):
             return {}
         last_pass = history.epochs == history.epochs[-1]
         return {"Σe² in the last pass": float(history.losses[last_pass].sum())}

@@ -1,13 +1,16 @@
 """Advancing a run until it has a reason to stop, and choosing the weights to keep."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from math import inf
+from typing import TypeVar
 
 from perceptron_net.progress import Progress
 from perceptron_net.training.rules.delta import DeltaRun
 from perceptron_net.training.rules.dual import DualRun
 from perceptron_net.training.rules.fixed_point import NeedsFloats
 from perceptron_net.training.rules.hebb import HebbRun
+from perceptron_net.training.rules.margin import Widest, widest_margin
 from perceptron_net.training.rules.perceptron import PerceptronRun
 from perceptron_net.training.rules.primal import PrimalRun
 from perceptron_net.training.rules.run import VISIT_WORK, Run, Stop
@@ -19,6 +22,7 @@ WORK_BUDGET = 1 << 35
 PATIENT_EPOCHS = 100  # Before asking whether the data can be separated at all.
 PLATEAU_EPOCHS = 5
 
+_T = TypeVar("_T")
 _RUNS: dict[str, type[Run]] = {
     "primal": PrimalRun, "dual": DualRun, "kernel": DualRun,
     "hebb": HebbRun, "delta": DeltaRun, "winnow": WinnowRun,
@@ -38,22 +42,19 @@ class RuleResult:
     stop: Stop
     run: Run | None
     kept_updates: int | None
+    widest: Widest | None = field(default=None, kw_only=True)
 
 
 def solve(rule: str, examples: TrainingSet, progress: Progress) -> RuleResult:
-    """Train exactly if the numbers allow, and otherwise in floats."""
-    if rule == "lp":
-        if examples.verdict.sums:
-            return RuleResult(examples.verdict.sums, "lp", "converged", None, None)
+    if rule == "lp" and examples.verdict.sums:
+        return RuleResult(examples.verdict.sums, "lp", "converged", None, None)
+    if rule == "margin" and (widest := widest_margin(examples, progress)):
+        return RuleResult(widest.sums, "margin", "converged", None, None, widest=widest)
+    if rule in ("lp", "margin"):
         # No weights are right on every row, so a short run finds some that are right on many.
         short = replace(examples.options, epochs=PATIENT_EPOCHS)
-        rule, examples = "primal", replace(examples, options=short)
-    kind = _RUNS[rule]
-    why_floats = "the features are standardised" if examples.options.scale else None
-    try:
-        stop = _until_stopped(run := kind(examples, why_floats), progress)
-    except NeedsFloats as reason:
-        stop = _until_stopped(run := kind(examples, str(reason)), progress)
+        rule, examples = "kernel" if short.kernel else "primal", replace(examples, options=short)
+    run, stop = with_run(rule, examples, lambda run: _until_stopped(run, progress))
     run.release()
     keep = examples.options.keep or ("pocket" if run.mistake_driven else "last")
     if isinstance(run, PerceptronRun) and run.averaged:
@@ -62,6 +63,15 @@ def solve(rule: str, examples: TrainingSet, progress: Progress) -> RuleResult:
         return RuleResult(run.last(), "last", stop, run, None)
     sums, updates = run.best()
     return RuleResult(sums, "best", stop, run, updates)
+
+
+def with_run(rule: str, examples: TrainingSet, job: Callable[[Run], _T]) -> tuple[Run, _T]:
+    """Do a job on a new run: exactly if the numbers allow, and otherwise in floats."""
+    why_floats = "the features are standardised" if examples.options.scale else None
+    try:
+        return (run := _RUNS[rule](examples, why_floats)), job(run)
+    except NeedsFloats as reason:
+        return (run := _RUNS[rule](examples, str(reason))), job(run)
 
 
 def _until_stopped(run: Run, progress: Progress) -> Stop:
@@ -94,6 +104,8 @@ def _until_stopped(run: Run, progress: Progress) -> Stop:
                 return "epochs"
             continue
         progress(min(run.work, budget), budget)
+        if options.batch and run.cursor.place:  # Its update is half made.
+            continue
         patient = run.visits >= PATIENT_EPOCHS * count and run.work >= verdict_work
         if may_ask and (patient or run.work >= budget // 4):
             may_ask = False

@@ -61,12 +61,12 @@ class FixedPoint:
         if not exact:
             x = matrix.values if matrix.values.dtype.kind == "f" else matrix.floats
             self.start = np.array(examples.start, np.float64)
-            step = bias_step = float(options.rate)
+            step = bias_step = float(examples.step)
         elif matrix.whole is None:
             raise NeedsFloats
         else:
             x, scale, self.radius2 = matrix.whole  # R², the largest squared length of (x, 1).
-            per_rate = simplest(Fraction(scale) / options.rate)
+            per_rate = simplest(Fraction(scale) / examples.step)
             terms = ((*weights, bias * scale) for *weights, bias in examples.start)
             start = [w and w * per_rate for gate in terms for w in gate]
             step = common_denominator(start)
@@ -75,7 +75,7 @@ class FixedPoint:
             if max(bias_step, *map(abs, whole)) > SUM_LIMIT:
                 raise NeedsFloats
             self.start = np.array(whole, np.int64).reshape(examples.gates, -1)
-            unit = Fraction(options.rate) / (step * scale)
+            unit = Fraction(examples.step) / (step * scale)
             self.unit, self.bias_unit = simplest(unit), simplest(unit / scale)
         self.rows = Rows(x, examples.labels, step, bias_step * (not options.fixed_bias))
 

@@ -24,7 +24,10 @@ class PerceptronRun(Run):
     def advance(self, epochs: int, updates: int = SLICE_UPDATES) -> Log:
         log = super().advance(epochs, updates)
         if self.averaged:
-            np.add.at(self._stamps.reshape(-1), self.history.cells(log), log.visits)
+            visits, rows = log.visits, self.cursor.rows
+            if self.history.batch:  # It takes effect at the pass's last visit.
+                visits = visits // rows * rows + rows - 1
+            np.add.at(self._stamps.reshape(-1), self.history.cells(log), visits)
         return log
 
     def from_counts(self, counts: Array, rate: Number) -> Sums:
@@ -45,7 +48,7 @@ class PerceptronRun(Run):
 
     def _amounts(self, updates: int | None) -> tuple[Array, Number]:
         """α as counts and their unit. In an average, an update counts at every later visit."""
-        counts, rate = self.history.counts(updates), self.examples.options.rate
+        counts, rate = self.history.counts(updates), self.examples.step
         if self.averaged:
             return counts * self.visits - self._stamps, simplest(Fraction(rate) / self.visits)
         return counts, rate
@@ -68,6 +71,7 @@ class PerceptronRun(Run):
 
     def _replayed(self, gate: int, stops: Array) -> Array:
         form, updated, found = self.form, self.history.rows, []
+        stops = self.history.entries_in(stops)
         if self.examples.gates > 1:
             moved = np.flatnonzero(self.examples.moves(self.history, gate))
             updated, stops = updated[moved], np.searchsorted(moved, stops)

@@ -22,19 +22,24 @@ def candidates(examples: TrainingSet, history: History, visits: int) -> Array:
     most = max(min(most, _CANDIDATE_CELLS // (width + 1)), 3)
     if history.recorded <= most:
         return np.arange(history.recorded + 1)
-    return np.sort(np.argpartition(np.diff(history.visits), -most)[-most:]) + 1
+    if history.batch:  # The next pass counts their mistakes.
+        merits = -np.diff(history.entries_in(np.arange(1, history.recorded + 1)))
+    else:
+        merits = np.diff(history.visits)
+    return np.sort(np.argpartition(merits, -most)[-most:]) + 1
 
 
-def errors(rows: Array, labels: Array, tried: Array) -> Array:
+def errors(rows: Array, examples: TrainingSet, tried: Array) -> Array:
     """How many rows each of (models, gates, features + 1) weights gets wrong."""
-    found = np.zeros(len(tried), np.int64)
+    found, labels = np.zeros(len(tried), np.int64), examples.labels
+    fires = np.greater_equal if examples.tie > 0 else np.greater
     gates, size = tried.shape[1:]
     for models in blocks(len(tried), 256):
         weights = tried[models].astype(np.float64).reshape(-1, size)
         for part in blocks(len(rows), max(len(weights), size)):
             sums = weights[:, :-1] @ rows[part].astype(np.float64, copy=False).T
             if gates == 1:
-                wrong = (sums >= -weights[:, -1:]) != (labels[part] > 0)
+                wrong = fires(sums, -weights[:, -1:]) != (labels[part] > 0)
             else:
                 scores = (sums + weights[:, -1:]).reshape(-1, gates, sums.shape[1])
                 wrong = scores.argmax(axis=1) != labels[part]

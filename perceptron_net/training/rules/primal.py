@@ -16,6 +16,7 @@ from perceptron_net.training.rules.walk import (
     Walk,
     best_rival,
     goes_on,
+    in_use,
     is_mistake,
     next_row,
     record,
@@ -29,23 +30,23 @@ def primal(walk: Walk, rows: Rows, weights: Array, penalty: Penalty | None, ahea
     """The rule for one gate, whose labels are ±1."""
     while goes_on(walk):
         row = next_row(walk)
-        y = rows.y[row]
-        total = weighted_sum(weights, 0, rows, row)
+        y, current = rows.y[row], in_use(weights, walk.held, walk)
+        total = weighted_sum(current, 0, rows, row)
         apply_l2(weights, penalty)
         if is_mistake(walk, row, y, total):
             add_row(weights, 0, rows, row, y)
             record(walk, row, -y * total, 0)
         apply_l1(weights, penalty)
-        skip_right_rows(walk.cursor, rows.y, weights, ahead)  # Only for speed.
+        skip_right_rows(walk.cursor, rows.y, current, ahead)  # Only for speed.
 
 
 def argmax(walk: Walk, rows: Rows, weights: Array, penalty: Penalty | None, scores: Array) -> None:
     """The rule for many classes: a row is added to its own, and subtracted from its best rival."""
     while goes_on(walk):
         row = next_row(walk)
-        label = rows.y[row]
+        label, current = rows.y[row], in_use(weights, walk.held, walk)
         for gate in range(len(scores)):
-            scores[gate] = weighted_sum(weights, gate, rows, row)
+            scores[gate] = weighted_sum(current, gate, rows, row)
         apply_l2(weights, penalty)
         rival = best_rival(walk, row, label, scores)
         if rival != label:
@@ -78,11 +79,13 @@ class PrimalRun(PerceptronRun):
             checked_floats(self.form.rows.x)  # The run may never reach the last rows.
 
     def safe_updates(self, limit: float = SUM_LIMIT) -> float:
-        # A sum is at most ‖ŵ‖·R, and by Novikoff's argument an update adds at most R² to ‖ŵ‖².
-        # An argmax update moves two gates, and its sum is a difference of two.
+        # A sum is at most ‖ŵ‖·R. An argmax update moves two gates, and compares two sums.
         rows, moved = self.form.rows, min(self.examples.gates, 2)
-        held = 0 if rows.bias_step else 2 * rows.step * float(np.abs(self.weights[:, -1]).max())
         radius2, length2 = moved * self.form.radius2, self.form.length2(self.weights)
+        if self.cursor.every_row or self.history.batch:  # An update adds at most R to ‖ŵ‖.
+            return float((limit / radius2**0.5 - length2**0.5) / (rows.step * radius2**0.5))
+        # By Novikoff's argument, an update on a mistake adds at most R² to ‖ŵ‖².
+        held = 0 if rows.bias_step else 2 * rows.step * float(np.abs(self.weights[:, -1]).max())
         return (limit**2 / radius2 - length2) / (rows.step**2 * radius2 + moved * held)
 
     def loop(self, walk: Walk, work: int) -> None:
@@ -92,7 +95,8 @@ class PrimalRun(PerceptronRun):
             run_loop(argmax, work, walk, rows, weights, self.penalty, scores, reorder=True)
         else:
             # Floats hold small whole numbers exactly, and vector instructions multiply them faster.
-            if self.exact and len(walk.log.rows) <= self.safe_updates(WHOLE_IN_A_FLOAT / 2):
+            may_convert = self.exact and walk.held is None
+            if may_convert and len(walk.log.rows) <= self.safe_updates(WHOLE_IN_A_FLOAT / 2):
                 rows = rows._replace(step=float(rows.step), bias_step=float(rows.bias_step))
                 weights = weights.astype(float)
             ahead = self.look_ahead.choose(self, weights)

@@ -52,12 +52,15 @@ class Run(ABC):
         self.update_work = width + 1 + 2 * VISIT_WORK
         # The first mistake in a fresh order is a fair pick among all the mistakes.
         restarts, shuffles = (options.order in (word, "random") for word in ("restart", "shuffle"))
-        self.history = History(count, examples.gates, restarts)
-        self.order = np.arange(count if shuffles else 0)
+        self.history = History(count, examples.gates, restarts, options.batch)
+        self.order = (
+            np.arange(count if shuffles else 0) if examples.order is None else examples.order
+        )
         self.cursor = Cursor(
-            rows=count, shuffles=shuffles, restarts=restarts, every_row=not self.mistake_driven,
-            right_at_zero=options.mistake == "prediction", last_visit=NEVER, forced_row=NO_ROW,
-            random=Random(options.seed).randrange(1, 2**31 - 1),
+            rows=count, shuffles=shuffles, restarts=restarts, batch=options.batch,
+            every_row=not self.mistake_driven,
+            right_at_zero=examples.tie * (options.mistake == "prediction"), last_visit=NEVER,
+            forced_row=NO_ROW, random=Random(options.seed).randrange(1, 2**31 - 1),
         )  # fmt: skip
 
     @abstractmethod
@@ -75,6 +78,11 @@ class Run(ABC):
     @cached_property
     def weights(self) -> Array:
         return self.form.start.copy()
+
+    @cached_property
+    def held(self) -> Array:
+        """In batch order, room for a copy of what the loop updates."""
+        return self.weights.copy()
 
     @property
     def loss_unit(self) -> Number:
@@ -100,7 +108,9 @@ class Run(ABC):
         log = Log.with_room(room)
         self.cursor.last_epoch, self.cursor.logged, self.cursor.end = self.epochs + epochs, 0, 0
         work = epochs * count * self.visit_work + room * self.update_work // 4
-        self.loop(Walk(self.cursor, self.order, log), work)
+        self.loop(
+            Walk(self.cursor, self.order, log, self.held if self.history.batch else None), work
+        )
         made = self.cursor.logged
         self.work += (self.visits - before) * self.visit_work + made * self.update_work
         # A view would keep the whole of a nearly empty log alive.
@@ -141,8 +151,8 @@ class Run(ABC):
     def weights_after(self, stops: Array) -> Array:
         """Found by making the run again."""
         again, found = self.again(), []
-        for stop in stops.tolist():
-            while (missing := stop - again.history.updates) > 0 and again.epochs <= self.epochs:
+        for stop in self.history.entries_in(stops).tolist():
+            while (missing := stop - again.history.entries) > 0 and again.epochs <= self.epochs:
                 again.advance(min(self.epochs + 1 - again.epochs, missing), missing)
                 if again.finished():
                     break
@@ -156,7 +166,7 @@ class Run(ABC):
         """The model with the fewest errors, and the updates that made it: None for the last."""
         stops = pocket.candidates(self.examples, self.history, self.visits)
         tried = np.concatenate([self.weights_after(stops), [self.weights]])
-        errors = pocket.errors(self.form.rows.x, self.examples.labels, tried)
+        errors = pocket.errors(self.form.rows.x, self.examples, tried)
         best = int(errors.argmin())
         # Under a penalty the later weights are the smaller, so they win a tie.
         if best == len(stops) or (self.examples.options.penalty and errors[-1] == errors[best]):

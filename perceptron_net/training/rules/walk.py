@@ -21,6 +21,7 @@ class Cursor(Structure):
     rows: int
     shuffles: int
     restarts: int  # A pass ends at its first update.
+    batch: int  # A pass makes one update.
     every_row: int  # Every visit updates, mistake or not.
     right_at_zero: int  # The label for which a sum of 0 is no mistake, or 0 for neither.
     last_epoch: int
@@ -40,11 +41,15 @@ class Cursor(Structure):
 
 
 class Walk(NamedTuple):
-    """`order` has the rows of a pass, or is empty if they come as they stand."""
+    """`order` has the rows of a pass, or is empty if they come as they stand.
+
+    In batch order, `held` has room for the weights as they were when the pass began.
+    """
 
     cursor: Cursor
     order: Array
     log: Log
+    held: Array | None
 
 
 @inlined
@@ -75,6 +80,20 @@ def goes_on(walk: Walk) -> bool:
     cursor.end = min(cursor.rows, cursor.last_visit - cursor.visits)
     early = cursor.epochs < cursor.last_epoch and cursor.place < cursor.end
     return early and cursor.logged < len(walk.log.rows) and not cursor.clean
+
+
+@inlined
+def in_use(weights: Array, held: Array | None, walk: Walk) -> Array:
+    """The weights that this visit reads: in batch order, the pass's updates do not show yet.
+
+    `held` is the walk's own. Compiled code can return only an array that was an argument.
+    """
+    if held is None:
+        return weights
+    for gate in range(weights.shape[0] if walk.cursor.place == 1 else 0):
+        for column in range(weights.shape[1]):
+            held[gate, column] = weights[gate, column]
+    return held
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Littlestone's Winnow, on n inputs of 0 and 1. Weights start at 1, and the gate fires at n.
+"""Littlestone's Winnow, on n inputs of 0 and 1. Weights start at 1, and the threshold is n.
 
 A missed high row doubles the weights of its ones, and a false high halves them.
 """
@@ -44,21 +44,16 @@ class WinnowRun(Run):
         super().__init__(examples, why_floats)
         options, width = examples.options, examples.matrix.values.shape[1]
         self.rate = options.rate if "rate" in options.given else 2
-        start = examples.start[0] if "start" in options.given else (*[1] * width, -width)
+        start = examples.start[0]
         if examples.matrix.signals != "binary":
             raise OptionError(f"{option('rule', 'winnow')} needs inputs that are all 0 or 1.")
         if self.rate <= 1:
             raise OptionError(f"Winnow multiplies by {option('rate')}, so it must be above 1.")
-        if min(start[:-1]) <= 0 or start[-1] >= 0:
-            raise OptionError(
-                f"Winnow's {option('start')} is weights above 0, then a bias below 0."
-            )
         self.form = FixedPoint(examples, exact=False)
-        self.form.start = np.array([start], np.float64)
         if self.exact:
             # A weight rises only while it is under the threshold, which bounds every sum.
             factors = self.rate.numerator * self.rate.denominator
-            reach = max(map(abs, map(Fraction, start))) * factors**2 * (width + 1)
+            reach = max(1, max(start), -min(start)) * factors**2 * (width + 1)
             per_one = common_denominator(start)
             if reach * per_one >= 2**53:
                 raise NeedsFloats(_TOO_FINE)
@@ -66,7 +61,7 @@ class WinnowRun(Run):
                 per_one *= factors
             self.form.start = np.array([scaled(start, per_one)], np.float64)
             self.form.unit = self.form.bias_unit = Fraction(1, per_one)
-        self.cursor.right_at_zero = True
+        self.cursor.right_at_zero = examples.tie
         reason = "Winnow has only positive weights and a fixed threshold, and may never find them"
         self.caveat = Caveat(reason, f"try {option('rule', 'primal')}")
 
