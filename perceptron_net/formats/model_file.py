@@ -72,6 +72,8 @@ def read_model(path: PathLike) -> GateModel:
                 f"the model is of version {quoted(version)}, and this program reads versions "
                 f"1 to {VERSION}. Upgrade perceptron-net."
             )
+        if version > 1 and "on_tie" not in document:
+            raise FormatError(f"a model of version {quoted(version)} must have the key 'on_tie'.")
         return _model(document)
     except PerceptronNetError as error:
         line = error.location.line if error.location else None

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_net.numeric.exact import common_denominator, scaled
 from perceptron_net.numeric.signs import Array
 
 _SLACK = 1e-9  # In floats, a constraint may fall short by this much.
@@ -39,9 +40,12 @@ def least_norm(
         ones = np.append(np.zeros(free, gram.dtype), np.ones(len(active), gram.dtype))
         b, alpha = np.split(now := _solve(system, ones), [free])
         if entering is None:
-            sums = gram[:, active] @ alpha + c @ b
-            sums[active] = 1
-            if sums[entering := int(sums.argmin())] >= 1 - (0 if exact else _SLACK):
+            # Long fractions add up far sooner over one denominator.
+            one = common_denominator(now) if exact else 1
+            whole = np.array(scaled(now, one), object) if exact else now
+            sums = c @ whole[:free] + gram[:, active] @ whole[free:]
+            sums[active] = one
+            if sums[entering := int(sums.argmin())] >= (one if exact else 1 - _SLACK):
                 return None if exact and (alpha < 0).any() else LeastNorm(active, alpha, b)
         # For each unit of the entering α: how far b and the others fall, and how far its sum rises.
         column = np.append(c[entering], gram[entering, active])

@@ -238,7 +238,8 @@ def _items(value: object) -> Iterable[object]:
 
 def _refuse_conflicts(given: Mapping[str, Any]) -> None:
     def written(name: str) -> str:
-        return option(name, given[name] if isinstance(given[name], str | bool) else None)
+        chosen = given[name] is True or given[name] in CHOICES.get(name, ())
+        return option(name, given[name] if chosen else None)
 
     settings = {*given, *(f"{name}={given[name]}" for name in given.keys() & CHOICES)}
     if "kernel=linear" in settings and given.get("rule") in (None, "dual", "kernel"):

@@ -30,7 +30,8 @@ def first_repeat(run: Run) -> Repeat | None:
     most = min(
         REPEAT_EPOCHS, REPEAT_VISITS // count, REPEAT_CELLS // ((width + 1) * examples.gates)
     )
-    epochs = np.arange(min(run.epochs, most) + 1)
+    if len(epochs := np.arange(min(run.epochs, most) + 1)) == 1:
+        return None
     # Every pass so far has had an update, and in batch order just one.
     updates = epochs if history.batch else np.searchsorted(history.epochs, epochs)
     if not options.kernel:

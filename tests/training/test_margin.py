@@ -84,6 +84,15 @@ def test_rows_that_floats_cannot_tell_apart():
     assert (fit.weights, fit.bias, fit.exact) == ([2], -(2**54) - 1, True)
 
 
+def test_columns_of_very_different_sizes():
+    """The margin is 10^-8 of the rows' length, whose square is past what floats can hold."""
+    rng = np.random.default_rng(2)
+    rows = rng.integers(-99, 100, (400, 3))
+    labels, rows = rows @ [0, 2, 1] > 0.5, rows * [10**6, 1, 1]
+    fit = pn.train(rows, labels, rule="margin")
+    assert fit.converged and fit.margin >= 0.5 / 5**0.5 * (1 - 1e-9)
+
+
 def test_refusals(monkeypatch):
     with pytest.raises(OptionError, match="no inner product"):
         pn.train(BITS, [0, 0, 0, 1], rule="margin", kernel="sigmoid")

@@ -124,9 +124,10 @@ def test_a_version_1_file_still_loads():
     assert pn.load_model(SAVED).predict(rows).tolist() == ["go", "stay", "stay"]
 
 
-def test_a_newer_file_is_refused(tmp_path):
-    (tmp_path / "m").write_text(SAVED.read_text().replace('"version": 1', '"version": 2'))
-    with pytest.raises(FormatError, match="version '2'"):
+@pytest.mark.parametrize("version", [2, 3])  # Version 2 must say what a tie answers.
+def test_a_file_of_another_version_is_refused(tmp_path, version):
+    (tmp_path / "m").write_text(SAVED.read_text().replace('"version": 1', f'"version": {version}'))
+    with pytest.raises(FormatError, match=f"version '{version}'"):
         pn.load_model(tmp_path / "m")
 
 

@@ -27,8 +27,10 @@ MARGIN_WORK = 1 << 39  # Each step costs the cube of the number of rows that the
 MARGIN_CELLS = 1 << 25  # Constraints times classes.
 _EXACT_COST = 1 << 14  # How many times dearer an exact step is.
 _LEAST_WORK = 1 << 24  # Of a step, so that rounding cannot lead it in a circle for long.
-_EXACT_CONSTRAINTS = 300
-_TAKEN_IN = 200
+_EXACT_SUPPORT = 40
+_ALWAYS_EXACT = 100  # Constraints.
+_TAKEN_IN = {False: 200, True: 20}  # Broken constraints at a time: in floats, and exactly.
+_ROUNDING = 1e-12
 _NEAR = 1e-6  # A sum this near to 1 is on the margin, as far as floats can tell.
 _LONGEST_DENOMINATOR = 10**12
 _TOO_LONG = "exact numbers would be long"
@@ -49,12 +51,14 @@ def widest_margin(examples: TrainingSet, progress: Progress) -> Widest | None:
     if (separable := examples.verdict.separable) is False:
         return None
     search, kernel = _Search(examples, progress), examples.options.kernel
-    in_floats = exactly = None
-    with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-        in_floats = search.in_floats()
-    if (kernel is None or kernel.rational) and (examples.matrix.whole or not in_floats):
-        with suppress(np.linalg.LinAlgError):
-            exactly = search.exactly(in_floats)
+    in_floats, exactly = search.widest(exact=False), None
+    # Where floats have an answer, exact numbers must be cheap, and stand a chance of being short.
+    wanted = not in_floats or (examples.matrix.whole and len(search.active) <= _EXACT_SUPPORT)
+    if wanted and (kernel is None or kernel.rational):
+        search.work = 0
+        if not (exactly := search.widest(exact=True)):  # Floats led it astray.
+            search.active = search.first
+            exactly = search.widest(exact=True)
     if exactly:
         return _shortened(exactly, examples)
     if in_floats:
@@ -111,32 +115,38 @@ class _Search:
         self.first = list(range(self.free))  # The first row's constraints fix every bias.
         self.active = self.first
 
-    def in_floats(self) -> Widest | None:
-        chosen = np.arange(min(len(self.rows), max(_TAKEN_IN, self.free)))
-        while found := self._solve(chosen, self._float_gram(self.rows[chosen])):
-            widest, sums = found
-            broken = np.setdiff1d(np.flatnonzero(sums < 1 - _NEAR / 10), chosen)
-            if not len(broken):
-                return widest if sums.min() > 1 - _NEAR else None
-            worst = broken[np.argsort(sums[broken])[:_TAKEN_IN]]
-            chosen = np.union1d(np.array(self.active, np.intp), worst)
+    def widest(self, exact: bool) -> Widest | None:
+        """Carries on from the constraints that are `active`."""
+        chosen = np.array(sorted(self.active), np.intp)
+        with suppress(np.linalg.LinAlgError, OverflowError), np.errstate(all="ignore"):
+            while found := self._solve(chosen, exact):
+                model, amounts = self._model(found, exact)
+                sums, near = self._sums(model, exact), 0 if exact else _NEAR
+                if not len(broken := np.flatnonzero(sums < 1 - near)):
+                    support = np.unique(self.rows[sums <= 1 + near])
+                    return Widest(model, abs(amounts), support.tolist())
+                if np.isin(broken, chosen).any():  # Rounding has spoilt the answer.
+                    return None
+                worst = broken[np.argsort(sums[broken])[: _TAKEN_IN[exact]]]
+                chosen = np.union1d(np.array(self.active, np.intp), worst)
         return None
 
-    def exactly(self, guess: Widest | None) -> Widest | None:
-        """On every constraint if they are few, and otherwise on those of the guess's support."""
-        chosen = np.arange(len(self.rows))
-        if len(chosen) > _EXACT_CONSTRAINTS and guess:
-            chosen = np.flatnonzero(np.isin(self.rows, guess.support))
-        if len(chosen) > _EXACT_CONSTRAINTS:
-            return None
-        if guess and len(self.active) ** 3 * _EXACT_COST > MARGIN_WORK // 64:
-            return None
-        gram, self.work = self._exact_gram(self.rows[chosen]), 0
-        found = self._solve(chosen, gram) if guess else None
-        if not found and len(chosen) == len(self.rows):
-            self.active = self.first
-            found = self._solve(chosen, gram)
-        return found[0] if found and (np.delete(found[1], chosen) > 1).all() else None
+    def _sums(self, model: Sums, exact: bool) -> Array:
+        """Each constraint's sum. If `exact`, so are those that floats leave in doubt."""
+        values = self.examples.matrix.values
+        scores = np.column_stack([gate.sums(values) for gate in model])
+        sums = np.nan_to_num((scores[self.rows] * self.signs).sum(axis=1))
+        if not exact:
+            return np.asarray(sums)
+        # Rounding goes by the size of the terms, of which the bias shows those that cancel.
+        doubt = _NEAR + _ROUNDING * max(abs(float(gate.bias)) for gate in model)
+        doubtful = (abs(sums - 1) < doubt) | (len(sums) <= _ALWAYS_EXACT)
+        sums = sums.astype(object)
+        for p in np.flatnonzero(doubtful):
+            moved = np.flatnonzero(self.signs[p])
+            row = values[self.rows[p]]
+            sums[p] = sum(int(self.signs[p, gate]) * model[gate].exact_sum(row) for gate in moved)
+        return np.asarray(sums)
 
     @cached_property
     def _centre(self) -> Array:
@@ -162,27 +172,22 @@ class _Search:
         value = np.frompyfunc(lambda dot: kernel.exact(simplest(Fraction(dot, scale**2))), 1, 1)
         return np.asarray(value(whole @ whole.T))
 
-    def _solve(self, chosen: Array, gram: Array) -> tuple[Widest, Array] | None:
-        """The answer for some constraints, and what it makes of every constraint's sum."""
-        exact, signs = gram.dtype == object, self.signs[chosen].astype(gram.dtype)
-
+    def _solve(self, chosen: Array, exact: bool) -> LeastNorm | None:
         def may_go_on(active: int) -> bool:
             self.work += max(active**3 * (_EXACT_COST if exact else 1), _LEAST_WORK)
             self.progress(min(self.work, MARGIN_WORK), MARGIN_WORK)
             return self.work < MARGIN_WORK
 
+        if not len(chosen):  # With a fixed bias, none is needed to begin with.
+            chosen = np.zeros(1, np.intp)
+        gram = (self._exact_gram if exact else self._float_gram)(self.rows[chosen])
+        signs = self.signs[chosen].astype(gram.dtype)
         gram, c = gram * (signs @ signs.T), signs[:, signs.shape[1] - self.free :]
         found = least_norm(gram, c, np.searchsorted(chosen, self.active).tolist(), may_go_on)
         if not found or not (exact or np.isfinite([*found.alpha, *found.b]).all()):
             return None
         self.active = chosen[found.active].tolist()
-        model, amounts = self._model(found, exact)
-        scores = np.column_stack([gate.sums(self.examples.matrix.values) for gate in model])
-        sums = (scores[self.rows] * self.signs).sum(axis=1)
-        tight = np.flatnonzero(sums < 1 + _NEAR)
-        if exact:
-            tight = chosen[gram[:, found.active] @ found.alpha + c @ found.b == 1]
-        return Widest(model, abs(amounts), np.unique(self.rows[tight]).tolist()), sums
+        return found
 
     def _model(self, found: LeastNorm, exact: bool) -> tuple[Sums, Array]:
         """Each gate's sum, and the (gates, rows) amounts αy that make it."""
