@@ -1,9 +1,6 @@
 """The compiled evaluator: a row in every bit of the processor's widest vectors."""
 
-import ctypes
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -16,9 +13,6 @@ from perceptron_net.simulation.program import Program
 _INTERPRETED_VECTORS = 4
 _STAGES_IN_A_MODULE = 10
 _PROGRAMS_KEPT = 4
-
-# ctypes releases the interpreter lock during the call, so threads run side by side.
-_Driver = ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * 12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +36,14 @@ class CompiledProgram:
         if spare := blocks * self.words - length:
             inputs = np.pad(inputs, ((0, 0), (0, spare)))
         outputs = np.empty((len(self.program.outputs), blocks * self.words), np.uint64)
-        driver = _compiled(codegen.transfer, "drive", self.target, self.words)
+        driver = jit.compiled(codegen.transfer, "drive", self.target, self.words)
         self._drive(driver, 0, blocks, np.ascontiguousarray(inputs, np.uint64), outputs)
         return outputs[:, :length]
 
     def count(self, patterns: Patterns, start: int, stop: int) -> list[int]:
         """How often each output is high in rows `start`, a multiple of 64, to `stop`."""
         shape = self.words, self.vectors
-        driver = _compiled(codegen.tally, "drive", self.target, *shape, patterns.random)
+        driver = jit.compiled(codegen.tally, "drive", self.target, *shape, patterns.random)
         sink = aligned_zeros((self.words + len(self.program.outputs) * self.target.vector_words,))
         mask, counts = sink[: self.words], sink[self.words :].reshape(-1, self.target.vector_words)
         blocks, rest = divmod(stop - start, 64 * self.words)
@@ -71,7 +65,7 @@ class CompiledProgram:
             )
         slots = aligned_zeros((program.slots, self.words))
         stages = np.array(self.stages.addresses, np.uintp)
-        _Driver(driver.addresses[0])(
+        driver.call(
             slots.ctypes.data, program.steps.ctypes.data, len(program.steps),
             stages.ctypes.data, len(stages),
             program.inputs, program.outputs.ctypes.data, len(program.outputs),
@@ -83,7 +77,7 @@ def interpreted(program: Program) -> CompiledProgram:
     """A kernel that is ready at once, for a program of plain cells."""
     target = jit.host()
     words = _INTERPRETED_VECTORS * target.vector_words
-    stages = _compiled(codegen.interpreter, "interpret", target, words)
+    stages = jit.compiled(codegen.interpreter, "interpret", target, words)
     return CompiledProgram(program, stages, target, _INTERPRETED_VECTORS)
 
 
@@ -107,17 +101,3 @@ def unrolled(program: Program) -> CompiledProgram:
             if len(_unrolled) > _PROGRAMS_KEPT:
                 del _unrolled[next(iter(_unrolled))]
         return CompiledProgram(program, _unrolled[key], target, vectors)
-
-
-def _compiled(
-    write: Callable[..., str], name: str, target: jit.Processor, *options: int
-) -> jit.MachineCode:
-    with jit.COMPILING:
-        return _compile_once(write, name, target, *options)
-
-
-@cache
-def _compile_once(
-    write: Callable[..., str], name: str, target: jit.Processor, *options: int
-) -> jit.MachineCode:
-    return jit.compile_modules([write(*options)], [name], target)

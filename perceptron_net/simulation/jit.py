@@ -1,9 +1,10 @@
 """Turning LLVM assembly into machine code in this process."""
 
+import ctypes
 import os
 import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -73,6 +74,10 @@ class MachineCode:
     addresses: list[int]
     engine: object
 
+    def call(self, *arguments: int) -> None:
+        """Run the first function. ctypes releases the interpreter lock, so threads gain."""
+        ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * len(arguments))(self.addresses[0])(*arguments)
+
 
 COMPILING = threading.RLock()
 """Held while compiling, so that threads which want the same code make it once."""
@@ -86,3 +91,16 @@ def compile_modules(modules: Iterable[str], names: Sequence[str], target: Proces
             engine.add_module(llvm.parse_assembly(text))
             engine.finalize_object()
         return MachineCode([engine.get_function_address(name) for name in names], engine)
+
+
+def compiled(write: Callable[..., str], name: str, target: Processor, *options: int) -> MachineCode:
+    """The function `name` in the assembly `write(*options)`, which is compiled only once."""
+    with COMPILING:
+        return _compile_once(write, name, target, *options)
+
+
+@cache
+def _compile_once(
+    write: Callable[..., str], name: str, target: Processor, *options: int
+) -> MachineCode:
+    return compile_modules([write(*options)], [name], target)
