@@ -57,7 +57,7 @@ class Planes:
         return self._whole(np.float64)
 
     def _whole(self, dtype: type) -> tuple[Array, Array]:
-        # A bias that the float rounds is past every sum that it holds, so keeps its effect.
+        # A bias too large for the float outweighs every sum, so rounding it changes no sign.
         biases = np.clip(self.biases, -(1 << 60), 1 << 60)
         return self.weights.astype(dtype, order="C"), biases.astype(dtype)
 
@@ -78,34 +78,25 @@ def signs(rows: Array, planes: Planes, *, bits: bool = False) -> Array:
 
     The product is taken in floats. A sum nearer to 0 than its error bound is redone exactly.
     """
-    if (whole := _whole_product(rows, planes, bits)) is None:
-        return _rounded_signs(rows, planes, bits)
-    sums, biases = whole
-    sums += biases
-    return sums
+    if (whole := _whole_sums(rows, planes, bits)) is not None:
+        return whole
+    return _rounded_signs(rows, planes, bits)
 
 
-def above(rows: Array, planes: Planes, *, strict: bool, bits: bool = False) -> Array:
-    """Whether each of `signs` is over 0, or is 0 and not `strict`."""
-    compare = np.greater if strict else np.greater_equal
-    sums, biases = _whole_product(rows, planes, bits) or (_rounded_signs(rows, planes, bits), 0)
-    return np.asarray(compare(sums, -biases))
-
-
-def _whole_product(rows: Array, planes: Planes, bits: bool) -> tuple[Array, Array] | None:
-    """The sums and their biases apart, in the narrowest float that rounds no sum, if any."""
+def _whole_sums(rows: Array, planes: Planes, bits: bool) -> Array | None:
+    """The sums in the narrowest float that rounds no product of these rows, if any."""
     if planes.swing >> 53 or not (bits or (rows.size and rows.dtype.kind in "biuf")):
         return None
     if bits:
         span: int | None = 1 if rows.dtype.kind in "bu" else 2
     else:
         rows, span = _small_wholes(rows)
-    if span is None:
-        return None
-    if (largest := span * max(planes.swing, 1)) >> 53:
+    if span is None or (largest := span * max(planes.swing, 1)) >> 53:
         return None
     weights, biases = planes.in_float64 if largest >> 24 else planes.in_float32
-    return rows.astype(weights.dtype, copy=False) @ weights, biases
+    sums: Array = rows.astype(weights.dtype, copy=False) @ weights
+    sums += biases
+    return sums
 
 
 @np.errstate(all="ignore")

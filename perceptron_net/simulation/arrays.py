@@ -10,7 +10,7 @@ import numpy as np
 from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
 from perceptron_net.circuit.wiring import levels
-from perceptron_net.numeric.signs import Array, Planes, above
+from perceptron_net.numeric.signs import Array, Planes, signs
 from perceptron_net.simulation.cutoffs import CutoffLayer, cutoff_layer
 from perceptron_net.simulation.packing import padded_values
 
@@ -77,8 +77,8 @@ def signal_values(circuit: Circuit, plan: Plan, rows: Array) -> Array:
         if block.reals is not None:
             reals = rows[:, block.reals]
             read = np.hstack([reals, read.astype(rows.dtype)]) if read.size else reals
-        fired = above(read, block.planes, strict=block.strict, bits=block.reals is None)
-        values[:, block.writes] = fired.view(np.uint8)
+        sums = signs(read, block.planes, bits=block.reals is None)
+        values[:, block.writes] = (sums > 0 if block.strict else sums >= 0).view(np.uint8)
     return values
 
 

@@ -54,7 +54,7 @@ class CutoffLayer:
             return np.array([floats[cutoff] for cutoff in self.cutoffs], dtype), self.inverted
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
         wholes = [math.floor(c) + 1 if strict else math.ceil(c) for c, strict in self.cutoffs]
-        # To admit none of the type is to admit them all, inverted.
+        # A cutoff above the type's range admits nothing, which is `>= low` inverted.
         least = np.array([n if low <= n <= high else low for n in wholes], dtype)
         return least, self.inverted ^ np.array([n > high for n in wholes])
 
