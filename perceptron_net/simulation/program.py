@@ -9,6 +9,7 @@ import numpy as np
 
 from perceptron_net.logic.cells import MAJORITY, XOR, Cell, Cells
 from perceptron_net.logic.lut_mapping import map_luts
+from perceptron_net.logic.traversal import depth_first
 from perceptron_net.logic.two_input import in_two_inputs
 from perceptron_net.numeric.signs import Array
 
@@ -42,7 +43,9 @@ class Program:
 def schedule(cells: Cells, outputs: Sequence[int]) -> Program:
     """The program for the `outputs` literals, with a step for each cell."""
     operations = dict(enumerate(cells.cells, cells.first))
-    return _in_slots(operations, _depth_first(operations, cells, outputs), cells, outputs)
+    roots = [literal >> 1 for literal in reversed(outputs)]
+    order = depth_first(roots, cells.first, lambda node: [x >> 1 for x in operations[node][1:]])
+    return _in_slots(operations, order, cells, outputs)
 
 
 def schedule_instructions(cells: Cells, outputs: Sequence[int], *, ternary: bool) -> Program:
@@ -107,23 +110,6 @@ def _in_slots(
     )
 
 
-def _depth_first(operations: Mapping[int, Cell], cells: Cells, outputs: Sequence[int]) -> list[int]:
-    """The needed nodes, each soon after its operands, so that few values are alive at once."""
-    seen = bytearray(cells.nodes)
-    seen[: cells.first] = b"\1" * cells.first
-    order = []
-    pending = [literal >> 1 for literal in reversed(outputs)]
-    while pending:
-        node = pending.pop()
-        if node < 0:
-            order.append(~node)
-        elif not seen[node]:
-            seen[node] = 1
-            _, a, b, c = operations[node]
-            pending += (~node, a >> 1, b >> 1, c >> 1)
-    return order
-
-
 def _frugal_order(
     operations: Mapping[int, Cell], cells: Cells, outputs: Sequence[int]
 ) -> list[int]:
@@ -136,12 +122,13 @@ def _frugal_order(
         for literal in operands:
             depths[node] = max(depths[node], depths[literal >> 1] + 1)
             readers[literal >> 1] += 1
-    # The last operand is worked out first: a shared or deep one, during which nothing should wait.
-    ranked = {}
-    for node, (kind, *operands) in operations.items():
-        a, b, c = sorted(operands, key=lambda x: (readers[x >> 1] > 1, depths[x >> 1]))
-        ranked[node] = (kind, a, b, c)
-    planned = _depth_first(ranked, cells, outputs)
+
+    def ranked(node: int) -> list[int]:
+        """A shared or deep operand is worked out first, while no other is held in a register."""
+        operands = (literal >> 1 for literal in operations[node][1:])
+        return sorted(operands, key=lambda operand: (readers[operand] > 1, depths[operand]))
+
+    planned = depth_first([literal >> 1 for literal in reversed(outputs)], cells.first, ranked)
     sources = {node: {literal >> 1 for literal in operations[node][1:]} - {0} for node in planned}
     waiting: list[set[int]] = [set() for _ in range(cells.nodes)]  # The readers still to come.
     for node in planned:

@@ -1,18 +1,18 @@
 """Between Boolean cells and threshold units, and holding units to their limits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import compress
-
-import numpy as np
 
 from perceptron_net.circuit.constructions import parity
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.errors import LimitError
-from perceptron_net.logic.cells import AND, FALSE, MAJORITY, TRUE, Cells
+from perceptron_net.logic.cells import AND, FALSE, MAJORITY, Cells
 from perceptron_net.logic.lowering import lower_unit, lower_units
 from perceptron_net.numeric.signs import Planes, signs
+from perceptron_net.simulation.listing import all_rows
 from perceptron_net.synthesis.margins import Margin
 from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits, merged, tidied
 from perceptron_net.synthesis.splitting import narrowed
@@ -49,11 +49,8 @@ def within_limits(network: ExactNetwork, limits: Limits) -> ExactNetwork:
     if limits.margin:
         return _with_margin(within_limits(network, replace(limits, margin=None)), limits.margin)
     assembler = Assembler(network.inputs)
-    literals = [FALSE, TRUE, *assembler.input_literals]
-    for sources, weights, threshold, _ in network.units:
-        inputs = [literals[source] for source in sources]
-        literals.append(_emit_within(assembler, inputs, weights, threshold, limits))
-    return assembler.finish([literals[signal] for signal in network.outputs])
+    make = partial(_emit_within, assembler, limits=limits)
+    return assembler.finish(assembler.copy(network, assembler.input_literals, make))
 
 
 def _emit_within(
@@ -90,9 +87,9 @@ def _with_margin(network: ExactNetwork, margin: Margin) -> ExactNetwork:
     """The network with each unit that lacks the margin turned over, or else broken into gates."""
     assembler = Assembler(network.inputs, keep_signs=True)
 
-    def turned(unit: ExactUnit, inputs: Sequence[int]) -> int | None:
-        """The unit as it is, or with weights of one sign on the inverses of some sources."""
-        nodes, weights, threshold = merged(inputs, unit.weights, unit.threshold)
+    def make(inputs: Sequence[int], given: Sequence[int], level: int) -> int:
+        # Try it as it is, and then with weights of one sign, on the inverses of some sources.
+        nodes, weights, threshold = merged(inputs, given, level)
         for flips in ([False] * len(nodes), [w < 0 for w in weights], [w > 0 for w in weights]):
             signed = tuple(-w if flip else w for w, flip in zip(weights, flips, strict=True))
             moved = threshold - sum(compress(weights, flips))
@@ -100,21 +97,12 @@ def _with_margin(network: ExactNetwork, margin: Margin) -> ExactNetwork:
                 pairs = zip(nodes, flips, strict=True)
                 literals = [assembler.inverse(node) if flip else 2 * node for node, flip in pairs]
                 return assembler.unit(literals, signed, moved)
-        return None
+        # With signals inverted, a two-input gate is an OR or a NOR, which has any margin.
+        gates = Assembler(len(inputs))
+        root = _emit_as_cells(gates, gates.input_literals, given, level, Limits(2, 1))
+        return assembler.copy(gates.finish([root]), inputs, make)[0]
 
-    def add(part: ExactNetwork, inputs: Iterable[int]) -> list[int]:
-        literals = [FALSE, TRUE, *inputs]
-        for unit in part.units:
-            sources = [literals[source] for source in unit.sources]
-            if (made := turned(unit, sources)) is None:
-                # With signals inverted, a two-input gate is an OR or a NOR, which has any margin.
-                gates = Assembler(len(sources))
-                root = _emit_as_cells(gates, gates.input_literals, *unit[1:3], Limits(2, 1))
-                (made,) = add(gates.finish([root]), sources)
-            literals.append(made)
-        return [literals[signal] for signal in part.outputs]
-
-    return assembler.finish(add(network, assembler.input_literals))
+    return assembler.finish(assembler.copy(network, assembler.input_literals, make))
 
 
 def with_least_weights(network: ExactNetwork, limits: Limits) -> ExactNetwork:
@@ -136,7 +124,7 @@ def _lightest(
         if sum(map(abs, weights)) <= _LARGEST_SUM_TO_MINIMISE:
             found = minimal_unit(weights, threshold, limits.weight)
         elif len(weights) <= _INPUTS_TO_TABULATE:
-            rows = np.arange(1 << len(weights))[:, None] >> np.arange(len(weights)) & 1
+            rows = all_rows(len(weights))
             sums = signs(rows, Planes.of([weights], [-threshold]), bits=True)
             found = minimal_weights(rows, sums[:, 0] >= 0)
     return found if found and limits.allow(found[0]) else (weights, threshold)

@@ -96,7 +96,7 @@ def _multiplier(assembler: Assembler, a: _Bits, b: _Bits) -> list[int]:
     largest = ((1 << len(a)) - 1) ** 2
     digits = binary_digits(assembler.emit, _product(assembler, a, b), largest=largest)
     if len(a) > 1:
-        digits[0] = assembler.unit((a[0], b[0]), (1, 1), 2)  # It is there already.
+        digits[0] = assembler.unit((a[0], b[0]), (1, 1), 2)  # One of the partial products.
     return [*digits, 0][: 2 * len(a)]
 
 

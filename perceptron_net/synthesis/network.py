@@ -1,6 +1,6 @@
 """Bare threshold networks, and putting one together without waste."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.circuit.wiring import signal_levels
 from perceptron_net.errors import OptionError
 from perceptron_net.logic.cells import FALSE, TRUE
+from perceptron_net.logic.traversal import depth_first
 from perceptron_net.numeric.exact import Number
 from perceptron_net.synthesis.margins import Margin
 
@@ -113,20 +114,20 @@ class Assembler:
         nodes, weights, threshold, _ = self._units[node - self.inputs - 1]
         return self.unit([2 * n for n in nodes], [-weight for weight in weights], 1 - threshold)
 
-    def copy(self, network: ExactNetwork, inputs: Iterable[int]) -> list[int]:
-        """Add a whole network on these literals, and return the literals of its outputs."""
-        literals = [FALSE, TRUE, *inputs]
+    def copy(
+        self, network: ExactNetwork, inputs: Iterable[int], make: Callable[..., int] | None = None
+    ) -> list[int]:
+        """Add a network on these literals, by `unit` or by `make`. Returns those of its outputs."""
+        literals, make = [FALSE, TRUE, *inputs], make or self.unit
         for sources, weights, threshold, _ in network.units:
-            literals.append(self.unit([literals[s] for s in sources], weights, threshold))
+            literals.append(make([literals[s] for s in sources], weights, threshold))
         return [literals[signal] for signal in network.outputs]
 
     def finish(self, outputs: Sequence[int]) -> ExactNetwork:
         """The network of just the units that these literals need."""
         first = self.inputs + 1
-        needed = {literal >> 1 for literal in outputs}
-        for node in range(first + len(self._units) - 1, self.inputs, -1):
-            if node in needed:
-                needed.update(self._units[node - first].sources)
+        roots = (literal >> 1 for literal in outputs)
+        needed = depth_first(roots, first, lambda node: self._units[node - first].sources)
         shown = set(outputs)
         signal_of = {FALSE: 0, TRUE: 1} | {2 * node: node + 1 for node in range(1, first)}
         units: list[ExactUnit] = []
@@ -148,8 +149,7 @@ class Assembler:
             units.append(ExactUnit(tuple(sources), tuple(signed), threshold))
 
         for node in sorted(needed):
-            if node >= first:
-                make(2 * node + (2 * node + 1 in shown and 2 * node not in shown))
+            make(2 * node + (2 * node + 1 in shown and 2 * node not in shown))
         for literal in outputs:
             if literal not in signal_of:
                 make(literal)

@@ -71,7 +71,7 @@ def confirmed(
     if search.known and original.inputs > _INPUTS_TO_LIST:
         fitted = recognised_on_rows(original, search.known, limits)
         if 2 * len(fitted.units) < len(original.units):
-            care = None  # It is about as large as the table was, and has little more to give.
+            care = None  # The fit has used the don't-cares, and their circuit is large.
         original = min(fitted, original, key=lambda n: len(n.units))
     candidates = starts(original, care, limits, shallow=goal == "depth")
     network = best_network(candidates, search, goal, progress)

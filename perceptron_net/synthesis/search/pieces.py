@@ -5,11 +5,12 @@ as they are, so pieces can be improved side by side, and the work grows linearly
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.logic.cells import FALSE, TRUE
+from perceptron_net.logic.traversal import depth_first
 from perceptron_net.synthesis.network import Assembler, ExactNetwork
 from perceptron_net.synthesis.search.walks import CAPACITY, SIGNALS
 
@@ -56,20 +57,16 @@ def whole(network: ExactNetwork) -> Piece:
     return Piece(ExactNetwork(network.inputs, network.units, outputs), inputs, outputs)
 
 
-def _shuffled_order(network: ExactNetwork, rng: random.Random) -> Iterator[int]:
+def _shuffled_order(network: ExactNetwork, rng: random.Random) -> list[int]:
     """A random depth-first order, which keeps related units together."""
-    first = network.first_unit
-    seen = set(range(first))
+
+    def shuffled_sources(signal: int) -> list[int]:
+        sources = network.units[signal - network.first_unit].sources
+        return rng.sample(sources, len(sources))
+
     start = rng.randrange(len(network.outputs))
-    pending = [*network.outputs[start:], *network.outputs[:start]][:: rng.choice((1, -1))]
-    while pending:
-        signal = pending.pop()
-        if signal < 0:
-            yield ~signal
-        elif signal not in seen:
-            seen.add(signal)
-            sources = network.units[signal - first].sources
-            pending += [~signal, *rng.sample(sources, len(sources))]
+    roots = [*network.outputs[start:], *network.outputs[:start]][:: rng.choice((1, -1))]
+    return depth_first(roots, network.first_unit, shuffled_sources)
 
 
 def _piece(network: ExactNetwork, run: Sequence[int], shared: set[int]) -> Piece:

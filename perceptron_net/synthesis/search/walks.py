@@ -36,9 +36,7 @@ class Walk:
     deadlines: Sequence[int] | None = None  # The level that each output should not pass.
     rows: Array | None = None  # (inputs, words), in whole blocks: the only rows that matter.
     care: Array | None = None  # (outputs, words): which of those matter to each output.
-    masks: ExactNetwork | None = (
-        None  # Without `rows`: an output that is high where each one matters.
-    )
+    masks: ExactNetwork | None = None  # Without `rows`: high where each output matters.
     samples: Array | None = None  # Without `rows`: the ones to begin with, from an earlier walk.
 
 
@@ -85,7 +83,10 @@ def loaded(plan: Walk) -> kernel.SearchState:
     """The state from which the walk starts."""
     network, rng = plan.network, np.random.default_rng(plan.seed)
     state = aligned_zeros((1,), kernel.STATE)[0]
-    units = network.units + _moved(plan.masks, len(network.units))
+    units = list(network.units)
+    for unit in plan.masks.units if plan.masks else ():  # These are numbered after the network's.
+        sources = (s + len(network.units) * (s >= network.first_unit) for s in unit.sources)
+        units.append(unit._replace(sources=tuple(sources)))
     inputs, size = network.inputs, network.inputs + len(units)
     if size > SIGNALS or not all(map(CAPACITY.allow_unit, units)):
         raise AssertionError("a bug in synthesis gave the search a network that does not fit it")
@@ -119,14 +120,6 @@ def loaded(plan: Walk) -> kernel.SearchState:
         state["deadline"][fixed] = kernel.NO_DEADLINE
         state["mask"][outputs] = [fixed.start + s - network.first_unit for s in plan.masks.outputs]
     return state
-
-
-def _moved(network: ExactNetwork | None, places: int) -> tuple[ExactUnit, ...]:
-    """The units, for when that many others come before them."""
-    return () if network is None else tuple(
-        unit._replace(sources=tuple(s + places * (s >= network.first_unit) for s in unit.sources))
-        for unit in network.units
-    )  # fmt: skip
 
 
 def _in_blocks(words: Array) -> Array:

@@ -7,6 +7,7 @@ from itertools import product
 
 from perceptron_net.logic.cells import AND, MAJORITY, Cells, apply
 from perceptron_net.logic.cuts import LEAF_TABLES, Cut, cut_tables, enumerate_cuts
+from perceptron_net.logic.traversal import depth_first
 
 _CUTS_KEPT = 16
 
@@ -58,10 +59,12 @@ def find_adders(cells: Cells, outputs: Sequence[int]) -> tuple[list[Adder], list
         reads.update(
             {literal >> 1: cut for literal, _ in carries.get(cut, ()) if literal >> 1 not in chosen}
         )
-    needed = {literal >> 1 for literal in outputs}
-    for node in reversed(nodes):
-        if node in needed:
-            needed.update(reads.get(node) or [o >> 1 for o in cells.cells[node - cells.first][1:]])
+
+    def operands(node: int) -> list[int]:
+        return [literal >> 1 for literal in cells.cells[node - cells.first][1:]]
+
+    roots = (literal >> 1 for literal in outputs)
+    needed = set(depth_first(roots, cells.first, lambda node: reads.get(node) or operands(node)))
 
     adders, explained = [], set[int]()
     for node, (cut, inverted) in chosen.items():
@@ -75,10 +78,5 @@ def find_adders(cells: Cells, outputs: Sequence[int]) -> tuple[list[Adder], list
             adders.append(Adder(inputs, (2 * node + inverted) ^ sum(flips) & 1, carry))
             explained.update((node,) if carry is None else (node, carry >> 1))
     # A carry that no adder took keeps its own cells.
-    pending = [node for node in nodes if node in needed and node not in explained]
-    plain: set[int] = set()
-    while pending:
-        if (node := pending.pop()) >= cells.first and node not in plain and node not in explained:
-            plain.add(node)
-            pending += [operand >> 1 for operand in cells.cells[node - cells.first][1:]]
+    plain = depth_first(needed - explained, cells.first, lambda n: set(operands(n)) - explained)
     return adders, sorted(plain)

@@ -33,15 +33,10 @@ def starts(
         for found in _rebuilt(source, plain, care, light, shallow)
         if found
     ]
-    most = 2 * len(plain.units) + shallow * limits.fan_in  # Depth may cost a layer of units.
-    hopeful = [network for network in rebuilt if len(network.units) <= most]
-    distinct = list(dict.fromkeys([plain, *hopeful]))
-    smallest = min(len(network.units) for network in distinct)
-    return [
-        network
-        for network in distinct
-        if len(network.units) <= 8 * smallest + 100 + shallow * limits.fan_in
-    ]
+    smallest = min(len(network.units) for network in (plain, *rebuilt))
+    most = min(2 * len(plain.units), 8 * smallest + 100)
+    most += shallow * limits.fan_in  # Depth may cost a layer of units.
+    return [network for network in dict.fromkeys([plain, *rebuilt]) if len(network.units) <= most]
 
 
 def _rebuilt(

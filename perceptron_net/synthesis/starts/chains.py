@@ -20,10 +20,10 @@ _PASSES = 2
 class _Path(NamedTuple):
     """The AND of the literals `sides` and of the path `below`, which may be `inverted`.
 
-    As a unit with positive weights, it fires on a sum of `needed`, and not if `spare` is missing.
+    As a unit with positive weights, its threshold is `needed`, and each side weighs `spare`.
     """
 
-    flow: float
+    flow: float  # Area flow: the units below it, each shared out among its readers.
     level: int  # Of the latest signal that it reads.
     needed: int
     spare: int

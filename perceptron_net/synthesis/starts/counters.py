@@ -145,7 +145,7 @@ def _ripples(wires: "nx.MultiDiGraph[int]") -> list[set[int]]:
 
 
 def _cones(wires: "nx.MultiDiGraph[int]") -> Iterator[set[int]]:
-    """Adders with all that feed them, largest first, if they leave only a bit for each place."""
+    """Each adder with all that feed it, largest first, if no two outputs share a place value."""
     budget = _CONE_WORK
     for last in reversed(list(nx.topological_sort(wires))):
         if last not in wires or budget < 0:
@@ -183,16 +183,12 @@ def _as_sum(adders: dict[int, Adder], wires: "nx.MultiDiGraph[int]") -> _Sum | N
     equations = {number: _equation(adder) for number, adder in adders.items()}
     # An XOR's equation holds only modulo 2, where + and − are the same. It cannot tell which sign
     # a term has, so XORs join the spanning tree last.
-    order: list[tuple[int, int, int]] = sorted(
-        wires.edges(data="node"), key=lambda e: any(adders[n].carry is None for n in e[:2])
-    )
-    tree: nx.Graph[int] = nx.Graph()
-    tree.add_nodes_from(adders)
-    joined: nx.utils.UnionFind[int] = nx.utils.UnionFind()
-    for a, b, node in order:
-        if joined[a] != joined[b]:
-            joined.union(a, b)
-            tree.add_edge(a, b, node=node)
+    inside: list[tuple[int, int, int]] = list(wires.edges(data="node"))
+    graph: nx.Graph[int] = nx.empty_graph(adders)
+    for a, b, node in inside:
+        if not graph.has_edge(a, b):
+            graph.add_edge(a, b, node=node, weight=None in (adders[a].carry, adders[b].carry))
+    tree = nx.minimum_spanning_tree(graph)
     scale = {min(adders): Fraction(1)}
     for a, b in nx.bfs_edges(tree, min(adders)):
         node = tree.edges[a, b]["node"]
@@ -204,7 +200,7 @@ def _as_sum(adders: dict[int, Adder], wires: "nx.MultiDiGraph[int]") -> _Sum | N
             {node: int(weight * scale[number] * factor) for node, weight in equation.items()}
         )
 
-    inner = {node for _, _, node in order}
+    inner = {node for _, _, node in inside}
     made = {literal >> 1 for a in adders.values() for literal in (a.sum, a.carry) if literal}
     digits = {}
     for node in made - inner:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from perceptron_net.logic.cells import AND, FALSE, TRUE, XOR, Cells
 from perceptron_net.logic.small_cones import cone_values
+from perceptron_net.logic.traversal import depth_first
 from perceptron_net.synthesis.network import Assembler, ExactNetwork
 
 MULTIPLEXER = (2, 1, 1)
@@ -132,13 +133,11 @@ def _built(
         diagram.simplified(edge(o), edge(care)) for o, care in zip(outputs, cares, strict=True)
     ]
 
-    needed = {root >> 1 for root in roots}
-    for number in range(len(diagram.nodes) - 1, 0, -1):
-        if number in needed:
-            needed.update(branch >> 1 for branch in diagram.nodes[number][1:])
+    tops = (root >> 1 for root in roots)
+    needed = depth_first(tops, 1, lambda number: [x >> 1 for x in diagram.nodes[number][1:]])
     assembler = Assembler(cells.inputs)
     made = {0: FALSE}
-    for number in sorted(needed - {0}):
+    for number in sorted(needed):
         rank, *branches = diagram.nodes[number]
         select = 2 * order[rank]
         high, low = (made[branch >> 1] ^ branch & 1 for branch in branches)

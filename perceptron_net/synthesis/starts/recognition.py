@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_net.circuit.exact_form import ExactUnit
-from perceptron_net.circuit.model import FIRST_INPUT
 from perceptron_net.errors import LimitError
 from perceptron_net.logic.cells import Cells
 from perceptron_net.numeric.signs import Array
@@ -16,7 +15,7 @@ from perceptron_net.simulation.listing import every_row
 from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.program import schedule
 from perceptron_net.synthesis.cell_mapping import within_limits
-from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits, tidied
+from perceptron_net.synthesis.network import Assembler, ExactNetwork, Limits
 from perceptron_net.synthesis.search.known_rows import KnownRows, outputs_on
 from perceptron_net.synthesis.sums import in_two_layers, symmetric
 from perceptron_net.threshold.minimal import SEARCH_WORK, Gate, minimal_weights, smallest_found
@@ -82,9 +81,8 @@ def recognised_on_rows(network: ExactNetwork, known: KnownRows, limits: Limits) 
     columns = zip(outputs_on(network, known.rows).T > 0, known.care.T > 0, strict=True)
     for number, (labels, matters) in enumerate(columns):
         if gate := light_gate(rows := known.rows[matters], labels[matters]):
-            part = ExactNetwork(network.inputs, (), ())
-            unit = ExactUnit(tuple(range(FIRST_INPUT, part.first_unit)), *gate)
-            part = tidied(replace(part, units=(unit,), outputs=(part.first_unit,)))
+            alone = Assembler(network.inputs)
+            part = alone.finish([alone.unit(alone.input_literals, *gate)])
             part = _refitted(within_limits(part, limits), rows, labels[matters], limits)
             (outputs[number],) = assembler.copy(part, assembler.input_literals)
     return assembler.finish(outputs)
