@@ -312,10 +312,8 @@ class _Folding:
             for name in given.keys() & self.constants.keys()
             if self.constants[name].size <= _SHAPE_VALUES or proto.op_type == "Split"
         }
-        schema, opsets = (
-            onnx.defs.get_schema(proto.op_type, opset),
-            [helper.make_opsetid("", opset)],
-        )
+        schema = onnx.defs.get_schema(proto.op_type, opset)
+        opsets = [helper.make_opsetid("", opset)]
         _require_known(node, schema.attributes)
         inferred = onnx.shape_inference.infer_node_outputs(
             schema, proto, types, known, None, opsets

@@ -60,15 +60,10 @@ def gemm(
     )
 
 
-def decimal_sums(
-    net: Translation, node: Node, x: Array, high: Array, top: Array, *low: Array
-) -> Array:
-    sums = gemm(net, node, x, high, top)
-    if not low:
-        return sums
-    return elementwise(
-        node, lambda *both: combination(both, [1, 1]), sums, gemm(net, node, x, *low)
-    )
+def decimal_sums(net: Translation, node: Node, x: Array, *numbers: Array) -> Array:
+    """The numbers are weights and biases: their leading digits, and then the rest."""
+    leading, rest = gemm(net, node, x, *numbers[:2]), gemm(net, node, x, *numbers[2:])
+    return elementwise(node, lambda *both: combination(both, [1, 1]), leading, rest)
 
 
 def _windows(node: Node, sizes: Shape, kernel: Sequence[int]) -> tuple[Array, Array]:

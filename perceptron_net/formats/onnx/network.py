@@ -19,7 +19,7 @@ from perceptron_net.formats.onnx.node import Node
 from perceptron_net.formats.onnx.sums import Sum, difference, lead
 from perceptron_net.numeric.exact import Number, simplest, to_number
 
-# A sum with more steps than this is rounded by the runtime, which so has no exact 0 of its own.
+# A runtime rounds a sum that takes more values than this, so it gives exactly 0 only by chance.
 _EXACT_STEPS = 1 << 20
 _CURVE_NESTING = 32
 
@@ -124,8 +124,9 @@ class Translation:
 
     def curve_in(self, value: Value) -> Curve | None:
         """The curve, if the value is a function of that alone."""
-        alone = isinstance(value, Sum) and len(value.sources) == 1 and value.sources[0] < 0
-        return self._curves[~value.sources[0]] if isinstance(value, Sum) and alone else None
+        if isinstance(value, Sum) and len(value.sources) == 1 and value.sources[0] < 0:
+            return self._curves[~value.sources[0]]
+        return None
 
     def positive(self, value: Value) -> bool:
         """Whether the value adds up sigmoids, and so is above 0."""
@@ -168,10 +169,8 @@ class Translation:
         scales: dict[object, int] = {}  # Numbered, since fractions are slow to hash.
 
         def terms(score: Sum) -> Iterable[tuple[int, object]]:
-            size, sign = (
-                scales.setdefault(abs(score.scale), len(scales)),
-                1 if score.scale > 0 else -1,
-            )
+            size = scales.setdefault(abs(score.scale), len(scales))
+            sign = 1 if score.scale > 0 else -1
             return zip(score.sources, ((size, sign * w) for w in score.weights), strict=True)
 
         require_comparisons(list(map(terms, scores)), len(self._units), self._wires, self.at)
@@ -211,7 +210,7 @@ class Translation:
     def _fires(
         self, total: Sum, strict: bool, name: str, bare: Node | None = None, depth: int = 0
     ) -> int:
-        """The bit for `total >= 0`, or `> 0` if strict. A `bare` sign must not see 0."""
+        """The bit for `total >= 0`, or `> 0` if strict. `bare` is a Sign that maps 0 to 0."""
         if (lowest := min(total.sources, default=self.first_bit)) < 0:
             limits.require(depth, _CURVE_NESTING, "pools and clips in a row", self.at)
             return self._through(self._curves[~lowest], total, strict, name, bare, depth + 1)

@@ -51,7 +51,7 @@ class Node:
         proto.ClearField("domain")
         proto.input[:] = names
         given = {name: value for name, value in zip(names, operands, strict=True) if name}
-        with blaming(self, self.at), np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             # Given a bare node, the evaluator would assume the latest version of its operator.
             outputs = list(map(helper.make_empty_tensor_value_info, proto.output))
             graph = helper.make_graph([proto], "node", [], outputs)

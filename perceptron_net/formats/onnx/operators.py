@@ -153,7 +153,7 @@ def _require_one_list(node: Node, values: Array, axes: Sequence[int]) -> None:
 def _softmax(net: Translation, node: Node, values: Array) -> Array:
     axis = node.attributes.get("axis", -1 if node.opset >= 13 else 1)
     _require_one_list(node, values, values.shape[axis:][: 1 if node.opset >= 13 else None])
-    return elementwise(node, lambda value: net.curve(Curve(node, [net.sum(value)])), values)
+    return _squash(None, net, node, values)
 
 
 def _argmax(net: Translation, node: Node, values: Array) -> Array:

@@ -39,15 +39,10 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
         limits.require(len(signals), limits.BUS_WIDTH, "bits in a bus", at)
         low = -1 if input_bits == "bipolar" else 0
         given = [StepFunction(Comparison(Sum((s,), (1,)), None, 0), low, low, 1) for s in signals]
+    columns = graph.columns or bit_names("x", len(signals))
+    inputs = [Port(name, (s,), not input_bits) for name, s in zip(columns, signals, strict=True)]
+    if input_bits and not graph.columns:
         inputs = [Port("x", tuple(signals))]
-    else:
-        names = bit_names("x", len(signals))
-        inputs = [Port(name, (s,), real=True) for name, s in zip(names, signals, strict=True)]
-
-    if graph.columns:
-        inputs = [
-            Port(n, (s,), not input_bits) for n, s in zip(graph.columns, signals, strict=True)
-        ]
 
     net = Translation(len(signals), not input_bits, graph.dtype, at)
     results = _run(graph, net, given)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -29,12 +30,7 @@ def _step(
 
 def sign(net: Translation, node: Node, values: Array, levels: Sequence[int] = (-1, 0, 1)) -> Array:
     """The level for each value that is below, at or above 0."""
-    return elementwise(
-        node,
-        lambda index, value: _step(net, node, index, value, levels),
-        flat_indices(node),
-        values,
-    )
+    return elementwise(node, partial(_step, net, node, levels=levels), flat_indices(node), values)
 
 
 def compare(
@@ -73,16 +69,11 @@ def quantise(net: Translation, node: Node, values: Array, scale: Array, *rest: A
     if bits == 1 and node.attributes.get("signed", 1):
         levels = sign(net, node, values, (-1, 1, 1))
     else:
-        levels = elementwise(
-            node,
-            lambda index, value: _rounded(net, node, index, value, bits),
-            flat_indices(node),
-            values,
-        )
+        levels = elementwise(node, partial(_rounded, net, node, bits), flat_indices(node), values)
     return multiply(net, node, add(net, node, levels, zero, -1), scale)
 
 
-def _rounded(net: Translation, node: Node, index: int, value: Value, bits: int) -> Value:
+def _rounded(net: Translation, node: Node, bits: int, index: int, value: Value) -> Value:
     """The value rounded and clipped, as binary digits that are found from the top, a unit each."""
     mode, signed = rounding_mode(node), node.attributes.get("signed", 1)
     lowest, narrow = -(1 << bits - 1) if signed else 0, node.attributes.get("narrow", 1)

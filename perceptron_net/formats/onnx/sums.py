@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import compress
-from math import floor, gcd, isqrt
+from math import floor, gcd, isqrt, lcm
 from operator import mul
 from typing import NamedTuple
 
@@ -103,7 +103,7 @@ class Column(NamedTuple):
     @staticmethod
     def of(values: Iterable[Number | float]) -> "Column":
         ratios = [value.as_integer_ratio() for value in values]
-        bottom = common_denominator(Fraction(1, each) for each in {ratio[1] for ratio in ratios})
+        bottom = lcm(*{denominator for _, denominator in ratios})
         whole = [top * (bottom // each) for top, each in ratios]
         if (factor := gcd(*whole) or 1) > 1:
             whole = [number // factor for number in whole]
