@@ -97,14 +97,13 @@ def _one_unit(cubes: tuple[str, ...]) -> _Shape | None:
 
 
 def _by_training(cubes: Sequence[str], support: Sequence[int]) -> _Shape | None:
-    import numpy as np  # Most netlists are plain gates, and never need it.
-
+    # These load NumPy. Most netlists are plain gates, and never need it.
     from perceptron_net.circuit.cubes import as_matrix, covered
+    from perceptron_net.simulation.listing import all_rows
     from perceptron_net.threshold.minimal import minimal_weights
 
-    rows = np.arange(1 << len(support))[:, None] >> np.arange(len(support)) & 1
     labels = covered(as_matrix(cubes, len(cubes[0]))[:, support[::-1]])
-    if (found := minimal_weights(rows, labels)) is None:
+    if (found := minimal_weights(all_rows(len(support)), labels)) is None:
         return None
     weights, threshold = found
     return {p: int(w) for p, w in zip(support, weights, strict=True) if w}, int(threshold)

@@ -19,7 +19,6 @@ from perceptron_net.parallel import ranges, run_all
 from perceptron_net.progress import Progress, silent
 from perceptron_net.robustness.margins import exposures, signal_values
 from perceptron_net.robustness.trials import Experiment
-from perceptron_net.simulation.packing import unpack
 from perceptron_net.simulation.sweeps import sweep_rows
 
 WIDEST_SIGMA = 100
@@ -109,7 +108,7 @@ def tolerance(
     limits.require(
         rows * len(circuit.names), limits.TOLERANCE_VALUES, "signals times rows", None, fix
     )
-    values = signal_values(circuit, unpack(patterns.words(0, -(-rows // 64)), rows))
+    values = signal_values(circuit, patterns.rows(rows))
     # In a shuffled order, a faulty trial meets a row that shows it sooner.
     values = np.take(values, np.random.default_rng(0).permutation(rows), axis=1)
     experiment = Experiment(circuit, values, list(exposures(circuit, values)), sigmas, seed)

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice, repeat
+from itertools import islice, repeat
 from typing import BinaryIO
 
 import numpy as np
@@ -51,16 +51,12 @@ class TruthTable:
 
     def __iter__(self) -> Iterator[dict[str, Number | None]]:
         names = [port.name for port in (*self.inputs, *self.output_columns)]
-
-        def parts() -> Iterator[Iterator[dict[str, Number | None]]]:
-            for inputs, outputs in self._exact_pieces():
-                for start in range(0, len(inputs), _ROWS_AT_ONCE):
-                    part = slice(start, start + _ROWS_AT_ONCE)
-                    columns = self._values(self.inputs, inputs[part])
-                    columns += self._values(self.output_columns, outputs[part])
-                    yield map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
-
-        return chain.from_iterable(parts())
+        for inputs, outputs in self._exact_pieces():
+            for start in range(0, len(inputs), _ROWS_AT_ONCE):
+                part = slice(start, start + _ROWS_AT_ONCE)
+                columns = self._values(self.inputs, inputs[part])
+                columns += self._values(self.output_columns, outputs[part])
+                yield from map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
 
     def _values(self, ports: Sequence[Port], rows: Array) -> list[list[Number | None]]:
         """For each port, its value in each row."""

@@ -97,7 +97,7 @@ def plane_schema(circuit: Circuit, at: Mapping[str, object]) -> Schema:
 
 
 def _sliced(circuit: Circuit, at: Mapping[str, object]) -> Circuit:
-    """The circuit on its two free inputs, as reals, with the others moved into the biases."""
+    """The circuit on its two free inputs, as reals, with the others held."""
     flat = with_inputs_held(flatten(circuit), at)
     if len(names := flat.input_names) != 2:
         fix = ""
@@ -107,14 +107,7 @@ def _sliced(circuit: Circuit, at: Mapping[str, object]) -> Circuit:
             f"regions need two free inputs, but the circuit has {len(names):,}{fix}.",
             circuit.location,
         )
-    free, low = range(FIRST_INPUT, flat.first_unit), -1 if flat.bipolar else 0
-    units = []
-    for unit in flat.units:
-        wires = list(zip(unit.sources, unit.weights, strict=True))
-        bias = unit.bias + sum(w * (s or low) for s, w in wires if s < FIRST_INPUT)
-        sources = tuple(s for s, _ in wires if s >= FIRST_INPUT)
-        weights = tuple(w for s, w in wires if s >= FIRST_INPUT)
-        units.append(replace(unit, sources=sources, weights=weights, bias=bias))
+    free, units = range(FIRST_INPUT, flat.first_unit), list(flat.units)
     # An output may be an input, which needs a unit to make it a bit again.
     direct = [signal for signal in free if signal in flat.output_signals]
     units += (Unit(flat.names[signal], (signal,), (2,), -1) for signal in direct)
@@ -130,10 +123,12 @@ def _first_layer(sliced: Circuit) -> _Lines:
         if max(unit.sources, default=sliced.first_unit) < sliced.first_unit:
             wires = list(zip(unit.sources, unit.weights, strict=True))
             normal = [sum(w for s, w in wires if s == axis) for axis in sorted(sliced.reals)]
+            low = -1 if unit.bipolar else 0  # Held inputs are constants, and add to the bias.
+            bias = unit.bias + sum(w * (s or low) for s, w in wires if s < FIRST_INPUT)
             # Dividing first keeps weights that no float could hold in range.
             scale = max(*normal, *(-weight for weight in normal))
-            if scale and max(unit.bias, -unit.bias) < scale * 10**200:
-                numbers = [float(Fraction(number, scale)) for number in (*normal, unit.bias)]
+            if scale and max(bias, -bias) < scale * 10**200:
+                numbers = [float(Fraction(number, scale)) for number in (*normal, bias)]
                 lines[unit.name] = np.array(numbers[:2]), numbers[2]
     return lines
 
