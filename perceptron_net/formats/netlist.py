@@ -8,18 +8,9 @@ from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.stepping import step_of
 from perceptron_net.circuit.transforms import constants_as_units
-from perceptron_net.errors import FormatError, Location
 
 Spelling = Callable[[str], str]
 """Gives the nearest name that a format can hold, which for most is the name itself."""
-
-
-def latch_error(what: str, at: Location) -> FormatError:
-    return FormatError(
-        f"{what}, and a circuit has no memory. Cut the latches first, making their two sides "
-        "inputs and outputs (ABC's `comb` does).",
-        at,
-    )
 
 
 def spelling(forbidden: str = "", reserved: str = "(?!)") -> Spelling:

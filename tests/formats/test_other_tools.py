@@ -148,8 +148,8 @@ def test_no_name_reaches_a_yosys_command(program, tmp_path, monkeypatch):
     ("body", "line", "words"),
     [
         ("assign y = a &;", 2, "syntax error"),
-        ("always @(posedge a) y <= b;", 2, "flip-flop"),
-        ("always @* if (a) y = b;", 2, "latch"),
+        ("always @(posedge a) y <= a ^ b;", 2, "used as data"),
+        ("always @* if (a) y = b;", 2, "level-sensitive"),
         ("wire t;\nassign y = a & t;", 3, "no driver"),
         ("assign y = a;\nassign y = b;", 3, "conflicting drivers"),
         ("assign y = a & b;\nassign y = 0;", 3, "conflicting"),
