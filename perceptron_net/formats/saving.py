@@ -18,7 +18,7 @@ from perceptron_net.formats.registry import (
 )
 from perceptron_net.progress import Progress
 
-CLOCKED_SUFFIXES = (*YAML, ".aig", ".aag", ".bench", ".blif")
+CLOCKED_SUFFIXES = (*YAML, ".aig", ".aag", ".bench", ".blif", ".v", ".sv")
 """The formats whose writers keep a circuit's state."""
 
 
