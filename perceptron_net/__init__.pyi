@@ -28,6 +28,8 @@ from .api.rows import count as count
 from .api.rows import evaluate as evaluate
 from .api.rows import simulate_rows as simulate_rows
 from .api.rows import truth_table as truth_table
+from .api.running import Run as Run
+from .api.running import run as run
 from .api.synthesis import synthesize as synthesize
 from .api.tables import read_table as read_table
 from .api.training import Fit as Fit
