@@ -13,11 +13,11 @@ from perceptron_net.formats.registry import WRITERS, WRITTEN_TABLES
 from perceptron_net.formats.saving import CLOCKED_SUFFIXES
 
 # Whatever is not listed here must refuse.
-COMMANDS_WITH_STATE = {"check", "convert", "equiv", "solve", "info", "table"}
+COMMANDS_WITH_STATE = {"check", "convert", "equiv", "solve", "info", "run", "table"}
 FUNCTIONS_WITH_STATE = {
     "equivalent", "solve",
     "centre_thresholds", "check", "flatten", "info", "load", "load_specification", "merge_wires",
-    "save", "truth_table",
+    "run", "save", "truth_table",
 }  # fmt: skip
 ROW = {"a": 1, "b": 0}
 WORDS = {"predict": ["rows.csv"]}
