@@ -13,7 +13,7 @@ from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.stepping import step_of
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.numeric.signs import Array
-from perceptron_net.simulation.evaluation import piece_rows
+from perceptron_net.simulation.evaluation import output_bits, piece_rows
 from perceptron_net.simulation.listing import counting
 from perceptron_net.simulation.tabulation import with_outputs
 
@@ -55,11 +55,12 @@ def reachable_states(
 
 
 def transitions(
-    circuit: Circuit, limit: int, *, care: Circuit | None = None
+    circuit: Circuit, limit: int, *, care: Circuit | None = None, deaf: Circuit | None = None
 ) -> Iterator[Transitions]:
     """Every input in every reachable state, in order of depth, in pieces that are quick to make.
 
     Raises `LimitError` past `limit` states. `care` is that of the circuit's `Specification`.
+    `deaf` reads the state, and is high where the inputs do not matter. Only one is then tried.
     """
     require_bits(circuit, "a search of the states")
     step, inputs = Specification(step_of(circuit), care), len(circuit.input_names)
@@ -68,8 +69,8 @@ def transitions(
     numbers = {_keys(frontier).item(): 0}
     for depth in count():
         first, found = len(numbers) - len(frontier), []
-        for sources, rows in _with_every_input(circuit, frontier, size):
-            ((_, results),) = with_outputs(step, [rows], len(rows))
+        for sources, rows in _with_inputs(circuit, frontier, size, deaf):
+            ((_, results),) = with_outputs(step, [rows], len(frontier) << inputs)
             next_states = results[:, outputs:]
             targets, firsts = _numbered(next_states, numbers, open_ended=care is not None)
             limits.require(len(numbers), limit, "reachable states", circuit.location)
@@ -82,14 +83,19 @@ def transitions(
             return
 
 
-def _with_every_input(circuit: Circuit, states: Array, size: int) -> Iterator[tuple[Array, Array]]:
+def _with_inputs(
+    circuit: Circuit, states: Array, size: int, deaf: Circuit | None
+) -> Iterator[tuple[Array, Array]]:
     """Pieces of up to `size` rows of inputs and then state, with the index of each row's state."""
-    together = max(1, size >> len(circuit.input_names))
-    for start in range(0, len(states), together):
-        some = np.arange(start, min(start + together, len(states)))
-        for inputs in counting(circuit, {}, size):
-            sources = some.repeat(len(inputs))
-            yield sources, np.hstack([np.tile(inputs, (len(some), 1)), states[sources]])
+    width = len(circuit.input_names)
+    once = output_bits(deaf, states)[:, 0] if deaf else np.zeros(len(states), np.uint8)
+    for chosen, held in ((once, dict.fromkeys(range(width), 0)), (1 - once, {})):
+        indices, together = np.flatnonzero(chosen), max(1, size >> width - len(held))
+        for start in range(0, len(indices), together):
+            some = indices[start : start + together]
+            for inputs in counting(circuit, held, size):
+                sources = some.repeat(len(inputs))
+                yield sources, np.hstack([np.tile(inputs, (len(some), 1)), states[sources]])
 
 
 def _numbered(

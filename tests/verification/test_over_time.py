@@ -3,17 +3,22 @@
 import itertools
 import json
 import random
+from collections import Counter
 
 import pytest
 import yaml
 
 import perceptron_net as pn
+from benchmarks.proofs import can_be_high
 from perceptron_net.circuit.specification import Specification
 from perceptron_net.circuit.state import with_start
 from perceptron_net.circuit.stepping import step_of
-from perceptron_net.verification.over_time import search
+from perceptron_net.logic.cells import Cells
+from perceptron_net.simulation.reachable import transitions
+from perceptron_net.verification.over_time import search, states
+from perceptron_net.verification.over_time.machine import Machine
 from tests.circuit.test_clocked import random_file
-from tests.oracle import oracle, oracle_run
+from tests.oracle import oracle, oracle_run, oracle_table
 
 
 @pytest.fixture
@@ -37,8 +42,8 @@ def fewest_steps(circuits, wanted):
     seen = frontier = {tuple(circuit.start for circuit in circuits)}
     for steps in itertools.count(1):
         results = [
-            [oracle(step_of(c), [*row, *state]) for c, state in zip(circuits, states, strict=True)]
-            for states, row in itertools.product(frontier, rows)
+            [oracle(step_of(c), [*row, *state]) for c, state in zip(circuits, pair, strict=True)]
+            for pair, row in itertools.product(frontier, rows)
         ]
         if any(wanted(*(bits[:width] for bits in result)) for result in results):
             return steps
@@ -85,6 +90,35 @@ def test_a_counter_with_no_inputs_fills_at_its_last_step(engines, pnet):
     assert pnet("solve", "c.yaml", "full=1").stdout == "--steps 256\n"
     assert pn.solve("counter", {"count": 5}).inputs["enable"][:5] == [1] * 5
     assert pn.solve("serial_adder", {"carry": 1, "a": 0}).solvable is False
+
+
+def test_states_that_ignore_the_inputs_are_tried_with_only_one():
+    cells = Cells(4)
+    x, y, busy, held = cells.input_literals
+    loaded = cells.or_(cells.and_(busy ^ 1, cells.xor(x, y)), cells.and_(busy, held ^ 1))
+    goal = cells.majority(busy, held, cells.xor(x, held))
+    machine = Machine.of(cells, goal, {3: 1, 4: loaded}, {3: 0, 4: 0})
+    deaf = states._deaf_states(machine)
+    assert oracle_table(deaf) == [[0], [0], [0], [1]]  # Busy with 0 held, the goal reads x.
+    pieces = transitions(machine.as_circuit(), 4, deaf=deaf)
+    assert sorted(Counter(s for piece in pieces for s in piece.sources).values()) == [1, 4, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "steps"),
+    [("latch", 2), ("counter-overflow-4", 16), ("counter-overflow-8", 256),
+     ("shift-10101010", 8), ("collatz-sequence-03-06", None), ("collatz-sequence-07-14", None),
+     ("petersons-algorithm-2-threads-2-cores", None)],
+)  # fmt: skip
+def test_the_verdicts_of_public_files(corpus, name, steps):
+    circuit = pn.load(path := corpus / f"aiger/{name}.aag")
+    found = pn.solve(circuit, {circuit.output_names[0]: 1})
+    assert (found.solvable, found.steps) == (can_be_high(path), steps)
+
+
+def test_a_netlist_equals_its_other_forms(corpus, engines):
+    assert pn.equivalent(corpus / "iscas89/s298.bench", corpus / "iscas89/s298.blif")
+    assert pn.equivalent(corpus / "kiss2/dk27.kiss2", corpus / "kiss2/dk27.blif", by_position=True)
 
 
 def test_state_that_corresponds_is_proved_equal_without_a_search_of_it():

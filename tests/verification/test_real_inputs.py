@@ -10,6 +10,7 @@ from fractions import Fraction
 import pytest
 
 import perceptron_net as pn
+from benchmarks.proofs import polygon
 from perceptron_net.threshold.inequalities import Inequality, find_point, simplest_point
 from perceptron_net.verification.reals import lines
 from tests.oracle import oracle
@@ -115,28 +116,6 @@ def test_inequalities_get_a_point_or_amounts_that_refute_them(spare):
             assert min(found.values()) > 0 and not any(left)
             assert constant < 0 or (constant == 0 and any(system[n].strict for n in found))
     assert kinds == {list, dict}
-
-
-def polygon(corners, *, as_fan=False, nudge=0):
-    """The corners lie on a parabola. A fan is a union of triangles, with lines of its own."""
-    builder, points = pn.Builder("polygon"), [(n, n * n) for n in range(corners)]
-    x, y = builder.input("x", real=True), builder.input("y", real=True)
-
-    def left_of(name, i, j, shift=0):
-        (a, b), (c, d) = points[i], points[j % corners]
-        weights = {x: b - d, y: c - a}
-        return builder.unit(name, weights, bias=a * d - b * c + shift, on_tie="high")
-
-    edges = [left_of(f"e{n}", n, n + 1, nudge * (n == corners // 2)) for n in range(corners)]
-    if as_fan:
-        out, back = (
-            [left_of(f"{name}{n}", *(0, n)[::way]) for n in range(2, corners - 1)]
-            for name, way in (("out", 1), ("back", -1))
-        )
-        sides = zip([edges[0], *out], edges[1:-1], [*back, edges[-1]], strict=True)
-        edges = [builder.gate(f"t{n}", "and", list(three)) for n, three in enumerate(sides)]
-    builder.output(builder.gate("inside", "or" if as_fan else "and", edges))
-    return builder.build()
 
 
 def test_a_polygon_of_a_hundred_sides_is_its_fan_of_triangles_but_for_a_sliver():

@@ -1,10 +1,13 @@
 """Trying every input in every state that can be reached."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
+from perceptron_net.circuit.model import Circuit
 from perceptron_net.errors import LimitError
+from perceptron_net.logic.cells import FALSE, TRUE, XOR, Cells
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.reachable import transitions
 from perceptron_net.verification.over_time.knowledge import Knowledge, Search
@@ -20,7 +23,7 @@ def by_states(machine: Machine, known: Knowledge) -> Search:
     parents: list[Array] = []
     causes: list[Array] = []
     with suppress(LimitError):
-        for piece in transitions(machine.as_circuit(), limit):
+        for piece in transitions(machine.as_circuit(), limit, deaf=_deaf_states(machine)):
             known.clear = max(known.clear, piece.depth)
             if piece.outputs.any():
                 row = piece.outputs.argmax()
@@ -37,3 +40,28 @@ def by_states(machine: Machine, known: Knowledge) -> Search:
             causes.append(piece.inputs[piece.firsts])
             yield
         known.enough, known.method = 0, "states"
+
+
+def _deaf_states(machine: Machine) -> Circuit | None:
+    """A circuit that is high in states that settle the step alone, such as those of a busy machine.
+
+    It simulates with three values, in which every input is unknown.
+    """
+    cells = Cells(machine.cells.inputs)
+    sure = {FALSE: FALSE, TRUE: TRUE}  # For each literal, where it is true whatever the inputs.
+    for node in (*machine.inputs, *machine.nexts):
+        for literal in (2 * node, 2 * node + 1):
+            sure[literal] = literal if node in machine.nexts else FALSE
+    for node in machine.cone:
+        kind, a, b, c = machine.cells.cells[node - cells.first]
+        for low in (0, 1):
+            if kind == XOR:
+                ways = (cells.and_(sure[a ^ n], sure[b ^ n ^ low ^ 1]) for n in (0, 1))
+                sure[2 * node + low] = cells.any_of(ways)
+            else:  # An AND is a majority whose third literal is false.
+                sure[2 * node + low] = cells.majority(sure[a ^ low], sure[b ^ low], sure[c ^ low])
+    results = (machine.goal, *machine.nexts.values())
+    settled = cells.all_of(cells.or_(sure[literal], sure[literal ^ 1]) for literal in results)
+    if settled == FALSE or not machine.inputs:
+        return None
+    return replace(Machine.of(cells, settled, {}, {}), inputs=list(machine.nexts)).as_circuit()
