@@ -35,16 +35,20 @@ def run_loop(loop: Callable[..., Any], work: int, *arguments: Any, reorder: bool
 
 
 def bound_loop(
-    loop: Callable[..., Any], work: int, *arguments: Any, reorder: bool = False
+    loop: Callable[..., Any], work: int, *arguments: Any, reorder: bool = False, often: bool = False
 ) -> Callable[[], Any]:
     """The loop, ready to call. Earlier work counts, so that many small jobs earn the setup.
 
-    `reorder` lets floats be added up in any order, and so with vector instructions.
+    `reorder` lets floats be added up in any order, and so with vector instructions. `often` finds
+    the arguments' types now, the slow way, so that no call has to.
     """
     global _work_so_far
     _work_so_far += work
     if _work_so_far > _PLAIN_WORK:
-        return partial(_compiled(loop, reorder), *_for_numba(arguments))
+        code, arguments = _compiled(loop, reorder), _for_numba(arguments)
+        if often:
+            code = code.compile(tuple(map(code.typeof_pyval, arguments)))
+        return partial(code, *arguments)
     return partial(loop, *_for_python(arguments))
 
 

@@ -69,13 +69,12 @@ def dual(walk: Walk, state: Dual, pocket: Pocket) -> int:
             if slot < 0:
                 return row
             sums[0, bias] += y * bias_step
-            threshold, errors = -sums[0, bias], 0
-            counting, tie_is_high = pocket.wanted, pocket.tie_is_high
             for other in range(len(labels)):
-                sums[0, other] = after = sums[0, other] + y * gram[slot, other]
-                if counting:
-                    high = after >= threshold if tie_is_high else after > threshold
-                    errors += high != (labels[other] > 0)
+                sums[0, other] += y * gram[slot, other]
+            threshold, tie_is_high, errors = -sums[0, bias], pocket.tie_is_high == 1, 0
+            for other in range(len(labels) if pocket.wanted else 0):
+                high = (sums[0, other] > threshold) | (tie_is_high & (sums[0, other] == threshold))
+                errors += high != (labels[other] > 0)
             _keep_if_best(pocket, walk.cursor, errors)
             record(walk, row, -y * total, 0)
     return NO_ROW
@@ -158,7 +157,8 @@ class DualRun(PerceptronRun):
         bias_step = self.sums.dtype.type(0 if examples.options.fixed_bias else gram.one).item()
         state = Dual(gram.held, gram.slots, examples.labels, self.sums, bias_step)
         rule, scores = (dual_argmax, [self.sums[:, 0].copy()]) if examples.gates > 1 else (dual, [])
-        carry_on = bound_loop(rule, work, walk, state, self.pocket, *scores)
+        often = len(walk.log.rows) > 1  # It returns for each row of the Gram matrix that it lacks.
+        carry_on = bound_loop(rule, work, walk, state, self.pocket, *scores, often=often)
         while self.work < last and (row := carry_on()) != NO_ROW:
             gram.fetch(row)
             self.cursor.place -= 1  # So that the row is visited again.
