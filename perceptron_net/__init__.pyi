@@ -8,6 +8,8 @@ from .api.circuits import merge_wires as merge_wires
 from .api.circuits import simulate as simulate
 from .api.circuits import trace as trace
 from .api.diagrams import diagram as diagram
+from .api.explaining import Explanation as Explanation
+from .api.explaining import explain as explain
 from .api.files import library as library
 from .api.files import load as load
 from .api.files import load_specification as load_specification

@@ -17,7 +17,7 @@ from perceptron_net.overwrites import guarded
 _GROUPS = {
     "Look at a circuit": ("list", "table", "simulate", "render", "info", "count"),
     "Circuits with memory": ("run",),
-    "Learn from data": ("train", "learn", "predict"),
+    "Learn from data": ("train", "learn", "predict", "explain"),
     "Check, mark and prove": ("check", "equiv", "solve", "flips", "tolerance"),
     "Make and convert": ("synth", "make", "convert"),
 }
