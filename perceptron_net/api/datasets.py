@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_net.api.tables import TableLike, as_table, is_table
@@ -41,6 +42,7 @@ def training_data(
         raise OptionError(
             f"{option('holdout')} cannot go with {option('test')}: each gives the rows to test on."
         )
+    fill = reading.missing == "fill"
     if labels is None:
         if not is_table(data):
             raise OptionError("the rows need labels: give them second, or give a table.")
@@ -51,10 +53,10 @@ def training_data(
         raise OptionError(
             f"a table holds its own labels. Name their column with {option('target')}."
         )
-    elif given := choice.given + reading.given:
+    elif given := choice.given + replace(reading, missing=None if fill else reading.missing).given:
         raise OptionError(f"{listed(given)} can go only with a table, not with arrays.")
     else:
-        rows = from_arrays(data, labels, positive)
+        rows = from_arrays(data, labels, positive, fill, note)
     if product_degree:
         terms = product_terms(rows.schema.inputs, kinds_of(rows.points), product_degree)
         rows = replace(rows, schema=replace(rows.schema, products=terms))
@@ -101,7 +103,7 @@ def _side_by_side(data: object, labels: TableLike, reading: Reading, note: Liste
             inputs.remove(left.column(column.name))
     return Table(
         left.path, (*inputs, *targets), left.lines, left.has_header or right.has_header, "csv",
-        divider=len(inputs), skips_missing=left.skips_missing,
+        divider=len(inputs), missing=left.missing,
     )  # fmt: skip
 
 
@@ -134,7 +136,7 @@ def encode(
     (`labelled`). `circuit` is given if the schema is no more than that circuit's ports.
     """
     names = [item.name for item in schema.inputs]
-    categories = any(item.values for item in schema.inputs)
+    coded = any(item.values or item.width for item in schema.inputs)
     labelled = labelled and labels is None
     if is_frame(data):
         given = {name.casefold() for name in frame_names(data) or ()}
@@ -142,7 +144,7 @@ def encode(
         labelled = labelled and not given <= {name.casefold() for name in names}
         if unnamed and len(data.columns) == len(names):  # The model was trained on an array.
             data = as_array(data)
-        elif not categories and (points := named_array(data, names)) is not None:
+        elif not coded and (points := named_array(data, names)) is not None:
             if labelled:
                 labels = named_array(data, [target.name for target in schema.targets])
             data = data if labelled and labels is None else points
@@ -152,7 +154,9 @@ def encode(
         data = data[names]  # One row of a frame.
     if not is_table(data):
         points = as_array(data, len(names))
-        if points.dtype.kind != "U" and not (len(points) and categories):
+        gaps = points.dtype.kind == "f" and any(x.fill for x in schema.inputs)
+        coded = coded or (gaps and bool(np.isnan(points).any()))
+        if points.dtype.kind != "U" and not (len(points) and coded):
             return Dataset(schema, points, tuple(given_codes(schema, labels, len(points))))
         data, labelled = table_of(names, list(points.T)), False
     return encode_table(schema, as_table(data, Reading(), note), labels, labelled, circuit, note)

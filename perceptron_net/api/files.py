@@ -1,6 +1,7 @@
 """Loading and saving circuits."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from perceptron_net.api.sources import (
@@ -25,19 +26,21 @@ def load(
     source: SpecificationLike,
     *,
     input_bits: Signals | None = None,
+    width: Mapping[str, int] | None = None,
     note: Listener | None = None,
 ) -> Circuit:
     """The circuit in a file of any readable format, or in the library under that name.
 
     A truth table becomes a circuit that gives 0 for its don't-cares. `note` hears of lines
     that were left out, and of values that were assumed. The inputs of an ONNX model are real,
-    unless `input_bits` says that they are "binary" or "bipolar".
+    unless `input_bits` says that they are "binary" or "bipolar". `width` makes real inputs whole
+    numbers of so many bits, as in `{"age": 7}`.
 
     >>> load("half_adder")
     <Circuit half_adder: (x1, x2) -> (sum, carry), 5 units>
     """
     check_input_bits(input_bits, [source])
-    return as_circuit(source, input_bits, note, clocked=True)
+    return _widened(as_circuit(source, input_bits, note, clocked=True), width)
 
 
 def load_specification(
@@ -63,13 +66,28 @@ def load_specification(
     )  # fmt: skip
 
 
-def save(circuit: SpecificationLike, path: PathLike, *, progress: Progress = silent) -> None:
+def save(
+    circuit: SpecificationLike,
+    path: PathLike,
+    *,
+    width: Mapping[str, int] | None = None,
+    progress: Progress = silent,
+) -> None:
     """Write the circuit, whole or not at all, in the format that the suffix names.
 
     The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the
-    don't-cares of a `Specification`.
+    don't-cares of a `Specification`. `width` is as in `load`.
     """
-    write_file(as_specification(circuit, clocked=True), path, progress)
+    wanted = as_specification(circuit, clocked=True)
+    write_file(replace(wanted, circuit=_widened(wanted.circuit, width)), path, progress)
+
+
+def _widened(circuit: Circuit, width: Mapping[str, int] | None) -> Circuit:
+    if not width:
+        return circuit
+    from perceptron_net.datasets.widths import with_widths  # It loads NumPy.
+
+    return with_widths(circuit, width)
 
 
 def library() -> dict[str, Circuit]:

@@ -13,6 +13,9 @@ from perceptron_net.api.sources import CircuitLike, taking_any_circuit
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index
+from perceptron_net.datasets.circuits import stored_schema
+from perceptron_net.datasets.schema import Schema
+from perceptron_net.datasets.words import names_categories, with_every_input
 from perceptron_net.errors import OptionError, option
 from perceptron_net.logic.lowering import require_bits
 from perceptron_net.notes import Listener
@@ -21,6 +24,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 from perceptron_net.robustness import tolerance as noise
 from perceptron_net.robustness.flips.bounds import Narrowing
+from perceptron_net.robustness.flips.categories import fewest_changes
 from perceptron_net.robustness.flips.fewest import Flips, fewest_flips
 from perceptron_net.simulation.evaluation import checked_rows
 from perceptron_net.verification.deadline import DEFAULT_TIMEOUT, Deadline
@@ -51,7 +55,8 @@ def flips(
 
     Every set of up to `max` flips is tried, and past that an example is searched for. `count`
     counts the sets that change an output at each distance up to `max`, or else up to the fewest.
-    Unless the time runs out, the result depends on neither `jobs` nor `executor`.
+    Unless the time runs out, the result depends on neither `jobs` nor `executor`. In a trained
+    circuit, giving a category another value is one flip.
 
     >>> (row,) = flips("and", {"x1": 0, "x2": 0}, count=True).rows
     >>> row.fewest, row.flipped, row.changed
@@ -65,24 +70,36 @@ def flips(
     jobs = None if jobs is None else whole_option("jobs", jobs, 1)
     if data is None and not isinstance(inputs, Mapping):
         inputs, data = None, inputs
-    rows, numbers = _rows(circuit, {} if inputs is None else inputs, data, missing, note)
-    narrowing = Narrowing(circuit, Deadline.start(timeout, progress), seed, jobs, executor)
+    schema = stored_schema(circuit)
+    rows, numbers, in_words = _rows(
+        circuit, schema, {} if inputs is None else inputs, data, missing, note
+    )
+    deadline = Deadline.start(timeout, progress)
+    if schema and any(item.values for item in schema.inputs):
+        return fewest_changes(
+            circuit, schema, rows, numbers, deadline,
+            farthest=farthest, count=bool(count), in_words=in_words,
+        )  # fmt: skip
+    narrowing = Narrowing(circuit, deadline, seed, jobs, executor)
     return fewest_flips(narrowing, rows, numbers, farthest, bool(count))
 
 
 def _rows(
-    circuit: Circuit, inputs: Any, data: Any, missing: str | None, note: Listener | None
-) -> tuple[Array, Array]:
-    """Rows of bits, and the number by which the user knows each."""
+    circuit: Circuit, schema: Schema | None, inputs: Any, data: Any, missing: str | None,
+    note: Listener | None,
+) -> tuple[Array, Array, bool]:  # fmt: skip
+    """Rows of bits, the number by which the user knows each, and whether they came in words."""
     if data is None:
-        return np.array([input_index(circuit).row(inputs)], np.uint8), np.ones(1, int)
+        bits = with_every_input(circuit, schema, inputs) if schema else inputs
+        row = np.array([input_index(circuit).row(bits)], np.uint8)
+        return row, np.ones(1, int), bool(schema and names_categories(schema, inputs))
     from perceptron_net.api.tables import circuit_inputs, has_columns  # Tables are slow to load.
 
     if has_columns(data):
         found = circuit_inputs(circuit, data, inputs, missing, note)
-        return found.bits, found.numbers
+        return found.bits, found.numbers, bool(found.categories)
     if inputs or missing:
         given = "values by name go" if inputs else f"{option('missing')} goes"
         raise OptionError(f"{given} with a table that names its columns, not with an array.")
     rows = checked_rows(circuit, data)
-    return rows, np.arange(1, len(rows) + 1)
+    return rows, np.arange(1, len(rows) + 1), False

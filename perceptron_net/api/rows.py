@@ -53,6 +53,7 @@ def simulate_rows(
     rows: "TableLike",
     *,
     fixed: Mapping[str, object] | None = None,
+    labels: bool | None = None,
     missing: str | None = None,
     note: Listener | None = None,
 ) -> TruthTable:
@@ -60,9 +61,12 @@ def simulate_rows(
 
     A bus takes one column of numbers, or a column for each bit. Other columns are passed over, and
     a row with don't-cares stands for every input that it covers. `fixed` sets inputs in all rows.
-    With `missing="skip"`, incomplete rows are left out, and `note` is told how many.
+    With `missing="skip"`, incomplete rows are left out, and `note` is told how many. Categories and
+    `labels` are as in `simulate`.
     """
-    from perceptron_net.api.tables import circuit_inputs  # Tables are slow to load.
+    from perceptron_net.api.labelled_rows import with_labels, without_absent  # Slow to load.
+    from perceptron_net.api.tables import circuit_inputs
+    from perceptron_net.datasets.circuits import stored_schema
 
     found = as_circuit(circuit, note=note)
     inputs = circuit_inputs(found, rows, fixed or {}, missing, note)
@@ -72,7 +76,11 @@ def simulate_rows(
         parts = (inputs.rows(slice(start, start + size)) for start in range(0, total, size))
         return with_outputs(Specification(found), parts, total)
 
-    return TruthTable(found.inputs, found.outputs, total, pieces, found.bipolar)
+    table = TruthTable(found.inputs, found.outputs, total, pieces, found.bipolar)
+    table, schema = without_absent(table, inputs), stored_schema(found)
+    if schema and (inputs.categories if labels is None else labels):
+        return with_labels(table, inputs, schema)
+    return table
 
 
 def truth_table(

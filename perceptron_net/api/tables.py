@@ -38,7 +38,8 @@ def read_table(
 
     Each option is told from the content unless it is given. `dialect` is the kind of file,
     `decimal` is "point" or "comma", and `skip` counts the lines above the table. With
-    `missing="skip"`, whatever uses the table leaves out the rows that lack a value it needs.
+    `missing="skip"`, whatever uses the table leaves out the rows that lack a value it needs. With
+    "fill", training keeps them, and chooses a stand-in for each column.
     """
     table = read_file(path, Reading.among(locals()))
     tell(note, table.notes)

@@ -6,7 +6,13 @@ from typing import Any
 import click
 
 from perceptron_net.cli.command import subcommand
-from perceptron_net.cli.options import CIRCUIT, OUTPUT, input_bits_option, json_option
+from perceptron_net.cli.options import (
+    CIRCUIT,
+    OUTPUT,
+    assignments_option,
+    input_bits_option,
+    json_option,
+)
 from perceptron_net.cli.output import note, progress_bar, report_json
 from perceptron_net.cli.table_options import column_options, reading_options
 
@@ -19,6 +25,9 @@ from perceptron_net.cli.table_options import column_options, reading_options
 @click.option(
     "--centre", "--center", "centred", is_flag=True, help="Centre every threshold in its gap."
 )
+@assignments_option(
+    "--width", "widths", "Make real inputs whole numbers of so many bits, as age=7."
+)
 @json_option
 @column_options
 @reading_options
@@ -29,6 +38,7 @@ def command(
     merged: bool,
     flat: bool,
     centred: bool,
+    widths: dict[str, str],
     choice: dict[str, Any],
     reading: dict[str, Any],
     as_json: bool,
@@ -37,17 +47,18 @@ def command(
     """Write a circuit or a truth table in another format, chosen by suffix.
 
     The formats are YAML (.yaml), BLIF (.blif), AIGER (.aig, .aag), BENCH (.bench), PLA (.pla),
-    threshold lists (.th), Verilog (.v), ONNX (.onnx) and truth tables (.csv, .txt, .md). A table
-    or a PLA keeps don't-cares. It prints nothing, but with --json gives the size of the circuit, as
-    `pnet info` does.
+    threshold lists (.th), Verilog (.v), ONNX (.onnx), C (.c, written only) and truth tables (.csv,
+    .txt, .md). A table or a PLA keeps don't-cares. It prints nothing, but with --json gives the
+    size of the circuit, as `pnet info` does.
 
     \b
     Examples:
       pnet convert adder4 adder4.v
+      pnet convert adder4 adder4.c
       pnet convert table.csv circuit.yaml
       pnet convert network.onnx network.v --input-bits bipolar
     """
-    from perceptron_net.api.files import load_specification, save
+    from perceptron_net.api.files import load, load_specification, save
     from perceptron_net.circuit.transforms import centre_thresholds, flatten, merge_wires
     from perceptron_net.formats.saving import holds_dont_cares, writable_suffix
 
@@ -55,7 +66,9 @@ def command(
     specification = load_specification(
         source, reading=reading, choice=choice, input_bits=input_bits, note=note
     )
-    circuit = flatten(specification.circuit) if flat else specification.circuit
+    bits = {name: click.INT(text) for name, text in widths.items()}
+    circuit = load(specification.circuit, width=bits)
+    circuit = flatten(circuit) if flat else circuit
     circuit = centre_thresholds(circuit) if centred else circuit
     circuit = merge_wires(circuit) if merged else circuit
     with progress_bar("Writing") as progress:

@@ -21,6 +21,7 @@ from perceptron_net.cli.options import (
 from perceptron_net.cli.output import columns, note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import STATUS, timeout_option, undecided
 from perceptron_net.cli.table_options import read_data, reading_options
+from perceptron_net.datasets.schema import spelt
 
 
 @subcommand("flips")
@@ -58,6 +59,7 @@ def command(
 ) -> None:
     """Find the fewest input bits whose flipping changes an output.
 
+    In a trained circuit, giving a category another value is one flip.
     The exit status is 0 when that is proved for every row, 1 when no flips change an output, and 3
     when some row has only bounds.
 
@@ -93,7 +95,8 @@ def _table(found: "pn.Flips", *, numbered: bool) -> str:
     lines = [["row", "fewest", *(f"at {k + 1}" for k in distances), "flip", "to change"]]
     for row in found.rows:
         counts = [f"{row.changed[k]:,}" if k < len(row.changed) else "" for k in distances]
-        example = [" ".join(names or ()) for names in (row.flipped, row.outputs)]
+        labels = [f"{name}={spelt(label)}" for name, label in (row.labels or {}).items()]
+        example = [" ".join(names or ()) for names in (row.flipped, labels or row.outputs)]
         lines.append([str(row.row), _bounds(row), *counts, *example])
     sides = ">>" + ">" * len(distances) + "<<"
     return columns([line[not numbered :] for line in lines], sides[not numbered :])

@@ -26,6 +26,7 @@ from perceptron_net.numeric.exact import format_number
 @click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
 @click.option("--trace", "traced", is_flag=True, help="Show every unit's weighted sum.")
 @click.option("--data", type=click.Path(), metavar="ROWS", help="Run on each row of this table.")
+@click.option("--bits", is_flag=True, help="Give a trained circuit's bits, not its labels.")
 @format_option
 @json_option
 @output_option
@@ -36,6 +37,7 @@ def command(
     values: tuple[str, ...],
     traced: bool,
     data: str | None,
+    bits: bool,
     format: str | None,
     reading: dict[str, Any],
     as_json: bool,
@@ -45,6 +47,7 @@ def command(
     """Run a circuit on one input, or on each row of a table.
 
     With --data, columns are matched to inputs by name, and NAME=VALUE holds in every row.
+    A trained circuit takes its data's own columns, as colour=red, and gives its labels.
 
     \b
     Examples:
@@ -56,18 +59,37 @@ def command(
     circuit, inputs = load_circuit(source, input_bits), assignments(values)
     if traced and data is not None:
         raise OptionError("--trace shows one input, so it does not go with --data.")
-    if table := read_data(data, reading):
-        write_rows(
-            pn.simulate_rows(circuit, table, fixed=inputs, note=note), format, as_json, output
-        )
+    table = read_data(data, reading)
+    worded, categories = _has_words(circuit)
+    # With categories, the names that are given say whether bits or labels are wanted.
+    labels = False if bits else None if categories else worded
+    if table:
+        rows = pn.simulate_rows(circuit, table, fixed=inputs, labels=labels, note=note)
+        write_rows(rows, format, as_json, output)
         return
     if format:
         raise OptionError("--format is for tables, so it needs --data ROWS.")
-    outputs = pn.simulate(circuit, inputs)
+    # Programs read JSON, and there the outputs of a circuit on numbers are always bits.
+    outputs = pn.simulate(circuit, inputs, labels=labels and not as_json)
     steps = pn.trace(circuit, inputs) if traced else []
     if as_json:
         sums = [{"unit": s.unit.name, "sum": s.sum, "output": s.output} for s in steps]
-        report_json({"outputs": outputs} | ({"trace": sums} if traced else {}), output)
+        words = {"labels": pn.simulate(circuit, inputs, labels=True)} if worded else {}
+        report_json({"outputs": outputs} | words | ({"trace": sums} if traced else {}), output)
         return
-    text = "\n".join(f"{for_terminal(n)} = {format_number(value)}" for n, value in outputs.items())
+    shown = {n: format_number(v) if type(v) is int else str(v) for n, v in outputs.items()}
+    text = "\n".join(for_terminal(f"{name} = {value}") for name, value in shown.items())
     report(f"{steps}\n\n{text}" if steps else text, output)
+
+
+def _has_words(circuit: "pn.Circuit") -> tuple[bool, bool]:
+    """Whether it has labels other than its own bits, and whether it has categories."""
+    if not circuit.encoding:
+        return False, False
+    from perceptron_net.datasets.circuits import stored_schema  # It loads NumPy.
+
+    if (schema := stored_schema(circuit)) is None:
+        return False, False
+    labels = {tuple(map(str, target.labels)) for target in schema.targets}
+    own_bits = ("-1" if circuit.bipolar else "0", "1")
+    return labels != {own_bits}, any(item.values for item in schema.inputs)

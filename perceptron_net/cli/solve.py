@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import perceptron_net as pn
+from perceptron_net.api.solving import solve
 from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import (
@@ -43,7 +44,8 @@ def command(
     """Find an input that gives these outputs, or prove that none does.
 
     An inner unit may be named as an output is. A clocked circuit gets the shortest run from
-    its start, as words for `pnet run`.
+    its start, as words for `pnet run`. A trained circuit takes and gives its data's own
+    categories and labels.
     The exit status is 0 for an input, 1 for none and 3 for undecided.
 
     \b
@@ -57,7 +59,7 @@ def command(
         assignments([*values, *map("=".join, fixed.items())]),
     )
     with progress_bar("Solving") as progress:
-        result = pn.solve(circuit, wanted, timeout=timeout, progress=progress)
+        result = solve(circuit, wanted, timeout=timeout, progress=progress)
     if as_json:
         report_json(result, output)
     else:
@@ -68,7 +70,9 @@ def command(
 
 def _answer(result: "pn.Solution", wanted: dict[str, str], timeout: float) -> str:
     if result.inputs is not None:
-        return spelt(result.inputs) or (f"--steps {result.steps}" if result.steps else "")
+        given: dict[str, Any] = dict(result.inputs)
+        row = (f"{n}={v}" if isinstance(v, str) else spelt({n: v}) for n, v in given.items())
+        return " ".join(row) or (f"--steps {result.steps}" if result.steps else "")
     if result.solvable is None:
         return undecided(timeout)
     return f"No input gives {' '.join(f'{name}={value}' for name, value in wanted.items())}."

@@ -45,8 +45,9 @@ reading_options = gathered(
         "--transpose", is_flag=True, default=None, help="Each line is a variable, not a row."
     ),
     missing=click.option(
-        "--missing", type=click.Choice(["error", "skip"], case_sensitive=False),
-        help="What to do with a row that lacks a value.  [default: error]",
+        "--missing", type=click.Choice(["error", "skip", "fill"], case_sensitive=False),
+        help="What to do with a row that lacks a value. Only training chooses what to fill in.  "
+        "[default: error, or the model's own stand-in]",
     ),
 )  # fmt: skip
 """Gives a command `reading`: keywords for `read_table`."""

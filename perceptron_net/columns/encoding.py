@@ -1,6 +1,6 @@
 """Turning the columns of a table, or arrays, into a `Dataset`."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,26 +10,26 @@ from perceptron_net import limits
 from perceptron_net.circuit.cubes import DONT_CARE, expand
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.columns import roles
+from perceptron_net.columns.features import feature_bits
 from perceptron_net.columns.functions import to_cubes, with_buses
+from perceptron_net.columns.gaps import filled, stand_in
 from perceptron_net.columns.labels import (
     array_targets,
     column_codes,
     column_target,
     given_codes,
     identifier_error,
-    plain_numbers,
     usable_names,
 )
 from perceptron_net.columns.model_columns import schema_columns
 from perceptron_net.columns.selection import Selection, select_columns
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Input, Label, Schema, in_order
-from perceptron_net.errors import DataError, Location, listed, option, quoted, suggestion
-from perceptron_net.notes import Listener, Note
+from perceptron_net.errors import DataError, Location, listed, option
+from perceptron_net.notes import Listener, Note, unheard
 from perceptron_net.numeric.arrays import as_array, as_objects
-from perceptron_net.numeric.exact import format_number
 from perceptron_net.numeric.signs import Array
-from perceptron_net.numeric.spelling import TRUTH, number_in
+from perceptron_net.numeric.spelling import TRUTH
 from perceptron_net.tables.buses import bus_width
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.frames import from_cubes, from_frame, table_of
@@ -52,23 +52,30 @@ def from_table(
         fix = f"To keep numbers, name the columns in {option('inputs')}."
         message = f"took {listed(column.name for column in widths)} as bits. {fix}"
         note(Note("assumed", message, Location(table.path)))
-    return _from_selection(table, with_buses(selection, widths), positive)
+    selection = with_buses(selection, widths)
+    return _from_selection(table, selection, positive, note)
 
 
-def _from_selection(table: Table, selection: Selection, positive: Label | None) -> Dataset:
+def _from_selection(
+    table: Table, selection: Selection, positive: Label | None, note: Listener
+) -> Dataset:
     if table.dialect == "digital":  # Its rows are ORed, and any input that it omits gives 0.
         cubes = to_cubes(selection)
         full, count = from_cubes(cubes, "csv", has_header=True), len(cubes.inputs)
         selection = Selection(full.columns[:count], full.columns[count:], full, names=full.names)
-        return replace(_from_selection(full, selection, positive), origins=cubes.plain_rows()[2])
+        return replace(
+            _from_selection(full, selection, positive, note), origins=cubes.plain_rows()[2]
+        )
     categorical = selection.categorical
-    inputs = tuple(_input_for(column, column.name in categorical) for column in selection.inputs)
+    inputs, columns = _inputs_for(selection.inputs, categorical, table.missing == "fill", note)
     found = [column_target(c, positive, c.name in categorical) for c in selection.targets]
     targets, codes = zip(*found, strict=True)
-    return _encoded(Schema(inputs, targets, selection.names), table, selection.inputs, codes)
+    return _encoded(Schema(inputs, targets, selection.names), table, columns, codes, note)
 
 
-def from_arrays(rows: Any, labels: Any, positive: Label | None) -> Dataset:
+def from_arrays(
+    rows: Any, labels: Any, positive: Label | None, fill: bool = False, note: Listener = unheard
+) -> Dataset:
     """The same for (n, inputs) rows, and (n,) or (n, targets) labels."""
     points = as_array(rows)
     if not len(points):
@@ -76,12 +83,12 @@ def from_arrays(rows: Any, labels: Any, positive: Label | None) -> Dataset:
     names = usable_names(rows) or default_names(points.shape[1])
     targets, codes = zip(*array_targets(labels, len(points), positive), strict=True)
     columns = (*names, *(target.name for target in targets))
-    if points.dtype.kind != "U":
+    if points.dtype.kind != "U" and not fill:
         schema = Schema(tuple(map(Input, names)), targets, columns)
         return Dataset(schema, points, codes)
     table = from_frame(rows) if usable_names(rows) else table_of(names, list(points.T))
-    inputs = tuple(_input_for(column, categorical=False) for column in table.columns)
-    return _encoded(Schema(inputs, targets, columns), table, table.columns, codes)
+    inputs, given = _inputs_for(table.columns, (), fill, note)
+    return _encoded(Schema(inputs, targets, columns), table, given, codes, note)
 
 
 def encode_table(
@@ -96,11 +103,21 @@ def encode_table(
             column_codes(*pair, table.skips_missing)
             for pair in zip(schema.targets, answers, strict=True)
         ]
-    return _encoded(schema, whole, columns, codes)
+    return _encoded(schema, whole, columns, codes, note)
 
 
 def default_names(count: int) -> list[str]:
     return [f"x{number + 1}" for number in range(count)]
+
+
+def _inputs_for(
+    columns: Sequence[Column], categorical: Container[str], fill: bool, note: Listener
+) -> tuple[tuple[Input, ...], list[Column]]:
+    """An encoding for these columns, and the columns themselves: with `fill`, without gaps."""
+    stand_ins = {c.name: stand_in(c, c.name in categorical) for c in columns if fill}
+    columns = filled(columns, stand_ins, note)
+    inputs = (_input_for(column, column.name in categorical) for column in columns)
+    return tuple(replace(item, fill=stand_ins.get(item.name)) for item in inputs), columns
 
 
 def _input_for(column: Column, categorical: bool) -> Input:
@@ -115,7 +132,7 @@ def _input_for(column: Column, categorical: bool) -> Input:
 
 
 def _encoded(
-    schema: Schema, table: Table, columns: Sequence[Column], codes: Sequence[Array]
+    schema: Schema, table: Table, columns: Sequence[Column], codes: Sequence[Array], note: Listener
 ) -> Dataset:
     """A row with don't-cares among its inputs becomes every row that it covers."""
     at, width = Location(table.path), len(schema.input_features)
@@ -124,8 +141,9 @@ def _encoded(
     features: list[Array] = []
     loose: dict[int, Array] = {}
     for item, column in zip(schema.inputs, columns, strict=True):
-        if item.values:
-            features += _category_bits(item, column)
+        if item.values or item.width:
+            found = feature_bits(item, column, note)
+            features += [2 * bit.astype(np.int8) - 1 for bit in found] if item.bipolar else found
         elif column.kind == "bit" and not column.bipolar:
             features.append(bits := column.bits())
             if bits.max() == DONT_CARE:
@@ -147,27 +165,3 @@ def _encoded(
     return Dataset(
         schema, np.column_stack(features), tuple(codes), origins, table.path, table.lines
     )
-
-
-def _category_bits(item: Input, column: Column) -> list[Array]:
-    codes, texts = column.categories()
-    known = {value: position for position, value in enumerate(item.values)}
-    # A model that knows only plain numbers, such as 7, takes 07 for that too.
-    plain_values = bool(plain_numbers(item.values))
-
-    def value(text: str) -> str:
-        if text not in known and plain_values and (number := number_in(text, ".")) is not None:
-            return format_number(number)
-        return text.lower() if text not in known and text.lower() in TRUTH else text
-
-    texts = tuple(map(value, texts))
-    for code, text in enumerate(texts):
-        if text not in known:
-            raise column.error(
-                int(np.argmax(codes == code)),
-                f"{quoted(text)} was not seen in training.{suggestion(text, known)} "
-                f"The categories are {listed(known)}.",
-            )
-    positions = np.array([known[text] for text in texts])[codes]
-    hot = [1] if len(known) == 2 else range(len(known))
-    return [(positions == position).view(np.uint8) for position in hot]

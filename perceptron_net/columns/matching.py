@@ -4,7 +4,7 @@ A column has the name of a port, or of one bit of a bus. Another letter case wil
 no doubt. Without a header, the columns go by position.
 """
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from perceptron_net.circuit.model import Circuit, Port, bits_of
@@ -98,6 +98,16 @@ def find_columns(
     return found, missing
 
 
+def spare_ports(table: Table, ports: Sequence[Port], unread: Set[str]) -> list[Port]:
+    """The ports whose bits are all `unread`, and for which the table lacks some value."""
+
+    def is_lacking(port: Port) -> bool:
+        found, missing = find_columns(table, [port])
+        return bool(missing) or any(len(column.missing_rows()) for column in found.values())
+
+    return [port for port in ports if unread >= set(port.bit_names) and is_lacking(port)]
+
+
 def input_columns(
     table: Table, ports: Sequence[Port], note: Listener, held: Container[str] = ()
 ) -> tuple[Table, dict[str, Column]]:
@@ -109,13 +119,18 @@ def input_columns(
     if missing:
         spare = [name for name in table.names if name not in found]
         hint = suggestion(missing[0], spare) + f" The columns are {listed(table.names, 12)}."
-        if "=" in missing[0] and missing[0].partition("=")[0] in spare:
-            hint = " That is one category of a column, which `pnet predict` reads."
-        elif not found and table.path != "<frame>":
+        if not found and table.path != "<frame>":
             hint += f" If those are data, give {option('header', False)}."
         raise DataError(
             f"there is no column for input {listed(missing)}.{hint}", Location(table.path)
         )
+    for column in found.values() if table.missing == "fill" else ():
+        for row in column.missing_rows()[:1]:
+            raise column.error(
+                int(row),
+                "the value is missing, and the model has no stand-in for it. Train it with "
+                f"{option('missing', 'fill')}, or give {option('missing', 'skip')} here.",
+            )
     table = table.complete_rows(found.values(), note)
     found = find_columns(table, ports, held)[0]
     for port in ports if table.divider is None else ():

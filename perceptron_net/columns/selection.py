@@ -98,7 +98,7 @@ def _chosen(table: Table, options: Mapping[str, Choice]) -> dict[str, list[Colum
 
 
 def _used(table: Table, chosen: Mapping[str, list[Column]]) -> list[Column]:
-    """The columns in which a missing value makes a row incomplete."""
+    """The columns in which a missing value makes a row incomplete. No label can be filled in."""
     inputs, targets = chosen["inputs"], chosen["target"]
     taken = set(chain.from_iterable(chosen.values()))
     free = [c for c in table.columns if c not in taken and not roles.may_number_rows(table, c)]
@@ -108,7 +108,7 @@ def _used(table: Table, chosen: Mapping[str, list[Column]]) -> list[Column]:
         right = free[len(left) :]
     elif targets:
         left = free
-    return [*(inputs or left), *(targets or right)]
+    return [*(() if table.missing == "fill" else inputs or left), *(targets or right)]
 
 
 def _roles(

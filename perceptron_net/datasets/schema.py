@@ -1,16 +1,17 @@
 """What a model knows of its data: how columns become features, and what its labels are."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, combinations_with_replacement, islice
+from itertools import accumulate, combinations, combinations_with_replacement, islice, pairwise
 from typing import Literal
 
 import numpy as np
 
 from perceptron_net import limits
+from perceptron_net.circuit.model import bit_names
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.datasets.matrix import Signals, are_bits, checked_floats
 from perceptron_net.errors import DataError, OptionError, listed, option, quoted, suggestion
@@ -64,15 +65,51 @@ def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:
 
 @dataclass(frozen=True)
 class Input:
-    """A column of numbers, or of these `values`: two are one bit, and any others a bit each."""
+    """A column of numbers, or of these `values`: two are one bit, and any others a bit each.
+
+    With a `width`, the numbers are whole, and the circuit reads their bits.
+    """
 
     name: str
     values: tuple[str, ...] = ()
+    fill: str | None = None  # What stands in for a missing value, as a cell would hold it.
+    width: int | None = None
+    bipolar: bool = False  # Whether the bits of that width are −1 and +1.
+    unread: bool = field(default=False, compare=False)  # By the circuit at hand. It is not stored.
+
+    @property
+    def marked(self) -> tuple[str, ...]:
+        """The values that have a bit."""
+        return self.values[1:] if len(self.values) == 2 else self.values
 
     @property
     def features(self) -> list[str]:
-        hot = self.values[1:] if len(self.values) == 2 else self.values
-        return [f"{self.name}={value}" for value in hot] or [self.name]
+        marks = [f"{self.name}={value}" for value in self.marked]
+        return marks or bit_names(self.name, self.width or 1)
+
+    def value_of(self, bits: Iterable[object]) -> str:
+        """The category that sets these bits. The first of two sets none."""
+        marks = zip(self.marked, bits, strict=True)
+        return next((value for value, bit in marks if bit == 1), self.values[0])
+
+    def value_for(self, text: str) -> str | None:
+        """The category that a cell stands for, or None if training saw no such one."""
+        if text in self._known:
+            return text
+        # A model that knows only plain numbers, such as 7, takes 07 for that too.
+        if self._plain_numbers and (number := number_in(text, ".")) is not None:
+            text = format_number(number)
+        text = text.lower() if text.lower() in TRUTH else text
+        return text if text in self._known else None
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.values)
+
+    @cached_property
+    def _plain_numbers(self) -> bool:
+        numbers = ((number_in(value, "."), value) for value in self.values)
+        return all(n is None or format_number(n) == value for n, value in numbers)
 
 
 @dataclass(frozen=True)
@@ -199,6 +236,17 @@ class Schema:
                 names += (f"{target.name}={spelt(label)}" for label in target.labels)
         return tuple(claim_name(name or "y", taken) for name in names)
 
+    @cached_property
+    def input_positions(self) -> tuple[tuple[Input, range], ...]:
+        """Each input, with its positions among the `input_features`."""
+        return tuple(zip(self.inputs, _spans(len(x.features) for x in self.inputs), strict=True))
+
+    @cached_property
+    def target_positions(self) -> tuple[tuple[Target, range], ...]:
+        """Each target, with its positions among the `gate_names`."""
+        spans = _spans(len(target.gate_codes) for target in self.targets)
+        return tuple(zip(self.targets, spans, strict=True))
+
     def with_input_names(self, names: Iterable[str]) -> "Schema":
         """A schema of arrays, whose inputs were only numbered, with these names for them."""
         inputs = tuple(replace(x, name=str(n)) for x, n in zip(self.inputs, names, strict=True))
@@ -220,6 +268,10 @@ class Schema:
         with np.errstate(all="ignore"):
             products = np.column_stack([factors[:, term].prod(axis=1) for term in self.products])
             return np.hstack([factors, products if exact else _tidied(products)])
+
+
+def _spans(sizes: Iterable[int]) -> list[range]:
+    return [range(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
 def _tidied(products: Array) -> Array:

@@ -1,5 +1,6 @@
 """A schema as plain data, which model files and trained circuits hold alike."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from fractions import Fraction
@@ -13,18 +14,36 @@ _Value = TypeVar("_Value")
 
 
 def schema_fields(schema: Schema) -> dict[str, object]:
-    inputs, targets = (
-        [{key: value for key, value in asdict(item).items() if value} for item in side]
-        for side in (schema.inputs, schema.targets)
-    )
+    targets = [{key: value for key, value in asdict(t).items() if value} for t in schema.targets]
+    inputs = list(map(input_fields, schema.inputs))
     return {"columns": schema.columns, "inputs": inputs, "targets": targets}
 
 
+def input_fields(item: Input) -> dict[str, object]:
+    """All are text. A bus has no `name`, so a release that knows no widths refuses it."""
+    fields = {
+        "bus" if item.width else "name": item.name,
+        "values": list(item.values),
+        "width": item.width and str(item.width),
+        "signals": item.bipolar and "bipolar",
+        "fill": item.fill,
+    }
+    return {key: value for key, value in fields.items() if value}
+
+
+def _read_input(fields: Mapping[str, object]) -> Input:
+    fill = read_field(fields, "fill", str) if "fill" in fields else None
+    if "bus" not in fields:
+        return Input(read_field(fields, "name", str), read_list(fields, "values", str, []), fill)
+    width = read_field(fields, "width", str)
+    if not re.fullmatch("[1-9][0-9]{0,8}", width) or int(width) > limits.BUS_WIDTH:
+        raise damaged("width")
+    bipolar = fields.get("signals") == "bipolar"
+    return Input(read_field(fields, "bus", str), (), fill, int(width), bipolar)
+
+
 def read_schema(document: object) -> Schema:
-    inputs = tuple(
-        Input(read_field(item, "name", str), read_list(item, "values", str, []))
-        for item in read_list(document, "inputs", dict)
-    )
+    inputs = tuple(map(_read_input, read_list(document, "inputs", dict)))
     targets = []
     for item in read_list(document, "targets", dict):
         labels = [

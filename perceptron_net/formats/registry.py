@@ -23,12 +23,13 @@ READERS = {
     ".th": "th", ".v": "yosys", ".sv": "yosys", ".onnx": "onnx.reader",
     ".kiss2": "kiss", ".kiss": "kiss",
 }  # fmt: skip
-# All but ONNX hold only bits. Each function takes a circuit and returns the file's content.
+# Each function takes a circuit and returns the file's content. C's also takes the file's stem.
 WRITERS = {
     ".aig": "aiger_writer.write", ".aag": "aiger_writer.write_ascii", ".bench": "bench.write",
     ".blif": "blif.write", ".pla": "pla.write", ".th": "th.write", ".v": "verilog.write",
-    ".sv": "verilog.write", ".onnx": "onnx.writer.write",
+    ".sv": "verilog.write", ".onnx": "onnx.writer.write", ".c": "c.writer.write",
 }  # fmt: skip
+HOLD_REALS = (*YAML, ".onnx", ".c")
 WRITTEN_TABLES = (".csv", ".tsv", ".txt", ".md", ".json", ".tex")
 
 

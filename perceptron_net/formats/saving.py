@@ -1,6 +1,8 @@
 """Saving a circuit in the format that a suffix names."""
 
 import os
+from functools import partial
+from pathlib import Path
 
 from perceptron_net import files
 from perceptron_net.circuit.specification import Specification
@@ -8,6 +10,7 @@ from perceptron_net.errors import FormatError, Location, listed, quoted
 from perceptron_net.files import PathLike
 from perceptron_net.formats import yaml_writer
 from perceptron_net.formats.registry import (
+    HOLD_REALS,
     WRITERS,
     WRITTEN_TABLES,
     YAML,
@@ -36,10 +39,12 @@ def write_file(wanted: Specification, path: PathLike, progress: Progress) -> Non
     elif suffix in WRITERS:
         from perceptron_net.logic.lowering import require_bits
 
-        if suffix != ".onnx":
+        if suffix not in HOLD_REALS:
             require_bits(wanted.circuit, f"a {suffix} file")
         module, _, function = WRITERS[suffix].rpartition(".")
         write = getattr(module_named(module), function)
+        if suffix == ".c":
+            write = partial(write, name=Path(path).stem)
         files.write(path, write(wanted if holds_dont_cares(path) else wanted.circuit))
     else:
         from perceptron_net.formats.truth_tables import table_of

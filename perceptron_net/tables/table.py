@@ -38,7 +38,7 @@ class Table:
     dialect: str
     divider: int | None = None  # How many columns stand left of the divider, if there is one.
     notes: tuple[Note, ...] = ()  # What was left out, such as a title or an index column.
-    skips_missing: bool = False  # Whether `complete_rows` leaves out the incomplete ones.
+    missing: str | None = None  # The caller's choice for incomplete rows.
     labels: tuple[object, ...] = ()  # A data frame's own column labels, which may be numbers.
 
     def __len__(self) -> int:
@@ -57,11 +57,18 @@ class Table:
         numbers = self.columns[0].row_numbers
         return np.arange(1, len(self) + 1) if numbers is None else numbers
 
+    @property
+    def skips_missing(self) -> bool:
+        """Whether a row is left out for a gap that nothing fills, as in a label."""
+        return self.missing in ("skip", "fill")
+
     def with_missing(self, missing: str | None) -> "Table":
-        """The table with the caller's choice for incomplete rows: "skip", "error", or None."""
-        if missing not in (None, "skip", "error"):
-            raise OptionError(f"{option('missing')} is 'skip' or 'error', not {quoted(missing)}.")
-        return self if missing is None else replace(self, skips_missing=missing == "skip")
+        """The table with the caller's choice for incomplete rows, unless that is None."""
+        if missing not in (None, "skip", "fill", "error"):
+            raise OptionError(
+                f"{option('missing')} is 'skip', 'fill' or 'error', not {quoted(missing)}."
+            )
+        return self if missing is None else replace(self, missing=missing)
 
     def complete_rows(self, used: Iterable[Column], note: Listener) -> "Table":
         """If `skips_missing`, the rows that have a value in all these columns."""

@@ -246,10 +246,9 @@ def test_rows_of_text_that_pass_for_a_header(pnet, trained):
 def test_an_unseen_category(pnet):
     pnet("train", DATA / "picnic.csv", "--model", "m.json")
     result = pnet("predict", "m.json", "-", input="sky,degrees,windy\nrain,3,no\nsuny,20,no\n")
-    assert result.exit_code == 2
-    assert (
-        "row 2, column 'sky': 'suny' was not seen in training. Did you mean 'sunny'"
-        in result.stderr
+    assert (result.exit_code, len(result.stdout.split())) == (0, 3)
+    assert "training: 'suny'. It counts as none of its categories. Did you mean 'sunny'" in (
+        result.stderr
     )
 
 

@@ -42,8 +42,9 @@ def test_categories_keep_their_spelling(round_trip):
     printed, _ = round_trip("zip,y\n007,a\n7,b\n07,a\n8,b\n", "--categorical", "zip")
     assert printed == ["y", "a", "b", "a", "b"]
     assert set(pn.load("c.yaml").input_names) == {"zip=007", "zip=07", "zip=7", "zip=8"}
-    with pytest.raises(DataError, match="'0007' was not seen in training"):
-        pn.predict("m.json", [["0007"]])
+    notes = []
+    pn.predict("m.json", [["0007"]], note=notes.append)
+    assert "not seen in training: '0007'" in notes[0]
 
 
 def test_a_label_is_no_other_spelling_of_one_beside_it(round_trip):

@@ -21,6 +21,7 @@ from perceptron_net.formats.onnx.decimal_sums import (
 )
 from perceptron_net.formats.onnx.graph import PRODUCER
 from perceptron_net.formats.onnx.node import OPSET, Nodes
+from perceptron_net.formats.whole_sums import numbers_of, reach_of, too_wide
 from perceptron_net.numeric.exact import common_denominator, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.arrays import dense_runs
@@ -61,7 +62,7 @@ class _Signals(Nodes):
         return joined, {signal: column for column, signal in enumerate(order)}
 
     def add_block(self, units: Mapping[int, ExactUnit], real: bool, strict: bool) -> None:
-        reach = max(map(_reach, units.values()))
+        reach = max(map(reach_of, units.values()))
         fitting = [dtype for dtype, largest in _TYPES if reach <= largest]
         dtype = fitting[0] if fitting and not real else np.float64
         # Even a constant reads a column, since that gives it a value for each row.
@@ -84,7 +85,7 @@ class _Signals(Nodes):
             sums = add(DECIMAL_SUMS, values, high, -top, low, -bottom, domain=OWN_DOMAIN)
             bits = add("Greater" if strict else "GreaterOrEqual", sums, np.zeros(()))
         elif fitting:
-            matrix, thresholds = arrays(list(map(_numbers, units.values())))
+            matrix, thresholds = arrays(list(map(numbers_of, units.values())))
             bits = add("GreaterOrEqual", add("MatMul", values, matrix), thresholds)
         else:
             halves = zip(*(self._in_halves(*item) for item in units.items()), strict=True)
@@ -99,21 +100,23 @@ class _Signals(Nodes):
 
         Training in floats leaves decimals of 17 digits, which pass 64 bits once they are whole.
         """
-        numbers, reach = _numbers(unit), _reach(unit)
+        numbers, reach = numbers_of(unit), reach_of(unit)
         base = 1 << 52 - len(numbers).bit_length()
         fractional = False
         if signal >= self.circuit.first_unit:
             written = self.circuit.units[signal - self.circuit.first_unit]
             fractional = common_denominator([*written.weights, written.bias]) > 1
         if reach > (base << 51 if fractional else _TYPES[-1][1]):
-            raise self._too_wide(signal, reach.bit_length() + 1, "ONNX's widest number has 64")
+            raise too_wide(
+                self.circuit, signal, reach.bit_length() + 1, "ONNX's widest number has 64"
+            )
         return [n - n % base for n in numbers], [n % base for n in numbers]
 
     def _in_doubles(self, signal: int, unit: ExactUnit) -> tuple[list[float], list[float]]:
         """The leading digits of a unit's numbers and the rest, scaled to keep sums finite."""
         sizes = list(map(abs, unit.weights))
         if (spread := max(sizes) // min(sizes)) > _DOUBLE:
-            raise self._too_wide(signal, spread.bit_length(), "a double has 53")
+            raise too_wide(self.circuit, signal, spread.bit_length(), "a double has 53")
         scale = 1 << sum(sizes).bit_length()
         far = scale << 1023  # The largest power of two in a double.
         threshold = Fraction(min(max(unit.threshold, -far), far), scale)
@@ -133,24 +136,6 @@ class _Signals(Nodes):
         return leading, [
             float(n - Fraction(high)) for n, high in zip(numbers, leading, strict=True)
         ]
-
-    def _too_wide(self, signal: int, bits: int, most: str) -> FormatError:
-        return FormatError(
-            f"the sum of unit {quoted(self.circuit.names[signal])} needs {bits:,} bits to be "
-            f"exact, and {most}. On inputs that are bits, `pnet synth` can limit the weights.",
-            self.circuit.location,
-        )
-
-
-def _reach(unit: ExactUnit) -> int:
-    """A size past that of any sum."""
-    return sum(map(abs, unit.weights)) + 1
-
-
-def _numbers(unit: ExactUnit) -> list[int]:
-    """The weights, and then the threshold, brought within the reach of the sum."""
-    reach = _reach(unit)
-    return [*unit.weights, min(max(unit.threshold, -reach), reach)]
 
 
 def write(circuit: Circuit) -> bytes:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.datasets.schema import Label
 from perceptron_net.numeric.signs import Array
 from perceptron_net.robustness.flips.bounds import Bounds, Narrowing
 from perceptron_net.verification.deadline import OutOfTime
@@ -15,7 +16,8 @@ class RowFlips:
 
     It is proved that no fewer than `at_least` flips change an output. Flipping the `at_most` inputs
     in `flipped` changes those in `outputs`; all three are None if no example was found. If counted,
-    `changed[k - 1]` of the rows at exactly k flips change an output.
+    `changed[k - 1]` of the rows at exactly k flips change an output. Where a row has
+    categories by name, `flipped` has their new values, and `labels` the labels that result.
     """
 
     row: int
@@ -25,6 +27,7 @@ class RowFlips:
     flipped: list[str] | None
     outputs: list[str] | None
     changed: list[int]
+    labels: dict[str, Label] | None = None
 
 
 @dataclass(frozen=True)
