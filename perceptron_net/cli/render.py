@@ -22,11 +22,13 @@ from perceptron_net.errors import OptionError, option
 @output_option
 @click.option(
     "--format",
-    type=click.Choice(["svg", "png", "pdf", "dot", "html"], case_sensitive=False),
-    help="The kind of file.  [default: by the suffix of -o, else dot]",
+    type=click.Choice(["svg", "png", "pdf", "tex", "tikz", "dot", "html"], case_sensitive=False),
+    help="The kind of file; tex is TikZ.  [default: by the suffix of -o, else dot]",
 )
 @assignments_option("--at", "at", "Light the wires for one input.")
 @heading("Style")
+@click.option("--symbols", is_flag=True, help="Draw gates with their standard symbols.")
+@click.option("--subscripts", is_flag=True, help="Set the 1 of x1 or x[1] as a subscript.")
 @click.option("--shorthand", is_flag=True, help="Move the commonest weight to a caption.")
 @click.option("--thresholds", is_flag=True, help="Show thresholds in place of biases.")
 @click.option("--input-nodes", is_flag=True, help="Draw the inputs as a layer of nodes.")
@@ -61,6 +63,7 @@ def command(
     \b
     Examples:
       pnet render half_adder -o adder.svg --shorthand
+      pnet render half_adder -o adder.tex --symbols --subscripts
       pnet render xor -o xor.png --at x1=1 x2=0
       pnet render marathon -o marathon.html
       pnet render alu -o zero.pdf --cone zero --depth 2

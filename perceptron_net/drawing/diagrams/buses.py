@@ -52,7 +52,7 @@ def bundled(sketch: Sketch, circuit: Circuit) -> Sketch:
     # Each family is within one layer, so by layers the sources still come first.
     column = sketch.columns()
     nodes.sort(key=lambda node: (node.kind == "output", column[node.id]))
-    return Sketch(tuple(nodes), tuple(wires))
+    return replace(sketch, nodes=tuple(nodes), wires=tuple(wires))
 
 
 def _families(sketch: Sketch, circuit: Circuit) -> Iterator[tuple[list[Node], range]]:
@@ -84,7 +84,7 @@ def _look(node: Node, circuit: Circuit) -> object:
         return node.id if has_buses else node.part
     if node.kind == "unit" and node.signal is not None:
         return circuit.units[node.signal - circuit.first_unit].rewired("", ())
-    return None
+    return node.symbol, node.notes
 
 
 def _spelt(indices: range) -> str:

@@ -11,7 +11,9 @@ from perceptron_net import files
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.values import input_index
 from perceptron_net.drawing.diagrams.buses import bundled
-from perceptron_net.drawing.diagrams.dot import DEFAULT_FONT, Figure, Style
+from perceptron_net.drawing.diagrams.dot import source
+from perceptron_net.drawing.diagrams.figure import DEFAULT_FONT, Figure, Style
+from perceptron_net.drawing.diagrams.gates import with_symbols
 from perceptron_net.drawing.diagrams.renderer import render
 from perceptron_net.drawing.diagrams.selection import select
 from perceptron_net.drawing.diagrams.sketch import MOST_UNITS_OPENED, Parts, Sketch, sketch_units
@@ -20,8 +22,8 @@ from perceptron_net.errors import OptionError, listed, option, quoted
 from perceptron_net.notes import Listener
 from perceptron_net.simulation.definition import run_row
 
-FORMATS = ("svg", "png", "pdf", "dot", "html")
-_OTHER_SUFFIXES = {"gv": "dot", "htm": "html"}
+FORMATS = ("svg", "png", "pdf", "tex", "dot", "html")
+_OTHER_SUFFIXES = {"gv": "dot", "htm": "html", "tikz": "tex"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,20 +36,26 @@ class Diagram:
     @cached_property
     def dot(self) -> str:
         """The Graphviz source."""
-        return self.figure.source()
+        return source(self.figure)
 
     @cached_property
     def svg(self) -> str:
         return render(self.figure, "svg").decode()
 
     def render(self, format: str, *, note: Listener | None = None) -> bytes:
-        """The content of a file: `svg`, `png`, `pdf`, `dot`, or `html` for the interactive page.
+        """The content of a file: `svg`, `png`, `pdf`, `tex` (TikZ), `dot` or `html` (the page).
 
         `note` hears if a picture is too large to read, or has characters that no font has.
         """
+        format = _OTHER_SUFFIXES.get(format, format)
         if format not in FORMATS:
             raise OptionError(f"a diagram cannot be {quoted(format)}. Use {listed(FORMATS)}.")
         if format == "html":
+            if any(node.kind == "gate" for node in self.single_wires.nodes):
+                raise OptionError(
+                    f"a page edits weights, which symbols hide. Leave out {option('symbols')}, "
+                    "or write a picture, such as .svg."
+                )
             from perceptron_net.drawing.page.circuit_page import circuit_page
 
             return circuit_page(self.figure.circuit, self.single_wires, self.figure.style).encode()
@@ -74,6 +82,8 @@ def diagram(
     circuit: Circuit,
     *,
     at: Mapping[str, object] | None = None,
+    symbols: bool = False,
+    subscripts: bool = False,
     shorthand: bool = False,
     thresholds: bool = False,
     input_nodes: bool = False,
@@ -85,7 +95,8 @@ def diagram(
 ) -> Diagram:
     """Draw a circuit from left to right, with each unit's bias inside it.
 
-    `at` gives every input a value, to light the high wires and show the sums. `shorthand` moves
+    `at` gives every input a value, to light the high wires and show the sums. `symbols` draws
+    gates in their standard shapes, and `subscripts` sets x1 as x₁. `shorthand` moves
     the commonest weight to a caption. `parts` is "boxes", "buses" (boxes, with a bus as one wire),
     "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
     `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer.
@@ -100,6 +111,9 @@ def diagram(
         raise OptionError(f"{quoted(font)} is not a font's name. Give one such as 'Times'.")
     if parts == "buses" and at is not None:
         raise OptionError(f"a bus drawn as one wire cannot be lit. Use {option('parts', 'boxes')}.")
+    if symbols and summary:
+        raise OptionError(f"a summary has no single units to draw as {option('symbols')}.")
+    opened = parts in ("open", "flat")
     row = None if at is None else run_row(circuit, input_index(circuit).row(at))
     selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
     if parts is None and (cone or depth or len(selection.units) <= MOST_UNITS_OPENED):
@@ -108,12 +122,14 @@ def diagram(
         sketch = plain = sketch_layers(circuit, selection, thresholds, row[0] if row else None)
     else:
         sketch = plain = sketch_units(circuit, selection, parts or "boxes")
+        if symbols:
+            sketch = plain = with_symbols(plain, circuit, parts=not opened)
         if parts == "buses":
             sketch = bundled(plain, circuit)
         elif parts is None and at is None and circuit.instances:
             shorter = bundled(plain, circuit)
             sketch = shorter if 2 * len(shorter.wires) <= len(plain.wires) else plain
-    style = Style(shorthand, thresholds, input_nodes, font or DEFAULT_FONT, row)
+    style = Style(shorthand, thresholds, input_nodes, subscripts, font or DEFAULT_FONT, row)
     return Diagram(Figure(circuit, sketch, style), plain)
 
 

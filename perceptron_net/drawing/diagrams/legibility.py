@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from perceptron_net.drawing.diagrams.sketch import Group, Sketch, how_to_draw_less
+from perceptron_net.drawing.diagrams.sketch import Sketch, how_to_draw_less
 from perceptron_net.drawing.labels import short_name
 from perceptron_net.errors import listed
 
@@ -36,10 +36,8 @@ def font_notes(sketch: Sketch) -> Iterator[str]:
 def _names(sketch: Sketch) -> Iterator[str]:
     for node in sketch.nodes:
         yield from (node.name, *node.ports[0], *node.ports[1], node.part.name if node.part else "")
-    groups: list[Group] = list(sketch.groups)
-    for group in groups:
-        yield group.title
-        groups += group.groups
+    for group in sketch.frames():
+        yield from (group.name, group.part)
 
 
 def _in_no_font(letters: set[str]) -> set[str]:

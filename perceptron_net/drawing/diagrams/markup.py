@@ -4,7 +4,9 @@ import html
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from perceptron_net.drawing.labels import INK, MUTED, PANEL, short_name
+from perceptron_net.drawing.labels import FAINT, INK, PANEL, short_name
+
+PORT_PITCH = 24  # Points between the ports of a box. The last is half of this above its foot.
 
 
 def text(words: str, size: int = 14, colour: str = INK) -> str:
@@ -19,6 +21,13 @@ def backed(markup: str, padding: int = 1) -> str:
     return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="{padding}"><TR>{cell}</TR></TABLE>'
 
 
+def tag(markup: str) -> str:
+    """The markup in an outline, which parts a minus sign from the wire that it lies on."""
+    frame = f'STYLE="rounded" COLOR="{FAINT}" BGCOLOR="white" CELLBORDER="0" CELLSPACING="0"'
+    gap = '<TD WIDTH="3"></TD>'
+    return f'<TABLE {frame} CELLPADDING="0"><TR>{gap}<TD>{markup}</TD>{gap}</TR></TABLE>'
+
+
 def stack(rows: Sequence[str], heights: Sequence[int] = ()) -> str:
     """A label of centred rows, which are at least as tall as `heights`."""
     cells = "".join(
@@ -28,16 +37,16 @@ def stack(rows: Sequence[str], heights: Sequence[int] = ()) -> str:
     return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{cells}</TABLE>>'
 
 
-def box(name: str, kind: str, inputs: Sequence[str], outputs: Sequence[str]) -> str:
+def box(title: str, inputs: Sequence[str], outputs: Sequence[str]) -> str:
     """A label with the ports `i0`, `i1`... down its left and `o0`, `o1`... down its right."""
 
     def cell(port: str, side: str, words: str | None) -> str:
-        return f'<TD PORT="{port}" ALIGN="{side}">{text(words, 11) if words else ""}</TD>'
+        content = text(words, 11) if words else ""
+        return f'<TD PORT="{port}" ALIGN="{side}" HEIGHT="{PORT_PITCH}">{content}</TD>'
 
-    title = f"{text(name)}<BR/>{text(kind, 10, MUTED)}"
     rows = "".join(
         f"<TR>{cell(f'i{n}', 'LEFT', left)}{cell(f'o{n}', 'RIGHT', right)}</TR>"
         for n, (left, right) in enumerate(zip_longest(inputs, outputs))
     )
-    frame = f'CELLBORDER="0" CELLSPACING="0" CELLPADDING="5" BGCOLOR="{PANEL}"'
+    frame = f'CELLBORDER="0" CELLSPACING="0" CELLPADDING="4" BGCOLOR="{PANEL}"'
     return f'<<TABLE {frame}><TR><TD COLSPAN="2">{title}</TD></TR>{rows}</TABLE>>'

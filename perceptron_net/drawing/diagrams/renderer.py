@@ -10,14 +10,16 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from perceptron_net import limits
 from perceptron_net.drawing.diagrams.bundled_dot import CANNOT_LOAD
-from perceptron_net.drawing.diagrams.dot import Figure
-from perceptron_net.drawing.diagrams.layout import finish
+from perceptron_net.drawing.diagrams.dot import source
+from perceptron_net.drawing.diagrams.figure import Figure
+from perceptron_net.drawing.diagrams.layout.finish import finish
+from perceptron_net.drawing.diagrams.layout.geometry import Layout
 from perceptron_net.drawing.diagrams.legibility import font_notes, size_notes
 from perceptron_net.drawing.diagrams.sketch import how_to_draw_less
+from perceptron_net.drawing.diagrams.tikz import tikz
 from perceptron_net.errors import LimitError, MissingToolError, option
 from perceptron_net.notes import Listener, Note
 
@@ -26,16 +28,19 @@ _PNG_OPTIONS = ["-Gdpi=200", "-Gsize=40,40"]
 
 
 def render(figure: Figure, format: str, note: Listener | None = None) -> bytes:
-    """The figure as `svg`, `png` or `pdf`. One that would take minutes is refused at once.
+    """The figure as `svg`, `png`, `pdf` or `tex`. One that would take minutes is refused at once.
 
     `note` hears of anything that will make the picture hard to read.
     """
     (layout,) = _lay_out([figure])
-    picture = _graphviz(figure.source(placed=finish(figure, layout)), "nop2", format)
+    if format == "tex":
+        picture = tikz(figure, layout).encode()
+    else:
+        picture = _graphviz(source(figure, layout), "nop2", format)
     if note:
-        _, _, width, height = map(float, layout["bb"].split(","))
-        fonts = () if format == "svg" else font_notes(figure.sketch)
-        for text in (*size_notes(width, height), *fonts):
+        bounds = layout.bounds()
+        fonts = () if format in ("svg", "tex") else font_notes(figure.sketch)
+        for text in (*size_notes(2 * bounds.across, 2 * bounds.up), *fonts):
             note(Note("picture", text))
     return _tidy(picture) if format == "svg" else picture
 
@@ -43,8 +48,8 @@ def render(figure: Figure, format: str, note: Listener | None = None) -> bytes:
 def render_svgs(figures: Sequence[Figure]) -> list[str]:
     """Several figures as SVG, with Graphviz started no more often than for one."""
     pairs = zip(figures, _lay_out(figures), strict=True)
-    source = "".join(figure.source(placed=finish(figure, layout)) for figure, layout in pairs)
-    return [_tidy(svg).decode() for svg in _graphviz(source, "nop2", "svg").split(b"<?xml")[1:]]
+    graphs = "".join(source(figure, layout) for figure, layout in pairs)
+    return [_tidy(svg).decode() for svg in _graphviz(graphs, "nop2", "svg").split(b"<?xml")[1:]]
 
 
 def layout_work(figure: Figure) -> list[tuple[int, int, str]]:
@@ -58,17 +63,17 @@ def layout_work(figure: Figure) -> list[tuple[int, int, str]]:
     ]
 
 
-def _lay_out(figures: Sequence[Figure]) -> list[dict[str, Any]]:
+def _lay_out(figures: Sequence[Figure]) -> list[Layout]:
     for figure in figures:
         for amount, limit, what in layout_work(figure):
             place = figure.circuit.location
             limits.require(amount, limit, f"{what} to lay out", place, how_to_draw_less())
-    source = "".join(figure.source(weights=False) for figure in figures)
-    layouts = re.findall(rb"(?ms)^{.*?^}", _graphviz(source, "dot", "json0"))
-    return [json.loads(layout) for layout in layouts]
+    graphs = "".join(source(figure, labels=False) for figure in figures)
+    layouts = re.findall(rb"(?ms)^{.*?^}", _graphviz(graphs, "dot", "json0"))
+    return [finish(f, json.loads(text)) for f, text in zip(figures, layouts, strict=True)]
 
 
-def _graphviz(source: str, engine: str, format: str) -> bytes:
+def _graphviz(graphs: str, engine: str, format: str) -> bytes:
     arguments = [f"-K{engine}", f"-T{format}", *(_PNG_OPTIONS if format == "png" else [])]
     commands = [[sys.executable, "-P", str(Path(__file__).with_name("bundled_dot.py"))]]
     if system := shutil.which("dot"):
@@ -77,7 +82,7 @@ def _graphviz(source: str, engine: str, format: str) -> bytes:
         try:
             done = subprocess.run(
                 [*command, *arguments],
-                input=source.encode(), capture_output=True, timeout=limits.LAYOUT_SECONDS,
+                input=graphs.encode(), capture_output=True, timeout=limits.LAYOUT_SECONDS,
             )  # fmt: skip
         except subprocess.TimeoutExpired:
             message = f"the layout took over {limits.LAYOUT_SECONDS} seconds. {how_to_draw_less()}"

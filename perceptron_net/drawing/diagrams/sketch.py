@@ -11,7 +11,7 @@ from perceptron_net.errors import option
 from perceptron_net.numeric.exact import Number
 
 Parts = Literal["boxes", "buses", "open", "flat"]
-Role = Literal["input", "constant", "cut", "unit", "box", "block", "output"]
+Role = Literal["input", "constant", "cut", "unit", "gate", "delay", "box", "block", "output"]
 
 MOST_UNITS_OPENED = 24  # Beyond this, opened parts are too small to read on a page.
 
@@ -27,6 +27,7 @@ class Node:
     notes: tuple[str, ...] = ()
     part: Circuit | None = None
     ports: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # Down the two sides of a box.
+    symbol: str | None = None  # The standard shape of a gate or a delay, such as "nand".
 
 
 @dataclass(frozen=True)
@@ -48,36 +49,53 @@ class Wire:
     slot: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
     thick: bool = False  # Whether it stands for many signals.
+    back: bool = False  # Whether it closes a loop, and so runs against the flow.
+    mutual: bool = False  # Whether it also stands for an equal wire in the other direction.
 
 
 @dataclass(frozen=True)
 class Group:
     """An opened part: the ids of its own nodes, and the parts within it."""
 
-    title: str
+    name: str
+    part: str
     nodes: tuple[str, ...]
     groups: tuple["Group", ...]
 
 
 @dataclass(frozen=True)
 class Sketch:
-    """Nodes come sources first, with inputs and outputs in their declared order."""
+    """Nodes come sources first, with inputs and outputs in their declared order.
+
+    The units of a `ring` feed one another, so they stand in a circle rather than in layers.
+    """
 
     nodes: tuple[Node, ...]
     wires: tuple[Wire, ...]
     groups: tuple[Group, ...] = ()
+    caption: tuple[str, ...] = ()
+    ring: bool = False
 
     def columns(self) -> dict[str, int]:
         """The layer of each node, with every output in the last."""
         feeding: dict[str, list[str]] = {node.id: [] for node in self.nodes}
         for wire in self.wires:
-            feeding[wire.head.node].append(wire.tail.node)
+            if not wire.back:
+                feeding[wire.head.node].append(wire.tail.node)
         column: dict[str, int] = {}
         for node in self.nodes:
             before = max((column.get(tail, 0) for tail in feeding[node.id]), default=0)
             column[node.id] = 0 if node.kind in ("input", "constant", "cut") else before + 1
         outputs = [node.id for node in self.nodes if node.kind == "output"]
-        return column | dict.fromkeys(outputs, max(column.values()))
+        last = max((column[node.id] for node in self.nodes if node.kind != "output"), default=0)
+        return column | dict.fromkeys(outputs, last + 1)
+
+    def frames(self) -> list[Group]:
+        """Every group, each before those within it."""
+        found = list(self.groups)
+        for group in found:
+            found += group.groups
+        return found
 
 
 def require_size(nodes: int, wires: int, circuit: Circuit) -> None:
@@ -167,7 +185,7 @@ def _opened(instance: Instance, outer: Sequence[int], names: dict[int, str]) -> 
     ]
     nested = {outer[signal] for inner in part.instances for signal in inner.units}
     nodes = tuple(f"s{signal}" for signal in own if signal not in nested)
-    return Group(f"{instance.name}: {part.name}", nodes, tuple(groups))
+    return Group(instance.name, part.name, nodes, tuple(groups))
 
 
 def how_to_draw_less() -> str:

@@ -1,11 +1,11 @@
 """A sketch of a dense network, with a block for each layer and a wire for each bundle."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.wiring import levels
-from perceptron_net.drawing.diagrams.dot import has_unusual_ties
+from perceptron_net.drawing.diagrams.conventions import state_ties
 from perceptron_net.drawing.diagrams.selection import Extract
 from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size
 from perceptron_net.drawing.labels import short_number
@@ -31,21 +31,21 @@ def sketch_layers(
     sources = [signal for signal in selection.sources if signal >= FIRST_INPUT]
     title = _span([circuit.names[signal] for signal in sources] or ["constants"])
     nodes = [Node("in", "input", title, notes=(plural(len(sources), "input"), *high(sources)))]
+    drawn = {signal: circuit.units[signal - circuit.first_unit] for signal in selection.units}
+    caption, marks = state_ties(drawn, circuit, thresholds)
     home = dict.fromkeys(selection.sources, "in")
     bundles: defaultdict[tuple[str, str], list[Number]] = defaultdict(list)
     for number, signals in sorted(layers.items()):
         id = f"l{number}"
         home.update(dict.fromkeys(signals, id))
-        units = [circuit.units[signal - circuit.first_unit] for signal in signals]
+        units = [drawn[signal] for signal in signals]
         for unit in units:
             for source, weight in zip(unit.sources, unit.weights, strict=True):
                 bundles[home[source], id].append(weight)
         offsets = _range({-unit.bias if thresholds else unit.bias for unit in units})
         notes = [plural(len(units), "unit"), f"{'threshold' if thresholds else 'bias'} {offsets}"]
-        ties = [unit.tie_high for unit in units if has_unusual_ties(unit, circuit)]
-        for rule, fires in (("high", True), ("low", False)):
-            if odd := ties.count(fires):
-                notes.append(f"ties {rule}" + (f" in {odd:,}" if odd < len(units) else ""))
+        for rule, odd in Counter(marks[s] for s in signals if s in marks).items():
+            notes.append(rule + (f" in {odd:,}" if odd < len(units) else ""))
         title = _span([unit.name for unit in units])
         nodes.append(Node(id, "block", title, notes=(*notes, *high(signals))))
 
@@ -62,7 +62,7 @@ def sketch_layers(
         for (tail, head), w in bundles.items()
     ]
     wires += [Wire(End(tail), End("out")) for tail in dict.fromkeys(home[s] for s in ends)]
-    return Sketch(tuple(nodes), tuple(wires))
+    return Sketch(tuple(nodes), tuple(wires), caption=caption)
 
 
 def _span(names: Sequence[str]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from perceptron_net import limits
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Tie
 from perceptron_net.circuit.transforms import flatten
-from perceptron_net.drawing.diagrams.dot import Figure, Style, unusual
+from perceptron_net.drawing.diagrams.conventions import unusual
+from perceptron_net.drawing.diagrams.figure import Figure, Style
 from perceptron_net.drawing.diagrams.renderer import layout_work, render_svgs
 from perceptron_net.drawing.diagrams.selection import select
 from perceptron_net.drawing.diagrams.sketch import (
@@ -116,7 +117,7 @@ def _drawing(figure: Figure, numbers: dict[Circuit, int]) -> dict[str, object]:
 
     def node_data(node: Node) -> dict[str, object]:
         found: dict[str, object] = {"id": node.id, "kind": node.kind}
-        found["label"] = short_name(node.name)
+        found["label"] = short_name(figure.spelt(node.name))
         if node.part is None:
             return found | {"signal": node.signal}
         return found | {

@@ -1,0 +1,43 @@
+"""What a reader would not assume of a unit: its tie rule, and its kind of signal."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from perceptron_net.circuit.model import Circuit, Unit
+from perceptron_net.circuit.ties import can_tie
+
+_Key = TypeVar("_Key")
+
+
+def state_ties(
+    units: Mapping[_Key, Unit], circuit: Circuit, thresholds: bool
+) -> tuple[tuple[str, ...], dict[_Key, str]]:
+    """A caption for the commonest tie rule, unless it is the default, and a mark for the rest."""
+    tying = {key: unit for key, unit in units.items() if _ties(unit, circuit)}
+    unusual = {key: _rule(unit) for key, unit in tying.items() if unit.tie_high != unit.bipolar}
+    if not unusual or 2 * len(unusual) < len(tying):
+        return (), unusual
+    rules = list(unusual.values())
+    common = max(dict.fromkeys(rules), key=rules.count)
+    marks = {key: _rule(unit) for key, unit in tying.items() if _rule(unit) != common}
+    verb = "fires" if common == "ties high" else "does not fire"
+    meaning = f"a sum {'at the threshold' if thresholds else 'of 0'} {verb}"
+    return (f"{common}{' unless marked' * bool(marks)}: {meaning}",), marks
+
+
+def signal_mark(unit: Unit, circuit: Circuit) -> str:
+    return "" if unit.bipolar == circuit.bipolar else "±1" if unit.bipolar else "0/1"
+
+
+def unusual(unit: Unit, circuit: Circuit) -> str:
+    """Both marks, for a unit that is shown with no caption."""
+    ties = _rule(unit) if unit.tie_high != unit.bipolar and _ties(unit, circuit) else ""
+    return ", ".join(filter(None, (ties, signal_mark(unit, circuit))))
+
+
+def _ties(unit: Unit, circuit: Circuit) -> bool:
+    return not circuit.reals.isdisjoint(unit.sources) or can_tie(unit)
+
+
+def _rule(unit: Unit) -> str:
+    return "ties high" if unit.tie_high else "ties low"

@@ -1,0 +1,1 @@
+"""Where everything in a figure goes. Lengths are in points, and y runs upward."""

@@ -1,0 +1,139 @@
+"""Finishing dot's layout by hand: even layers, straight wires, and each weight on its own wire.
+
+dot bends a wire round its label, and puts every label at the middle, just where wires cross. So it
+only measures and orders the nodes, and in a large figure places them and routes awkward wires.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from perceptron_net.drawing.diagrams.figure import Figure
+from perceptron_net.drawing.diagrams.layout.arcs import arcs, on_circle
+from perceptron_net.drawing.diagrams.layout.elbows import Connection, junctions, square_routes
+from perceptron_net.drawing.diagrams.layout.geometry import ARROW, Box, Layout, Route, straight
+from perceptron_net.drawing.diagrams.layout.labels import place_labels
+from perceptron_net.drawing.diagrams.layout.scene import Scene, square_wires
+from perceptron_net.drawing.diagrams.layout.spacing import in_a_ring, in_layers, nudge_level
+from perceptron_net.numeric.signs import Array
+
+_ROOMS = (1, 1.3, 1.7, 2.2, 3, 4)  # The spacings that are tried, as multiples of the tightest.
+_MOST_WIRES_TRIED = 150  # A figure with more goes straight to the widest spacing.
+_COST_OF_ROOM = 0.04  # Faults for each wire that are worth one more multiple.
+_APPROACH = 15.0  # The last stretch of a loop, which points at the middle of its unit.
+_LOOP_ANGLES = (0.6, 1.25)  # Radians below the left of a circle, between which loops arrive.
+
+
+def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Layout:
+    """Positions for everything, starting from dot's JSON for the figure without its labels."""
+    first = _read(laid_out)
+    if not (figure.regular or figure.sketch.ring):
+        return _wired(figure, first)
+    arrange = in_a_ring if figure.sketch.ring else in_layers
+    wires, tried = len(figure.strokes), []
+    for room in _ROOMS if wires <= _MOST_WIRES_TRIED else _ROOMS[-1:]:
+        layout = _wired(figure, Layout(arrange(figure, first.nodes, room), {}))
+        tried.append((layout.faults + _COST_OF_ROOM * wires * room, layout))
+        if not layout.faults:
+            break
+    return min(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _wired(figure: Figure, placed: Layout) -> Layout:
+    """The layout with its wires and labels. Any routes that it has are the last resort."""
+    scene, square = Scene(figure, placed.nodes), square_wires(figure)
+    nudge_level(scene, set(square))
+    boxes = np.array(
+        [box for node in scene.boxes for box in (scene.body(node), *scene.texts(node))]
+        + [title for _, title in placed.frames.values()]
+    )
+    # Where dot has routed them, wires to ports and pins keep its curves, which arrive level.
+    direct = [
+        id
+        for id, stroke in figure.strokes.items()
+        if id not in square and not (placed.routes and _at_a_side(figure, id))
+    ]
+    routes, faults = arcs(scene, direct, always=not placed.routes)
+    fixed = [_edges(frame) for frame, _ in placed.frames.values()]
+    fixed += [r.controls[[0, -1]] for r in routes.values() if np.ptp(r.controls[:, 1]) < 3]
+    connections = {id: _connection(scene, id) for id in square}
+    corners, failed = square_routes(connections, boxes, fixed)
+    corners = {id: c for id, c in corners.items() if id not in failed or not placed.routes}
+    routes |= {id: _square(scene, id, points) for id, points in corners.items()}
+    routes = {
+        id: routes.get(id) or _rejoined(scene, id, placed.routes[id]) for id in figure.strokes
+    }
+    labels, covered = place_labels(routes, figure.label_sizes, boxes)
+    dots = junctions(corners, {id: wire.net for id, wire in connections.items()})
+    faults += len(failed)
+    return Layout(scene.boxes, placed.frames, routes, labels, scene.pins, dots, faults + covered)
+
+
+def _at_a_side(figure: Figure, id: str) -> bool:
+    wire = figure.strokes[id].wire
+    tail, head = figure.looks[wire.tail.node], figure.looks[wire.head.node]
+    return tail.shape == "part" or head.shape in ("part", "symbol")
+
+
+def _connection(scene: Scene, id: str) -> Connection:
+    stroke = scene.figure.strokes[id]
+    wire, head, stop = stroke.wire, scene.body(stroke.wire.head.node), scene.stop(id)
+    inset = stop[0] - head.left + stroke.arrow * ARROW / 2
+    if scene.figure.looks[wire.head.node].shape == "circle":
+        loops = [w for w in scene.arriving[wire.head.node] if scene.figure.strokes[w].wire.back]
+        angle = np.linspace(*_LOOP_ANGLES, len(loops) + 2)[1 + loops.index(id)]
+        reach = np.array([head.across, head.up]) + _APPROACH
+        stop, inset = head.centre - reach * [np.cos(angle), np.sin(angle)], 0
+    return Connection(wire.tail, scene.start(id), stop, inset, wire.back)
+
+
+def _square(scene: Scene, id: str, corners: Array) -> Route:
+    stroke = scene.figure.strokes[id]
+    if scene.figure.looks[stroke.wire.head.node].shape == "circle":
+        corners = np.array([*corners, on_circle(scene.body(stroke.wire.head.node), corners[-1])])
+    return straight(corners, stroke.arrow)
+
+
+def _rejoined(scene: Scene, id: str, route: Route) -> Route:
+    """dot's route, with its ends moved to where the wire now starts and stops."""
+    wire, controls = scene.figure.strokes[id].wire, route.controls.copy()
+    if scene.figure.looks[wire.tail.node].shape != "circle":
+        controls[:2] += scene.start(id) - controls[0]
+    if scene.figure.looks[wire.head.node].shape == "circle":
+        return replace(route, controls=controls)
+    shift = scene.stop(id) - (controls[-1] if route.tip is None else route.tip)
+    controls[-2:] += shift
+    return Route(controls, None if route.tip is None else route.tip + shift)
+
+
+def _edges(box: Box) -> Array:
+    xs, ys = [box.left, box.right], [box.bottom, box.top]
+    return np.array([(xs[x], ys[y]) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))])
+
+
+def _read(laid_out: Mapping[str, Any]) -> Layout:
+    def box(item: Mapping[str, str], centre: str, width: str, height: str) -> Box:
+        x, y = _numbers(item[centre])
+        return Box(x, y, 36 * float(item[width]), 36 * float(item[height]))
+
+    nodes, frames, routes = {}, {}, {}
+    for item in laid_out["objects"]:
+        if "pos" in item:
+            nodes[item["id"]] = box(item, "pos", "width", "height")
+        elif item["name"].startswith("cluster"):
+            low, high = np.reshape(_numbers(item["bb"]), (2, 2))
+            frame = Box(*(low + high) / 2, *(high - low) / 2)
+            frames[item["id"]] = frame, box(item, "lp", "lwidth", "lheight")
+    for item in laid_out.get("edges", ()):
+        if "id" in item:
+            words = item["pos"].split()
+            tips = {word[0]: np.array(_numbers(word[2:])) for word in words if word[0] in "se"}
+            controls = np.array([_numbers(word) for word in words[len(tips) :]])
+            routes[item["id"]] = Route(controls, tips.get("e"), tips.get("s"))
+    return Layout(nodes, frames, routes)
+
+
+def _numbers(text: str) -> Sequence[float]:
+    return [float(part) for part in text.split(",")]
