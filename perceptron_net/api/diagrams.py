@@ -3,4 +3,4 @@
 from perceptron_net.api.sources import taking_any_circuit
 from perceptron_net.drawing.diagrams import diagram as drawn
 
-diagram = taking_any_circuit(drawn.diagram)
+diagram = taking_any_circuit(drawn.diagram, clocked=True)

@@ -255,7 +255,7 @@ class Circuit:
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from perceptron_net.drawing.notebook import circuit_bundle
 
-        return {"text/plain": repr(self)} if self.clocked else circuit_bundle(self)
+        return circuit_bundle(self)
 
     def __hash__(self) -> int:
         return hash((self.name, self.inputs, self.outputs, len(self.units)))

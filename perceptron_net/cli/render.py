@@ -14,7 +14,7 @@ from perceptron_net.cli.options import (
 )
 from perceptron_net.cli.output import destination, note
 from perceptron_net.cli.table_options import read_data, reading_options
-from perceptron_net.errors import OptionError, option
+from perceptron_net.errors import OptionError, option, quoted
 
 
 @subcommand("render")
@@ -25,7 +25,7 @@ from perceptron_net.errors import OptionError, option
     type=click.Choice(["svg", "png", "pdf", "tex", "tikz", "dot", "html"], case_sensitive=False),
     help="The kind of file; tex is TikZ.  [default: by the suffix of -o, else dot]",
 )
-@assignments_option("--at", "at", "Light the wires for one input.")
+@assignments_option("--at", "at", "Light the wires for one input and state.")
 @heading("Style")
 @click.option("--symbols", is_flag=True, help="Draw gates with their standard symbols.")
 @click.option("--subscripts", is_flag=True, help="Set the 1 of x1 or x[1] as a subscript.")
@@ -72,7 +72,9 @@ def command(
 
     if data and not regions:
         raise OptionError("--data goes with --regions.")
-    circuit, rows = load_circuit(source, input_bits), read_data(data, reading)
+    circuit, rows = load_circuit(source, input_bits, clocked=True), read_data(data, reading)
+    if regions and circuit.clocked:
+        raise OptionError(f"{quoted(circuit.name)} is a clocked circuit, so it has no --regions.")
     if regions:
         from matplotlib.figure import Figure
 

@@ -13,11 +13,10 @@ from perceptron_net.formats.registry import WRITERS, WRITTEN_TABLES
 from perceptron_net.formats.saving import CLOCKED_SUFFIXES
 
 # Whatever is not listed here must refuse.
-COMMANDS_WITH_STATE = {"check", "convert", "equiv", "solve", "info", "run", "table"}
+COMMANDS_WITH_STATE = {"check", "convert", "equiv", "info", "render", "run", "solve", "table"}
 FUNCTIONS_WITH_STATE = {
-    "equivalent", "solve",
-    "centre_thresholds", "check", "flatten", "info", "load", "load_specification", "merge_wires",
-    "run", "save", "truth_table",
+    "centre_thresholds", "check", "diagram", "equivalent", "flatten", "info", "load",
+    "load_specification", "merge_wires", "run", "save", "solve", "truth_table",
 }  # fmt: skip
 ROW = {"a": 1, "b": 0}
 WORDS = {"predict": ["rows.csv"]}

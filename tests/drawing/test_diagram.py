@@ -12,27 +12,8 @@ import pytest
 import perceptron_net as pn
 from perceptron_net.drawing.diagrams import renderer
 from perceptron_net.errors import LimitError
+from tests.drawing.figures import all_texts, groups, pixels, place, points, texts
 from tests.oracle import random_circuit
-
-
-def groups(picture, kind):
-    """The nodes, edges or clusters of the SVG, by id."""
-    root = ElementTree.fromstring(picture.svg)
-    return {g.get("id"): g for g in root.iterfind(".//{*}g") if g.get("class") == kind}
-
-
-def texts(element):
-    found = (text.text.replace("\xa0", " ").strip() for text in element.iterfind(".//{*}text"))
-    return [text for text in found if text]
-
-
-def all_texts(picture):
-    return texts(ElementTree.fromstring(picture.svg))
-
-
-def place(group):
-    text = group.find(".//{*}text")
-    return float(text.get("x")), float(text.get("y"))
 
 
 def chain(length):
@@ -122,12 +103,58 @@ def test_at_lights_the_high_wires_and_shows_sums():
 
 
 def test_only_unusual_tie_rules_are_stated():
-    assert pn.diagram(pn.load("full_adder_threshold")).dot.count("ties high") == 2
+    assert pn.diagram(pn.load("full_adder_threshold")).dot.count("ties high") == 1
     assert "ties" not in pn.diagram(pn.load("half_adder")).dot
     builder = pn.Builder(signals="bipolar")
     builder.output(builder.unit("y", {builder.input("x"): 1}, bias=1, on_tie="low"))
     source = pn.diagram(builder.build(), at={"x": -1}).dot
     assert "ties low" in source and "x = −1" in source and "signals are −1 and +1" in source
+
+
+def test_the_commonest_tie_rule_is_said_once_and_the_others_are_marked():
+    builder = pn.Builder()
+    x = builder.input("x")
+    for name, rule in zip("abc", ("high", "low", "high"), strict=True):
+        builder.output(builder.unit(name, {x: 1}, bias=-1, on_tie=rule))
+    said = sorted(text for text in all_texts(pn.diagram(builder.build())) if "ties" in text)
+    assert said == ["ties high unless marked: a sum of 0 fires", "ties low"]
+
+
+@pytest.mark.parametrize(
+    ("source", "width", "height"),
+    [
+        (("comparator", 8), 440, 500),
+        (("adder", 4), 900, 560),
+        ("half_adder", 600, 320),
+        ("decision", 640, 370),
+        ("counter", 720, 570),
+    ],
+)
+def test_a_figure_is_compact_and_its_weights_stand_clear(pnet, source, width, height):
+    if isinstance(source, tuple):
+        pnet("make", source[0], str(source[1]), "-o", "made.yaml")
+    picture = pn.diagram("made.yaml" if isinstance(source, tuple) else source)
+    assert np.less(pixels(picture), [width, height]).all()
+    tags = []
+    for wire in filter(texts, groups(picture, "edge").values()):
+        # A white patch hides the wire, and an outline parts it from any minus sign.
+        _, patch, outline = wire.findall("{*}path")
+        assert (patch.get("fill"), outline.get("fill")) == ("white", "none")
+        low, high = points(outline).min(axis=0), points(outline).max(axis=0)
+        assert place(wire)[0] > low[0] + 2.5
+        tags.append((low, high))
+    assert len(tags) == picture.figure.circuit.wires
+    for (low, high), (start, stop) in itertools.combinations(tags, 2):
+        assert (np.minimum(high, stop) - np.maximum(low, start)).min() < 0
+
+
+def test_subscripts_never_make_two_names_alike():
+    builder = pn.Builder()
+    for name in ("x1", "w_12", "h1_2", "k2", "k_2", "2nd", "a1b"):
+        builder.input(name)
+    builder.output("y", builder.input("v", 2))
+    shown = set(all_texts(pn.diagram(builder.build(), subscripts=True)))
+    assert shown == {"x₁", "w₁₂", "h₁,₂", "k2", "k_2", "2nd", "a1b", "v₀", "v₁", "y₀", "y₁"}
 
 
 def test_parts_as_boxes_or_clusters():
@@ -223,7 +250,7 @@ def test_the_suffix_chooses_the_format(pnet, tmp_path, name, start):
         (["--cone", "cary"], "Did you mean 'carry'?"),
         (["--font", '"><b>'], "not a font's name"),
         (["x1=1"], "unexpected extra argument (x1=1)"),
-        (["-o", "old.jpeg"], ".svg, .png, .pdf, .dot, .html"),
+        (["-o", "old.jpeg"], ".svg, .png, .pdf, .tex, .dot, .html"),
         (["--summary", "--format", "html"], "--cone"),
     ],
 )

@@ -47,7 +47,7 @@ def bundled(sketch: Sketch, circuit: Circuit) -> Sketch:
     bundles = defaultdict(list)
     for wire in sketch.wires:
         tail, head = bits[wire.tail], bits[wire.head]
-        bundles[tail.end, head.end, wire.weight].append(_Strand(wire, tail, head))
+        bundles[tail.end, head.end, wire.weight, wire.back].append(_Strand(wire, tail, head))
     wires = [_joined(run) for strands in bundles.values() for run in _runs(strands)]
     # Each family is within one layer, so by layers the sources still come first.
     column = sketch.columns()
@@ -83,7 +83,7 @@ def _look(node: Node, circuit: Circuit) -> object:
         has_buses = any(port.width > 1 for port in (*node.part.inputs, *node.part.outputs))
         return node.id if has_buses else node.part
     if node.kind == "unit" and node.signal is not None:
-        return circuit.units[node.signal - circuit.first_unit].rewired("", ())
+        return circuit.units[node.signal - circuit.first_unit].rewired("", ()), node.notes
     return node.symbol, node.notes
 
 
@@ -132,7 +132,8 @@ def _joined(run: Sequence[_Strand]) -> Wire:
     taken, fed = _slice(first.tail, last.tail), _slice(first.head, last.head)
     notes = tuple(filter(None, (taken, fed and f"to {fed}")))
     thick = first.tail.number != last.tail.number
-    return Wire(first.tail.end, first.head.end, weight=first.wire.weight, notes=notes, thick=thick)
+    ends, wire = (first.tail.end, first.head.end), first.wire
+    return Wire(*ends, weight=wire.weight, notes=notes, thick=thick, back=wire.back)
 
 
 def _slice(first: _Bit, last: _Bit) -> str:

@@ -7,6 +7,7 @@ from perceptron_net.circuit.model import Circuit, Unit
 from perceptron_net.circuit.ties import can_tie
 
 _Key = TypeVar("_Key")
+_EFFECTS = {"ties high": "fires", "ties low": "does not fire", "ties keep": "changes nothing"}
 
 
 def state_ties(
@@ -14,14 +15,13 @@ def state_ties(
 ) -> tuple[tuple[str, ...], dict[_Key, str]]:
     """A caption for the commonest tie rule, unless it is the default, and a mark for the rest."""
     tying = {key: unit for key, unit in units.items() if _ties(unit, circuit)}
-    unusual = {key: _rule(unit) for key, unit in tying.items() if unit.tie_high != unit.bipolar}
+    unusual = {key: _rule(unit) for key, unit in tying.items() if _is_unusual(unit)}
     if not unusual or 2 * len(unusual) < len(tying):
         return (), unusual
     rules = list(unusual.values())
     common = max(dict.fromkeys(rules), key=rules.count)
     marks = {key: _rule(unit) for key, unit in tying.items() if _rule(unit) != common}
-    verb = "fires" if common == "ties high" else "does not fire"
-    meaning = f"a sum {'at the threshold' if thresholds else 'of 0'} {verb}"
+    meaning = f"a sum {'at the threshold' if thresholds else 'of 0'} {_EFFECTS[common]}"
     return (f"{common}{' unless marked' * bool(marks)}: {meaning}",), marks
 
 
@@ -31,7 +31,7 @@ def signal_mark(unit: Unit, circuit: Circuit) -> str:
 
 def unusual(unit: Unit, circuit: Circuit) -> str:
     """Both marks, for a unit that is shown with no caption."""
-    ties = _rule(unit) if unit.tie_high != unit.bipolar and _ties(unit, circuit) else ""
+    ties = _rule(unit) if _is_unusual(unit) and _ties(unit, circuit) else ""
     return ", ".join(filter(None, (ties, signal_mark(unit, circuit))))
 
 
@@ -40,4 +40,8 @@ def _ties(unit: Unit, circuit: Circuit) -> bool:
 
 
 def _rule(unit: Unit) -> str:
-    return "ties high" if unit.tie_high else "ties low"
+    return f"ties {unit.on_tie}"
+
+
+def _is_unusual(unit: Unit) -> bool:
+    return unit.keeps or unit.tie_high != unit.bipolar

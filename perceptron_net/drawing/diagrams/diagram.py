@@ -9,18 +9,17 @@ from typing import get_args
 
 from perceptron_net import files
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.circuit.values import input_index
 from perceptron_net.drawing.diagrams.buses import bundled
 from perceptron_net.drawing.diagrams.dot import source
 from perceptron_net.drawing.diagrams.figure import DEFAULT_FONT, Figure, Style
 from perceptron_net.drawing.diagrams.gates import with_symbols
+from perceptron_net.drawing.diagrams.moment import values_at
 from perceptron_net.drawing.diagrams.renderer import render
 from perceptron_net.drawing.diagrams.selection import select
 from perceptron_net.drawing.diagrams.sketch import MOST_UNITS_OPENED, Parts, Sketch, sketch_units
 from perceptron_net.drawing.diagrams.summary import sketch_layers
 from perceptron_net.errors import OptionError, listed, option, quoted
 from perceptron_net.notes import Listener
-from perceptron_net.simulation.definition import run_row
 
 FORMATS = ("svg", "png", "pdf", "tex", "dot", "html")
 _OTHER_SUFFIXES = {"gv": "dot", "htm": "html", "tikz": "tex"}
@@ -51,6 +50,11 @@ class Diagram:
         if format not in FORMATS:
             raise OptionError(f"a diagram cannot be {quoted(format)}. Use {listed(FORMATS)}.")
         if format == "html":
+            if self.figure.circuit.clocked:
+                raise OptionError(
+                    f"{quoted(self.figure.circuit.name)} is a clocked circuit, and a page runs "
+                    "only circuits without state. Write a picture, such as .svg."
+                )
             if any(node.kind == "gate" for node in self.single_wires.nodes):
                 raise OptionError(
                     f"a page edits weights, which symbols hide. Leave out {option('symbols')}, "
@@ -95,7 +99,7 @@ def diagram(
 ) -> Diagram:
     """Draw a circuit from left to right, with each unit's bias inside it.
 
-    `at` gives every input a value, to light the high wires and show the sums. `symbols` draws
+    `at` sets every input, and any state, to light the high wires and show sums. `symbols` draws
     gates in their standard shapes, and `subscripts` sets x1 as x₁. `shorthand` moves
     the commonest weight to a caption. `parts` is "boxes", "buses" (boxes, with a bus as one wire),
     "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
@@ -114,7 +118,7 @@ def diagram(
     if symbols and summary:
         raise OptionError(f"a summary has no single units to draw as {option('symbols')}.")
     opened = parts in ("open", "flat")
-    row = None if at is None else run_row(circuit, input_index(circuit).row(at))
+    row = None if at is None else values_at(circuit, at)
     selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
     if parts is None and (cone or depth or len(selection.units) <= MOST_UNITS_OPENED):
         parts = "open"
@@ -124,9 +128,13 @@ def diagram(
         sketch = plain = sketch_units(circuit, selection, parts or "boxes")
         if symbols:
             sketch = plain = with_symbols(plain, circuit, parts=not opened)
-        if parts == "buses":
+        if circuit.clocked:
+            from perceptron_net.drawing.diagrams.loops import with_loops  # networkx loads slowly.
+
+            sketch = plain = with_loops(plain, circuit)
+        if parts == "buses" and not plain.ring:
             sketch = bundled(plain, circuit)
-        elif parts is None and at is None and circuit.instances:
+        elif parts is None and at is None and circuit.instances and not plain.ring:
             shorter = bundled(plain, circuit)
             sketch = shorter if 2 * len(shorter.wires) <= len(plain.wires) else plain
     style = Style(shorthand, thresholds, input_nodes, subscripts, font or DEFAULT_FONT, row)

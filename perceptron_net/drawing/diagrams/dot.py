@@ -44,7 +44,10 @@ def source(figure: Figure, layout: "Layout | None" = None, *, labels: bool = Tru
         graph.subgraph(_column(nodes, rank))
     constants = {node.id for node in sketch.nodes if node.kind == "constant"}
     framed = {node: group for group in sketch.frames() for node in group.nodes}
-    for id, stroke in figure.strokes.items():
+    wires: Iterable[str] = layout.routes if layout else figure.strokes
+    # A ring is placed by hand, so dot need only measure its nodes.
+    for id in wires if labels or not sketch.ring else ():
+        stroke = figure.strokes[id]
         wire, attributes = stroke.wire, _wire(stroke)
         # Left to itself, dot would slide a unit out of its layer to shorten a wire.
         if figure.layered and figure.span(wire) > 1 and wire.tail.node not in constants:
@@ -202,15 +205,17 @@ def _spacing(figure: Figure) -> Attributes:
     crowd = min(max(arriving.values(), default=1), 40)
     widest = max((width for width, _ in figure.label_sizes.values()), default=18) / 72
     between = 0.4 + widest * (1 + (crowd - 1) / 6)
-    return {"ranksep": f"{between:.2f}", "nodesep": "0.18"}
+    looped = any(wire.back for wire in figure.sketch.wires)  # Loops pass between the nodes.
+    return {"ranksep": f"{between:.2f}", "nodesep": "0.4" if looped else "0.18"}
 
 
 def _cluster(figure: Figure, group: Group, layout: "Layout | None") -> Digraph:
     id = cluster_id(group)
     cluster = Digraph(id)
+    looped = any(wire.back and wire.head.node in group.nodes for wire in figure.sketch.wires)
     cluster.attr(
         id=id, label=f"<{_text(figure.title(group))}>", labeljust="l", labelloc="t",
-        margin="10", style="rounded", color=FAINT,
+        margin="30" if looped else "10", style="rounded", color=FAINT,
     )  # fmt: skip
     if layout:
         frame, title = layout.frames[id]

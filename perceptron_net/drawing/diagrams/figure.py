@@ -104,7 +104,7 @@ class Figure:
         }
         self._ties, self._tie_marks = state_ties(self._units, circuit, style.thresholds)
         self._fan_in = Counter(wire.head.node for wire in sketch.wires)
-        self._looped = {w.head.node for w in sketch.wires if w.head.node == w.tail.node}
+        self._looped = {wire.head.node for wire in sketch.wires if wire.back}
         self._spelling = with_subscripts(self._names()) if style.subscripts else {}
 
         self.column = sketch.columns()
@@ -199,7 +199,7 @@ class Figure:
             total = simplest(total - unit.bias if self.style.thresholds else total)
             below += (Line(f"Σ = {short_number(total)}", 12, LIT if high else MUTED),)
         look = Look("circle", (Line(self._offset(node.id)),), above, below, self._radii, high=high)
-        # Text keeps to the outside of a ring, and off the loop that hangs beneath a unit.
+        # Text keeps to the outside of a ring, and off the loops that come in from beneath.
         if self.sketch.ring and abs(self.inner.index(node.id) / len(self.inner) - 0.5) < 0.25:
             return replace(look, above=(), below=above + below)
         if self.sketch.ring or node.id in self._looped:

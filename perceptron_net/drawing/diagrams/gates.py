@@ -1,7 +1,7 @@
 """Finding the units and parts that compute a standard gate, to draw each as its symbol."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -9,6 +9,7 @@ from itertools import product
 from perceptron_net.circuit.exact_form import ExactUnit, exact_form, exact_unit
 from perceptron_net.circuit.gates import PARITY
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance, Unit
+from perceptron_net.circuit.ties import can_tie
 from perceptron_net.drawing.diagrams.sketch import End, Group, Node, Sketch, Wire
 
 # Every row of a possible XOR is tried, unless it treats its inputs alike, so it must be small.
@@ -35,7 +36,12 @@ def with_symbols(sketch: Sketch, circuit: Circuit, *, parts: bool) -> Sketch:
         readers[wire.tail.node].add(wire.head.node)
     boxes = {node.name: node.id for node in sketch.nodes if node.kind == "box"}
     shown = [node.signal for node in sketch.nodes if node.kind == "unit" and node.signal]
-    for gate in (*(_part_gates(circuit) if parts else ()), *_unit_gates(circuit, shown)):
+    closed = set()
+    # Under `update` each unit takes a step, which one symbol for several would hide.
+    for gate in (
+        *(_part_gates(circuit) if parts and not circuit.update else ()),
+        *_unit_gates(circuit, shown),
+    ):
         id = boxes.get(gate.name or "", f"s{gate.output}")
         members = {id} if gate.name in boxes else {f"s{signal}" for signal in gate.members}
         tails = {wire.signal: wire.tail for member in members for wire in arriving[member]}
@@ -44,11 +50,13 @@ def with_symbols(sketch: Sketch, circuit: Circuit, *, parts: bool) -> Sketch:
         if not (whole and private and tails.keys() >= set(gate.inputs)):
             continue
         name = nodes[id].name if gate.name is None else gate.name
-        nodes[id] = Node(id, "gate", name, gate.output, symbol=gate.symbol)
+        nodes[id] = Node(id, "gate", name, gate.output, nodes[id].notes, symbol=gate.symbol)
         arriving[id] = [
             Wire(tails[source], End(id), source, slot=(gate.output, place))
             for place, source in enumerate(gate.inputs)
         ]
+        if gate.name is not None:
+            closed.add(frozenset(members))
         for member in members - {id}:
             del nodes[member]
     wires = [
@@ -58,24 +66,29 @@ def with_symbols(sketch: Sketch, circuit: Circuit, *, parts: bool) -> Sketch:
     ]
     read = {wire.tail.node for wire in wires}
     kept = tuple(node for node in nodes.values() if node.kind != "constant" or node.id in read)
-    return replace(sketch, nodes=kept, wires=tuple(wires), groups=_pruned(sketch.groups, nodes))
+    groups = _pruned(_unframed(Group("", "", (), sketch.groups), closed).groups, nodes)
+    return replace(sketch, nodes=kept, wires=tuple(wires), groups=tuple(groups))
 
 
-def _pruned(groups: Sequence[Group], nodes: Mapping[str, Node]) -> tuple[Group, ...]:
-    """The frames that are left. One around a lone symbol of its own name would say nothing."""
-    kept = []
-    for group in groups:
-        inner = _pruned(group.groups, nodes)
-        freed = [
-            id
-            for old in group.groups
-            if all(old.name != g.name for g in inner)
-            for id in _held(old)
-        ]
-        own = tuple(id for id in (*group.nodes, *freed) if id in nodes)
-        if inner or [nodes[id].name for id in own if nodes[id].symbol] != [group.name] or own[1:]:
-            kept += [replace(group, nodes=own, groups=inner)] * bool(own or inner)
-    return tuple(kept)
+def _pruned(groups: Sequence[Group], nodes: Mapping[str, Node]) -> list[Group]:
+    """The frames that still hold something."""
+    inner = (
+        replace(
+            group,
+            nodes=tuple(id for id in group.nodes if id in nodes),
+            groups=tuple(_pruned(group.groups, nodes)),
+        )
+        for group in groups
+    )
+    return [group for group in inner if group.nodes or group.groups]
+
+
+def _unframed(group: Group, closed: Collection[frozenset[str]]) -> Group:
+    """The group without the frames of the parts that became symbols, which it then holds itself."""
+    gone = [inner for inner in group.groups if frozenset(_held(inner)) in closed]
+    kept = (_unframed(inner, closed) for inner in group.groups if inner not in gone)
+    nodes = group.nodes + tuple(id for inner in gone for id in _held(inner))
+    return replace(group, nodes=nodes, groups=tuple(kept))
 
 
 def _held(group: Group) -> list[str]:
@@ -98,7 +111,8 @@ def _part_gates(circuit: Circuit) -> Iterator[_Gate]:
 
 
 def _part_symbol(part: Circuit) -> str | None:
-    if part.reals or len(part.output_signals) != 1 or part.output_signals[0] < part.first_unit:
+    one_output = len(part.output_signals) == 1 and part.output_signals[0] >= part.first_unit
+    if part.reals or part.clocked or not one_output:
         return None
     inputs = range(FIRST_INPUT, part.first_unit)
     units = dict(enumerate(exact_form(part), part.first_unit))
@@ -120,7 +134,7 @@ def _unit_gates(circuit: Circuit, signals: Sequence[int]) -> Iterator[_Gate]:
             if symbol := _parity(members, inputs, signal):
                 yield _Gate(symbol, inputs, signal, list(members))
     for signal, unit in units.items():
-        if not circuit.reals.isdisjoint(unit.sources):
+        if not circuit.reals.isdisjoint(unit.sources) or (unit.keeps and can_tie(unit)):
             continue
         # Wire by wire first, so that a NAND with its inputs tied together stays a NAND.
         apart = tuple(range(FIRST_INPUT, FIRST_INPUT + len(unit.sources)))

@@ -16,10 +16,6 @@ def input_order(sketch: Sketch) -> list[str]:
     inputs = [node for node in sketch.nodes if node.kind == "input"]
     declared = [node.id for node in inputs]
     ports = [node.name.partition("[")[0] for node in inputs]
-    if len(set(ports)) == len(ports):
-        return declared
-    start = ports.index(mode(ports))
-    controls, rest = declared[:start], declared[start:]
     place = {node.id: number for number, node in enumerate(sketch.nodes)}
     feeds = defaultdict(list)
     for wire in sketch.wires:
@@ -36,6 +32,13 @@ def input_order(sketch: Sketch) -> list[str]:
                 rows[reader].append(row)
         return sum(found[-1] - found[0] for found in rows.values())
 
+    # The set and reset of a latch each stand by their own gate.
+    if any(wire.back for wire in sketch.wires) and [len(feeds[id]) for id in declared] == [1, 1]:
+        return sorted(declared, key=lambda id: middle(id)[0])
+    if len(set(ports)) == len(ports):
+        return declared
+    start = ports.index(mode(ports))
+    controls, rest = declared[:start], declared[start:]
     by_use = sorted(rest, key=middle)
     return controls + by_use if 2 * scatter(by_use) < scatter(rest) else declared
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from perceptron_net import limits
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Instance
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Delay, Instance
+from perceptron_net.circuit.state import start_value, written_signals
 from perceptron_net.drawing.diagrams.selection import Extract
 from perceptron_net.errors import option
 from perceptron_net.numeric.exact import Number
@@ -109,36 +110,44 @@ def require_size(nodes: int, wires: int, circuit: Circuit) -> None:
 
 
 def sketch_units(circuit: Circuit, selection: Extract, parts: Parts) -> Sketch:
-    """A node for each selected unit, or for each part if those are boxes."""
-    shown = set(selection.units)
-    used = [part for part in circuit.instances if not shown.isdisjoint(part.units)]
+    """A node for each selected unit and delay, or for each part if those are boxes."""
+    shown, written = {*selection.units, *selection.delays}, written_signals(circuit)
+    used = [part for part in circuit.instances if not shown.isdisjoint(_own(part))]
     as_boxes = parts in ("boxes", "buses")
     boxes = {f"p{n}": part for n, part in enumerate(used)} if as_boxes else {}
-    boxed = {signal: End(id) for id, part in boxes.items() for signal in part.units}
+    boxed = {signal: End(id) for id, part in boxes.items() for signal in _own(part)}
     units = {s: circuit.units[s - circuit.first_unit] for s in selection.units if s not in boxed}
+    delays = {
+        s: circuit.delays[s - circuit.first_state] for s in selection.delays if s not in boxed
+    }
     require_size(
-        len(selection.sources) + len(units) + len(boxes) + len(selection.outputs),
+        len(selection.sources) + len(units) + len(delays) + len(boxes) + len(selection.outputs),
         sum(len(unit.sources) for unit in units.values())
         + sum(len(part.inputs) for part in boxes.values()),
         circuit,
     )
     for id, part in boxes.items():
         for port, inner in reversed(list(enumerate(part.circuit.output_signals))):
-            if inner >= part.circuit.first_unit:
+            if inner >= part.circuit.first_state:
                 boxed[part.signals[inner]] = End(id, f"o{port}")
 
     def tail(signal: int) -> End:
-        return boxed.get(signal, End(f"s{signal}"))
+        return boxed.get(written[signal], End(f"s{written[signal]}"))
 
-    names = {signal: unit.name for signal, unit in units.items()}
+    names = {signal: circuit.names[signal] for signal in (*units, *delays)}
     groups = [_opened(part, part.signals, names) for part in used] if parts == "open" else []
-    inner_nodes = {s: Node(f"s{s}", "unit", names[s], s) for s in units} | {
-        min(part.units): _box(id, part) for id, part in boxes.items()
+    starts = {d.source: (_start(circuit, d),) for d in circuit.delays if d.of_unit and d.start != 0}
+    inner_nodes = {s: Node(f"s{s}", "unit", names[s], s, starts.get(s, ())) for s in units} | {
+        min(part.units or part.state): _box(id, part) for id, part in boxes.items()
     }
     sources = [s for s in selection.sources if s not in boxed]
     nodes = [
         *(Node(f"s{s}", _source_kind(circuit, s), circuit.names[s], s) for s in sources),
         *(inner_nodes[signal] for signal in sorted(inner_nodes)),
+        *(
+            Node(f"s{s}", "delay", names[s], s, (_start(circuit, delay),), symbol="delay")
+            for s, delay in delays.items()
+        ),
         *(Node(f"o{n}", "output", name, s) for n, (name, s) in enumerate(selection.outputs)),
     ]
     drawn = shown.union(selection.sources)
@@ -151,10 +160,27 @@ def sketch_units(circuit: Circuit, selection: Extract, parts: Parts) -> Sketch:
         Wire(tail(source), End(id, f"i{port}"), source)
         for id, part in boxes.items()
         for port, source in enumerate(part.inputs)
-        if source in drawn
+        if written[source] in drawn
     ]
+    wires += [Wire(tail(d.source), End(f"s{s}"), d.source) for s, d in delays.items()]
     wires += [Wire(tail(s), End(f"o{n}"), s) for n, (_, s) in enumerate(selection.outputs)]
-    return Sketch(tuple(nodes), tuple(wires), tuple(groups))
+    return Sketch(tuple(nodes), tuple(wires), tuple(groups), timing(circuit))
+
+
+def timing(circuit: Circuit) -> tuple[str, ...]:
+    """A caption for `update`, whose delays are not drawn."""
+    if circuit.update is None:
+        return ()
+    how = "together" if circuit.update == "together" else "in the file's order"
+    return (f"units update {how}, from {start_value(circuit, 0)} unless marked".replace("-", "−"),)
+
+
+def _start(circuit: Circuit, delay: Delay) -> str:
+    return f"start {start_value(circuit, delay.start)}".replace("-", "−")
+
+
+def _own(part: Instance) -> tuple[int, ...]:
+    return part.state + part.units
 
 
 def _box(id: str, instance: Instance) -> Node:
@@ -163,7 +189,9 @@ def _box(id: str, instance: Instance) -> Node:
 
 
 def _source_kind(circuit: Circuit, signal: int) -> Role:
-    return "constant" if signal < FIRST_INPUT else "input" if signal < circuit.first_unit else "cut"
+    if signal >= circuit.first_state:
+        return "cut"
+    return "constant" if signal < FIRST_INPUT else "input"
 
 
 def _opened(instance: Instance, outer: Sequence[int], names: dict[int, str]) -> Group:
@@ -173,17 +201,17 @@ def _opened(instance: Instance, outer: Sequence[int], names: dict[int, str]) -> 
     """
     part = instance.circuit
     own: Mapping[int, str] = {
-        outer[signal]: unit.name
-        for signal, unit in enumerate(part.units, part.first_unit)
+        outer[signal]: part.names[signal]
+        for signal in range(part.first_state, len(part.names))
         if outer[signal] in names
     }
     names.update(own)
     groups = [
         _opened(inner, [outer[signal] for signal in inner.signals], names)
         for inner in part.instances
-        if any(outer[signal] in own for signal in inner.units)
+        if any(outer[signal] in own for signal in _own(inner))
     ]
-    nested = {outer[signal] for inner in part.instances for signal in inner.units}
+    nested = {outer[signal] for inner in part.instances for signal in _own(inner)}
     nodes = tuple(f"s{signal}" for signal in own if signal not in nested)
     return Group(instance.name, part.name, nodes, tuple(groups))
 

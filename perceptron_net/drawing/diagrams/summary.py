@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
+from perceptron_net.circuit.state import written_signals
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.drawing.diagrams.conventions import state_ties
 from perceptron_net.drawing.diagrams.selection import Extract
-from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size
+from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size, timing
 from perceptron_net.drawing.labels import short_number
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import Number
@@ -20,8 +21,9 @@ def sketch_layers(
     level = levels(circuit)
     layers: defaultdict[int, list[int]] = defaultdict(list)
     for signal in selection.units:
-        layers[level[signal]].append(signal)
+        layers[1 if circuit.update else level[signal]].append(signal)
     require_size(len(layers), 0, circuit)
+    shown, delays, written = set(selection.units), set(selection.delays), written_signals(circuit)
 
     def high(signals: Sequence[int]) -> tuple[str, ...]:
         if values is None or not circuit.reals.isdisjoint(signals):
@@ -29,11 +31,27 @@ def sketch_layers(
         return (f"{sum(values[signal] for signal in signals):,} high",)
 
     sources = [signal for signal in selection.sources if signal >= FIRST_INPUT]
+    state = {
+        signal: delay
+        for signal, delay in enumerate(circuit.delays, circuit.first_state)
+        if (delay.of_unit and delay.source in shown) or signal in delays
+    }
     title = _span([circuit.names[signal] for signal in sources] or ["constants"])
     nodes = [Node("in", "input", title, notes=(plural(len(sources), "input"), *high(sources)))]
     drawn = {signal: circuit.units[signal - circuit.first_unit] for signal in selection.units}
     caption, marks = state_ties(drawn, circuit, thresholds)
-    home = dict.fromkeys(selection.sources, "in")
+    home = dict.fromkeys(selection.sources, "in") | dict.fromkeys(state, "state")
+    held = {delay.source: signal for signal, delay in state.items() if delay.of_unit}
+
+    def giver(signal: int) -> str:
+        """Under `update`, units are read from the state."""
+        return home[held.get(written[signal], written[signal])]
+
+    if state:
+        title = _span([delay.name for delay in state.values()])
+        nodes.append(
+            Node("state", "block", title, notes=(plural(len(state), "delay"), *high([*state])))
+        )
     bundles: defaultdict[tuple[str, str], list[Number]] = defaultdict(list)
     for number, signals in sorted(layers.items()):
         id = f"l{number}"
@@ -41,7 +59,7 @@ def sketch_layers(
         units = [drawn[signal] for signal in signals]
         for unit in units:
             for source, weight in zip(unit.sources, unit.weights, strict=True):
-                bundles[home[source], id].append(weight)
+                bundles[giver(source), id].append(weight)
         offsets = _range({-unit.bias if thresholds else unit.bias for unit in units})
         notes = [plural(len(units), "unit"), f"{'threshold' if thresholds else 'bias'} {offsets}"]
         for rule, odd in Counter(marks[s] for s in signals if s in marks).items():
@@ -61,8 +79,12 @@ def sketch_layers(
         )
         for (tail, head), w in bundles.items()
     ]
-    wires += [Wire(End(tail), End("out")) for tail in dict.fromkeys(home[s] for s in ends)]
-    return Sketch(tuple(nodes), tuple(wires), caption=caption)
+    wires += [Wire(End(tail), End("out")) for tail in dict.fromkeys(map(giver, ends))]
+    feeders = dict.fromkeys(home[written[d.source]] for d in state.values())
+    wires += [Wire(End(tail), End("state"), back=tail != "in") for tail in feeders]
+    if state and not selection.sources:
+        del nodes[0]
+    return Sketch(tuple(nodes), tuple(wires), caption=timing(circuit) + caption)
 
 
 def _span(names: Sequence[str]) -> str:

@@ -46,18 +46,17 @@ _STYLES = {
     "port": "inner sep=2pt",
     "title": r"font=\sffamily\small, text=muted, inner sep=2pt, align=center",
     "note": r"font=\sffamily\scriptsize, text=muted, inner sep=2pt, align=center",
-    "unit": "draw, thick, fill=white, inner sep=0pt, {circle}",
     "gate": "draw, thick, fill=white, inner sep=0pt, logic gate inverted radius=2.2pt",
-    "delay": "draw, thick, fill=white, minimum width=22.5pt, minimum height=25.5pt,\n    path picture="
-    r"{{\draw (path picture bounding box.south) +(-5,0) -- +(0,7) -- +(5,0);}}",
+    "delay": "draw, thick, fill=white, minimum width=22.5pt, minimum height=25.5pt,\n"
+    r"    path picture={\draw (path picture bounding box.south) +(-5,0) -- +(0,7) -- +(5,0);}",
     "block": "draw, thick, fill=panel, align=center",
     "pin name": r"font=\sffamily\footnotesize, inner sep=3pt",
     "frame": "draw=faint, rounded corners=6pt",
     "high": "fill=glow",
     "wire": "semithick",
-    "arrow": "-{{Triangle[length=6pt, width=4.5pt]}}",
-    "negative": "-{{Triangle[open, length=6pt, width=4.5pt]}}",
-    "mutual": "{{Triangle[length=6pt, width=4.5pt, #1]}}-{{Triangle[length=6pt, width=4.5pt, #1]}}",
+    "arrow": "-{Triangle[length=6pt, width=4.5pt]}",
+    "negative": "-{Triangle[open, length=6pt, width=4.5pt]}",
+    "mutual": "{Triangle[length=6pt, width=4.5pt, #1]}-{Triangle[length=6pt, width=4.5pt, #1]}",
     "bus": "line width=1.8pt",
     "on": "draw=lit, line width=1.4pt",
     "off": "draw=faint",
@@ -76,7 +75,7 @@ def tikz(figure: Figure, layout: Layout) -> str:
     sections = {
         "Parts": picture.frames(),
         "Nodes": (line for node in figure.sketch.nodes for line in picture.node(node)),
-        "Wires": (*map(picture.wire, figure.strokes), *picture.junctions()),
+        "Wires": (*map(picture.wire, layout.routes), *picture.junctions()),
         "Caption": picture.caption(),
     }
     body = []
@@ -84,8 +83,8 @@ def tikz(figure: Figure, layout: Layout) -> str:
         if lines := list(commands):
             body += ["", f"% {heading}", *lines]
     styles = [
-        f"{name}/.style={{{style.format(circle=_circle(figure))}}},"
-        for name, style in _STYLES.items()
+        f"{name}/.style={{{style}}},"
+        for name, style in ({"unit": _unit_style(figure)} | _STYLES).items()
         if name in picture.styles
     ]
     settings = rf"x={_SCALE}pt, y={_SCALE}pt, font=\sffamily, color=ink,"
@@ -219,16 +218,12 @@ class _Picture:
         """The path, which starts and ends on nodes."""
         corners = route.corners
         if corners is not None and len(corners) > 2:
-            if (np.abs(np.diff(corners, axis=0)).min(axis=1) > 0.1).any():
-                return " -- ".join([tail, *(self._at(*corner) for corner in corners[1:-1]), head])
-            # Each upright run is named by one point, so its ends stay level with the nodes.
-            middles = (corners[1:-1:2] + corners[2:-1:2]) / 2
-            turns = (
-                [self._at(*middles[0])]
-                if len(middles) == 1
-                else [self._at(*c) for c in corners[2:4]]
-            )
-            return f"{tail} -| {' -- '.join(turns)} |- {head}"
+            turns = corners[1:-1]
+            if len(turns) % 2 or (np.abs(np.diff(corners, axis=0)).min(axis=1) > 0.1).any():
+                return " -- ".join([tail, *(self._at(*turn) for turn in turns), head])
+            # The first and last turns are left to TikZ, so that they stay level with the nodes.
+            middle = turns[1:-1] if len(turns) > 2 else [turns.mean(axis=0)]
+            return f"{tail} -| {' -- '.join(self._at(*point) for point in middle)} |- {head}"
         if _is_straight(route):
             return f"{tail} -- {head}"
         points = [tail, *(self._at(*point) for point in route.controls[1:-1]), head]
@@ -266,12 +261,13 @@ def _fraction(route: Route, spot: Iterable[float]) -> float:
     return float(np.hypot(*(points - list(spot)).T).argmin() / 100)
 
 
-def _circle(figure: Figure) -> str:
+def _unit_style(figure: Figure) -> str:
     halves = (look.half for look in figure.looks.values() if look.shape == "circle" and look.half)
     across, up = next(halves, (0, 0))
-    if across == up:
-        return f"circle, minimum size={_pt(2 * up)}"
-    return f"ellipse, minimum width={_pt(2 * across)}, minimum height={_pt(2 * up)}"
+    shape = f"circle, minimum size={_pt(2 * up)}"
+    if across != up:
+        shape = f"ellipse, minimum width={_pt(2 * across)}, minimum height={_pt(2 * up)}"
+    return f"draw, thick, fill=white, inner sep=0pt, {shape}"
 
 
 def _node_names(nodes: Sequence[Node]) -> dict[str, str]:

@@ -11,19 +11,21 @@ from typing import Any
 import numpy as np
 
 from perceptron_net.drawing.diagrams.figure import Figure
-from perceptron_net.drawing.diagrams.layout.arcs import arcs, on_circle
-from perceptron_net.drawing.diagrams.layout.elbows import Connection, junctions, square_routes
-from perceptron_net.drawing.diagrams.layout.geometry import ARROW, Box, Layout, Route, straight
+from perceptron_net.drawing.diagrams.layout.arcs import arcs
+from perceptron_net.drawing.diagrams.layout.geometry import (
+    Box,
+    Layout,
+    Route,
+)
 from perceptron_net.drawing.diagrams.layout.labels import place_labels
 from perceptron_net.drawing.diagrams.layout.scene import Scene, square_wires
 from perceptron_net.drawing.diagrams.layout.spacing import in_a_ring, in_layers, nudge_level
-from perceptron_net.numeric.signs import Array
+from perceptron_net.drawing.diagrams.layout.square import junctions, route_square
 
 _ROOMS = (1, 1.3, 1.7, 2.2, 3, 4)  # The spacings that are tried, as multiples of the tightest.
 _MOST_WIRES_TRIED = 150  # A figure with more goes straight to the widest spacing.
 _COST_OF_ROOM = 0.04  # Faults for each wire that are worth one more multiple.
-_APPROACH = 15.0  # The last stretch of a loop, which points at the middle of its unit.
-_LOOP_ANGLES = (0.6, 1.25)  # Radians below the left of a circle, between which loops arrive.
+_CROSSED = 0.25  # A label that another wire runs behind is this much of a fault.
 
 
 def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Layout:
@@ -55,45 +57,26 @@ def _wired(figure: Figure, placed: Layout) -> Layout:
         for id, stroke in figure.strokes.items()
         if id not in square and not (placed.routes and _at_a_side(figure, id))
     ]
-    routes, faults = arcs(scene, direct, always=not placed.routes)
-    fixed = [_edges(frame) for frame, _ in placed.frames.values()]
-    fixed += [r.controls[[0, -1]] for r in routes.values() if np.ptp(r.controls[:, 1]) < 3]
-    connections = {id: _connection(scene, id) for id in square}
-    corners, failed = square_routes(connections, boxes, fixed)
-    corners = {id: c for id, c in corners.items() if id not in failed or not placed.routes}
-    routes |= {id: _square(scene, id, points) for id, points in corners.items()}
+    routes, blocked = arcs(scene, direct, always=not placed.routes)
+    frames = [frame for frame, _ in placed.frames.values()]
+    squared, failed = route_square(scene, square, boxes, frames, routes)
+    squared = {id: r for id, r in squared.items() if id not in failed or not placed.routes}
+    routes |= squared
     routes = {
         id: routes.get(id) or _rejoined(scene, id, placed.routes[id]) for id in figure.strokes
     }
-    labels, covered = place_labels(routes, figure.label_sizes, boxes)
-    dots = junctions(corners, {id: wire.net for id, wire in connections.items()})
-    faults += len(failed)
-    return Layout(scene.boxes, placed.frames, routes, labels, scene.pins, dots, faults + covered)
+    labels, covered, crossed = place_labels(routes, figure.label_sizes, boxes)
+    # A wire is painted with its label, which must lie over any wire that crosses it.
+    routes = {id: routes[id] for id in sorted(routes, key=crossed.__contains__)}
+    dots = junctions(figure, squared)
+    faults = blocked + len(failed) + covered + _CROSSED * len(crossed)
+    return Layout(scene.boxes, placed.frames, routes, labels, scene.pins, dots, faults)
 
 
 def _at_a_side(figure: Figure, id: str) -> bool:
     wire = figure.strokes[id].wire
     tail, head = figure.looks[wire.tail.node], figure.looks[wire.head.node]
     return tail.shape == "part" or head.shape in ("part", "symbol")
-
-
-def _connection(scene: Scene, id: str) -> Connection:
-    stroke = scene.figure.strokes[id]
-    wire, head, stop = stroke.wire, scene.body(stroke.wire.head.node), scene.stop(id)
-    inset = stop[0] - head.left + stroke.arrow * ARROW / 2
-    if scene.figure.looks[wire.head.node].shape == "circle":
-        loops = [w for w in scene.arriving[wire.head.node] if scene.figure.strokes[w].wire.back]
-        angle = np.linspace(*_LOOP_ANGLES, len(loops) + 2)[1 + loops.index(id)]
-        reach = np.array([head.across, head.up]) + _APPROACH
-        stop, inset = head.centre - reach * [np.cos(angle), np.sin(angle)], 0
-    return Connection(wire.tail, scene.start(id), stop, inset, wire.back)
-
-
-def _square(scene: Scene, id: str, corners: Array) -> Route:
-    stroke = scene.figure.strokes[id]
-    if scene.figure.looks[stroke.wire.head.node].shape == "circle":
-        corners = np.array([*corners, on_circle(scene.body(stroke.wire.head.node), corners[-1])])
-    return straight(corners, stroke.arrow)
 
 
 def _rejoined(scene: Scene, id: str, route: Route) -> Route:
@@ -106,11 +89,6 @@ def _rejoined(scene: Scene, id: str, route: Route) -> Route:
     shift = scene.stop(id) - (controls[-1] if route.tip is None else route.tip)
     controls[-2:] += shift
     return Route(controls, None if route.tip is None else route.tip + shift)
-
-
-def _edges(box: Box) -> Array:
-    xs, ys = [box.left, box.right], [box.bottom, box.top]
-    return np.array([(xs[x], ys[y]) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))])
 
 
 def _read(laid_out: Mapping[str, Any]) -> Layout:

@@ -70,7 +70,8 @@ class Route:
 class Layout:
     """By id: each node, frame with its title, wire and label, and each wire's pin on a symbol.
 
-    `junctions` gives a wire through each point where wires branch. `faults` counts what overlaps.
+    Wires are painted in the order of `routes`. `junctions` gives a wire through each point
+    where wires branch. `faults` counts what overlaps.
     """
 
     nodes: Mapping[str, Box]

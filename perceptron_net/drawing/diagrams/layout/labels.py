@@ -11,18 +11,17 @@ from perceptron_net.numeric.signs import Array
 _SPOTS = np.array(sorted(range(8, 93, 2), key=lambda spot: abs(spot - 50.5)))
 _CLEARANCE = 8.0  # Further than this from other wires is no better.
 _ARROWHEAD = 4.0  # Half the side of the box that one takes.
-_CROSSED = 0.25  # A label that another wire runs behind is this much of a fault.
 
 
 def place_labels(
     routes: Mapping[str, Route], sizes: Mapping[str, tuple[float, float]], boxes: Array
-) -> tuple[dict[str, Array], float]:
+) -> tuple[dict[str, Array], int, set[str]]:
     """For each label, the point of its wire that is clearest of boxes, labels and other wires.
 
-    Each one that still covers a box or a label is counted as a fault.
+    With these come how many still cover a box or a label, and which have a wire behind them.
     """
     if not sizes:
-        return {}, 0
+        return {}, 0, set()
     paths = {id: route.points() for id, route in routes.items()}
     ink, owner = np.concatenate(list(paths.values())), np.repeat(list(paths), SAMPLES)
     heads = [
@@ -32,7 +31,7 @@ def place_labels(
         if tip is not None
     ]
     boxes = np.vstack([boxes, *heads])
-    chosen, faults = {}, 0.0
+    chosen, covering, crossed = {}, 0, set()
     # Short wires have the least choice.
     for id in sorted(sizes, key=lambda id: float(np.ptp(paths[id], axis=0).sum())):
         fixed, half = routes[id].label_at, np.array(sizes[id]) / 2
@@ -46,6 +45,8 @@ def place_labels(
         cost = 100 * covered + 10 * (gaps < 0) + (_CLEARANCE - gaps) ** 2 / _CLEARANCE
         best = np.argmin(cost + np.arange(len(spots)) / 12)
         chosen[id] = spots[best]
-        faults += 1 if covered[best] else _CROSSED * (gaps[best] < 0)
+        covering += bool(covered[best])
+        if gaps[best] < 0:
+            crossed.add(id)
         boxes = np.vstack([boxes, [*chosen[id], *half]])
-    return chosen, faults
+    return chosen, covering, crossed

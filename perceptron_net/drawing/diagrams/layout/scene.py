@@ -26,7 +26,7 @@ def square_wires(figure: Figure) -> list[str]:
         if head.shape == "circle":
             square = wire.back and tail is not head
         else:
-            square = not {tail.shape, head.shape}.isdisjoint(("symbol", "part"))
+            square = wire.back or not {tail.shape, head.shape}.isdisjoint(("symbol", "part"))
         found += [id] * square
     return found
 
@@ -93,4 +93,5 @@ class Scene:
         return box.bottom + 1 + PORT_PITCH * (self._rows[end.node] - int(end.port[1:]) - 0.5)
 
     def _from_the_top(self, id: str) -> tuple[bool, float]:
-        return self.figure.strokes[id].wire.back, -self.start(id)[1]  # Loops come in from below.
+        from_later_layer = self.figure.span(self.figure.strokes[id].wire) < 0
+        return from_later_layer, -self.start(id)[1]  # Such loops come in from below.

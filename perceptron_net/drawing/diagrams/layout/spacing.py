@@ -1,19 +1,19 @@
 """Placing nodes as textbooks do: in even, symmetric layers or in a ring, and with level wires."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from perceptron_net.drawing.diagrams.figure import Figure
-from perceptron_net.drawing.diagrams.layout.elbows import TRACK
 from perceptron_net.drawing.diagrams.layout.geometry import Box, inside, spread
 from perceptron_net.drawing.diagrams.layout.scene import Scene, fan_wires, square_wires
+from perceptron_net.drawing.diagrams.layout.tracks import TRACK
 from perceptron_net.numeric.signs import Array
 
 _UNIT_GAP, _TEXT_GAP = 10.0, 2.0  # Between neighbours in a layer.
 _LEAST_WIRE, _BESIDE_LABEL = 28.0, 40.0
-_PER_BRANCH = 16.0  # The height that a node needs for each wire that leaves it.
+_PER_BRANCH = 16.0  # The height that a node needs for each wire that leaves it, or loops into it.
 _FEW_INPUTS = 3
 _STEEPEST = 1.2  # A steeper wire would run into a unit's name, or along its neighbours.
 _WIDEST_GAP = 300.0
@@ -33,7 +33,9 @@ def in_layers(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str
     layers = [columns[x] for x in sorted(columns)]
     forward = [wire for wire in figure.sketch.wires if not wire.back]
     pairs = sorted({(index[wire.tail.node], index[wire.head.node]) for wire in forward})
-    _set_heights(boxes, [[index[id] for id in ids] for ids in layers], pairs, room)
+    loops = Counter(w.head.node for w in figure.sketch.wires if w.back and w.weight is not None)
+    gap = _UNIT_GAP + _PER_BRANCH * max(loops.values(), default=0)
+    _set_heights(boxes, [[index[id] for id in ids] for ids in layers], pairs, gap, room)
     placed = {id: Box(*boxes[row]) for id, row in index.items()}
     right = 0.0
     for ids, gap in zip(layers, _gaps(figure, layers, placed, room), strict=True):
@@ -48,13 +50,17 @@ def in_layers(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str
 
 
 def _set_heights(
-    boxes: Array, layers: Sequence[list[int]], wires: Sequence[tuple[int, int]], room: float
+    boxes: Array,
+    layers: Sequence[list[int]],
+    wires: Sequence[tuple[int, int]],
+    gap: float,
+    room: float,
 ) -> None:
     """Move the boxes up and down. `layers` and `wires` hold their rows."""
     tails, heads = np.array(wires).T
     feeds_unit = {tail for tail, head in wires if head not in layers[-1]}
     to_output = np.isin(heads, layers[-1])
-    pitch = (2 * boxes[:, 3].max() + _UNIT_GAP) * room**0.5
+    pitch = (2 * boxes[:, 3].max() + gap) * room**0.5
     tallest = pitch * max([2, *map(len, layers[1:-1])])
 
     def level(rows: list[int], near: Array = heads, far: Array = tails) -> None:
@@ -95,13 +101,16 @@ def _gaps(
     layer = {id: number for number, ids in enumerate(layers) for id in ids}
     square, fans = set(square_wires(figure)), fan_wires(figure)
     gaps = [_LEAST_WIRE] * len(layers)
-    tracks = defaultdict(set)
+    tracks, beside_tracks = defaultdict(set), [0.0] * len(layers)
     for id, stroke in figure.strokes.items():
         tail, head = stroke.wire.tail.node, stroke.wire.head.node
         label, _ = figure.label_sizes.get(id, (0, 0))
         rise = abs(placed[head].y - placed[tail].y)
         if id in square:
             tracks[layer[head]].add(tail if layer[head] < len(layers) - 1 or rise > 1 else "")
+            beside_tracks[layer[head]] = max(
+                beside_tracks[layer[head]], label and label + _LEAST_WIRE
+            )
             if stroke.wire.back:
                 tracks[layer[tail] + 1].add(tail)
         elif layer[head] > layer[tail]:
@@ -110,7 +119,10 @@ def _gaps(
             labelled = (label + _BESIDE_LABEL) * room if label else 0
             gaps[layer[head]] = max(gaps[layer[head]], run, labelled)
     for number, nets in tracks.items():
-        gaps[number] = max(gaps[number], _LEAST_WIRE + TRACK * min(len(nets) - 1, 3 * room**2))
+        needed = (
+            _LEAST_WIRE * room + TRACK * min(len(nets) - 1, 3 * room**2) + beside_tracks[number]
+        )
+        gaps[number] = max(gaps[number], needed)
     return gaps
 
 

@@ -1,10 +1,9 @@
-"""Square wires, as in a schematic: level and upright runs on tracks, with dots where they branch.
+"""Finding paths of level and upright runs, on evenly spaced tracks.
 
 A wire goes right, up or down, level, up or down again, and right. Any run may be empty, and the
 middle one of a loop goes left. Of all such paths on the tracks, each wire takes the cheapest.
 """
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,6 +18,7 @@ _TRACKS_NEAR = 14  # How many tracks are tried beside each end.
 _OFF_NODES, _OFF_WIRES = 5.0, 5.5
 # Costs, in points of length.
 _BEND, _CROSSING, _FORBIDDEN = 14.0, 30.0, 1e4
+_BY_A_CURVE = 3.0  # For each point of length.
 _SHARED = 0.7  # The saving where a signal's wires run together.
 _LEFTWARD, _DOWNWARD = 0.01, 0.02  # Ties go to the leftmost track, and loops run beneath.
 
@@ -37,10 +37,22 @@ class Connection:
     back: bool
 
 
-def square_routes(
-    wires: Mapping[str, Connection], boxes: Array, fixed: Sequence[Array]
+@dataclass(frozen=True)
+class _Ground:
+    """What is in a wire's way."""
+
+    boxes: Array
+    ink: Array
+    runs: Array
+
+
+def find_paths(
+    wires: Mapping[str, Connection], boxes: Array, fixed: Sequence[Array], ink: Array
 ) -> tuple[dict[str, Array], set[str]]:
-    """The corners of each wire, clear of the boxes and the `fixed` lines, and those that fail."""
+    """The corners of each wire, clear of the boxes and the `fixed` lines, and those that fail.
+
+    `ink` has small boxes along the wires that are not square, which are better avoided.
+    """
     nets = {net: n for n, net in enumerate(dict.fromkeys(wire.net for wire in wires.values()))}
     walls = [_runs(corners, -1) for corners in fixed]
     laid = {}
@@ -55,30 +67,10 @@ def square_routes(
     routes, failed = {}, set()
     for id in order * 2:  # The second time, each wire knows where all the others are.
         others = np.vstack([np.empty((0, 5)), *walls, *(laid[o] for o in laid if o != id)])
-        routes[id], cost = _cheapest(wires[id], nets[wires[id].net], boxes, others)
+        routes[id], cost = _cheapest(wires[id], nets[wires[id].net], _Ground(boxes, ink, others))
         laid[id] = _runs(routes[id], nets[wires[id].net])
         failed = failed | {id} if cost >= _FORBIDDEN else failed - {id}
     return routes, failed
-
-
-def junctions(
-    routes: Mapping[str, Array], nets: Mapping[str, Hashable]
-) -> dict[tuple[float, float], str]:
-    """Each corner from which a signal goes three ways or more, with one of its wires."""
-    by_net = defaultdict(list)
-    for id in routes:
-        by_net[nets[id]].append(id)
-    found = {}
-    for ids in by_net.values():
-        runs = [run for id in ids for run in pairwise(routes[id])]
-        low, high = np.min(runs, axis=1), np.max(runs, axis=1)
-        for id in ids:
-            for corner in routes[id][1:-1]:
-                through = ((low - 0.1 <= corner) & (corner <= high + 0.1)).all(axis=1)
-                ways = np.hstack([low[through] < corner - 0.1, high[through] > corner + 0.1])
-                if ways.any(axis=0).sum() >= 3:
-                    found[round(corner[0], 1), round(corner[1], 1)] = id
-    return found
 
 
 def _runs(corners: Array, net: int) -> Array:
@@ -90,7 +82,7 @@ def _runs(corners: Array, net: int) -> Array:
     return np.array(rows).reshape(-1, 5)
 
 
-def _cheapest(wire: Connection, net: int, boxes: Array, runs: Array) -> tuple[Array, float]:
+def _cheapest(wire: Connection, net: int, ground: _Ground) -> tuple[Array, float]:
     (x0, y0), (x1, y1) = wire.start + [_STUB, 0], wire.stop - [wire.inset + _STUB, 0]
     if not wire.back and x1 < x0:
         x0 = x1 = (x0 + x1) / 2
@@ -103,7 +95,7 @@ def _cheapest(wire: Connection, net: int, boxes: Array, runs: Array) -> tuple[Ar
     levels = np.array([y0, y1, *tracks[np.minimum(abs(tracks - y0), abs(tracks - y1)) >= TRACK]])
     xs, ys = np.unique([*outs, *ins]), np.unique(levels)
     level, upright = (
-        _cost_so_far(axis, lines, stops, net, boxes, runs)
+        _cost_so_far(axis, lines, stops, net, ground)
         for axis, lines, stops in ((0, ys, xs), (1, xs, ys))
     )
 
@@ -135,26 +127,28 @@ def _cheapest(wire: Connection, net: int, boxes: Array, runs: Array) -> tuple[Ar
     return _without_idle_corners(corners), float(cost.min())
 
 
-def _cost_so_far(
-    axis: int, lines: Array, stops: Array, net: int, boxes: Array, runs: Array
-) -> Array:
+def _cost_so_far(axis: int, lines: Array, stops: Array, net: int, ground: _Ground) -> Array:
     """For each of the lines along an axis, the cost of going from the first stop to each stop."""
-    owner, upright, at, low, high = runs.T
+    owner, upright, at, low, high = ground.runs.T
 
     def shared(on_line: Array, start: Array, end: Array) -> Array:
         overlap = np.minimum(end[:, None], stops[1:]) - np.maximum(start[:, None], stops[:-1])
         length: Array = on_line.astype(float) @ np.maximum(overlap, 0)
         return length
 
-    centre, half = boxes[:, :2], boxes[:, 2:] + _OFF_NODES
-    in_box = abs(lines[:, None] - centre[:, 1 - axis]) < half[:, 1 - axis]
-    forbidden = shared(in_box, centre[:, axis] - half[:, axis], centre[:, axis] + half[:, axis])
+    def within(boxes: Array) -> Array:
+        centre, half = boxes[:, :2], boxes[:, 2:] + _OFF_NODES
+        in_box = abs(lines[:, None] - centre[:, 1 - axis]) < half[:, 1 - axis]
+        return shared(in_box, centre[:, axis] - half[:, axis], centre[:, axis] + half[:, axis])
+
+    forbidden = within(ground.boxes)
     apart, parallel, own = abs(lines[:, None] - at), upright == axis, owner == net
     forbidden += shared((apart < _OFF_WIRES) & parallel & ~own, low - 2, high + 2)
     crosses = (low - 1 < lines[:, None]) & (lines[:, None] < high + 1) & ~parallel & ~own
     lengths = np.diff(stops)
     together = np.minimum(shared((apart < 0.1) & parallel & own, low, high), lengths)
     steps = lengths - _SHARED * together + _FORBIDDEN * forbidden
+    steps += _BY_A_CURVE * np.minimum(within(ground.ink), lengths)
     steps += _CROSSING * shared(crosses, at - 0.5, at + 0.5)
     return np.hstack([np.zeros((len(lines), 1)), steps.cumsum(axis=1)])
 
