@@ -16,6 +16,8 @@ half_adder = pn.load("half_adder")
 pn.diagram(half_adder).save(folder / "half_adder.svg")
 pn.diagram(half_adder, at={"x1": 1, "x2": 0}, shorthand=True).save(folder / "half_adder_lit.svg")
 pn.diagram(pn.load("xor"), input_nodes=True).save(folder / "xor.svg")
+pn.diagram(pn.load("counter")).save(folder / "counter.svg")
+pn.diagram(pn.load("hopfield"), subscripts=True).save(folder / "hopfield.svg")
 
 # Random points on either side of a line, with a gap between the two classes.
 points = np.random.default_rng(19).uniform(0, 5, (60, 2)).round(1)

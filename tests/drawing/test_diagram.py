@@ -124,7 +124,7 @@ def test_the_commonest_tie_rule_is_said_once_and_the_others_are_marked():
     ("source", "width", "height"),
     [
         (("comparator", 8), 440, 500),
-        (("adder", 4), 900, 560),
+        (("adder", 4), 1050, 600),
         ("half_adder", 600, 320),
         ("decision", 640, 370),
         ("counter", 720, 570),

@@ -69,7 +69,8 @@ def source(figure: Figure, layout: "Layout | None" = None, *, labels: bool = Tru
         graph.attr(newrank="true")
     if caption := figure.caption():
         graph.attr(label=stack(["", *map(_text, caption)], [6]))
-    if layout and (shapes := " ".join(_background(figure, layout))):
+    # Graphviz reads a long string only if it is broken into lines.
+    if layout and (shapes := " \\\n".join(_background(figure, layout))):
         graph.attr(_background=shapes, notranslate="true")
     written: str = graph.source
     return written

@@ -46,7 +46,8 @@ def _feedback(
     right, and between two cross-coupled gates, which puts one above the other.
     """
     state = {id for knot in knots for id in knot if kinds[id] == "delay"}
-    logic, found = set(), list(state)
+    logic: set[str] = set()
+    found = list(state)
     for id in found:
         fresh = {source for source in graph.predecessors(id) if kinds[source] != "delay"} - logic
         logic |= fresh
@@ -66,7 +67,7 @@ def _in_flow(graph: "nx.DiGraph[str]") -> Iterator[str]:
 
 
 def _untied(graph: "nx.DiGraph[str]", knot: Sequence[str]) -> list[str]:
-    """Nodes that all feed one another, each after its sources where that can be, and else in turn."""
+    """Nodes that all feed one another: each after its sources where it can be, or else in turn."""
     members = set(knot)
     waiting = {id: members.intersection(graph.predecessors(id)) - {id} for id in knot}
     order = []
@@ -87,7 +88,7 @@ def _ring(sketch: Sketch, units: Sequence[Node]) -> Sketch:
     """Two equal wires between two units become one. Outputs that only repeat the units go."""
     ids = {node.id for node in units}
     wires: list[Wire] = []
-    unpaired = defaultdict(list)
+    unpaired: defaultdict[object, list[int]] = defaultdict(list)
     for wire in sketch.wires:
         tail, head = wire.tail.node, wire.head.node
         if tail != head and (twins := unpaired[head, tail, wire.weight]):

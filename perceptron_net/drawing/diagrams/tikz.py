@@ -1,4 +1,4 @@
-"""A figure as TikZ for a person to edit: styles first, then named nodes, then wires between them."""
+"""A figure as TikZ for a person to edit: styles, then named nodes, then wires between them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -107,7 +107,8 @@ class _Picture:
     def frames(self) -> Iterator[str]:
         for group in self.figure.sketch.frames():
             frame, _ = self.layout.frames[cluster_id(group)]
-            title = f"node[{self._options('title', 'below right=2pt')}] {{{_words([self.figure.title(group)])}}}"
+            words = _words([self.figure.title(group)])
+            title = f"node[{self._options('title', 'below right=2pt')}] {{{words}}}"
             corner, opposite = self._at(frame.left, frame.top), self._at(frame.right, frame.bottom)
             yield rf"\draw[{self._options('frame')}] {corner} {title} rectangle {opposite};"
 
@@ -194,10 +195,9 @@ class _Picture:
         ):
             for row, port in enumerate(ports):
                 pin, rise = f"{name}-{kind}{row}", _pt(1 + PORT_PITCH * (rows - row - 0.5))
-                yield (
-                    rf"  \path ([yshift={rise}]{name}.south {corner}) coordinate ({pin}) "
-                    f"node[{self._options('pin name', side)}] {{{_latex(self.figure.spelt(port))}}};"
-                )
+                words = _latex(self.figure.spelt(port))
+                label = f"node[{self._options('pin name', side)}] {{{words}}}"
+                yield rf"  \path ([yshift={rise}]{name}.south {corner}) coordinate ({pin}) {label};"
 
     def _tail(self, end: End) -> str:
         look, name = self.figure.looks[end.node], self._names[end.node]
@@ -295,11 +295,11 @@ def _words(lines: Sequence[Line]) -> str:
 
 
 def _latex(words: str) -> str:
-    text = "".join(
-        _SIGNS.get(part) or for_latex(part) for part in re.split("([…≈])", short_name(words))
-    )
-    digits = r"(?:\$_\d\$)+"
-    return re.sub(digits, lambda run: r"\textsubscript{%s}" % re.sub("[$_]", "", run[0]), text)
+    def lowered(digits: re.Match[str]) -> str:
+        return rf"\textsubscript{{{re.sub('[$_]', '', digits[0])}}}"
+
+    parts = re.split("([…≈])", short_name(words))
+    return re.sub(r"(\$_\d\$)+", lowered, "".join(_SIGNS.get(p) or for_latex(p) for p in parts))
 
 
 def _pt(length: float) -> str:

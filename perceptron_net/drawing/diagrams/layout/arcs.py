@@ -1,7 +1,7 @@
 """Wires that run straight to a circle, or bow round what is in the way."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +23,7 @@ _DETOURS = [0, *(side * size for size in range(10, 130, 10) for side in (1, -1))
 _SMALL_DETOURS = _DETOURS[:7]  # Past these, dot's own route is better, if it can still be had.
 _ARROW_PITCH = 7.0  # Between the tips of arrows round a circle.
 _WIDEST_LANDING = 2.4  # Radians of a circle over which arrows may be spread.
+_CLEAR_OF_NAME = 0.5  # Radians above the left of a circle.
 _LOOP_REACH, _LOOP_ANGLE = 42.0, 0.5
 
 
@@ -37,7 +38,8 @@ def arcs(scene: Scene, ids: Iterable[str], *, always: bool) -> tuple[dict[str, R
         parallel[frozenset((wire.tail, wire.head))].append(id)
     owned = [(node, box) for node in scene.boxes for box in (scene.body(node), *scene.texts(node))]
     owners, boxes = np.array([node for node, _ in owned]), np.array([box for _, box in owned])
-    routes, blocked = {}, 0
+    routes: dict[str, Route] = {}
+    blocked = 0
     for group in parallel.values():
         first = figure.strokes[group[0]].wire
         ends = first.tail.node, first.head.node
@@ -57,7 +59,7 @@ def arcs(scene: Scene, ids: Iterable[str], *, always: bool) -> tuple[dict[str, R
                 for id, side, bow in zip(group, sides, bows, strict=True)
             }
             points = np.vstack([route.points() for route in found.values()])
-            hits, on_names = inside(points, others, 4).sum(), inside(points, names, 0).sum()
+            hits, on_names = inside(points, others, 4).sum(), inside(points, names, 2).sum()
             tried.append((hits, on_names, found))
             if not hits and not on_names:
                 break
@@ -68,11 +70,9 @@ def arcs(scene: Scene, ids: Iterable[str], *, always: bool) -> tuple[dict[str, R
     fans = fan_wires(figure) & routes.keys()
     stub = max((figure.label_sizes[id][0] for id in fans), default=0) + 10
     routes |= {id: _fanned(scene, id, stub) for id in fans}
-    if not figure.sketch.ring:
-        for node, arriving in scene.arriving.items():
-            if figure.looks[node].shape == "circle":
-                forward = [id for id in arriving if not figure.strokes[id].wire.back]
-                routes |= _spread_arrows(scene.body(node), routes, forward)
+    for node, look in figure.looks.items():
+        if look.shape == "circle" and not figure.sketch.ring:
+            routes |= _spread_arrows(scene, node, routes)
     return routes, blocked
 
 
@@ -120,9 +120,11 @@ def _loop(scene: Scene, node: str, turn: int) -> Route:
     return Route(controls, tip)
 
 
-def _spread_arrows(circle: Box, routes: dict[str, Route], ids: Collection[str]) -> dict[str, Route]:
+def _spread_arrows(scene: Scene, node: str, routes: dict[str, Route]) -> dict[str, Route]:
     """The wires into a circle, with their tips moved apart so that each arrowhead shows."""
-    tips = {id: routes[id].tip for id in ids if id in routes}
+    circle, named = scene.body(node), bool(scene.figure.looks[node].above)
+    forward = (id for id in scene.arriving[node] if not scene.figure.strokes[id].wire.back)
+    tips = {id: routes[id].tip for id in forward if id in routes}
     angles = {
         id: float(np.arctan2((tip[1] - circle.y) / circle.up, (circle.x - tip[0]) / circle.across))
         for id, tip in tips.items()
@@ -130,8 +132,11 @@ def _spread_arrows(circle: Box, routes: dict[str, Route], ids: Collection[str]) 
     }
     order = sorted(angles, key=angles.__getitem__)
     step = min(_ARROW_PITCH / circle.up, _WIDEST_LANDING / max(len(order), 1))
+    apart = spread([angles[id] for id in order], step)
+    # The highest rises no further toward the unit's name than it must.
+    apart -= max(0, apart.max(initial=0) - max([_CLEAR_OF_NAME, *angles.values()])) * named
     moved = {}
-    for id, angle in zip(order, spread([angles[id] for id in order], step), strict=True):
+    for id, angle in zip(order, apart, strict=True):
         route = routes[id]
         tip = circle.centre + np.array([-circle.across * np.cos(angle), circle.up * np.sin(angle)])
         if route.corners is not None:

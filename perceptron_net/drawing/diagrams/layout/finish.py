@@ -18,14 +18,14 @@ from perceptron_net.drawing.diagrams.layout.geometry import (
     Route,
 )
 from perceptron_net.drawing.diagrams.layout.labels import place_labels
-from perceptron_net.drawing.diagrams.layout.scene import Scene, square_wires
+from perceptron_net.drawing.diagrams.layout.scene import Scene, fan_wires, square_wires
 from perceptron_net.drawing.diagrams.layout.spacing import in_a_ring, in_layers, nudge_level
 from perceptron_net.drawing.diagrams.layout.square import junctions, route_square
 
 _ROOMS = (1, 1.3, 1.7, 2.2, 3, 4)  # The spacings that are tried, as multiples of the tightest.
 _MOST_WIRES_TRIED = 150  # A figure with more goes straight to the widest spacing.
 _COST_OF_ROOM = 0.04  # Faults for each wire that are worth one more multiple.
-_CROSSED = 0.25  # A label that another wire runs behind is this much of a fault.
+_CROSSED = 0.4  # A label that another wire runs behind is this much of a fault.
 
 
 def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Layout:
@@ -35,7 +35,8 @@ def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Layout:
         return _wired(figure, first)
     arrange = in_a_ring if figure.sketch.ring else in_layers
     wires, tried = len(figure.strokes), []
-    for room in _ROOMS if wires <= _MOST_WIRES_TRIED else _ROOMS[-1:]:
+    rooms = _ROOMS if wires - len(fan_wires(figure)) <= _MOST_WIRES_TRIED else _ROOMS[-1:]
+    for room in rooms:
         layout = _wired(figure, Layout(arrange(figure, first.nodes, room), {}))
         tried.append((layout.faults + _COST_OF_ROOM * wires * room, layout))
         if not layout.faults:

@@ -137,7 +137,7 @@ def in_a_ring(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str
         for id, angle in zip(figure.inner, angles, strict=True)
     }
     edge = max(box.right for box in placed.values()) + _RING_CHORD * room
-    heights = defaultdict(list)
+    heights: defaultdict[str, list[float]] = defaultdict(list)
     for wire in figure.sketch.wires:
         for port, unit in ((wire.tail.node, wire.head.node), (wire.head.node, wire.tail.node)):
             heights[port] += [placed[unit].y] if unit in placed else []

@@ -83,7 +83,8 @@ def _net(figure: Figure, id: str) -> End:
 
 def _bends(scene: Scene, ids: Sequence[str], others: Mapping[str, Route]) -> dict[str, Array]:
     """Where each loop into a circle turns toward it."""
-    bends, square, strokes = {}, set(ids), scene.figure.strokes
+    bends: dict[str, Array] = {}
+    square, strokes = set(ids), scene.figure.strokes
     for node, arriving in scene.arriving.items():
         loops = sorted(square.intersection(arriving), key=lambda id: (-scene.start(id)[1], id))
         if loops and scene.figure.looks[node].shape == "circle":

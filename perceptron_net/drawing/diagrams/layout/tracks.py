@@ -4,7 +4,7 @@ A wire goes right, up or down, level, up or down again, and right. Any run may b
 middle one of a loop goes left. Of all such paths on the tracks, each wire takes the cheapest.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -58,19 +58,20 @@ def find_paths(
     laid = {}
     for id, wire in wires.items():
         stubs = (
-            [wire.start, wire.start + [_STUB, 0]],
+            [wire.start, np.add(wire.start, [_STUB, 0])],
             [wire.stop - [wire.inset + _STUB, 0], wire.stop],
         )
         laid[id] = np.vstack([_runs(np.array(stub), nets[wire.net]) for stub in stubs])
     # With the flattest wires first and leftmost, those into one gate nest without crossing.
     order = sorted(wires, key=lambda id: (wires[id].back, abs(wires[id].stop - wires[id].start)[1]))
-    routes, failed = {}, set()
+    routes, costs = {}, {}
     for id in order * 2:  # The second time, each wire knows where all the others are.
         others = np.vstack([np.empty((0, 5)), *walls, *(laid[o] for o in laid if o != id)])
-        routes[id], cost = _cheapest(wires[id], nets[wires[id].net], _Ground(boxes, ink, others))
+        routes[id], costs[id] = _cheapest(
+            wires[id], nets[wires[id].net], _Ground(boxes, ink, others)
+        )
         laid[id] = _runs(routes[id], nets[wires[id].net])
-        failed = failed | {id} if cost >= _FORBIDDEN else failed - {id}
-    return routes, failed
+    return routes, {id for id, cost in costs.items() if cost >= _FORBIDDEN}
 
 
 def _runs(corners: Array, net: int) -> Array:
@@ -83,7 +84,7 @@ def _runs(corners: Array, net: int) -> Array:
 
 
 def _cheapest(wire: Connection, net: int, ground: _Ground) -> tuple[Array, float]:
-    (x0, y0), (x1, y1) = wire.start + [_STUB, 0], wire.stop - [wire.inset + _STUB, 0]
+    (x0, y0), (x1, y1) = np.add(wire.start, [_STUB, 0]), wire.stop - [wire.inset + _STUB, 0]
     if not wire.back and x1 < x0:
         x0 = x1 = (x0 + x1) / 2
     near = TRACK * np.arange(_TRACKS_NEAR)
@@ -123,7 +124,7 @@ def _cheapest(wire: Connection, net: int, ground: _Ground) -> tuple[Array, float
         cost = np.where(out > into, np.inf, cost)
     first, middle, last = np.unravel_index(cost.argmin(), cost.shape)
     out, y, into = outs[first], levels[middle], ins[last]
-    corners = [wire.start, (out, y0), (out, y), (into, y), (into, y1), wire.stop]
+    corners = np.array([wire.start, (out, y0), (out, y), (into, y), (into, y1), wire.stop])
     return _without_idle_corners(corners), float(cost.min())
 
 
@@ -132,8 +133,11 @@ def _cost_so_far(axis: int, lines: Array, stops: Array, net: int, ground: _Groun
     owner, upright, at, low, high = ground.runs.T
 
     def shared(on_line: Array, start: Array, end: Array) -> Array:
-        overlap = np.minimum(end[:, None], stops[1:]) - np.maximum(start[:, None], stops[:-1])
-        length: Array = on_line.astype(float) @ np.maximum(overlap, 0)
+        """How much of each step of each line lies between a start and an end that are on it."""
+        line, item = np.nonzero(on_line & (start < stops[-1]) & (end > stops[0]))
+        overlap = np.minimum(end[item, None], stops[1:]) - np.maximum(start[item, None], stops[:-1])
+        length = np.zeros((len(lines), len(stops) - 1))
+        np.add.at(length, line, np.maximum(overlap, 0))
         return length
 
     def within(boxes: Array) -> Array:
@@ -153,9 +157,9 @@ def _cost_so_far(axis: int, lines: Array, stops: Array, net: int, ground: _Groun
     return np.hstack([np.zeros((len(lines), 1)), steps.cumsum(axis=1)])
 
 
-def _without_idle_corners(points: Iterable[Array | tuple[float, float]]) -> Array:
+def _without_idle_corners(points: Array) -> Array:
     kept: list[Array] = []
-    for point in map(np.array, points):
+    for point in points:
         if len(kept) > 1 and (np.ptp([*kept[-2:], point], axis=0) < 0.1).any():
             kept.pop()
         kept.append(point)
