@@ -205,7 +205,7 @@ def _spacing(figure: Figure) -> Attributes:
     arriving = Counter(figure.column[wire.head.node] for wire in figure.sketch.wires)
     crowd = min(max(arriving.values(), default=1), 40)
     widest = max((width for width, _ in figure.label_sizes.values()), default=18) / 72
-    between = 0.4 + widest * (1 + (crowd - 1) / 6)
+    between = 0.65 + widest * (1 + (crowd - 1) / 6)
     looped = any(wire.back for wire in figure.sketch.wires)  # Loops pass between the nodes.
     return {"ranksep": f"{between:.2f}", "nodesep": "0.4" if looped else "0.18"}
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_net.drawing.diagrams.layout.geometry import (
     ARROW,
+    SAMPLES,
     Box,
     Route,
     direction,
@@ -20,7 +21,8 @@ from perceptron_net.numeric.signs import Array
 
 _APART = 20.0  # Between the middles of parallel wires.
 _DETOURS = [0, *(side * size for size in range(10, 130, 10) for side in (1, -1))]
-_SMALL_DETOURS = _DETOURS[:7]  # Past these, dot's own route is better, if it can still be had.
+_SMALL_DETOURS = _DETOURS[:13]  # Past these, dot's own route is better, if it can still be had.
+_BLANK = 7.0
 _ARROW_PITCH = 7.0  # Between the tips of arrows round a circle.
 _WIDEST_LANDING = 2.4  # Radians of a circle over which arrows may be spread.
 _CLEAR_OF_NAME = 0.5  # Radians above the left of a circle.
@@ -38,7 +40,10 @@ def arcs(scene: Scene, ids: Iterable[str], *, always: bool) -> tuple[dict[str, R
         parallel[frozenset((wire.tail, wire.head))].append(id)
     owned = [(node, box) for node in scene.boxes for box in (scene.body(node), *scene.texts(node))]
     owners, boxes = np.array([node for node, _ in owned]), np.array([box for _, box in owned])
+    # Ports stand close together, and the blank at each end of a name is not in the way.
+    boxes[[figure.looks[node].shape == "text" for node in owners], 2] -= _BLANK
     routes: dict[str, Route] = {}
+    bowed: defaultdict[str, list[Array]] = defaultdict(list)
     blocked = 0
     for group in parallel.values():
         first = figure.strokes[group[0]].wire
@@ -58,12 +63,17 @@ def arcs(scene: Scene, ids: Iterable[str], *, always: bool) -> tuple[dict[str, R
                 id: _arc(scene, id, side * (bow + detour))
                 for id, side, bow in zip(group, sides, bows, strict=True)
             }
-            points = np.vstack([route.points() for route in found.values()])
+            heads = [(r.controls[-1] + r.tip) / 2 for r in found.values() if r.tip is not None]
+            points = np.vstack([*(route.points() for route in found.values()), *heads])
             hits, on_names = inside(points, others, 4).sum(), inside(points, names, 2).sum()
-            tried.append((hits, on_names, found))
-            if not hits and not on_names:
+            # Two wires that bow round the same thing would otherwise lie on one another.
+            middle = points[SAMPLES // 2]
+            hidden = bool(detour) and any(np.hypot(*(middle - m)) < _APART for m in bowed[ends[1]])
+            tried.append((hits, on_names + hidden, found, [middle] * bool(detour)))
+            if not (hits or on_names or hidden):
                 break
-        hits, _, found = min(tried, key=lambda attempt: attempt[:2])
+        hits, _, found, middles = min(tried, key=lambda attempt: attempt[:2])
+        bowed[ends[1]] += middles
         if always or not hits:
             routes |= found
             blocked += bool(hits)

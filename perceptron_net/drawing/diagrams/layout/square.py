@@ -15,7 +15,7 @@ from perceptron_net.drawing.diagrams.layout.tracks import Connection, find_paths
 from perceptron_net.drawing.diagrams.sketch import End
 from perceptron_net.numeric.signs import Array
 
-# A loop reaches a circle beneath its other wires: level, with its label, and then aslant.
+# A loop reaches a circle beneath any wires in its way: level, with its label, and then aslant.
 _SLANT = 16.0
 _LOOP_STEP = (7.0, -17.0)  # From the bend of one such loop to that of the next.
 _BELOW_OTHERS, _LOWEST_BEND = 0.6, 1.1  # Radians.
@@ -33,17 +33,20 @@ def route_square(
     if not ids:
         return {}, set()
     figure, wires, bends, labels = scene.figure, {}, _bends(scene, ids, others), {}
+    heads: list[Box] = []
     for id in ids:
         stroke, stop = figure.strokes[id], bends.get(id, scene.stop(id))
-        if id in bends:
-            inset, height = figure.label_sizes.get(id, (0, 0))
-            if stroke.label:
-                labels[id] = Box(stop[0] - inset / 2 - 2, stop[1], inset / 2, height / 2 - 2)
-        else:
+        inset = 0.0
+        if id not in bends:
             inset = stop[0] - scene.body(stroke.wire.head.node).left + stroke.arrow * ARROW / 2
+            heads += [Box(stop[0] - ARROW / 3, stop[1], ARROW / 3, 0)] * stroke.arrow
+        if stroke.label:  # It goes on the last stretch, which no other wire shares.
+            width, height = figure.label_sizes[id]
+            inset += width + (id not in bends) * ARROW / 2
+            labels[id] = Box(stop[0] - inset + width / 2 - 2, stop[1], width / 2, height / 2 - 2)
         wires[id] = Connection(_net(figure, id), scene.start(id), stop, inset, stroke.wire.back)
     level = [r.controls[[0, -1]] for r in others.values() if np.ptp(r.controls[:, 1]) < 3]
-    boxes = np.vstack([boxes, *labels.values()])
+    boxes = np.vstack([boxes, *heads, *labels.values()])
     paths, failed = find_paths(wires, boxes, [*map(_edges, frames), *level], _ink(others.values()))
     routes = {}
     for id, corners in paths.items():
@@ -91,8 +94,10 @@ def _bends(scene: Scene, ids: Sequence[str], others: Mapping[str, Route]) -> dic
             head = scene.body(node)
             forward = (id for id in arriving if id in others and not strokes[id].wire.back)
             tips = (others[id].controls[-1] for id in forward)
-            angles = (np.arctan2(head.y - y, head.x - x) + _BELOW_OTHERS for x, y in tips)
-            angle = min(max([0, *angles]), _LOWEST_BEND)
+            angles = [np.arctan2(head.y - y, head.x - x) for x, y in tips]
+            angle = 0.0
+            if angles and min(angles) < _BELOW_OTHERS * len(loops):
+                angle = min(max(0, max(angles) + _BELOW_OTHERS), _LOWEST_BEND)
             reach = np.array([head.across, head.up]) + _SLANT
             first = head.centre - reach * [np.cos(angle), np.sin(angle)]
             bends |= {id: first + np.multiply(_LOOP_STEP, n) for n, id in enumerate(loops)}
