@@ -63,7 +63,7 @@ class Miter(Cells):
         self.start: dict[int, int] = {}
         self._spare = iter(range(inputs + 1, self.first))
         self._clock = deadline
-        self._wide: dict[object, int] = {}
+        self._units: dict[object, int] = {}  # The literal of each wide unit and half-space.
 
     @staticmethod
     def around(circuit: Circuit, sides: Iterable[Specification], deadline: Deadline) -> "Miter":
@@ -131,10 +131,10 @@ class Miter(Cells):
                 signals.append(lower_unit(self, literals, weights, threshold))
                 continue
             key = (threshold, *sorted(zip(literals, weights, strict=True)))
-            if key not in self._wide:
+            if key not in self._units:
                 self.checkpoint()
-                self._wide[key] = lower_unit(self, literals, weights, threshold)
-            signals.append(self._wide[key])
+                self._units[key] = lower_unit(self, literals, weights, threshold)
+            signals.append(self._units[key])
         return [signals[signal] for signal in circuit.output_signals]
 
     def _on_reals(self, unit: ExactUnit, wires: Sequence[Wire]) -> int:
@@ -160,10 +160,10 @@ class Miter(Cells):
         reals = tuple(pair for pair in pairs if pair[0] in self.reals)
         bits = tuple(pair for pair in pairs if pair[0] not in self.reals)
         space = HalfSpace(reals, bits, bias, strict != (leading < 0))
-        if space not in self._wide:
+        if space not in self._units:
             self.half_spaces[node := next(self._spare)] = space
-            self._wide[space] = 2 * node
-        return self._wide[space] ^ (leading < 0)
+            self._units[space] = 2 * node
+        return self._units[space] ^ (leading < 0)
 
 
 def held_wire(value: Number, *, real: bool) -> Wire:

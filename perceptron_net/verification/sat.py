@@ -5,8 +5,6 @@ import time
 from collections.abc import Sequence
 from typing import Literal
 
-from pysat.solvers import Cadical195, pysolvers
-
 from perceptron_net.logic.cells import AND, XOR, Cells
 from perceptron_net.verification.deadline import Deadline
 
@@ -24,6 +22,9 @@ class Sat:
     """Asks whether literals can be true together. A cell gets its clauses when first needed."""
 
     def __init__(self, cells: Cells, deadline: Deadline) -> None:
+        from pysat.solvers import Cadical195, pysolvers  # Slow to load, and small proofs need none.
+
+        self._calls = pysolvers
         self.cells, self.deadline = cells, deadline
         self._solver = Cadical195(bootstrap_with=[[-1]])
         self._literals = {0: 1, 1: -1}  # The solver's, for ours.
@@ -41,11 +42,11 @@ class Sat:
             self._solver.conf_budget(budget)
             # The 0 keeps Python's own handler for Ctrl-C. With 1, which `solve_limited` passes,
             # a signal jumps out of the solver and leaves it broken.
-            status = pysolvers.cadical195_solve_lim(self._solver.cadical, assumptions, 0)
+            status = self._calls.cadical195_solve_lim(self._solver.cadical, assumptions, 0)
             if status == _UNSATISFIABLE:
                 return False
             if status == _SATISFIABLE:
-                model = pysolvers.cadical195_model(self._solver.cadical)
+                model = self._calls.cadical195_model(self._solver.cadical)
                 return {position: model[v - 1] > 0 for position, v in self._inputs.items()}
             conflicts -= budget
             if budget == self._slice:

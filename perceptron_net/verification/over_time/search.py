@@ -27,7 +27,7 @@ def find_run(
     Half-spaces count as free inputs. A run that no real numbers give is ruled out by lemmas, and
     the search begins again.
     """
-    lemmas, obeyed = TRUE, cells.state_bit(1)
+    lemmas, obeyed = TRUE, cells.state_bit(1)  # High while every step so far has obeyed them.
     while True:
         cells.nexts[obeyed] = cells.and_(2 * obeyed, lemmas)
         wanted = goal if lemmas == TRUE else cells.and_(goal, cells.nexts[obeyed])
