@@ -80,19 +80,6 @@ class Matrix:
         kinds: tuple[Signals, ...] = ("binary", "bipolar")
         return next((kind for kind in kinds if are_bits(self.values, kind).all()), None)
 
-    @cached_property
-    def standardised(self) -> "tuple[Matrix, Array, Array]":
-        """The rows less each column's mean and over its standard deviation, then those two.
-
-        Columns of 0 and 1 stay as they are.
-        """
-        means, deviations = self.floats.mean(axis=0), self.floats.std(axis=0)
-        constant = (np.ptp(self.floats, axis=0) == 0) | (deviations < 1e-100)
-        means[constant], deviations[constant] = self.floats[0, constant], 1
-        bits = are_bits(self.floats, "binary").all(axis=0)  # A rare category would become huge.
-        means[bits], deviations[bits] = 0, 1
-        return Matrix((self.floats - means) / deviations), means, deviations
-
     def combination(self, counts: Array) -> list[Number] | list[float]:
         """The sum of the rows, each taken `counts` times; exact if the rows are `whole`."""
         used = np.flatnonzero(counts)
