@@ -2,10 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import Any
-
-import numpy as np
 
 from perceptron_net.circuit.exact_form import exact_form
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
@@ -19,17 +16,15 @@ _BITS = ("0", "1", "-1", "+1", "true", "false", "yes", "no", "high", "low")
 
 @per_circuit
 def unread_inputs(circuit: Circuit) -> frozenset[str]:
-    """The input bits that no unit or score weighs, and that are no outputs."""
+    """The input bits that no unit weighs, and that are no outputs."""
     read = set(circuit.output_signals).union(*(unit.sources for unit in exact_form(circuit)))
-    names = {n for s, n in enumerate(circuit.input_names, FIRST_INPUT) if s not in read}
-    for vote in stored_votes(circuit) or ():
-        names.difference_update(compress(vote.reads, np.count_nonzero(vote.weights, axis=0)))
-    return frozenset(names)
+    return frozenset(n for s, n in enumerate(circuit.input_names, FIRST_INPUT) if s not in read)
 
 
-def as_read_by(circuit: Circuit, schema: Schema) -> Schema:
-    """The schema, knowing which of its columns this circuit can do without."""
-    unread = unread_inputs(circuit)
+def as_read_by(circuit: Circuit, schema: Schema, *, scores: bool = False) -> Schema:
+    """The schema, knowing which columns this circuit's labels, or its `scores`, can do without."""
+    votes = (stored_votes(circuit) or ()) if scores else ()
+    unread = unread_inputs(circuit).difference(*(vote.reads for vote in votes))
     inputs = (
         replace(item, unread=all(circuit.input_names[p] in unread for p in positions))
         for item, positions in schema.input_positions
