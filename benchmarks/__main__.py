@@ -17,7 +17,7 @@ from benchmarks.harness import Result, Row, Setting
 
 SUITES = (
     "sweeps", "evaluation", "dense", "flips", "onnx", "files", "training", "learning", "proofs",
-    "synthesis", "commands", "scaling",
+    "synthesis", "clocked", "commands", "scaling",
 )  # fmt: skip
 
 

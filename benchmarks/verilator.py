@@ -1,4 +1,4 @@
-"""Verilator as a peer: it counts over the very rows that `pnet count` does."""
+"""Verilator as a peer: it counts over the very rows that `pnet count` does, or clocks a netlist."""
 
 import hashlib
 import os
@@ -7,8 +7,6 @@ from pathlib import Path
 import perceptron_net as pn
 from benchmarks.harness import output_of
 from perceptron_net.simulation.listing import Patterns
-
-_MAIN = Path(__file__).with_name("count.cpp")
 
 
 def threshold_sources(circuit: pn.Circuit, scratch: Path) -> dict[str, str]:
@@ -27,18 +25,18 @@ def port_counts(circuit: pn.Circuit) -> str:
     )
 
 
-def build(sources: dict[str, str], builds: Path) -> Path:
+def build(sources: dict[str, str], builds: Path, main: str = "count.cpp", jobs: int = 0) -> Path:
     """The program for these sources, which is built only if `builds` does not hold it yet."""
-    sources = sources | {_MAIN.name: _MAIN.read_text()}
+    sources = sources | {main: Path(__file__).with_name(main).read_text()}
     folder = builds / hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
     if not (program := folder / "obj_dir" / "Vtop").exists():
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in sources.items():
             (folder / name).write_text(text)
         output_of(
-            "verilator", "--cc", "--exe", "--build", "-j", os.cpu_count(), "-O3",
+            "verilator", "--cc", "--exe", "--build", "-j", jobs or os.cpu_count(), "-O3",
             "-Wno-fatal", "-CFLAGS", "-march=native", "-MAKEFLAGS", "OPT_FAST=-O2",
-            "top.v", _MAIN.name, cwd=folder,
+            "top.v", main, cwd=folder,
         )  # fmt: skip
     return program
 
