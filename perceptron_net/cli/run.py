@@ -83,6 +83,9 @@ def command(
     """
     from perceptron_net.api.running import is_vcd
 
+    if output and is_vcd(output) and (format or as_json):
+        flag = "--json" if as_json else f"--format {format}"
+        raise OptionError(f"{flag} and a .vcd file disagree. Give one of them.")
     circuit = load_circuit(source, input_bits, clocked=True)
     inputs, start = _inputs_and_start(circuit, values, starts)
     table = read_data(data, reading)
@@ -94,7 +97,7 @@ def command(
     )  # fmt: skip
     if plot:
         _save_plot(result, plot)
-    if output and is_vcd(output) and not format and not as_json:
+    if output and is_vcd(output):
         with destination(output) as stream, progress_bar("Running") as progress:
             result.write(stream, "vcd", progress=progress)
     else:

@@ -83,7 +83,7 @@ def transfer(words: int) -> str:
         with code.loop("%inputs") as column:
             slot = code.emit(f"add i64 {column}, 1")
             code.store(code.load("%source", place(column)), "%slots", slot)
-        _run_stages(code)
+        run_stages(code)
         with code.loop("%outputs") as column:
             value = _literal(code, code.element("i32", "%literals", column))
             code.store(value, "%sink", place(column))
@@ -100,7 +100,7 @@ def tally(words: int, vectors: int, random: bool) -> str:
     with code.loop("%blocks") as block:
         first = code.emit(f"add i64 %start, {code.emit(f'mul i64 {block}, {words}')}")
         _fill_inputs(code, vectors, first, random)
-        _run_stages(code)
+        run_stages(code)
         part = code.part(words // vectors)
         masks = [part.load("%sink", vector) for vector in range(vectors)]
         with code.loop("%outputs") as column:
@@ -145,7 +145,7 @@ def _lanes(values: range) -> str:
     return "<" + ", ".join(f"i64 {value}" for value in values) + ">"
 
 
-def _run_stages(code: Function) -> None:
+def run_stages(code: Function) -> None:
     with code.loop("%stage_count") as index:
         stage = code.element("ptr", "%stages", index)
         code.lines.append(f"call void {stage}(ptr %slots, ptr %steps, i64 %count)")

@@ -81,23 +81,29 @@ def interpreted(program: Program) -> CompiledProgram:
     return CompiledProgram(program, stages, target, _INTERPRETED_VECTORS)
 
 
-_unrolled: dict[tuple[bytes, jit.Processor], jit.MachineCode] = {}
-
-
 def unrolled(program: Program) -> CompiledProgram:
     """A kernel with the program written out: several times faster, once it is compiled."""
     target = jit.host()
-    key = (program.digest, target)
     # One vector short of 256 bytes, so that the slots spread over all of the cache's sets.
     vectors = 32 // target.vector_words - 1
+    stages = written_out(program, vectors * target.vector_words, vectors, target.registers)
+    return CompiledProgram(program, stages, target, vectors)
+
+
+_unrolled: dict[tuple[bytes, jit.Processor, int, int], jit.MachineCode] = {}
+
+
+def written_out(program: Program, words: int, vectors: int, registers: int) -> jit.MachineCode:
+    """The program's stages, for slots of so many `words` in so many `vectors`."""
+    target = jit.host()
+    key = (program.digest, target, words, vectors)
     with jit.COMPILING:
         if key not in _unrolled:
-            words = vectors * target.vector_words
-            stages = codegen.unrolled(program, words, vectors, target.registers)
+            stages = codegen.unrolled(program, words, vectors, registers)
             starts = range(0, len(stages), _STAGES_IN_A_MODULE)
             modules = ("".join(stages[start : start + _STAGES_IN_A_MODULE]) for start in starts)
             names = [f"stage{number}" for number in range(len(stages))]
             _unrolled[key] = jit.compile_modules(modules, names, target)
             if len(_unrolled) > _PROGRAMS_KEPT:
                 del _unrolled[next(iter(_unrolled))]
-        return CompiledProgram(program, _unrolled[key], target, vectors)
+        return _unrolled[key]

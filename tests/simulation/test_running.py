@@ -12,20 +12,22 @@ import yaml
 import perceptron_net as pn
 from perceptron_net.circuit.state import with_start
 from perceptron_net.simulation import jit
-from perceptron_net.simulation.running import machine
+from perceptron_net.simulation.running import lanes, machine, transposing
 from tests.circuit.test_clocked import random_file
 from tests.oracle import oracle_run
+
+
+def take(engine, monkeypatch):
+    for module in (machine, lanes):
+        monkeypatch.setattr(module, "quickest", lambda *_: engine)
 
 
 @pytest.fixture(params=["definition", "array", "interpreted", "unrolled"])
 def engine(request, monkeypatch):
     """Every run takes this evaluator, in several pieces."""
-    compiled = request.param if request.param in ("interpreted", "unrolled") else "interpreted"
-    monkeypatch.setattr(
-        machine, "quickest", lambda known, _: request.param if request.param in known else compiled
-    )
+    take(request.param, monkeypatch)
     monkeypatch.setattr(machine, "_BYTES_IN_A_PIECE", 1500)
-    monkeypatch.setattr(machine, "_BYTES_IN_THE_CACHE", 4096)
+    monkeypatch.setattr(transposing, "_BYTES_WORTH_COMPILING", 64)
 
 
 def signed(circuit, bits):
@@ -57,7 +59,7 @@ def test_a_counter_never_forgets_so_no_guess_at_its_state_helps(engine, steps):
 @pytest.mark.parametrize("kernel", ["interpreted", "unrolled"])
 def test_runs_at_the_edges_of_a_word_and_a_vector(bits, kernel, monkeypatch, request):
     monkeypatch.setenv("PNET_VECTOR_BITS", bits)
-    monkeypatch.setattr(machine, "quickest", lambda *_: kernel)
+    take(kernel, monkeypatch)
     jit.host.cache_clear()
     request.addfinalizer(jit.host.cache_clear)
     adder, places = pn.load("serial_adder"), 1 << np.arange(9)

@@ -1,130 +1,80 @@
-"""Steps in machine code, with a run in each bit of a word or a vector: a *lane*.
+"""Keeping a kernel's lanes busy: with many runs, or with many stretches of one."""
 
-The stages are the compiled evaluator's. Only the driver is new: it feeds the state back.
-"""
-
-import ctypes
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.logic.cells import AND
-from perceptron_net.logic.lowering import lower
 from perceptron_net.numeric.signs import Array
-from perceptron_net.simulation import codegen, jit
-from perceptron_net.simulation.assembly import Function
-from perceptron_net.simulation.engines import plain_program
-from perceptron_net.simulation.packing import aligned_empty, aligned_zeros
-from perceptron_net.simulation.program import Program, schedule_instructions
+from perceptron_net.parallel import ranges
+from perceptron_net.simulation import jit
+from perceptron_net.simulation.engines import Cost, Engine, quickest
+from perceptron_net.simulation.packing import aligned_empty
+from perceptron_net.simulation.running.kernel import Kernel, interpreted, unrolled
+from perceptron_net.simulation.running.transposing import LANES, into_lanes, out_of_lanes
 
-_SCALAR_REGISTERS = 13
-_STAGES_IN_A_MODULE = 10
-_DRIVER = (
-    "ptr %slots, ptr %steps, i64 %count, ptr %stages, i64 %stage_count, i64 %length, "
-    "ptr %source, ptr %inputs, i64 %input_bytes, ptr %sink, ptr %outputs, i64 %output_bytes, "
-    "ptr %next, ptr %state, i64 %state_bytes"
-)
+# A stretch is a multiple of the first that fits. Then the usual dividers of a clock are in the
+# same phase at the start of each, where the first guess has them.
+_ROUND_LENGTHS = (240, 12, 2, 1)
 
 
-@dataclass(frozen=True, eq=False)
-class Kernel:
-    """A step's program, whose outputs and then next state end in its last slots, in order."""
+class Lanes:
+    """Takes steps on an interpreted kernel, until unrolling it will pay by the `costs` of a step."""
 
-    program: Program
-    stages: jit.MachineCode
-    target: jit.Processor
-    words: int  # In a slot.
+    def __init__(self, step: Circuit, costs: Mapping[Engine, Cost]) -> None:
+        self.step, self.costs = step, costs
+        self._kernels: dict[tuple[Engine, int], Kernel] = {}
+        self._taken = Counter[int]()  # Steps, by the words in a slot.
 
-    def drive(self, state: Array, source: Array, sink: Array) -> Array:
-        """The state after the steps of `source`, whose outputs go to `sink`.
+    def advance(self, state: Array, rows: Array, shown: Array, ahead: float) -> None:
+        """Move the (runs, bits) `state` on by the (runs, steps, bits) `rows`, and fill `shown`.
 
-        The state is (bits, words), and the others are (steps, bits, words).
+        The whole run is `ahead` times as long as it will be after these.
         """
-        program, bits = self.program, len(state)
-        shapes = (
-            (len(source), program.inputs - bits, self.words),
-            (len(source), len(program.outputs) - bits, self.words),
-        )
-        for array, shape in zip((source, sink), shapes, strict=True):
-            if array.shape != shape or array.dtype != np.uint64 or not array.flags.c_contiguous:
-                raise AssertionError(f"a bug gave {array.shape} to machine code for {shape}")
-        slots = aligned_zeros((program.slots, self.words))
-        inputs, current = np.split(slots[1 : 1 + program.inputs], [source.shape[1]])
-        outputs, following = np.split(slots[-len(program.outputs) :], [sink.shape[1]])
-        following[:] = state
-        stages = np.array(self.stages.addresses, np.uintp)
-        address = _compiled(_driver(), "drive", self.target).addresses[0]
-        ctypes.CFUNCTYPE(None, *[ctypes.c_uint64] * 15)(address)(
-            slots.ctypes.data, program.steps.ctypes.data, len(program.steps),
-            stages.ctypes.data, len(stages), len(source),
-            source.ctypes.data, inputs.ctypes.data, inputs.nbytes,
-            sink.ctypes.data, outputs.ctypes.data, outputs.nbytes,
-            following.ctypes.data, current.ctypes.data, current.nbytes,
-        )  # fmt: skip
-        return following
+        done = 0
+        while len(state) == 1 and (length := (rows.shape[1] - done) // LANES):
+            length -= length % next(each for each in _ROUND_LENGTHS if each <= length)
+            part = slice(done, done := done + length * LANES)
+            self._in_stretches(state[0], rows[0, part], shown[0, part], ahead)
+        if done < rows.shape[1]:
+            self._side_by_side(state, rows[:, done:], shown[:, done:], ahead)
 
-    def empty(self, steps: int, bits: int) -> Array:
-        return aligned_empty((steps, bits, self.words))
+    def _side_by_side(self, state: Array, rows: Array, shown: Array, ahead: float) -> None:
+        words = 1 if len(state) <= LANES else jit.host().vector_words
+        sink = aligned_empty((*shown.shape[1:], words))
+        for group in ranges(len(state), LANES * words):
+            runs = slice(group.start, group.stop)
+            starts, source = into_lanes(state[runs], words), into_lanes(rows[runs], words)
+            ends = self._kernel(words, len(sink), ahead).drive(starts, source, sink)
+            out_of_lanes(ends, state[runs])
+            out_of_lanes(sink, shown[runs])
 
+    def _in_stretches(self, state: Array, rows: Array, shown: Array, ahead: float) -> None:
+        """One run, cut into a stretch of time for each lane.
 
-@cache
-def _compiled(text: str, name: str, target: jit.Processor) -> jit.MachineCode:
-    return jit.compile_modules([text], [name], target)
+        Each stretch starts from a guess, and then again from where the one before it ended, until
+        the ends meet. Every pass puts at least one more stretch right, so at worst this costs what
+        a plain run does. A circuit that forgets its past needs only two or three passes.
+        """
+        length = len(rows) // LANES
+        source = into_lanes(rows.reshape(LANES, length, rows.shape[1]), 1)
+        sink = aligned_empty((length, shown.shape[1], 1))
+        first = state.astype(np.uint64)[:, None]
+        starts: Array = -first  # The present state, in every lane.
+        while True:
+            ends = self._kernel(1, length, ahead).drive(starts, source, sink)
+            guesses, starts = starts, ends << 1 | first
+            if np.array_equal(guesses, starts):
+                break
+        state[:] = ends[:, 0] >> LANES - 1
+        out_of_lanes(sink, shown.reshape(LANES, length, shown.shape[1]))
 
-
-def interpreted(step: Circuit, words: int) -> Kernel:
-    """A kernel that is ready at once."""
-    target = jit.host()
-    stages = _compiled(codegen.interpreter(words), "interpret", target)
-    return Kernel(_results_last(plain_program(step)), stages, target, words)
-
-
-def unrolled(step: Circuit, words: int) -> Kernel:
-    """A kernel with the step written out: several times faster, once it is compiled."""
-    target, lowered = jit.host(), lower(step)
-    ternary = target.ternary and words > 1
-    program = _results_last(schedule_instructions(lowered.cells, lowered.outputs, ternary=ternary))
-    registers = target.registers if words > 1 else _SCALAR_REGISTERS
-    texts = codegen.unrolled(program, words, 1, registers)
-    starts = range(0, len(texts), _STAGES_IN_A_MODULE)
-    modules = ("".join(texts[start : start + _STAGES_IN_A_MODULE]) for start in starts)
-    names = [f"stage{number}" for number in range(len(texts))]
-    return Kernel(program, jit.compile_modules(modules, names, target), target, words)
-
-
-def _results_last(program: Program) -> Program:
-    """Copy each result to a new slot as soon as it is made, while it is still in a register."""
-    steps, literals = program.steps, program.outputs
-    made = np.zeros(
-        program.slots, np.intp
-    )  # How many steps it takes to give a slot its last value.
-    np.maximum.at(made, steps[:, 1], np.arange(1, len(steps) + 1))
-    slots = program.slots + np.arange(len(literals), dtype=np.int32)
-    copies = np.column_stack(np.broadcast_arrays(AND, slots, literals, literals, 0))
-    steps = np.ascontiguousarray(np.insert(steps, made[literals >> 1], copies, axis=0))
-    return Program(program.inputs, program.slots + len(slots), steps, 2 * slots)
-
-
-def _driver() -> str:
-    code = Function("drive", _DRIVER, 1)
-
-    def copy(to: str, source: str, size: str) -> None:
-        code.lines.append(
-            f"call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {source}, i64 {size}, i1 0)"
-        )
-
-    with code.loop("%length") as step:
-
-        def row(base: str, size: str) -> str:
-            offset = code.emit(f"mul i64 {step}, {size}")
-            return code.emit(f"getelementptr i8, ptr {base}, i64 {offset}")
-
-        copy("%inputs", row("%source", "%input_bytes"), "%input_bytes")
-        copy("%state", "%next", "%state_bytes")
-        with code.loop("%stage_count") as index:
-            stage = code.element("ptr", "%stages", index)
-            code.lines.append(f"call void {stage}(ptr %slots, ptr %steps, i64 %count)")
-        copy(row("%sink", "%output_bytes"), "%outputs", "%output_bytes")
-    return code.text()
+    def _kernel(self, words: int, steps: int, ahead: float) -> Kernel:
+        """The kernel for `steps` more. Earlier runs count, so that a loop of them earns its setup."""
+        self._taken[words] += steps
+        engine = quickest(self.costs, int(self._taken[words] * ahead))
+        if kernel := self._kernels.get(("unrolled", words)) or self._kernels.get((engine, words)):
+            return kernel
+        make = unrolled if engine == "unrolled" else interpreted
+        return self._kernels.setdefault((engine, words), make(self.step, words))
