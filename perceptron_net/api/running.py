@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -11,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from perceptron_net import files, limits
 from perceptron_net.api.sources import CircuitLike, as_circuit
-from perceptron_net.circuit.model import LOW, Circuit, Port
+from perceptron_net.circuit.model import FIRST_INPUT, LOW, Circuit, Port, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.state import state_ports
+from perceptron_net.circuit.wiring import rewired_ports
 from perceptron_net.errors import DataError, OptionError, listed, option, plural
 from perceptron_net.notes import Listener, Note, tell
 from perceptron_net.numeric.arrays import exact_array, frame_array, is_frame
@@ -229,9 +231,9 @@ def run(
     if steps is None and not dimensions and found.clocked and not width:
         if many:
             raise OptionError(f"several runs settle at different steps, so give {option('steps')}.")
-        repeat = first_repeat(found, state[0])
-        settled, period = repeat or (None, None)
-        steps = sum(repeat) if repeat else SETTLING_STEPS
+        again = first_repeat(found, state[0])
+        settled, period = again or (None, None)
+        steps = sum(again) if again else SETTLING_STEPS
     elif steps is None and stimulus.random and length == 1:
         raise OptionError(
             f"random inputs have no end. Say how long, as with {option('steps', 100)}."
@@ -259,7 +261,7 @@ def _stimulus(
         from perceptron_net.api.tables import circuit_inputs, has_columns  # Slow to load.
 
         if has_columns(rows):
-            inputs = circuit_inputs(circuit, rows, fixed, None, note)
+            inputs = circuit_inputs(_stateless(circuit), rows, fixed, None, note)
             if len(twice := np.flatnonzero(np.diff(inputs.origins) == 0)):
                 number = inputs.numbers[twice[0]]
                 raise DataError(f"row {number} has a don't-care, but a step needs every value.")
@@ -276,6 +278,16 @@ def _stimulus(
             f"{width}), with a column for each input bit: {listed(circuit.input_names) or 'none'}."
         )
     return array_inputs(circuit, array if array.ndim == 3 else array[None]), array.ndim
+
+
+def _stateless(circuit: Circuit) -> Circuit:
+    """The same ports around a unit that reads every input, for matching a table's columns."""
+    if not circuit.clocked:
+        return circuit
+    inputs = tuple(range(FIRST_INPUT, circuit.first_state))
+    reader = Unit("reader", inputs, (1,) * len(inputs), 0)
+    outputs = rewired_ports(circuit.outputs, repeat(circuit.first_state))
+    return Circuit(circuit.name, circuit.inputs, outputs, (reader,), circuit.bipolar)
 
 
 def _inner_ports(circuit: Circuit, taken: set[str]) -> list[Port]:

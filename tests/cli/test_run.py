@@ -89,7 +89,8 @@ def test_recall_from_a_pattern_stops_when_it_settles(pnet, start):
 
 def test_a_cycle_is_shown_once(pnet, tmp_path):
     (tmp_path / "ring.yaml").write_text(
-        "outputs: [a]\ndelays: {a: n, b: a}\nstart: {a: unknown}\nunits:\n  n: {gate: not, inputs: [b]}"
+        "outputs: [a]\ndelays: {a: n, b: a}\nstart: {a: unknown}\n"
+        "units:\n  n: {gate: not, inputs: [b]}"
     )
     result = pnet("run", "ring.yaml", "--format", "csv")
     assert result.stdout.split() == ["step,a", "0,0", "1,1", "2,1", "3,0"]
@@ -106,7 +107,7 @@ def test_the_timing_diagram_names_its_signals_and_writes_buses_as_numbers(pnet, 
     ("words", "message"),
     [
         ("serial_adder a=1", "no value for input 'b'"),
-        ("serial_adder a=1,2 b=0", "at step 1, input 'a' takes 0 or 1, not '2'"),
+        ("serial_adder a=1,2 b=0", "at step 1, input 'a' takes 0 or 1, not 2"),
         ("serial_adder a=1,,0 b=0", "at step 1, input 'a'"),
         ("serial_adder a=1 b=0 --start cary=1", "Did you mean 'carry'?"),
         ("serial_adder b=0 --start a=1", "'a' is an input"),

@@ -20,7 +20,7 @@ _ROUND_LENGTHS = (240, 12, 2, 1)
 
 
 class Lanes:
-    """Takes steps on an interpreted kernel, until unrolling it will pay by the `costs` of a step."""
+    """Takes steps on an interpreted kernel, until the `costs` say that unrolling will pay."""
 
     def __init__(self, step: Circuit, costs: Mapping[Engine, Cost]) -> None:
         self.step, self.costs = step, costs
@@ -71,7 +71,7 @@ class Lanes:
         out_of_lanes(sink, shown.reshape(LANES, length, shown.shape[1]))
 
     def _kernel(self, words: int, steps: int, ahead: float) -> Kernel:
-        """The kernel for `steps` more. Earlier runs count, so that a loop of them earns its setup."""
+        """The kernel for `steps` more. Earlier runs count, so that a loop earns its setup."""
         self._taken[words] += steps
         engine = quickest(self.costs, int(self._taken[words] * ahead))
         if kernel := self._kernels.get(("unrolled", words)) or self._kernels.get((engine, words)):

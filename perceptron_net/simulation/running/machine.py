@@ -10,11 +10,11 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit, Port, per_clocked_circuit
 from perceptron_net.circuit.stepping import step_of
 from perceptron_net.circuit.wiring import levels, renumbered
+from perceptron_net.logic.traversal import depth_first
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges
 from perceptron_net.simulation.engines import Cost, Engine, costs, estimated_cells, quickest
 from perceptron_net.simulation.evaluation import output_bits
-from perceptron_net.simulation.program import depth_first
 
 if TYPE_CHECKING:
     from perceptron_net.simulation.running.lanes import Lanes
