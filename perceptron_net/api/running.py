@@ -208,10 +208,11 @@ def run(
     found = as_circuit(circuit, note=note, clocked=True)
     steps = None if steps is None else whole_option("steps", steps, 0, STEPS)
     seed = None if seed is None else whole_option("seed", seed, 0)
-    if not found.clocked and (noise or not (start is None or start == {})):
+    start = {} if start is None else start
+    if not found.clocked and (noise or not isinstance(start, Mapping) or start):
         name = option("noise" if noise else "start").removesuffix("=")
         raise OptionError(f"{name} is for the state, and this circuit has no `delays` or `update`.")
-    state, unknown = starting_state(found, {} if start is None else start)
+    state, unknown = starting_state(found, start)
     stimulus, dimensions = _stimulus(found, rows, fixed or {}, seed, note)
     runs, length, width = stimulus.given.shape
     many = dimensions == 3 or state.ndim == 2

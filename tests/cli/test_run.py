@@ -14,7 +14,7 @@ from vcdvcd import VCDVCD
 from perceptron_net.simulation.running import machine
 
 AWKWARD = """
-inputs: [{name: x, real: true}, {name: step, width: 70}]
+inputs: {x: real, step: 70}
 outputs: [was]
 delays: {was: hot}
 units:

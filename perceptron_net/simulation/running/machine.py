@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _RUNS_AT_ONCE = 256
 _ROUND_PIECE = 64 * 240  # Steps that `lanes` can cut into round stretches, with none left over.
+_STEPS_IN_A_PIECE = 4 * _ROUND_PIECE
 _BYTES_IN_A_PIECE = 1 << 24
 _SECONDS_IN_A_PIECE = 0.5  # So that progress shows, and Ctrl-C is prompt.
 
@@ -57,15 +58,18 @@ class Machine:
         engine = quickest(known, self._asked)
         width = len(self.step.input_names) - len(self.kept) + self.watched
         fitting = _BYTES_IN_A_PIECE // (min(runs, _RUNS_AT_ONCE) * width)
-        size = min(fitting, int(_SECONDS_IN_A_PIECE / known[engine].row))
+        size = min(fitting, _STEPS_IN_A_PIECE, int(_SECONDS_IN_A_PIECE / known[engine].row))
         for piece in ranges(steps, max(size - size % _ROUND_PIECE or size, 1)):
             rows = inputs(piece.start, piece.stop)
             shape = (runs, len(piece), self.watched)
             shown = np.empty(shape, np.uint8) if out is None else out[:, piece.start : piece.stop]
             if engine in _CELL:
                 self._lanes.advance(state, rows, shown, steps / piece.stop)
-            else:
+            elif self.kept:
                 self._step_by_step(engine, state, rows, shown)
+            else:  # With no state, steps are only rows.
+                flat = rows.reshape(runs * len(piece), rows.shape[2])
+                shown[:] = output_bits(self.step, flat).reshape(shape)
             yield rows, shown
 
     def _costs(self, runs: int) -> dict[Engine, Cost]:

@@ -21,14 +21,12 @@ class Repeat(NamedTuple):
 
 def first_repeat(circuit: Circuit, start: Array) -> Repeat | None:
     """Where the run from these state bits settles or starts to cycle, within `SETTLING_STEPS`."""
-    machine = machine_for(
-        circuit, circuit.next_signals + tuple(range(circuit.first_state, circuit.first_unit))
-    )
-    seen, state, bits = {start.tobytes(): 0}, start, len(start)
+    machine = machine_for(circuit, circuit.next_signals)
+    seen, state = {start.tobytes(): 0}, start
     while (left := SETTLING_STEPS + 1 - len(seen)) > 0:
         # Most nets settle in a few steps, so the stretches start short.
         pieces = machine.pieces(state[None], _no_inputs, min(len(seen) // 2 + 1, left))
-        for state in (row[:bits] for _, shown in pieces for row in shown[0]):
+        for state in (row for _, shown in pieces for row in shown[0]):
             if (first := seen.get(key := state.tobytes())) is not None:
                 return Repeat(first, len(seen) - first)
             seen[key] = len(seen)

@@ -18,16 +18,17 @@ from perceptron_net.tables.writing.layout import (
     ROWS_ON_A_PAGE,
     Layout,
     layout_for,
+    line_of,
     require_format,
-    separated,
 )
 from perceptron_net.tables.writing.writers import _digits, _Field, _rows, _widest, single_bits
 
 if TYPE_CHECKING:
     from perceptron_net.tables.step_table import StepTable
 
-_VALUES_AT_ONCE = 1 << 22
-_BYTES_IN_MEMORY = 1 << 24
+_VALUES_IN_ROWS = 1 << 18  # Their text stays in the cache.
+_VALUES_IN_LISTS = 1 << 22
+_BYTES_IN_MEMORY = 1 << 22
 _COMMA = ", "
 
 
@@ -40,7 +41,7 @@ def write_rows(table: "StepTable", stream: BinaryIO, format: str, progress: Prog
     # The step's number is written as a bus, whose bits follow those of the ports.
     bits = sum(field.width for field in fields)
     step = _Field(bits, max(table.rows - 1, 1).bit_length(), False, ["0", "1"])
-    parts = table.parts(_VALUES_AT_ONCE)
+    parts = table.parts(_VALUES_IN_ROWS)
     first = list(islice(parts, 1))
 
     def widest() -> list[int]:
@@ -55,11 +56,12 @@ def write_rows(table: "StepTable", stream: BinaryIO, format: str, progress: Prog
     names = [table.step_name, *(port.name for port in (*inputs, *outputs))]
     layout = layout_for(format, names, widest, inputs=1 + len(inputs))
     stream.write(layout.heading.encode())
+    single_digits = bits == len(fields) and not (table.bipolar or any(f.real for f in fields))
     for steps, block in chain(first, parts):
         numbers = np.arange(steps.start, steps.stop, dtype="<u8").view(np.uint8).reshape(-1, 8)
         counted = np.unpackbits(numbers, axis=1, count=step.width, bitorder="little")
-        if format == "csv" and not table.bipolar and not any(field.real for field in fields):
-            text = _plain_csv(_digits(counted, step, format_number), np.hstack(block), fields)
+        if single_digits:
+            text = _single_digits(_digits(counted, step, format_number), np.hstack(block), layout)
         else:
             text = _rows(
                 np.hstack([*block, counted]), layout, [step, *fields], format_number
@@ -75,11 +77,15 @@ def _fields(ports: Sequence[Port], bipolar: bool) -> list[_Field]:
     return [_Field(s, port.width, port.real, marks) for s, port in zip(starts, ports, strict=False)]
 
 
-def _plain_csv(digits: Array, bits: Array, fields: Sequence[_Field]) -> bytes:
-    """Bits on their own are written several times faster, so the steps' digits join them after."""
-    cells = _rows(bits, Layout("", separated(",", len(fields))), fields, format_number)
-    commas = np.full((len(bits), 1), ord(","), np.uint8)
-    return np.hstack([digits, commas, cells.reshape(len(bits), -1)]).tobytes().replace(b"\0", b"")
+def _single_digits(steps: Array, bits: Array, layout: Layout) -> bytes:
+    """Rows of the steps' digits and a 0 or 1 for each bit, which can all be placed at once."""
+    widths = layout.widths or [steps.shape[1], *[1] * bits.shape[1]]
+    blank = line_of([" " * width for width in widths], layout.around)
+    first, *ends = accumulate(len(a) + w for a, w in zip(layout.around, widths, strict=False))
+    matrix = np.tile(np.frombuffer(blank.encode(), np.uint8), (len(bits), 1))
+    matrix[:, first - steps.shape[1] : first] = steps
+    matrix[:, np.array(ends) - 1] = bits + ord("0")
+    return matrix.tobytes().replace(b"\0", b" " if layout.widths else b"")
 
 
 def _in_pages(text: bytes, steps: range, between: str) -> bytes:
@@ -96,7 +102,7 @@ def write_lists(table: "StepTable", stream: BinaryIO, progress: Progress) -> Non
     fields, layout = _fields(ports, table.bipolar), Layout("", [_COMMA, ""])
     with SpooledTemporaryFile(_BYTES_IN_MEMORY) as spool:
         ends = array("q", [0])
-        for steps, block in table.parts(_VALUES_AT_ONCE):
+        for steps, block in table.parts(_VALUES_IN_LISTS):
             values = np.hstack(block)
             for field in fields:
                 text = _rows(values, layout, [field], to_json).tobytes()
