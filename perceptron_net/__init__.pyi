@@ -8,6 +8,10 @@ from .api.circuits import merge_wires as merge_wires
 from .api.circuits import simulate as simulate
 from .api.circuits import trace as trace
 from .api.diagrams import diagram as diagram
+from .api.dynamics import Attractors as Attractors
+from .api.dynamics import States as States
+from .api.dynamics import attractors as attractors
+from .api.dynamics import states as states
 from .api.explaining import Explanation as Explanation
 from .api.explaining import explain as explain
 from .api.files import library as library
@@ -32,6 +36,8 @@ from .api.rows import simulate_rows as simulate_rows
 from .api.rows import truth_table as truth_table
 from .api.running import Run as Run
 from .api.running import run as run
+from .api.storing import Stored as Stored
+from .api.storing import store as store
 from .api.synthesis import synthesize as synthesize
 from .api.tables import read_table as read_table
 from .api.training import Fit as Fit

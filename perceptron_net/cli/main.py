@@ -16,7 +16,7 @@ from perceptron_net.overwrites import guarded
 # Each is `command` in the module of the same name, in the order that --help lists them.
 _GROUPS = {
     "Look at a circuit": ("list", "table", "simulate", "render", "info", "count"),
-    "Circuits with memory": ("run",),
+    "Circuits with memory": ("run", "states", "attractors", "store"),
     "Learn from data": ("train", "learn", "predict", "explain"),
     "Check, mark and prove": ("check", "equiv", "solve", "flips", "tolerance"),
     "Make and convert": ("synth", "make", "convert"),
