@@ -13,10 +13,12 @@ from perceptron_net.formats.registry import WRITERS, WRITTEN_TABLES
 from perceptron_net.formats.saving import CLOCKED_SUFFIXES
 
 # Whatever is not listed here must refuse.
-COMMANDS_WITH_STATE = {"check", "convert", "equiv", "info", "render", "run", "solve", "table"}
+COMMANDS_WITH_STATE = {
+    "attractors", "check", "convert", "equiv", "info", "render", "run", "solve", "states", "table",
+}  # fmt: skip
 FUNCTIONS_WITH_STATE = {
-    "centre_thresholds", "check", "diagram", "equivalent", "flatten", "info", "load",
-    "load_specification", "merge_wires", "run", "save", "solve", "truth_table",
+    "attractors", "centre_thresholds", "check", "diagram", "equivalent", "flatten", "info", "load",
+    "load_specification", "merge_wires", "run", "save", "solve", "states", "truth_table",
 }  # fmt: skip
 ROW = {"a": 1, "b": 0}
 WORDS = {"predict": ["rows.csv"]}
