@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from perceptron_net import files, limits
-from perceptron_net.api.sources import CircuitLike, as_circuit
+from perceptron_net.api.sources import CircuitLike, as_circuit, check_input_bits
+from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import FIRST_INPUT, LOW, Circuit, Port, Unit
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.state import state_ports
 from perceptron_net.circuit.wiring import rewired_ports
 from perceptron_net.errors import DataError, OptionError, listed, option, plural
+from perceptron_net.formats.latches import start_notes
 from perceptron_net.notes import Listener, Note, tell
 from perceptron_net.numeric.arrays import exact_array, frame_array, is_frame
 from perceptron_net.numeric.exact import Number
@@ -174,6 +176,18 @@ def is_vcd(path: files.PathLike) -> bool:
     return Path(path).suffix.lower() == ".vcd"
 
 
+def circuit_to_run(
+    source: CircuitLike, input_bits: Signals | None, note: Listener | None
+) -> Circuit:
+    """A reader's note on unknown starts is held back, since the run may be given them."""
+    notes: list[Note] = []
+    check_input_bits(input_bits, [source])
+    circuit = as_circuit(source, input_bits, notes.append, clocked=True)
+    starts = [each.message for each in start_notes(circuit, "")]
+    tell(note, (each for each in notes if each.message not in starts))
+    return circuit
+
+
 def run(
     circuit: CircuitLike,
     rows: "ArrayLike | Mapping[str, object] | TableLike | None" = None,
@@ -205,7 +219,7 @@ def run(
     >>> run("serial_adder", [[1, 1], [1, 0], [0, 0]]).outputs.tolist()
     [[0], [0], [1]]
     """
-    found = as_circuit(circuit, note=note, clocked=True)
+    found = circuit_to_run(circuit, None, note)
     steps = None if steps is None else whole_option("steps", steps, 0, STEPS)
     seed = None if seed is None else whole_option("seed", seed, 0)
     start = {} if start is None else start
@@ -226,7 +240,7 @@ def run(
     if steps and not length:
         raise DataError("there are no rows, so no input has a last value to keep.")
     if unknown:
-        message = f"the start of {listed(unknown, 3)} is unknown, and is taken as low."
+        message = f"the start of {listed(unknown)} is unknown, and is taken as low."
         tell(note, [Note("assumed", message)])
     settled = period = None
     if steps is None and not dimensions and found.clocked and not width:
@@ -259,13 +273,15 @@ def _stimulus(
     if rows is None or isinstance(rows, Mapping):
         return named_inputs(circuit, {**(rows or {}), **fixed}, seed), 0
     if not isinstance(rows, np.ndarray | list | tuple):
-        from perceptron_net.api.tables import circuit_inputs, has_columns  # Slow to load.
+        from perceptron_net.api.tables import as_table, circuit_inputs, has_columns  # Slow to load.
 
         if has_columns(rows):
-            inputs = circuit_inputs(_stateless(circuit), rows, fixed, None, note)
+            table = as_table(rows, note=note)
+            inputs = circuit_inputs(_stateless(circuit), table, fixed, None, note)
             if len(twice := np.flatnonzero(np.diff(inputs.origins) == 0)):
-                number = inputs.numbers[twice[0]]
-                raise DataError(f"row {number} has a don't-care, but a step needs every value.")
+                row = int(np.searchsorted(table.row_numbers, inputs.numbers[twice[0]]))
+                message = "this row has a don't-care, but a step needs every value."
+                raise DataError(message, table.location(row))
             return Stimulus(inputs.rows(slice(None))[None]), 0
     if fixed:
         raise OptionError(f"an array has every input, so it does not go with {option('fixed')}.")

@@ -15,7 +15,6 @@ from perceptron_net.cli.options import (
     circuit_argument,
     input_bits_option,
     json_option,
-    load_circuit,
     output_option,
 )
 from perceptron_net.cli.output import destination, note, progress_bar
@@ -81,12 +80,12 @@ def command(
       pnet run hopfield --start ++++---- --noise 0.125
       pnet run sequence_detector --seed 1 --steps 1000 --all -o waves.vcd
     """
-    from perceptron_net.api.running import is_vcd
+    from perceptron_net.api.running import circuit_to_run, is_vcd
 
     if output and is_vcd(output) and (format or as_json):
         flag = "--json" if as_json else f"--format {format}"
         raise OptionError(f"{flag} and a .vcd file disagree. Give one of them.")
-    circuit = load_circuit(source, input_bits, clocked=True)
+    circuit = circuit_to_run(source, input_bits, note)
     inputs, start = _inputs_and_start(circuit, values, starts)
     table = read_data(data, reading)
     if table is not None and (several := [n for n, v in inputs.items() if isinstance(v, list)]):

@@ -97,6 +97,12 @@ def test_a_cycle_is_shown_once(pnet, tmp_path):
     assert "every 4 steps, from step 0" in result.stderr and "taken as low" in result.stderr
 
 
+def test_an_unknown_start_is_told_once_and_only_if_it_is_not_given(pnet, tmp_path):
+    (tmp_path / "d.bench").write_text("INPUT(d)\nOUTPUT(q)\nq = DFF(d)\n")
+    assert pnet("run", "d.bench", "d=1,0").stderr.count("taken as low") == 1
+    assert not pnet("run", "d.bench", "d=1,0", "--start", "q=1").stderr
+
+
 def test_the_timing_diagram_names_its_signals_and_writes_buses_as_numbers(pnet, tmp_path):
     pnet("run", "adder4", "a=9,9,12", "b=2", "cin=0", "--plot", "t.svg")
     texts = [each.text for each in ElementTree.parse(tmp_path / "t.svg").findall(".//{*}text")]
@@ -112,7 +118,7 @@ def test_the_timing_diagram_names_its_signals_and_writes_buses_as_numbers(pnet, 
         ("serial_adder a=1 b=0 --start cary=1", "Did you mean 'carry'?"),
         ("serial_adder b=0 --start a=1", "'a' is an input"),
         ("serial_adder --seed 1", "--steps 100"),
-        ("serial_adder --data open.csv", "don't-care"),
+        ("serial_adder --data open.csv", "open.csv:3: this row has a don't-care"),
         ("serial_adder --data open.csv a=1,0", "takes one value"),
         ("hopfield --start ++-", "has 3 bits, but the circuit has 8 state bits"),
         ("hopfield --start x1", "is not NAME=VALUE"),
