@@ -65,15 +65,17 @@ def command(
 ) -> None:
     """Find a small threshold network for a circuit, a netlist, a truth table or equations.
 
-    Each rewrite is proved, and the result is compared with its source before it is written.
+    Each rewrite is proved, and the result is compared with its source before it is written. A
+    clocked netlist or a state table (.kiss2) gives a network that acts alike from the start.
 
     \b
     Examples:
       pnet synth adder4 -o small.yaml
       pnet synth --expr "y = a & (b | ~c)"
     """
-    from perceptron_net.formats.saving import writable_suffix
-    from perceptron_net.synthesis.synthesize import confirmed
+    from perceptron_net.api.synthesis import synthesized
+    from perceptron_net.formats.saving import CLOCKED_SUFFIXES, writable_suffix
+    from perceptron_net.synthesis.synthesize import Options
 
     if (source is None) == (not equations):
         raise click.UsageError("Give either a SOURCE or --expr.")
@@ -87,13 +89,19 @@ def command(
         wanted = pn.load_specification(
             source, reading=reading, choice=choice, input_bits=input_bits, note=note
         )
+    if output and wanted.circuit.clocked and writable_suffix(output) not in CLOCKED_SUFFIXES:
+        pn.save(wanted, output)  # This refuses it, and does so before the search.
+    notes: list[str] = []
     with progress_bar("Synthesising") as progress:
-        circuit, confirmation = confirmed(wanted, **options, progress=progress)
+        circuit, confirmation = synthesized(wanted, Options(**options), progress, notes.append)
+    for each in notes:
+        note(each)
 
     before, after = asdict(pn.info(wanted.circuit)), asdict(pn.info(circuit))
+    keys = ("units", "wires", "depth", "max_fanin", "max_weight")
     rows = [
         (key.replace("_", " "), format_number(before[key]), format_number(after[key]))
-        for key in ("units", "wires", "depth", "max_fanin", "max_weight")
+        for key in keys + ("delays",) * wanted.circuit.clocked
     ]
     summary = columns([("", "before", "after"), *rows], "<>>")
     if not confirmation.proved:
@@ -102,6 +110,8 @@ def command(
             " its proof ran out of time."
         )
     figures = after | {"before": before, "confirmation": asdict(confirmation)}
+    if wanted.circuit.clocked:
+        figures["unknown_starts"] = list(wanted.circuit.unknown_starts)
     deliver(circuit, output, summary, figures if as_json else None)
     if confirmation.proved and not as_json:
         method = confirmation.method.replace("sat", "SAT")

@@ -43,7 +43,7 @@ def read(data: bytes, path: str) -> CodedMachine:
 
 def coded(machine: StateMachine, codes: Sequence[int]) -> CodedMachine:
     """The circuit in which the bus `state` holds each state's code."""
-    cubes, width = machine.cubes, max(machine.width, max(codes).bit_length())
+    cubes, width = machine.cubes, machine.width
     bits = np.array([[code >> bit & 1 for bit in range(width)] for code in codes], np.uint8)
     next_bits = np.where(machine.targets[:, None] == ANY_STATE, DONT_CARE, bits[machine.targets])
     taken = {name.partition("[")[0] for name in cubes.inputs + cubes.outputs}

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,13 +10,13 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.pairing.ports import Pairing
 from perceptron_net.circuit.specification import Specification
-from perceptron_net.circuit.wiring import depth
-from perceptron_net.errors import OptionError, listed, option
+from perceptron_net.errors import OptionError, listed, option, quoted
+from perceptron_net.limits import EFFORT
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
 from perceptron_net.simulation.listing import all_rows
-from perceptron_net.synthesis.cell_mapping import as_cells, with_least_weights, within_limits
+from perceptron_net.synthesis.cell_mapping import with_least_weights, within_limits
 from perceptron_net.synthesis.conversion import circuit_of, network_of
 from perceptron_net.synthesis.margins import Margin
 from perceptron_net.synthesis.nand import from_nands
@@ -47,25 +48,52 @@ class Confirmation:
     rows: int | None = None
 
 
+@dataclass(frozen=True)
+class Options:
+    """What `synthesize` takes, checked before any long work."""
+
+    max_fanin: int
+    max_weight: int
+    margin: float
+    goal: Goal
+    basis: Basis
+    effort: float
+    seed: int
+    jobs: int | None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("goal", get_args(Goal)), ("basis", get_args(Basis))):
+            if (value := getattr(self, name)) not in choices:
+                given = option(name, value)
+                raise OptionError(f"{given} is unknown. Choose from {listed(choices)}.")
+        if not (isinstance(self.effort, Real) and 0 <= self.effort <= EFFORT):
+            wanted = f"a number from 0 to {EFFORT:,}"
+            raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(self.effort)}.")
+
+    def limits(self, bipolar: bool) -> Limits:
+        """What each unit of the result may be."""
+        nand = self.basis == "nand"
+        margin = None if self.margin == 0 else Margin(self.margin, bipolar and not nand)
+        asked = Limits(self.max_fanin, self.max_weight, margin)
+        if nand and self.margin > _NAND_MARGIN:
+            given = option("margin", self.margin)
+            raise OptionError(f"{given} cannot be met: NAND has a margin of 1/7.")
+        if nand and self.max_weight < 2:
+            name = option("max_weight")
+            raise OptionError(f"NAND has weights of -2, so {name} must be 2 or more.")
+        return asked
+
+
 def confirmed(
-    wanted: Specification, max_fanin: int, max_weight: int, margin: float, goal: Goal,
-    basis: Basis, effort: float, seed: int, jobs: int | None, progress: Progress,
-) -> tuple[Circuit, Confirmation]:  # fmt: skip
+    wanted: Specification, options: Options, progress: Progress
+) -> tuple[Circuit, Confirmation]:
     """The network, and how it was confirmed."""
-    for name, value, choices in (("goal", goal, get_args(Goal)), ("basis", basis, get_args(Basis))):
-        if value not in choices:
-            raise OptionError(f"{option(name, value)} is unknown. Choose from {listed(choices)}.")
-    bipolar = wanted.circuit.bipolar and basis != "nand"
-    asked = Limits(max_fanin, max_weight, None if margin == 0 else Margin(margin, bipolar))
-    if basis == "nand" and margin > _NAND_MARGIN:
-        raise OptionError(f"{option('margin', margin)} cannot be met: NAND has a margin of 1/7.")
-    if basis == "nand" and max_weight < 2:
-        raise OptionError(f"NAND has weights of -2, so {option('max_weight')} must be 2 or more.")
-    limits = Limits(2, 1) if basis == "nand" else asked
+    asked, goal, effort = options.limits(wanted.circuit.bipolar), options.goal, options.effort
+    limits = Limits(2, 1) if options.basis == "nand" else asked
     written = network_of(wanted.circuit)
     original = tidied(written, keep_signs=bool(limits.margin))
     care, known = wanted.care, _known_rows(wanted)
-    search = Search(limits, effort, random.Random(seed), known, jobs)
+    search = Search(limits, effort, random.Random(options.seed), known, options.jobs)
     if care and not known and effort and len(care.units) < SIGNALS:
         search = replace(search, care=within_limits(tidied(network_of(care)), CAPACITY))
     if search.known and original.inputs > _INPUTS_TO_LIST:
@@ -75,13 +103,12 @@ def confirmed(
         original = min(fitted, original, key=lambda n: len(n.units))
     candidates = starts(original, care, limits, shallow=goal == "depth")
     network = best_network(candidates, search, goal, progress)
-    if basis == "nand":
+    if options.basis == "nand":
         # The search counts inverters as free, so here the source's own cells may do better.
-        options = [from_nands(*as_cells(n), wanted.circuit) for n in (network, original)]
-        result = min(options, key=lambda c: depth(c) if goal == "depth" else len(c.units))
+        result = from_nands((network, original), wanted.circuit, search, shallow=goal == "depth")
     else:
         network = with_least_weights(network, limits)
-        written = tidied(written, keep_signs=True) if margin else written
+        written = tidied(written, keep_signs=True) if limits.margin else written
         if goal == "units" and written.obeys(limits):
             # Merging the source's equal units can make a weight too heavy, and so cost units.
             network = min(network, written, key=lambda n: len(n.units))
@@ -91,14 +118,19 @@ def confirmed(
     return result, confirm(wanted, result, search.known)
 
 
-def confirm(wanted: Specification, result: Circuit, known: KnownRows | None = None) -> Confirmation:
-    """Every rewrite was proved as it was made. This is a second opinion, from other code."""
+def proof(wanted: Specification, result: Circuit) -> Confirmation | None:
+    """None if the prover runs out of time."""
     deadline = Deadline.start(_SECONDS_TO_CONFIRM, silent)
     verdict = prove_equal(wanted, Specification(result), Pairing(), deadline)
     if verdict.equivalent is False:
         raise AssertionError(f"a bug in synthesis gave a wrong circuit: {verdict.counterexample}")
-    if verdict:
-        return Confirmation(True, verdict.method)
+    return Confirmation(True, verdict.method) if verdict else None
+
+
+def confirm(wanted: Specification, result: Circuit, known: KnownRows | None = None) -> Confirmation:
+    """Every rewrite was proved as it was made. This is a second opinion, from other code."""
+    if proved := proof(wanted, result):
+        return proved
     if known:  # Random rows would seldom be among those that matter.
         before, after = (outputs_on(network_of(c), known.rows) for c in (wanted.circuit, result))
         if ((before ^ after) & known.care).any():

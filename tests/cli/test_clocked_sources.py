@@ -14,11 +14,13 @@ from perceptron_net.formats.saving import CLOCKED_SUFFIXES
 
 # Whatever is not listed here must refuse.
 COMMANDS_WITH_STATE = {
-    "attractors", "check", "convert", "equiv", "info", "render", "run", "solve", "states", "table",
+    "attractors", "check", "convert", "equiv", "info", "render", "run", "solve", "states",
+    "synth", "table",
 }  # fmt: skip
 FUNCTIONS_WITH_STATE = {
     "attractors", "centre_thresholds", "check", "diagram", "equivalent", "flatten", "info", "load",
-    "load_specification", "merge_wires", "run", "save", "solve", "states", "truth_table",
+    "load_specification", "merge_wires", "run", "save", "solve", "states", "synthesize",
+    "truth_table",
 }  # fmt: skip
 ROW = {"a": 1, "b": 0}
 WORDS = {"predict": ["rows.csv"]}

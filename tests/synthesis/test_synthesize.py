@@ -234,6 +234,32 @@ def test_the_nand_basis():
         assert {(unit.weights, unit.bias) for unit in result.units} <= {((-2, -2), 3)}
 
 
+@pytest.mark.parametrize(
+    ("equations", "fewest"),
+    [
+        (["y = a & ~b | ~a & b"], 4),
+        (["y = a ^ s & (a ^ b)"], 4),
+        (["s = (a | b) & ~(a & b)", "c = a & b"], 5),
+        (["s = a ^ b ^ c", "k = a & b | a & c | b & c"], 9),
+    ],
+)
+def test_the_fewest_nands_are_found(equations, fewest):
+    source = pn.from_expressions(*equations)
+    result = pn.synthesize(source, basis="nand", effort=0.3)
+    assert len(result.units) == fewest and oracle_table(result) == oracle_table(source)
+
+
+def test_a_large_nand_network_shrinks_in_windows():
+    plain, walked = (pn.synthesize(pn.make("adder", 8), basis="nand", effort=e) for e in (0, 0.1))
+    assert len(walked.units) < len(plain.units) and pn.equivalent(walked, plain)
+
+
+@pytest.mark.parametrize("effort", [-1, "nan", 10_001])
+def test_the_effort_is_bounded(effort, pnet):
+    result = pnet("synth", "xor", "--effort", effort)
+    assert result.exit_code == 2 and "from 0 to 10,000" in result.stderr
+
+
 def test_a_nand_rebuild_of_a_gate_trained_on_signs_predicts_as_it_did(tmp_path):
     (path := tmp_path / "signs.csv").write_text("a,b,y\n-1,-1,off\n-1,1,off\n1,-1,off\n1,1,on\n")
     nands = pn.synthesize(pn.train(path).to_circuit(), basis="nand", effort=0)

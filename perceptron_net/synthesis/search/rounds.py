@@ -8,11 +8,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
-
 from perceptron_net.circuit.exact_form import ExactUnit
 from perceptron_net.circuit.model import HIGH, LOW
-from perceptron_net.errors import OptionError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import run_all
 from perceptron_net.synthesis.cell_mapping import within_limits
@@ -55,10 +52,6 @@ class Search:
     care: ExactNetwork | None = None
     # By a whole network's inputs, sample rows that hold the counterexamples met so far.
     samples: dict[tuple[int, ...], Array | None] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.effort < np.inf:
-            raise OptionError(f"the effort must be a number, 0 or more, not {self.effort}.")
 
     def round(self, attempts: Sequence[Attempt]) -> list[ExactNetwork]:
         """Make the attempts side by side, and return each one's network."""

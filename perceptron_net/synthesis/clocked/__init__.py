@@ -1,0 +1,1 @@
+"""Synthesis of clocked circuits: less state, and then the synthesiser on one step."""
