@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -13,10 +12,9 @@ from numpy.typing import ArrayLike
 from perceptron_net import files, limits
 from perceptron_net.api.sources import CircuitLike, as_circuit, check_input_bits
 from perceptron_net.circuit.builder import Signals
-from perceptron_net.circuit.model import FIRST_INPUT, LOW, Circuit, Port, Unit
+from perceptron_net.circuit.model import LOW, Circuit, Port
 from perceptron_net.circuit.names import claim_name
 from perceptron_net.circuit.state import state_ports
-from perceptron_net.circuit.wiring import rewired_ports
 from perceptron_net.errors import DataError, OptionError, listed, option, plural
 from perceptron_net.formats.latches import start_notes
 from perceptron_net.notes import Listener, Note, tell
@@ -277,7 +275,7 @@ def _stimulus(
 
         if has_columns(rows):
             table = as_table(rows, note=note)
-            inputs = circuit_inputs(_stateless(circuit), table, fixed, None, note)
+            inputs = circuit_inputs(circuit, table, fixed, None, note)
             if len(twice := np.flatnonzero(np.diff(inputs.origins) == 0)):
                 row = int(np.searchsorted(table.row_numbers, inputs.numbers[twice[0]]))
                 message = "this row has a don't-care, but a step needs every value."
@@ -295,16 +293,6 @@ def _stimulus(
             f"{width}), with a column for each input bit: {listed(circuit.input_names) or 'none'}."
         )
     return array_inputs(circuit, array if array.ndim == 3 else array[None]), array.ndim
-
-
-def _stateless(circuit: Circuit) -> Circuit:
-    """The same ports around a unit that reads every input, for matching a table's columns."""
-    if not circuit.clocked:
-        return circuit
-    inputs = tuple(range(FIRST_INPUT, circuit.first_state))
-    reader = Unit("reader", inputs, (1,) * len(inputs), 0)
-    outputs = rewired_ports(circuit.outputs, repeat(circuit.first_state))
-    return Circuit(circuit.name, circuit.inputs, outputs, (reader,), circuit.bipolar)
 
 
 def _inner_ports(circuit: Circuit, taken: set[str]) -> list[Port]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from perceptron_net.circuit.exact_form import exact_form
-from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_circuit
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit, per_clocked_circuit
+from perceptron_net.circuit.stepping import step_of
 from perceptron_net.circuit.values import input_index, output_index
 from perceptron_net.datasets.schema import Input, Label, Schema, Target, spelt
 from perceptron_net.datasets.scores import stored_votes
@@ -14,10 +15,11 @@ from perceptron_net.errors import DataError, listed, quoted, suggestion
 _BITS = ("0", "1", "-1", "+1", "true", "false", "yes", "no", "high", "low")
 
 
-@per_circuit
+@per_clocked_circuit
 def unread_inputs(circuit: Circuit) -> frozenset[str]:
     """The input bits that no unit weighs, and that are no outputs."""
-    read = set(circuit.output_signals).union(*(unit.sources for unit in exact_form(circuit)))
+    step = step_of(circuit)
+    read = set(step.output_signals).union(*(unit.sources for unit in exact_form(step)))
     return frozenset(n for s, n in enumerate(circuit.input_names, FIRST_INPUT) if s not in read)
 
 

@@ -21,7 +21,13 @@ from perceptron_net.tables.writing.layout import (
     line_of,
     require_format,
 )
-from perceptron_net.tables.writing.writers import _digits, _Field, _rows, _widest, single_bits
+from perceptron_net.tables.writing.writers import (
+    Field,
+    digit_matrix,
+    row_bytes,
+    single_bits,
+    widest_cell,
+)
 
 if TYPE_CHECKING:
     from perceptron_net.tables.step_table import StepTable
@@ -40,13 +46,13 @@ def write_rows(table: "StepTable", stream: BinaryIO, format: str, progress: Prog
     fields = _fields((*inputs, *outputs), table.bipolar)
     # The step's number is written as a bus, whose bits follow those of the ports.
     bits = sum(field.width for field in fields)
-    step = _Field(bits, max(table.rows - 1, 1).bit_length(), False, ["0", "1"])
+    step = Field(bits, max(table.rows - 1, 1).bit_length(), False, ["0", "1"])
     parts = table.parts(_VALUES_IN_ROWS)
     first = list(islice(parts, 1))
 
     def widest() -> list[int]:
         """A real column is measured by the first part, so that the rows can start at once."""
-        widths = [_widest(step), *map(_widest, fields)]
+        widths = [widest_cell(step), *map(widest_cell, fields)]
         for values in (np.hstack(block) for _, block in first):
             for position, field in enumerate(fields, 1):
                 if field.real:
@@ -61,9 +67,11 @@ def write_rows(table: "StepTable", stream: BinaryIO, format: str, progress: Prog
         numbers = np.arange(steps.start, steps.stop, dtype="<u8").view(np.uint8).reshape(-1, 8)
         counted = np.unpackbits(numbers, axis=1, count=step.width, bitorder="little")
         if single_digits:
-            text = _single_digits(_digits(counted, step, format_number), np.hstack(block), layout)
+            text = _single_digits(
+                digit_matrix(counted, step, format_number), np.hstack(block), layout
+            )
         else:
-            text = _rows(
+            text = row_bytes(
                 np.hstack([*block, counted]), layout, [step, *fields], format_number
             ).tobytes()
         stream.write(_in_pages(text, steps, layout.between_pages) if layout.between_pages else text)
@@ -71,10 +79,10 @@ def write_rows(table: "StepTable", stream: BinaryIO, format: str, progress: Prog
     stream.write(layout.ending.encode())
 
 
-def _fields(ports: Sequence[Port], bipolar: bool) -> list[_Field]:
+def _fields(ports: Sequence[Port], bipolar: bool) -> list[Field]:
     starts = accumulate((port.width for port in ports), initial=0)
     marks = ["-1" if bipolar else "0", "1"]
-    return [_Field(s, port.width, port.real, marks) for s, port in zip(starts, ports, strict=False)]
+    return [Field(s, port.width, port.real, marks) for s, port in zip(starts, ports, strict=False)]
 
 
 def _single_digits(steps: Array, bits: Array, layout: Layout) -> bytes:
@@ -105,7 +113,7 @@ def write_lists(table: "StepTable", stream: BinaryIO, progress: Progress) -> Non
         for steps, block in table.parts(_VALUES_IN_LISTS):
             values = np.hstack(block)
             for field in fields:
-                text = _rows(values, layout, [field], to_json).tobytes()
+                text = row_bytes(values, layout, [field], to_json).tobytes()
                 spool.write(text if steps.start else text[len(_COMMA) :])
                 ends.append(spool.tell())
             progress(steps.stop, table.rows)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _DONT_CARE_MARKS = {"json": "null", "digital": "X"}
 
 
-class _Field(NamedTuple):
+class Field(NamedTuple):
     """A printed column: `width` bits from column `start` of the inputs and outputs together."""
 
     start: int
@@ -47,7 +47,7 @@ def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress
     stream.write(layout.heading.encode())
     done = 0
     for piece in table.pieces():
-        rows, count = _rows(np.hstack(piece), layout, fields, spell_real), len(piece[0])
+        rows, count = row_bytes(np.hstack(piece), layout, fields, spell_real), len(piece[0])
         if layout.between_pages and count:
             size, data = len(rows) // count, rows.data  # Aligned rows are all one size.
             first = -done % ROWS_ON_A_PAGE if done else ROWS_ON_A_PAGE
@@ -60,7 +60,7 @@ def write(table: "TruthTable", stream: BinaryIO, format: str, progress: Progress
     stream.write(layout.ending.encode())
 
 
-def _plan(table: "TruthTable", format: str) -> tuple[Layout, list[_Field]]:
+def _plan(table: "TruthTable", format: str) -> tuple[Layout, list[Field]]:
     inputs, outputs = table.inputs, table.output_columns
     if format in ("csv", "tsv", *SIMULATORS):
         inputs, outputs = single_bits(inputs), single_bits(outputs)
@@ -69,7 +69,7 @@ def _plan(table: "TruthTable", format: str) -> tuple[Layout, list[_Field]]:
     fields, start = [], 0
     for position, port in enumerate((*inputs, *outputs)):
         fields.append(
-            _Field(start, port.width, port.real, marks if position < len(inputs) else open_marks)
+            Field(start, port.width, port.real, marks if position < len(inputs) else open_marks)
         )
         start += port.width
     if format in SIMULATORS:
@@ -77,7 +77,7 @@ def _plan(table: "TruthTable", format: str) -> tuple[Layout, list[_Field]]:
         return layout, [fields[position] for position in order]
 
     def widest() -> list[int]:
-        widths = list(map(_widest, fields))
+        widths = list(map(widest_cell, fields))
         if reals := [(position, field) for position, field in enumerate(fields) if field.real]:
             for rows, _ in table.pieces():
                 for position, field in reals:
@@ -101,8 +101,8 @@ def single_bits(ports: Sequence[Port]) -> tuple[Port, ...]:
     )
 
 
-def _rows(
-    values: Array, layout: Layout, fields: Sequence[_Field], spell_real: Callable[[Number], str]
+def row_bytes(
+    values: Array, layout: Layout, fields: Sequence[Field], spell_real: Callable[[Number], str]
 ) -> Array:
     bare = layout.around == separated(",", values.shape[1])
     if bare and values.dtype == np.uint8 and fields[-1].marks == ["0", "1"]:
@@ -113,7 +113,7 @@ def _rows(
     template = bytearray(layout.between_rows.encode())
     placed = []
     for position, field in enumerate(fields):
-        digits = _digits(values[:, field.start : field.start + field.width], field, spell_real)
+        digits = digit_matrix(values[:, field.start : field.start + field.width], field, spell_real)
         template += layout.around[position].encode()
         if layout.widths:
             template += b" " * (layout.widths[position] - digits.shape[1])
@@ -127,7 +127,7 @@ def _rows(
     return matrix.reshape(-1) if layout.widths else np.asarray(matrix[matrix != 0])
 
 
-def _digits(values: Array, field: _Field, spell_real: Callable[[Number], str]) -> Array:
+def digit_matrix(values: Array, field: Field, spell_real: Callable[[Number], str]) -> Array:
     """A field's characters in each row, against the right edge."""
     if field.real:
         return _byte_matrix(_spelt_reals(values[:, 0], spell_real))
@@ -139,7 +139,7 @@ def _digits(values: Array, field: _Field, spell_real: Callable[[Number], str]) -
     if field.width > 64:
         return _byte_matrix([format_number(int.from_bytes(row, "little")) for row in packed])
     numbers = np.pad(packed, ((0, 0), (0, 8 - packed.shape[1]))).copy().view("<u8")[:, 0]
-    digits = np.empty((_widest(field), len(numbers)), np.uint8)
+    digits = np.empty((widest_cell(field), len(numbers)), np.uint8)
     for place in range(len(digits)):
         higher = numbers // 10
         digit = (numbers - 10 * higher).astype(np.uint8) + ord("0")
@@ -161,5 +161,5 @@ def _byte_matrix(texts: Sequence[str]) -> Array:
     return np.frombuffer(joined, np.uint8).reshape(len(texts), width)
 
 
-def _widest(field: _Field) -> int:
+def widest_cell(field: Field) -> int:
     return len(field.marks[0] if field.width == 1 else format_number((1 << field.width) - 1))
