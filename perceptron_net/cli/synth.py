@@ -105,8 +105,9 @@ def command(
     ]
     summary = columns([("", "before", "after"), *rows], "<>>")
     if not confirmation.proved:
+        whole = "its step" if wanted.circuit.clocked else "the whole"
         summary += (
-            f"\nEach rewrite was proved, and the whole agrees on {confirmation.rows:,} random rows;"
+            f"\nEach rewrite was proved, and {whole} agrees on {confirmation.rows:,} random rows;"
             " its proof ran out of time."
         )
     figures = after | {"before": before, "confirmation": asdict(confirmation)}

@@ -77,7 +77,7 @@ def _least_state(circuit: Circuit, note: Listener) -> tuple[Circuit, Specificati
     circuit = merged_by_induction(without_unread(circuit))
     if circuit.clocked and (states := few_states(circuit)) is not None:
         found = plural(len(states), "state")
-        note(Note("assumed", f"{found} can be reached from the start. No other matters."))
+        note(Note("assumed", f"{found} can be reached, and any other is a don't-care."))
         circuit, states = merged_on(circuit, states)
         if circuit.clocked:
             return circuit, step_within(circuit, np.unique(states, axis=0))
