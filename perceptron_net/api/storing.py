@@ -12,10 +12,18 @@ from numpy.typing import ArrayLike
 
 from perceptron_net.api.tables import TableLike, as_table, is_table
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.columns.patterns import is_pattern, looks_ruled, table_patterns
+from perceptron_net.columns.patterns import cell_values, is_pattern, looks_ruled, table_patterns
 from perceptron_net.dynamics.hopfield import RULES, hopfield_net, unstable_units
 from perceptron_net.dynamics.patterns import as_pattern
-from perceptron_net.errors import DataError, OptionError, listed, option, plural, quoted
+from perceptron_net.errors import (
+    DataError,
+    FormatError,
+    OptionError,
+    listed,
+    option,
+    plural,
+    quoted,
+)
 from perceptron_net.files import PathLike, peek_standard_input
 from perceptron_net.notes import Listener, unheard
 from perceptron_net.progress import Progress, silent
@@ -98,7 +106,7 @@ def _with_header_settled(path: PathLike, reading: Reading) -> Reading:
     """To the reader, `++--` looks like a name or a ruled line. Here a row of bits is a pattern."""
     if path == "-":
         peek_standard_input()  # It is read more than once.
-    with suppress(DataError):
+    with suppress(DataError, FormatError):
         lines = replace(reading, delimiter=reading.delimiter or "tab")  # Tabs have no ruled lines.
         if looks_ruled(as_table(path, replace(lines, header=False, skip=reading.skip or 0))):
             reading = lines
@@ -109,7 +117,8 @@ def _with_header_settled(path: PathLike, reading: Reading) -> Reading:
                 break
             if is_pattern(bare, 0):
                 return replace(reading, header=bool(reading.header), skip=skip)
-            headed = all(column.cells.text(0) for column in bare.columns[1:])
+            first = [column.cells.text(0) for column in bare.columns]
+            headed = all(first[1:]) and not any(map(cell_values, first))
             if headed and reading.header is not False and len(bare) > 1 and is_pattern(bare, 1):
                 return replace(reading, header=True, skip=skip)
     return reading

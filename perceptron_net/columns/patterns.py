@@ -14,6 +14,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH, looks_numeric, number_in
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.options import Choice
+from perceptron_net.tables.spelling import DONT_CARES
 from perceptron_net.tables.table import Table
 
 _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "1": 1, "0": 0}
@@ -41,13 +42,13 @@ def cell_values(text: str) -> list[int]:
 
 
 def is_pattern(table: Table, row: int) -> bool:
-    """Whether the row has bits, and at most one other cell, for a name.
+    """Whether the row is bits, but for a name or a few faulty cells.
 
     A string with a slip in it counts, so that it is refused and not taken for a header.
     """
     texts = [column.cells.text(row) for column in table.columns]
     spelt = [bool(cell_values(t)) or 2 * sum(sign in _SIGNS for sign in t) > len(t) for t in texts]
-    return any(spelt) and spelt.count(False) <= 1
+    return any(spelt) and (spelt.count(False) <= 1 or 2 * sum(spelt) > len(spelt))
 
 
 def looks_ruled(table: Table) -> bool:
@@ -73,7 +74,7 @@ def table_patterns(table: Table, names: Choice, ignore: Choice, note: Listener) 
     if not columns:
         raise DataError("no column holds patterns. Write each as a row: 1,-1,1 or +-+ or 101.", at)
     blocks = list(map(_values, columns))
-    _refuse_three_values(columns, blocks)
+    _refuse_third_values(columns, blocks)
     values = np.hstack(blocks)
     units = [column.name for column in columns]
     if not table.has_header or len(units) < values.shape[1] or any(map(looks_numeric, units)):
@@ -116,10 +117,14 @@ def _values(column: Column) -> Array:
     return np.asarray(np.array(spelt, np.int8)[codes])
 
 
-def _refuse_three_values(columns: Sequence[Column], blocks: Sequence[Array]) -> None:
-    """Beside −1, a 0 usually means "unknown", so it is not taken as low."""
-    if any((block == -1).any() for block in blocks):
-        for column, block in zip(columns, blocks, strict=True):
-            if (zeros := (block == 0).any(axis=1)).any():
-                reason = "there is a 0 here, and a −1 or - elsewhere. Write low in one way."
-                raise column.error(int(zeros.argmax()), reason)
+def _refuse_third_values(columns: Sequence[Column], blocks: Sequence[Array]) -> None:
+    """A - among digits, or a 0 beside −1, usually means "unknown", so it is not taken as low."""
+    digits = any(column.cells.matching("[01]").any() for column in columns)
+    minus = any((block == -1).any() for block in blocks)
+    for column in columns if digits else ():
+        if len(dashes := column.rows_holding(DONT_CARES)):
+            raise column.error(int(dashes[0]), "a - among digits is no bit. Write its value.")
+    for column, block in zip(columns, blocks, strict=True):
+        if minus and (zeros := (block == 0).any(axis=1)).any():
+            reason = "there is a 0 here, and a −1 or - elsewhere. Write low in one way."
+            raise column.error(int(zeros.argmax()), reason)

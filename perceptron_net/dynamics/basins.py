@@ -50,7 +50,7 @@ def basins(links: Array, top: int, progress: Progress) -> Basins:
     numbers = None
     weights = _arrivals(links, np.broadcast_to(np.uint32(1), links.shape), progress)
     while (total := np.count_nonzero(weights)) <= min(_WORTH_CUTTING * len(links), _MOST_COPIED):
-        kept = np.flatnonzero(weights != 0)
+        kept = _nonzero(weights)
         numbers = kept if numbers is None else numbers[kept]
         places, weights = weights, weights[kept]
         places[kept] = np.arange(len(kept), dtype=np.uint32)
@@ -93,6 +93,12 @@ def _arrivals(links: Array, weights: Array, progress: Progress) -> Array:
         np.add.at(arrived, links[part].astype(np.intp), weights[part])  # Slower if NumPy widens.
         progress(piece.stop, len(links))
     return arrived
+
+
+def _nonzero(weights: Array) -> Array:
+    """NumPy is quickest on booleans, but there is no room for one for every state."""
+    starts = range(0, len(weights), _PIECE)
+    return np.concatenate([np.flatnonzero(weights[s : s + _PIECE] != 0) + s for s in starts])
 
 
 def _on_a_thread(loop: Callable[[], None], watch: walk.Watch, waiting: Callable[[], None]) -> None:

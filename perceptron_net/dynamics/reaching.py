@@ -68,7 +68,7 @@ class Reachable:
 def search(source: Specification, fixed: Mapping[str, object]) -> Iterator[Transitions]:
     """Every transition that can be taken. Their inputs are the bits that are not `fixed`."""
     circuit = with_inputs_held(source.circuit, fixed)
-    require_bits(circuit, f"a search of the states, unless {option('fixed')} holds them,")
+    require_bits(circuit, f"without {option('fixed')}, a search of the states")
     inputs, at = len(circuit.input_names), circuit.location
     fix = f"Hold some inputs still with {option('fixed')}."
     limits.require(inputs, SEARCHED_INPUTS, "inputs to try in every state", at, fix)
