@@ -21,8 +21,9 @@ Judge = Callable[[Sizes], tuple[Trial, Trial]]
 _NOISE_IN_MISTAKES, _MISTAKES_BEYOND_CHANCE = 1 / 3, 3.2
 _NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.6, 1.5
 _ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
-# On a small table, a network of e times the size must lower the loss by this share, and this much.
-_PRICE_AS_SHARE, _LEAST_PRICE = 0.005, 0.002
+# A network of e times the size must lower the loss by so much. On a small table, the loss is too
+# uncertain to be worth a network that nobody can read.
+_PRICE_IF_SMALL, _PRICE_IF_LARGE = 0.0025, 0.0002
 
 
 def choose(
@@ -48,33 +49,25 @@ def by_mistakes(sizes: Sizes) -> tuple[Trial, Trial]:
     return best, min(near, key=lambda trial: (sizes[trial], trial.errors))
 
 
-def by_loss(sizes: Sizes) -> tuple[Trial, Trial]:
-    return _near_in_loss(sizes, min(sizes, key=lambda trial: trial.loss))
-
-
-def by_loss_and_size(sizes: Sizes) -> tuple[Trial, Trial]:
-    """For a small table, where a network that can be read is worth a little loss."""
-    price = _LEAST_PRICE + _PRICE_AS_SHARE * min(trial.loss for trial in sizes)
+def by_loss(sizes: Sizes, small: bool) -> tuple[Trial, Trial]:
+    price = _PRICE_IF_SMALL if small else _PRICE_IF_LARGE
+    constant, *learned = sizes
 
     def cost(trial: Trial) -> float:
         hidden = max(sizes[trial] - output_units(trial.held.classes[0]), 0)
         return trial.loss + price * math.log1p(hidden)
 
-    return _near_in_loss(sizes, min(sizes, key=cost))
+    best = min(learned, key=cost, default=constant)
+    if lead(best, constant) < _LOSS_BEYOND_CHANCE:
+        return best, constant
+    near = [trial for trial in learned if lead(best, trial) <= _NOISE_IN_LOSS]
+    return best, min(near, key=lambda trial: (sizes[trial], trial.loss))
 
 
 def lead(trial: Trial, other: Trial) -> float:
     """By how many standard errors its loss is below the other's."""
     gains = other.losses - trial.losses
     return float(gains.mean() * math.sqrt(len(gains)) / (gains.std() + 1e-12))
-
-
-def _near_in_loss(sizes: Sizes, best: Trial) -> tuple[Trial, Trial]:
-    constant, *learned = sizes
-    if lead(best, constant) < _LOSS_BEYOND_CHANCE:
-        return best, constant
-    near = [t for t in learned if sizes[t] <= sizes[best] and lead(best, t) <= _NOISE_IN_LOSS]
-    return best, min(near, key=lambda trial: (sizes[trial], trial.loss))
 
 
 def _about_as_right(trial: Trial, best: Trial) -> bool:

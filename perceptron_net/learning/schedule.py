@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -168,7 +169,7 @@ def _best(trials: Sequence[Trial]) -> Trial:
 
 
 def _judge(sample: Sample, options: LearnOptions) -> choice.Judge:
-    return choice.by_loss_and_size if _is_small(sample, options) else choice.by_loss
+    return partial(choice.by_loss, small=_is_small(sample, options))
 
 
 def _is_small(sample: Sample, options: LearnOptions) -> bool:

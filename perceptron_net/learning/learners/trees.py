@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +16,26 @@ from perceptron_net.learning.votes import Rule, rule_layer, simplified, vote_net
 from perceptron_net.numeric.signs import Array
 
 _LEAVES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 256, 1024)
-_ROUNDS, _RATE = 250, 0.1
-_CUTS_PER_TREE = 128
+_ROWS_PER_LEAF, _LEAST_LEAVES = 40, 6
+_ROWS_FOR_EVERY_ROUND, _MANY_ROWS = 2000, 8000
 _FINEST_VOTE = 255
 _ROWS_AT_ONCE = 2048
 # The vote is one wide unit, whose weights must differ, so it needs budgets of at least these.
 _VOTE_FAN_IN, _VOTE_WEIGHT = 32, 7
+
+
+class _Boosting(NamedTuple):
+    """The most rounds, leaves to a tree and cuts that it may use; and the rate of learning."""
+
+    rounds: int
+    leaves: int
+    cuts: int
+    rate: float
+
+
+# A few random cuts to each tree smooth the vote. Many rows of numbers can place a cut exactly.
+_RANDOM, _PRECISE = _Boosting(250, 40, 128, 0.1), _Boosting(125, 24, 512, 0.15)
+_PRECISE_FOR_MANY_CLASSES = _Boosting(250, 40, 384, 0.1)  # The classes share each tree.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +80,10 @@ def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> lis
     bits, random = cuts.bits(sample.points), np.random.default_rng(options.seed)
     targets = np.eye(classes, dtype=np.float32)[sample.label][:, int(classes == 2) :]
     scores, width = np.zeros_like(targets), targets.shape[1]
-    size = int(np.clip(len(sample) // 40, 6, 40))
-    tried = min(max(bits.shape[1] * 2 // 3, 8), _CUTS_PER_TREE)
-    full = options.scaled(_ROUNDS * min(1, (len(sample) / 2000) ** 0.3))
+    plan = _plan(sample)
+    size = int(np.clip(len(sample) // _ROWS_PER_LEAF, _LEAST_LEAVES, plan.leaves))
+    tried = min(max(bits.shape[1] * 2 // 3, 8), plan.cuts)
+    full = options.scaled(plan.rounds * min(1, (len(sample) / _ROWS_FOR_EVERY_ROUND) ** 0.3))
     stops = sorted({math.ceil(full / 2.5**power) for power in range(5)})
     rules: list[Rule] = []
     votes, candidates = [], []
@@ -87,7 +103,7 @@ def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> lis
         for leaf in leaves:
             rules.append(simplified(tuple((int(chosen[b]), high) for b, high in leaf.tests), cuts))
             votes.append(
-                _RATE * (1 + (width > 1)) * leaf.sums[:width, -1] / (leaf.sums[width:, -1] + 1)
+                plan.rate * (1 + (width > 1)) * leaf.sums[:width, -1] / (leaf.sums[width:, -1] + 1)
             )
             scores[leaf.rows] += votes[-1]
         if done == rounds or (done in stops and not rounds):
@@ -102,6 +118,12 @@ def learn_boosted(sample: Sample, options: LearnOptions, rounds: int = 0) -> lis
             if network.units + size > options.most_units:
                 break
     return candidates
+
+
+def _plan(sample: Sample) -> _Boosting:
+    if len(sample) < _MANY_ROWS or not sample.reals.any() or sample.inputs > _PRECISE.cuts:
+        return _RANDOM
+    return _PRECISE if sample.classes == (2,) else _PRECISE_FOR_MANY_CLASSES
 
 
 def _grow(
