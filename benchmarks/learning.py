@@ -16,6 +16,7 @@ import click
 import numpy as np
 
 import perceptron_net as pn
+from benchmarks import learning_tables
 from benchmarks.harness import (
     PNET,
     Result,
@@ -27,19 +28,10 @@ from benchmarks.harness import (
     seconds,
     timed,
 )
-from perceptron_net.api.datasets import training_data
-from perceptron_net.tables.options import ColumnChoice, Reading
 
 # A task is learnable if some learner here beats the commonest label by this much.
 LEARNABLE = 0.03
-UCI = {
-    "data_banknote_authentication.txt": {},
-    "house-votes-84.data": {"target": "1"},
-    "iris.data": {},
-    "monks-1.train": {"target": "1", "ignore": "8"},
-    "sonar.all-data": {},
-    "winequality-red.csv": {"target": "quality"},
-}
+_DATA = Path(__file__).parents[1] / "examples" / "data"
 _FASHION_JOB = """
 import perceptron_net as pn
 from benchmarks.learning import fashion_mnist
@@ -53,7 +45,7 @@ def run(setting: Setting) -> Iterator[Result | Row]:
 
 
 def xor(setting: Setting) -> Iterator[Result | Row]:
-    table = Path(__file__).parents[1] / "examples" / "data" / "xor.csv"
+    table = _DATA / "xor.csv"
     right = sum(pn.learn(table, hidden=[2], seed=seed).accuracy == 1 for seed in range(100))
     yield {
         "Job": "XOR with `--hidden 2`",
@@ -71,7 +63,7 @@ def monk(setting: Setting) -> Iterator[Row]:
     train, test = (setting.corpus / "uci" / f"monks-1.{part}" for part in ("train", "test"))
     for kind, categorical in (("numbers", ()), ("categories", "2-7")):
         learned = pn.learn(
-            train, test=test, categorical=categorical, seed=setting.seed, **UCI[train.name]
+            train, test=test, categorical=categorical, seed=setting.seed, target="1", ignore="8"
         )
         result = f"{learned.test_accuracy:.1%} in {len(learned.circuit.units)} units"
         yield {"Job": f"MONK-1, as {kind}", "Result": result}
@@ -111,41 +103,21 @@ def tasks(setting: Setting, max_units: int | None = None) -> Iterator[Row]:
         }
 
 
-def real_data(setting: Setting) -> Iterator[Row]:
-    """Five-fold cross-validation, with the same folds and encoded inputs for every learner."""
-    from sklearn.datasets import load_digits
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import StratifiedKFold, cross_val_score
-    from sklearn.neural_network import MLPClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    warnings.simplefilter("ignore")  # scikit-learn's, of unfinished runs and rare classes.
-    peers = {
-        "Gradient boosting": HistGradientBoostingClassifier(),
-        "MLP": make_pipeline(StandardScaler(), MLPClassifier(max_iter=1000, random_state=0)),
-        "Logistic regression": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
-    }
-    sets = {"digits": load_digits(return_X_y=True)}
-    for name, columns in UCI.items():
-        data = training_data(
-            setting.corpus / "uci" / name, None, Reading(), ColumnChoice(**columns)
-        ).train
-        sets[Path(name).stem] = data.points.astype(float), data.codes[0]
-    means = []
-    for name, (rows, labels) in sets.items():
-        folds = list(
-            StratifiedKFold(5, shuffle=True, random_state=setting.seed).split(rows, labels)
-        )
-        ours = [pn.learn(rows[a], labels[a], test=(rows[b], labels[b])) for a, b in folds]
-        scores = {"Ours": statistics.mean(learned.test_accuracy for learned in ours)}
-        scores |= {k: cross_val_score(m, rows, labels, cv=folds).mean() for k, m in peers.items()}
-        means.append(list(scores.values()))
-        units = ", ".join(str(len(learned.circuit.units)) for learned in ours)
-        yield {"Data": name, **{k: f"{v:.2%}" for k, v in scores.items()}, "Our units": units}
-    overall = zip(scores, np.mean(means, axis=0), strict=True)
-    yield {"Data": "Mean", **{k: f"{v:.2%}" for k, v in overall}, "Our units": ""}
+def first_run(setting: Setting) -> Iterator[Row]:
+    """The README's example, with nothing in the caches of compiled loops."""
+    caches = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME"), str(setting.scratch / "caches"))
+    words = [
+        "learn",
+        _DATA / "ring.csv",
+        "--holdout",
+        0.25,
+        "-o",
+        "ring.yaml",
+        "--plot",
+        "ring.png",
+    ]
+    time, _ = timed(lambda: output_of(*PNET, *words, cwd=setting.scratch, env=os.environ | caches))
+    yield {"Job": "The README's `pnet learn`, on a fresh install", "Result": seconds(time)}
 
 
 def fashion_mnist(part: str) -> tuple[np.ndarray, np.ndarray]:
@@ -189,7 +161,7 @@ def scaling(setting: Setting) -> Iterator[Result]:
     labels = np.where(rows[:, 16], a > b, rows[:, 17] ^ rows[:, 18]) ^ (
         random.random(len(rows)) < 0.02
     )
-    pn.learn(rows[:500], labels[:500])  # Loads the compiled loops.
+    pn.learn(rows[:1200], labels[:1200])  # Loads the compiled loops.
     yield race(
         "`learn` on 100,000 rows", "10,000 rows",
         lambda: pn.learn(rows, labels), lambda: pn.learn(rows[:10_000], labels[:10_000]),
@@ -199,10 +171,12 @@ def scaling(setting: Setting) -> Iterator[Result]:
 
 JOBS = {
     "xor": xor,
+    "first-run": first_run,
     "monk": monk,
     "tasks": tasks,
     "small-tasks": lambda setting: tasks(setting, 100),
-    "real-data": real_data,
+    "small-tables": learning_tables.small,
+    "large-tables": learning_tables.large,
     "fashion": fashion,
     "scaling": scaling,
 }
