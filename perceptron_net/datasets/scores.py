@@ -19,11 +19,10 @@ from perceptron_net.datasets.matrix import checked_floats
 from perceptron_net.datasets.schema import Schema
 from perceptron_net.datasets.storage import read_list
 from perceptron_net.errors import FormatError, PerceptronNetError
-from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges
 
-_DIGITS = 5  # That are stored of a number that is not whole.
+_DIGITS_OF_A_SCALE, _DIGITS_OF_A_BIAS = 5, 15  # A bias may have to cancel large inputs.
 _VALUES_AT_ONCE = 1 << 22
 _JUST_AHEAD = 1e-9
 _LARGEST = Fraction(10**300)  # It fits a float.
@@ -33,7 +32,8 @@ _LARGEST = Fraction(10**300)  # It fits a float.
 class Vote:
     """`scale * (weights @ signals + biases)` has a score for each of a target's outputs.
 
-    The signals are the inputs and units that `reads` names, with bits as 0 and 1.
+    The signals are the inputs and units that `reads` names, with bits as 0 and 1. The weights are
+    whole if the vote is to be stored.
     """
 
     reads: tuple[str, ...]
@@ -45,15 +45,16 @@ class Vote:
 def with_votes(circuit: Circuit, votes: Sequence[Vote]) -> Circuit:
     """For a circuit that keeps its schema."""
 
-    def short(number: float) -> Number:
-        return int(number) if number % 1 == 0 else to_number(f"{number:.{_DIGITS}g}")
+    def short(number: float, digits: int) -> int | str:
+        """A decimal is kept as text, which is how a circuit file gives it back."""
+        return int(number) if number % 1 == 0 else f"{number:.{digits}g}"
 
     stored = [
         {
-            "scale": short(vote.scale),
-            "biases": [to_number(round(bias, _DIGITS)) for bias in vote.biases.tolist()],
+            "scale": short(vote.scale, _DIGITS_OF_A_SCALE),
+            "biases": [short(bias, _DIGITS_OF_A_BIAS) for bias in vote.biases.tolist()],
             "reads": list(vote.reads),
-            "weights": [list(map(short, row)) for row in vote.weights.tolist()],
+            "weights": [list(map(int, row)) for row in vote.weights.tolist()],
         }
         for vote in votes
     ]

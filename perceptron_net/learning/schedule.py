@@ -22,7 +22,9 @@ from perceptron_net.learning.learners import (
     trees,
 )
 from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.rounding import allows_whole_weights
 from perceptron_net.learning.sample import Sample
+from perceptron_net.learning.scaling import Scaling
 from perceptron_net.learning.trials import ENOUGH_HELD_BACK, Folds, Learner, Trial, compare
 
 SMALL_TABLE = 1000  # Rows.
@@ -31,6 +33,7 @@ _MOST_AT_ONCE = 3e7  # Rows times inputs times scores, for the learners that run
 _UNITS_IF_SMALL, _UNITS_IF_LARGE, _LEAST_HIDDEN = 60, 200, 24
 _NEARLY_PERFECT = 0.004  # A loss that leaves a slow learner nothing worth gaining.
 _ROWS_PER_INPUT = 10  # With fewer, a gate fits its own rows too well to show what needs correcting.
+_FINE_WEIGHT = 63
 _CLEAR_LEAD = 2  # Standard errors.
 # A network that makes no mistake ends the search, if the slow learners could hardly beat its size.
 # On a table they often do. On sampled rows, it takes many to show that no mistake was not luck.
@@ -68,6 +71,9 @@ def _on_a_table(folds: Folds, options: LearnOptions) -> list[Trial]:
     quick = options.part(0, 0.2 if folds.sample.is_logic or not small else 1)
     if _runs_at_once(folds.sample, options):
         trials = _at_once(folds, quick)
+        # A tree has no scores to compare, so it can fit where those comparisons alone would not.
+        if output_units(folds.sample.classes[0]) > min(options.most_units - 1, _UNITS_IF_SMALL):
+            trials += compare([trees.learn_tree], folds, quick.part(1, 1))
     else:
         trials = compare([gate.learn, trees.learn_tree, layered.learn_narrow], folds, quick)
         trials += _rules_alone(folds, quick.part(1, 1))
@@ -84,13 +90,14 @@ def _at_once(folds: Folds, options: LearnOptions) -> list[Trial]:
     gates, start = linear.learn(folds, options.part(0, 0.1))
     if (plain := _best(gates)).loss < _NEARLY_PERFECT:
         return gates
-    room = _room(folds.sample, options)
+    sample, room = folds.sample, _room(folds.sample, options)
     votes = rules.learn(folds, options.part(0.1, 0.3), room)
     layers = hidden_layer.learn_wide(folds, options.part(0.3, 0.6), room)
-    trials = [*gates, *votes, *layers, *blend.learn(folds.sample, layers, votes, room)]
+    trials = [*gates, *votes, *layers, *blend.learn(sample, layers, votes, options, room)]
     # A few lines, or a few corrections, are worth seeking only if one line is not enough.
     if _best(trials) is not plain or not layers or not choice.beats_chance(plain):
-        if len(folds.sample) >= _ROWS_PER_INPUT * folds.sample.inputs:
+        # That vote adds bits to numbers of any scale, so it may need large weights.
+        if len(sample) >= _ROWS_PER_INPUT * sample.inputs and not options.max_weight:
             trials += rules.learn(folds, options.part(0.6, 0.8), room, start)
         trials += hidden_layer.learn_narrow(folds, options.part(0.8, 1), room)
     return trials
@@ -182,8 +189,10 @@ def fits_at_once(sample: Sample) -> bool:
 
 
 def _runs_at_once(sample: Sample, options: LearnOptions) -> bool:
-    """Those learners prune no wires, and round only at the end, so they cannot keep to budgets."""
-    return fits_at_once(sample) and not options.limits_units
+    """Those learners prune no wires, and round only at the end, so budgets must be loose."""
+    most = options.max_weight
+    loose = not most or (most >= _FINE_WEIGHT and allows_whole_weights(Scaling.of(sample), most))
+    return fits_at_once(sample) and loose and not options.max_fanin
 
 
 def _room(sample: Sample, options: LearnOptions) -> int:

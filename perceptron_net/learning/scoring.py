@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -57,6 +58,9 @@ def _fitted(circuit: Circuit, sample: Sample, ports: Ports) -> Vote:
     reals = np.append(rows.reals, np.zeros(len(names) - rows.inputs, bool))
     points = np.where(rows.reals | (rows.points > 0), rows.points, np.int8(-ports.bipolar))
     signals = replace(rows, points=signal_values(circuit, names, points), reals=reals)
-    (trial,), gate = linear.learn(Folds.of(signals), LearnOptions())
-    layer = gate.scaling.unscaled(gate.layer)
-    return Vote(tuple(names), layer.weights, -layer.thresholds, trial.calibrations[0])
+    (trial,), _ = linear.learn(Folds.of(signals), LearnOptions())
+    network = trial.final()
+    (layer,) = network.outputs
+    read = layer.weights.any(axis=0)
+    scale = trial.calibrations[0] * layer.log_odds
+    return Vote(tuple(compress(names, read)), layer.weights[:, read], network.biases(layer), scale)

@@ -73,6 +73,7 @@ def test_a_sparse_column_gets_its_share_of_cuts():
 def test_a_saved_circuit_gives_the_same_scores_and_carries_an_id(pnet):
     learned = pn.learn(people(), method="rules")
     pn.save(learned.circuit, path := "net.yaml")
+    assert pn.load(path).encoding == learned.circuit.encoding
     Path("new.csv").write_text("who,colour,age\n007,red,12\n=b,blue,12\n")
     header, *rows = csv.reader(
         io.StringIO(pnet("predict", path, "new.csv", "--scores", "--id", "who").stdout)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from perceptron_net.learning.layered_network import LayeredNetwork, output_units
+from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.trials import Trial
 from perceptron_net.learning.votes import added, with_small_weights
@@ -15,7 +16,11 @@ METHOD = "lines and rules"
 
 
 def learn(
-    sample: Sample, layers: Sequence[Trial], votes: Sequence[Trial], room: int
+    sample: Sample,
+    layers: Sequence[Trial],
+    votes: Sequence[Trial],
+    options: LearnOptions,
+    room: int,
 ) -> list[Trial]:
     """Each hidden layer with the vote that suits it best, in `room` hidden units between them."""
     outputs = output_units(sample.classes[0])
@@ -26,7 +31,7 @@ def learn(
         @cache
         def network() -> LayeredNetwork:
             whole = added([(part.final(), share) for part, share in shares.items()])
-            return with_small_weights(whole, sample, max_weight=None)
+            return with_small_weights(whole, sample, options.max_weight)
 
         scores = shares[layer] * layer.scores[0] + shares[vote] * vote.scores[0]
         units = layer.units + vote.units - outputs
