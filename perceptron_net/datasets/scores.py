@@ -17,12 +17,11 @@ from perceptron_net.datasets.circuits import circuit_codes, circuit_points
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.matrix import checked_floats
 from perceptron_net.datasets.schema import Schema
-from perceptron_net.datasets.storage import read_list
+from perceptron_net.datasets.storage import read_field, read_list
 from perceptron_net.errors import FormatError, PerceptronNetError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.parallel import ranges
 
-_DIGITS_OF_A_SCALE, _DIGITS_OF_A_BIAS = 5, 15  # A bias may have to cancel large inputs.
 _VALUES_AT_ONCE = 1 << 22
 _JUST_AHEAD = 1e-9
 _LARGEST = Fraction(10**300)  # It fits a float.
@@ -32,8 +31,7 @@ _LARGEST = Fraction(10**300)  # It fits a float.
 class Vote:
     """`scale * (weights @ signals + biases)` has a score for each of a target's outputs.
 
-    The signals are the inputs and units that `reads` names, with bits as 0 and 1. The weights are
-    whole if the vote is to be stored.
+    The signals are the inputs and units that `reads` names, with bits as 0 and 1.
     """
 
     reads: tuple[str, ...]
@@ -43,18 +41,13 @@ class Vote:
 
 
 def with_votes(circuit: Circuit, votes: Sequence[Vote]) -> Circuit:
-    """For a circuit that keeps its schema."""
-
-    def short(number: float, digits: int) -> int | str:
-        """A decimal is kept as text, which is how a circuit file gives it back."""
-        return int(number) if number % 1 == 0 else f"{number:.{digits}g}"
-
+    """For a circuit that keeps its schema. Numbers are text, which all formats keep as it is."""
     stored = [
         {
-            "scale": short(vote.scale, _DIGITS_OF_A_SCALE),
-            "biases": [short(bias, _DIGITS_OF_A_BIAS) for bias in vote.biases.tolist()],
+            "scale": f"{vote.scale:.5g}",
+            "biases": [f"{bias:.15g}" for bias in vote.biases],
             "reads": list(vote.reads),
-            "weights": [list(map(int, row)) for row in vote.weights.tolist()],
+            "weights": [" ".join(f"{weight:.15g}" for weight in row) for row in vote.weights],
         }
         for vote in votes
     ]
@@ -68,16 +61,20 @@ def stored_votes(circuit: Circuit) -> tuple[Vote, ...] | None:
         return None
     try:
         votes = tuple(map(_read_vote, read_list(circuit.encoding, "scores", dict)))
-    except (PerceptronNetError, KeyError, TypeError, ValueError, OverflowError):
+    except (PerceptronNetError, ValueError):
         raise FormatError("in `encoding`, `scores` is damaged.", circuit.location) from None
     names = set(circuit.names[FIRST_INPUT:])
     return votes if all(names.issuperset(vote.reads) for vote in votes) else None
 
 
 def _read_vote(fields: dict[str, object]) -> Vote:
-    reads, biases = read_list(fields, "reads", str), np.array(fields["biases"], np.float64)
-    weights = np.array(fields["weights"], np.float64).reshape(len(biases), len(reads))
-    return Vote(reads, weights, biases.reshape(len(biases)), float(fields["scale"]))  # type: ignore[arg-type]
+    reads, rows = read_list(fields, "reads", str), read_list(fields, "weights", str)
+    weights = np.array([row.split() for row in rows], np.float64).reshape(len(rows), len(reads))
+    biases = np.array(read_list(fields, "biases", str), np.float64).reshape(len(rows))
+    vote = Vote(reads, weights, biases, float(read_field(fields, "scale", str)))
+    if not np.isfinite(vote.scale * (weights.sum() + biases.sum())):
+        raise ValueError
+    return vote
 
 
 def calibrated_votes(circuit: Circuit, schema: Schema) -> tuple[Vote, ...] | None:

@@ -34,6 +34,7 @@ _UNITS_IF_SMALL, _UNITS_IF_LARGE, _LEAST_HIDDEN = 60, 200, 24
 _NEARLY_PERFECT = 0.004  # A loss that leaves a slow learner nothing worth gaining.
 _ROWS_PER_INPUT = 10  # With fewer, a gate fits its own rows too well to show what needs correcting.
 _FINE_WEIGHT = 63
+_NEARLY_ALWAYS = 0.99  # On logic, large votes do not mend so few mistakes. Small circuits do.
 _CLEAR_LEAD = 2  # Standard errors.
 # A network that makes no mistake ends the search, if the slow learners could hardly beat its size.
 # On a table they often do. On sampled rows, it takes many to show that no mistake was not luck.
@@ -111,7 +112,7 @@ def _on_logic(folds: Folds, options: LearnOptions) -> Contest:
     small = min(options.most_units, _small_enough(folds.held, options))
     if not any(not trial.errors and trial.units <= small for trial in trials):
         slow: list[Learner] = [layered.learn_narrow]
-        if not sample.exact:
+        if not sample.exact and max(trial.accuracy for trial in trials) < _NEARLY_ALWAYS:
             slow += [layered.learn_wide, trees.learn_boosted]
         if sample.boolean:
             # Two runs, placed so that each is beside a learner that needs the interpreter lock.

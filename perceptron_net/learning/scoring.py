@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -17,8 +16,8 @@ from perceptron_net.learning.trials import Folds
 
 _ROWS_FOR_A_MEAN = 500
 # A vote that is fitted afterwards reads at most this many units, the last, and this many values.
-_MOST_UNITS, _MOST_VALUES = 200, 2_000_000
-_LEAST_ROWS = 1000
+_MOST_UNITS, _MOST_VALUES = 200, 400_000
+_LEAST_ROWS = 2000
 
 
 def with_scores(
@@ -61,6 +60,6 @@ def _fitted(circuit: Circuit, sample: Sample, ports: Ports) -> Vote:
     (trial,), _ = linear.learn(Folds.of(signals), LearnOptions())
     network = trial.final()
     (layer,) = network.outputs
-    read = layer.weights.any(axis=0)
+    read = np.flatnonzero(layer.weights.any(axis=0))
     scale = trial.calibrations[0] * layer.log_odds
-    return Vote(tuple(compress(names, read)), layer.weights[:, read], network.biases(layer), scale)
+    return Vote(tuple(names[n] for n in read), layer.weights[:, read], network.biases(layer), scale)

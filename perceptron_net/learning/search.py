@@ -1,20 +1,18 @@
 """Finding the structure: comparing learners, and making a circuit of the network that wins."""
 
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
-from perceptron_net.circuit.model import Circuit
 from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.scores import Vote
+from perceptron_net.learning.assembly import Assembly, assembled, true_size
 from perceptron_net.learning.choice import choose
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.cuts import with_round_levels
 from perceptron_net.learning.layered_network import LayeredNetwork
 from perceptron_net.learning.naming import with_telling_names
 from perceptron_net.learning.options import LearnOptions
@@ -23,14 +21,10 @@ from perceptron_net.learning.recoding import ranked
 from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.schedule import contest
 from perceptron_net.learning.scoring import own_vote, with_scores
-from perceptron_net.learning.shrinking import bounded, obeys, shrunk, unit_limits
 from perceptron_net.learning.trials import Trial
 
 # Shrinking often halves a network, so one past the budget is tried first, by these factors.
 _SHRINKAGES = (2, 1.4, 1)
-# Past these, synthesis would take longer than the learning did.
-_MOST_WIRES_TO_BREAK_UP = 5000
-_MOST_WIRES_TO_SHRINK, _MOST_FAN_IN_TO_SHRINK = 5000, 100
 
 
 def with_any_structure(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
@@ -60,36 +54,23 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
         contest(samples[n], comparing.part(n / count, (n + 1) / count)) for n in range(count)
     ]
     logic = any(own.logic for own in contests)
+    budgeted = options.limits_units or options.max_units is not None
 
     @cache
     def size(number: int, network: LayeredNetwork) -> float:
-        if not options.limits_units and options.max_units is None:
+        if not budgeted:
             return network.units
-        if _wires_past_limits(network, options) > _MOST_WIRES_TO_BREAK_UP and not sample.exact:
-            return math.inf
-        return len(bounded(ports.of_target(number).circuit([network]), options).units)
+        return true_size(network, ports.of_target(number), options, sample.exact)
 
     def size_of_trial(number: int, trial: Trial) -> float:
-        bound = options.limits_units or options.max_units is not None
-        return size(number, trial.tried()) if bound else trial.units
+        return size(number, trial.tried()) if budgeted else trial.units
 
     @cache
-    def built(*networks: LayeredNetwork) -> tuple[Circuit, bool]:
-        """The circuit, and whether its units are still those of the networks."""
-        circuit = ports.circuit([with_round_levels(own, sample.points) for own in networks])
-        allowed = options.most_units
-        lean = len(circuit.units) <= min(sum(network.units for network in networks), allowed)
-        if lean and obeys(circuit, options) and not logic:
-            return circuit, True
-        rebuilt = bounded(circuit, options)
-        if logic or not obeys(circuit, options):
-            rebuilt = _smaller(rebuilt, sample, options.part(0.9, 1))
-        if obeys(circuit, options) and len(circuit.units) <= len(rebuilt.units):
-            return (rebuilt, False) if sample.exact else (circuit, True)
-        return rebuilt, False
+    def built(*networks: LayeredNetwork) -> Assembly:
+        return assembled(networks, sample, ports, options.part(0.9, 1), logic)
 
-    shrinks = logic or options.limits_units
-    for slack in (math.inf,) * sample.exact + (_SHRINKAGES if shrinks else (1,)):
+    slacks = _SHRINKAGES if logic or options.limits_units else (1,)
+    for slack in (math.inf,) * sample.exact + slacks:
         chosen, networks, left = [], [], slack * options.most_units
         for number, (trials, judge, _) in enumerate(contests):
             allowed = left / (count - number)
@@ -125,23 +106,3 @@ def _votes(
         kept = {signal: renamed[name] for signal, name in enumerate(names) if name in renamed}
         votes.append(own_vote(network, 0, trial.calibrations[0], kept, sample))
     return votes
-
-
-def _wires_past_limits(network: LayeredNetwork, options: LearnOptions) -> int:
-    total, allowed = 0, unit_limits(options)
-    for layer in (*network.layers, *network.outputs):
-        fan_in = np.count_nonzero(layer.weights, axis=1)
-        heavy = np.abs(layer.weights).max(axis=1, initial=0) > min(
-            allowed.weight, sys.float_info.max
-        )
-        total += int(fan_in[heavy | (fan_in > allowed.fan_in)].sum())
-    return total
-
-
-def _smaller(circuit: Circuit, sample: Sample, options: LearnOptions) -> Circuit:
-    """The circuit shrunk, unless it is too small to gain, or too dense for the search."""
-    fan_ins = [len(u.sources) for u in circuit.units if circuit.reals.isdisjoint(u.sources)]
-    if len(fan_ins) <= len(circuit.output_names) + 1 or not options.effort:
-        return circuit
-    dense = sum(fan_ins) > _MOST_WIRES_TO_SHRINK or max(fan_ins) > _MOST_FAN_IN_TO_SHRINK
-    return circuit if dense and not sample.exact else shrunk(circuit, sample, options)
