@@ -19,11 +19,12 @@ Judge = Callable[[Sizes], tuple[Trial, Trial]]
 # In standard errors: how far a smaller network may trail the best, and how far the best must be
 # above chance. The second is high because the best of many is tested.
 _NOISE_IN_MISTAKES, _MISTAKES_BEYOND_CHANCE = 1 / 3, 3.2
-_NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.6, 1.5
+_NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.3, 1.5
+_LOSS_TO_SPARE = 0.5  # In all: half of what one sure mistake costs.
 _ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
 # A network of e times the size must lower the loss by so much. On a small table, the loss is too
 # uncertain to be worth a network that nobody can read.
-_PRICE_IF_SMALL, _PRICE_IF_LARGE = 0.0025, 0.0002
+_PRICE_IF_SMALL, _PRICE_IF_LARGE = 0.002, 0.0002
 
 
 def choose(
@@ -60,14 +61,14 @@ def by_loss(sizes: Sizes, small: bool) -> tuple[Trial, Trial]:
     best = min(learned, key=cost, default=constant)
     if lead(best, constant) < _LOSS_BEYOND_CHANCE:
         return best, constant
-    near = [trial for trial in learned if lead(best, trial) <= _NOISE_IN_LOSS]
+    near = [trial for trial in learned if lead(best, trial, _LOSS_TO_SPARE) <= _NOISE_IN_LOSS]
     return best, min(near, key=lambda trial: (sizes[trial], trial.loss))
 
 
-def lead(trial: Trial, other: Trial) -> float:
-    """By how many standard errors its loss is below the other's."""
+def lead(trial: Trial, other: Trial, handicap: float = 0) -> float:
+    """By how many standard errors its loss is below the other's, less a handicap on the total."""
     gains = other.losses - trial.losses
-    return float(gains.mean() * math.sqrt(len(gains)) / (gains.std() + 1e-12))
+    return float((gains.sum() - handicap) / (gains.std() * math.sqrt(len(gains)) + 1e-12))
 
 
 def _about_as_right(trial: Trial, best: Trial) -> bool:

@@ -21,11 +21,10 @@ from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.scaling import Scaling
 from perceptron_net.learning.scoring import own_vote, with_scores
 from perceptron_net.learning.shrinking import bounded, obeys
-from perceptron_net.learning.trials import Folds, calibrations, compare
+from perceptron_net.learning.trials import Folds, compare
 
 _SMALL = 14  # Weights that stay within this when doubled are still easy to read.
 _FOLDS_FOR_RECIPES = 2  # Each costs a training run, and the recipes differ widely.
-_ROWS_TO_CALIBRATE = 2000
 
 
 def with_layers(
@@ -51,8 +50,8 @@ def with_layers(
     circuit = ports.finished(circuit if intact else bounded(circuit, options))
     votes: list[Vote | None] = [None] * len(sample.classes)
     if intact and ports.scored:
-        rows, present = sample.at_most(_ROWS_TO_CALIBRATE), set(circuit.names)
-        factors = trial.calibrations if trial else calibrations(network.scores(rows.points), rows)
+        present = set(circuit.names)
+        factors = trial.calibrations if trial else (1.0,) * len(votes)
         (names,) = ports.signal_names([network])
         kept = {signal: name for signal, name in enumerate(names) if name in present}
         votes = [own_vote(network, n, factor, kept, sample) for n, factor in enumerate(factors)]

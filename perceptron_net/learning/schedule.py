@@ -92,14 +92,14 @@ def _at_once(folds: Folds, options: LearnOptions) -> list[Trial]:
     if (plain := _best(gates)).loss < _NEARLY_PERFECT:
         return gates
     sample, room = folds.sample, _room(folds.sample, options)
-    votes = rules.learn(folds, options.part(0.1, 0.3), room)
+    votes = rules.learn(folds, options.part(0.1, 0.3), room, rival=plain.accuracy)
     layers = hidden_layer.learn_wide(folds, options.part(0.3, 0.6), room)
     trials = [*gates, *votes, *layers, *blend.learn(sample, layers, votes, options, room)]
     # A few lines, or a few corrections, are worth seeking only if one line is not enough.
     if _best(trials) is not plain or not layers or not choice.beats_chance(plain):
         # That vote adds bits to numbers of any scale, so it may need large weights.
         if len(sample) >= _ROWS_PER_INPUT * sample.inputs and not options.max_weight:
-            trials += rules.learn(folds, options.part(0.6, 0.8), room, start)
+            trials += rules.learn_corrections(folds, options.part(0.6, 0.8), room, start)
         trials += hidden_layer.learn_narrow(folds, options.part(0.8, 1), room)
     return trials
 

@@ -54,7 +54,12 @@ class Trial:
 
     @cached_property
     def calibrations(self) -> tuple[float, ...]:
-        return calibrations(self.scores, self.held)
+        """For each target, the factor that makes its scores log-odds."""
+        targets = map(self.held.target, range(len(self.scores)))
+        return tuple(
+            calibration(scores[:, known], rows.wanted, rows.weights)
+            for scores, known, rows in zip(self.scores, self.held.known.T, targets, strict=True)
+        )
 
     @cached_property
     def losses(self) -> Array:
@@ -65,15 +70,6 @@ class Trial:
     @cached_property
     def loss(self) -> float:
         return float(self.losses.mean())
-
-
-def calibrations(scores: Sequence[Array], sample: Sample) -> tuple[float, ...]:
-    """For each target, the factor that makes its scores log-odds."""
-    targets = map(sample.target, range(len(scores)))
-    return tuple(
-        calibration(own[:, known], rows.wanted, rows.weights)
-        for own, known, rows in zip(scores, sample.known.T, targets, strict=True)
-    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,6 +64,12 @@ def test_rules_are_named_for_their_tests_and_cut_at_round_numbers(pnet):
     assert pn.predict("net.yaml", "people.csv").accuracy == 1
 
 
+def test_a_sharp_edge_is_found_between_the_quantiles():
+    rows = np.random.default_rng(0).integers(90, size=(700, 3))
+    learned = pn.learn(rows, (rows[:, 0] < 14) | (rows[:, 2] > 66))
+    assert [unit.name for unit in learned.circuit.units] == ["x1>=13.5", "x3>=66.5", "y"]
+
+
 def test_a_sparse_column_gets_its_share_of_cuts():
     column = np.concatenate([np.zeros(9000), np.arange(1, 1001)])[:, None]
     sample = Sample(column, column.astype(int) % 2, (2,), np.ones(1, bool), np.ones(len(column)))

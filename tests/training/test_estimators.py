@@ -74,6 +74,13 @@ def test_a_network_takes_text_and_scores_in_the_order_of_its_classes():
     assert ((model.decision_function(frame) > 0) == (given == "no")).all()
 
 
+def test_a_network_fills_gaps_and_takes_weights():
+    rows, labels = np.arange(60.0)[:, None], np.arange(60) >= 40
+    rows[::7] = np.nan
+    model = ThresholdNetworkClassifier(missing="fill").fit(rows, labels, np.arange(60) % 3 + 0.5)
+    assert model.predict([[1], [np.nan], [59]]).tolist() == [False, False, True]
+
+
 def test_feature_elimination_ranks_inputs_by_their_products():
     from sklearn.feature_selection import RFE
 

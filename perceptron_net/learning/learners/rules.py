@@ -14,6 +14,7 @@ from perceptron_net.learning.layered_network import LayeredNetwork, output_units
 from perceptron_net.learning.learners.linear import Gate
 from perceptron_net.learning.logistic import FREE, chances, newton_step
 from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.sample import Sample
 from perceptron_net.learning.trials import Folds, Trial
 from perceptron_net.learning.votes import Rule, added, simplified, vote_network, with_small_weights
 from perceptron_net.numeric.signs import Array
@@ -21,16 +22,43 @@ from perceptron_net.numeric.signs import Array
 METHOD, BESIDE_A_GATE = "vote of rules", "gate and rules"
 _MOST_TESTS = 3
 _DISCOUNT = 0.6  # On a rule's gain, for each test after its first. Long rules fit noise easily.
-_PENALTY, _PENALTY_IF_EXACT = 2, 0.05  # Ridge, on each rule's votes.
-_CUTS, _CUTS_PER_INPUT = 256, 24
-_PATIENCE = 6  # Steps that may pass with no gain on the rows held back.
+_PENALTY, _PENALTY_IF_EXACT = 1.5, 0.05  # Ridge, on each rule's votes.
+_COARSE_CUTS, _FINE_CUTS = 256, 512
+_LEAST_CUTS_EACH, _ROWS_PER_CUT = 12, 100  # Of coarse cuts, for one input.
+_CLEAN = 0.9  # An accuracy at which the mistakes may well be those of the cuts.
+_PATIENCE = 10  # Steps that may pass with no gain on the rows held back.
 _GAIN = 0.005  # Of the loss. Less is none.
 
 
-def learn(folds: Folds, options: LearnOptions, room: int, gate: Gate | None = None) -> list[Trial]:
-    """The vote after each step, up to `room` hidden units. With a gate, the rules correct that."""
+def learn(folds: Folds, options: LearnOptions, room: int, rival: float = 0) -> list[Trial]:
+    """The vote after each step, up to `room` hidden units.
+
+    A few cuts fit less noise. Clean data also gets many, so that a sharp edge is found exactly,
+    if the few come up to the accuracy of a `rival`.
+    """
+    coarse = _coarse_cuts(folds.sample)
+    trials = _grow(folds, coarse, options.part(0, 0.7), room)
+    if folds.sample.exact or any(trial.accuracy >= max(_CLEAN, rival) for trial in trials):
+        fine = Cuts.of(folds.sample, _FINE_CUTS)
+        if len(fine.levels) > len(coarse.levels):
+            trials += _grow(folds, fine, options.part(0.7, 1), room)
+    return trials
+
+
+def learn_corrections(folds: Folds, options: LearnOptions, room: int, gate: Gate) -> list[Trial]:
+    """Rules whose votes are added to a gate's sum."""
+    return _grow(folds, _coarse_cuts(folds.sample), options, room, gate)
+
+
+def _coarse_cuts(sample: Sample) -> Cuts:
+    each = min(max(_LEAST_CUTS_EACH, len(sample) // _ROWS_PER_CUT), _COARSE_CUTS)
+    return Cuts.of(sample, _COARSE_CUTS, each)
+
+
+def _grow(
+    folds: Folds, cuts: Cuts, options: LearnOptions, room: int, gate: Gate | None = None
+) -> list[Trial]:
     sample, weights, wanted = folds.sample, folds.weights, folds.sample.wanted
-    cuts = Cuts.of(sample, _CUTS, _CUTS_PER_INPUT)
     search = _Search(cuts.bits(sample.points), _PENALTY_IF_EXACT if sample.exact else _PENALTY)
     terms = np.ones((len(weights), 1, len(sample)), np.float32)  # The bias, and then each rule.
     votes = np.zeros((len(weights), len(wanted), 1), np.float32)
