@@ -47,7 +47,7 @@ def with_votes(circuit: Circuit, votes: Sequence[Vote]) -> Circuit:
             "scale": f"{vote.scale:.5g}",
             "biases": [f"{bias:.15g}" for bias in vote.biases],
             "reads": list(vote.reads),
-            "weights": [" ".join(f"{weight:.15g}" for weight in row) for row in vote.weights],
+            "weights": [[f"{weight:.15g}" for weight in row] for row in vote.weights.tolist()],
         }
         for vote in votes
     ]
@@ -61,15 +61,15 @@ def stored_votes(circuit: Circuit) -> tuple[Vote, ...] | None:
         return None
     try:
         votes = tuple(map(_read_vote, read_list(circuit.encoding, "scores", dict)))
-    except (PerceptronNetError, ValueError):
+    except (PerceptronNetError, TypeError, ValueError, OverflowError):
         raise FormatError("in `encoding`, `scores` is damaged.", circuit.location) from None
     names = set(circuit.names[FIRST_INPUT:])
     return votes if all(names.issuperset(vote.reads) for vote in votes) else None
 
 
 def _read_vote(fields: dict[str, object]) -> Vote:
-    reads, rows = read_list(fields, "reads", str), read_list(fields, "weights", str)
-    weights = np.array([row.split() for row in rows], np.float64).reshape(len(rows), len(reads))
+    reads, rows = read_list(fields, "reads", str), read_list(fields, "weights", list)
+    weights = np.array(rows, np.float64).reshape(len(rows), len(reads))
     biases = np.array(read_list(fields, "biases", str), np.float64).reshape(len(rows))
     vote = Vote(reads, weights, biases, float(read_field(fields, "scale", str)))
     if not np.isfinite(vote.scale * (weights.sum() + biases.sum())):
