@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from perceptron_net.api.tables import TableLike, as_table, is_table
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.columns.encoding import default_names, encode_table, from_arrays, from_table
+from perceptron_net.columns.encoding import encode_table, from_arrays, from_table
 from perceptron_net.columns.labels import given_codes
 from perceptron_net.columns.roles import may_number_rows
 from perceptron_net.datasets.dataset import Dataset, TrainingData
@@ -17,7 +17,8 @@ from perceptron_net.datasets.schema import Label, Schema, kinds_of, product_term
 from perceptron_net.errors import DataError, Location, OptionError, listed, option, plural, quoted
 from perceptron_net.notes import Listener, unheard
 from perceptron_net.numeric.arrays import as_array, frame_names, is_frame, named_array
-from perceptron_net.tables.frames import table_of
+from perceptron_net.tables.column import Column
+from perceptron_net.tables.frames import numbered, table_of
 from perceptron_net.tables.options import ColumnChoice, Reading
 from perceptron_net.tables.table import Table
 
@@ -81,14 +82,11 @@ def _side_by_side(data: object, labels: TableLike, reading: Reading, note: Liste
             f"{len(left):,}. Give one for each row of inputs.{fix if headed else ''}",
             Location(right.path),
         )
-    inputs, targets = (
-        list(table.columns)
-        if table.has_header
-        else [replace(c, name=f"{letter}{n}") for n, c in enumerate(table.columns, 1)]
-        for table, letter in ((left, "x"), (right, "y"))
-    )
-    if not right.has_header and len(targets) == 1:
-        targets = [replace(targets[0], name="y")]
+    inputs, targets = list(left.columns), list(right.columns)
+    if not left.has_header:
+        inputs = list(map(Column.called, inputs, numbered(len(inputs), len(inputs))))
+    if not right.has_header:
+        targets = list(map(Column.called, targets, numbered(len(targets), inputs=0)))
     for column in [c for c in targets if left.has_header and c.name in left.names]:
         # Both files may have a key, such as `id`, which shows whether their rows are in step.
         if not right.has_header or column.cells.texts() != left.column(column.name).cells.texts():
@@ -140,7 +138,7 @@ def encode(
     labelled = labelled and labels is None
     if is_frame(data):
         given = {name.casefold() for name in frame_names(data) or ()}
-        unnamed = names == default_names(len(names)) and given.isdisjoint(names)
+        unnamed = names == numbered(len(names), len(names)) and given.isdisjoint(names)
         labelled = labelled and not given <= {name.casefold() for name in names}
         if unnamed and len(data.columns) == len(names):  # The model was trained on an array.
             data = as_array(data)

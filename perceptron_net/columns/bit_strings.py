@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from perceptron_net.circuit.model import bit_names
 from perceptron_net.errors import option, plural, quoted
 from perceptron_net.tables.buses import bit_columns
 from perceptron_net.tables.column import Column
@@ -57,9 +58,9 @@ def unpacked(table: Table) -> Table:
 
 def _bits(column: Column, size: int, named: bool) -> list[Column]:
     """A named column is a bus, from bit 0 up, unless its name has a word for each digit."""
-    bits, names = bit_columns(column, size), column.name.split()
-    if len(names) == size:
-        return [replace(bit, name=name) for bit, name in zip(bits[::-1], names, strict=True)]
+    if len(words := column.name.split()) == size:
+        return bit_columns(column, words[::-1])[::-1]
+    bits = bit_columns(column, bit_names(column.name, size))
     return bits if named else bits[::-1]
 
 

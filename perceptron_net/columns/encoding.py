@@ -32,7 +32,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH
 from perceptron_net.tables.buses import bus_width
 from perceptron_net.tables.column import Column
-from perceptron_net.tables.frames import from_cubes, from_frame, table_of
+from perceptron_net.tables.frames import from_cubes, from_frame, numbered, table_of
 from perceptron_net.tables.options import ColumnChoice
 from perceptron_net.tables.table import Table
 
@@ -48,11 +48,11 @@ def from_table(
         table.dialect == "markdown" and any(c.kind == "number" for c in inputs)
     )
     buses = roles.buses(table, inputs, targets) if printed and "inputs" not in choice.given else []
-    if widths := {c: bus_width(c) for c in buses if c.name not in selection.categorical}:
+    if buses := [column for column in buses if column.name not in selection.categorical]:
         fix = f"To keep numbers, name the columns in {option('inputs')}."
-        message = f"took {listed(column.name for column in widths)} as bits. {fix}"
+        message = f"took {listed(column.name for column in buses)} as bits. {fix}"
         note(Note("assumed", message, Location(table.path)))
-    selection = with_buses(selection, widths)
+        selection = with_buses(selection, {bus: bus_width(bus) for bus in buses})
     return _from_selection(table, selection, positive, note)
 
 
@@ -80,7 +80,7 @@ def from_arrays(
     points = as_array(rows)
     if not len(points):
         raise DataError("there are no rows.")
-    names = usable_names(rows) or default_names(points.shape[1])
+    names = usable_names(rows) or numbered(points.shape[1], points.shape[1])
     targets, codes = zip(*array_targets(labels, len(points), positive), strict=True)
     columns = (*names, *(target.name for target in targets))
     if points.dtype.kind != "U" and not fill:
@@ -104,10 +104,6 @@ def encode_table(
             for pair in zip(schema.targets, answers, strict=True)
         ]
     return _encoded(schema, whole, columns, codes, note)
-
-
-def default_names(count: int) -> list[str]:
-    return [f"x{number + 1}" for number in range(count)]
 
 
 def _inputs_for(

@@ -2,22 +2,18 @@
 
 import numpy as np
 
-from perceptron_net.circuit.values import bus_range
 from perceptron_net.datasets.schema import Input
 from perceptron_net.errors import Location, listed, plural, quoted, suggestion
 from perceptron_net.notes import Listener, Note
-from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.signs import Array
+from perceptron_net.tables.buses import number_bits
 from perceptron_net.tables.column import Column
 
 
 def feature_bits(item: Input, column: Column, note: Listener) -> list[Array]:
-    """A column of 0 and 1 for each of the input's `features`."""
-    return _digits(column, item.width) if item.width else _category_bits(item, column, note)
-
-
-def _category_bits(item: Input, column: Column, note: Listener) -> list[Array]:
-    """A value that training did not see sets no bit."""
+    """A column of 0 and 1 for each of the input's `features`. An unseen category sets none."""
+    if item.width:
+        return list(number_bits(column, item.width).T)
     codes, texts = column.categories()
     values = list(map(item.value_for, texts))
     if unseen := [text for text, value in zip(texts, values, strict=True) if value is None]:
@@ -32,13 +28,3 @@ def _category_bits(item: Input, column: Column, note: Listener) -> list[Array]:
     bit_of: dict[str | None, int] = {value: bit for bit, value in enumerate(item.marked)}
     bits = np.array([bit_of.get(value, -1) for value in values])[codes]
     return [(bits == bit).view(np.uint8) for bit in range(len(item.marked))]
-
-
-def _digits(column: Column, width: int) -> list[Array]:
-    numbers = column.numbers()
-    if numbers.dtype != np.int64 or width >= np.iinfo(np.int64).bits - 1:
-        numbers = as_objects(numbers)
-    for row in np.flatnonzero((numbers < 0) | (numbers >= 1 << width) | (numbers % 1 != 0))[:1]:
-        shown = quoted(column.cells.text(int(row)))
-        raise column.error(int(row), f"the circuit takes {bus_range(width)}, not {shown}.")
-    return [(numbers >> place & 1).astype(np.uint8) for place in range(width)]

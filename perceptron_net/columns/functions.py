@@ -31,8 +31,9 @@ def to_cubes(selection: Selection) -> Cubes:
 
 def with_buses(selection: Selection, widths: Mapping[Column, int]) -> Selection:
     """The selection with a column for each bit of these buses."""
+    bits = {c: bit_columns(c, bit_names(c.name, width)) for c, width in widths.items() if width > 1}
     inputs, targets = (
-        tuple(bit for column in side for bit in bit_columns(column, widths.get(column, 1)))
+        tuple(bit for column in side for bit in bits.get(column, [column]))
         for side in (selection.inputs, selection.targets)
     )
     return replace(selection, inputs=inputs, targets=targets)

@@ -16,17 +16,12 @@ from perceptron_net.tables.spelling import DONT_CARES
 
 def stand_in(column: Column, categorical: bool) -> str:
     """The lower median of numbers, and otherwise the commonest value. So some row holds it."""
-    present = np.delete(np.arange(len(column)), column.missing_rows())
-    if not len(present):
+    if not len(known := column.without(column.missing_rows())):
         raise DataError(
             f"column {quoted(column.name)} has no value to fill its gaps with. Leave it out with "
             f"{option('ignore')}.",
             Location(column.path),
         )
-    known = replace(
-        column, cells=column.cells[present], lines=column.lines[present],
-        row_numbers=present + 1 if column.row_numbers is None else column.row_numbers[present],
-    )  # fmt: skip
     if known.kind == "number" and not categorical:
         return format_number(to_number(np.sort(known.numbers())[(len(known) - 1) // 2]))
     codes, values = known.categories()

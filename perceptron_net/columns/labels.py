@@ -24,6 +24,7 @@ from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import number_in
 from perceptron_net.tables.cells import ArrayCells
 from perceptron_net.tables.column import Column
+from perceptron_net.tables.frames import numbered
 from perceptron_net.tables.spelling import DONT_CARES
 
 
@@ -149,7 +150,7 @@ def _label_columns(labels: Any, rows: int) -> dict[str, Array]:
             "Give one label for each row."
         )
     array = array.reshape(rows, -1)
-    defaults = [f"y{n + 1}" for n in range(array.shape[1])] if array.shape[1] > 1 else ["y"]
+    defaults = numbered(array.shape[1], inputs=0)
     if isinstance(name := getattr(labels, "name", None), str):
         defaults = [name]
     return dict(zip(usable_names(labels) or defaults, array.T, strict=True))

@@ -14,7 +14,7 @@ from perceptron_net.columns.roles import may_number_rows
 from perceptron_net.columns.selection import Selection, choose, select_columns
 from perceptron_net.errors import DataError, Location, listed, option, plural, suggestion
 from perceptron_net.notes import Listener
-from perceptron_net.tables.buses import bit_cells, column_bits
+from perceptron_net.tables.buses import bit_columns
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.dialects import SIMULATORS
 from perceptron_net.tables.options import ColumnChoice
@@ -148,11 +148,8 @@ def as_bit_columns(
     buses = {port.name: port for port in ports if port.width > 1}
     result = []
     for column in columns:
-        if bus := buses.get(column.name):
-            named = zip(bus.bit_names, column_bits(column, bus.width).T, strict=True)
-            result += [replace(column, name=n, cells=bit_cells(bits, bipolar)) for n, bits in named]
-        else:
-            result.append(column)
+        bus = buses.get(column.name)
+        result += bit_columns(column, bus.bit_names, bipolar) if bus else [column]
     return result
 
 
@@ -176,7 +173,7 @@ def select_for(circuit: Circuit, table: Table, choice: ColumnChoice, note: Liste
     unpack = not any(spelling.get(name, name) in buses for name in table.names)
     selection = select_columns(table, choice, note, keep=spelling, unpack=unpack)
     inputs, targets = (
-        tuple(as_bit_columns((_called(c, spelling.get(c.name, c.name)) for c in side), ports))
+        tuple(as_bit_columns((c.called(spelling.get(c.name, c.name)) for c in side), ports))
         for side in (selection.inputs, selection.targets)
     )
     return replace(selection, inputs=inputs, targets=targets)
@@ -212,9 +209,4 @@ def _all_names(ports: Sequence[Port]) -> set[str]:
 
 
 def _renamed(table: Table, names: Sequence[str]) -> Table:
-    return replace(table, columns=tuple(map(_called, table.columns, names)))
-
-
-def _called(column: Column, name: str) -> Column:
-    # A column that keeps its name also keeps what has been read of it.
-    return column if name == column.name else replace(column, name=name)
+    return replace(table, columns=tuple(map(Column.called, table.columns, names)))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -142,8 +141,7 @@ def numbers(column: Column) -> Array:
     """The numbers that a column has, leaving out its gaps. There are none among bits or text."""
     if column.kind != "number":
         return np.zeros(0)
-    if len(gaps := column.missing_rows()):
-        column = replace(column, cells=column.cells[np.delete(np.arange(len(column)), gaps)])
+    column = column.without(column.missing_rows())
     try:
         return column.numbers() if len(column) else np.zeros(0)
     except DataError:

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 from perceptron_net.columns import bit_strings, roles
 from perceptron_net.errors import DataError, Location, OptionError, listed, option, plural, quoted
 from perceptron_net.notes import Listener, Note, unheard
 from perceptron_net.tables.column import Column
+from perceptron_net.tables.frames import numbered
 from perceptron_net.tables.options import Choice, ColumnChoice
 from perceptron_net.tables.table import Table
 
@@ -188,14 +189,10 @@ def _named_by_role(
     if table.has_header or table.dialect in ("libsvm", "pla"):
         return parts
     outputs = [part for column in targets for part in parts[column]]
-    names = {c: f"y{n}" if len(outputs) > 1 else "y" for n, c in enumerate(outputs, 1)}
-    others = [part for part in chain.from_iterable(parts.values()) if part not in names]
-    names |= {column: f"x{number}" for number, column in enumerate(others, 1)}
-    # A column that keeps its name also keeps what has been read of it.
-    return {
-        column: [c if c.name == names[c] else replace(c, name=names[c]) for c in run]
-        for column, run in parts.items()
-    }
+    others = [part for column, run in parts.items() if column not in targets for part in run]
+    ordered = others + outputs
+    names = dict(zip(ordered, numbered(len(ordered), len(others)), strict=True))
+    return {column: [part.called(names[part]) for part in run] for column, run in parts.items()}
 
 
 def _check(table: Table, columns: Sequence[Column], role: str) -> None:

@@ -64,17 +64,10 @@ class ArrowCells(TextCells):
         return len(self.strings)
 
     def __getitem__(self, rows: Any) -> "ArrowCells":
-        if isinstance(rows, slice) and rows.step is None:
-            return ArrowCells(self.strings[rows])
         if isinstance(rows, slice):
             return ArrowCells(self.strings[rows])
-        if (rows := np.ascontiguousarray(rows)).dtype == bool:
-            mask = [None, pa.py_buffer(np.packbits(rows, bitorder="little"))]
-            return ArrowCells(
-                self.strings.filter(pa.Array.from_buffers(pa.bool_(), len(rows), mask))
-            )
-        buffers = [None, pa.py_buffer(rows.astype(np.int64))]
-        indices = pa.Array.from_buffers(pa.int64(), len(rows), buffers)
+        rows = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.array(rows, np.int64)
+        indices = pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows)])
         return ArrowCells(self.strings.take(indices)) if len(rows) else self[:0]
 
     def under(self, texts: Sequence[str]) -> "ArrowCells":
@@ -105,9 +98,8 @@ class ArrowCells(TextCells):
         return any(sign.encode() in data for sign in signs)
 
     def floats(self, point: str | None) -> Array:
-        if all(
-            (np.diff(edges) == 1).all() for edges, _ in self._buffers()
-        ):  # Bits need no parsing.
+        # Bits need no parsing.
+        if all((np.diff(edges) == 1).all() for edges, _ in self._buffers()):
             digits = np.frombuffer(self._joined(), np.uint8) - np.uint8(ord("0"))
             return np.where(digits > 9, np.nan, digits) if digits.max() > 9 else digits
         cells = self

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -103,8 +103,7 @@ class Column:
             truth = TRUTH if spoilt or self.kind == "bit" else {}
             exact = [truth.get(t.lower(), n) for t, n in zip(texts, numbers, strict=True)]
             if None in exact:
-                row = int(odd[np.argmax(codes == exact.index(None))])
-                raise self._no_number(row)
+                raise self.number_error(int(odd[np.argmax(codes == exact.index(None))]))
             floats = floats.copy()
             floats[odd] = np.array([_lossless_float(number) for number in exact])[codes]
             if np.isnan(floats[odd]).any():
@@ -194,6 +193,26 @@ class Column:
         number = row + 1 if self.row_numbers is None else self.row_numbers[row]
         return DataError(f"row {number}, column {quoted(self.name)}: {reason}", at, self.name)
 
+    def error_at(self, text: str, reason: str) -> DataError:
+        """The `error` for the first cell that holds this text."""
+        return self.error(self.cells.texts().index(text), reason)
+
+    def others(self, known: Container[str]) -> list[str]:
+        """The distinct cells that are not `known`."""
+        return [text for text in self.cells.distinct()[1] if text not in known]
+
+    def without(self, rows: Array) -> "Column":
+        """The column less these rows. The others keep their numbers in messages."""
+        if not len(rows):
+            return self
+        kept = np.delete(np.arange(len(self)), rows)
+        numbers = kept + 1 if self.row_numbers is None else self.row_numbers[kept]
+        return replace(self, cells=self.cells[kept], lines=self.lines[kept], row_numbers=numbers)
+
+    def called(self, name: str) -> "Column":
+        # A column that keeps its name also keeps what has been read of it.
+        return self if name == self.name else replace(self, name=name)
+
     @cached_property
     def _parsed(self) -> _Parsed:
         floats = self.cells.floats(self.decimal)
@@ -210,11 +229,11 @@ class Column:
         try:
             return number_in(text, self.decimal)
         except LimitError as error:
-            codes, texts = self.cells.distinct()
-            placed = self.error(int(np.argmax(codes == texts.index(text))), error.message)
+            placed = self.error_at(text, error.message)
             raise LimitError(placed.message, placed.location) from None
 
-    def _no_number(self, row: int) -> DataError:
+    def number_error(self, row: int) -> DataError:
+        """The error for a cell that is no number."""
         text = self.cells.text(row)
         if row in self.missing_rows():
             return self.missing_error(row)

@@ -38,7 +38,7 @@ def table_of(
 def numbered(width: int, inputs: int | None = None) -> list[str]:
     """The names of columns that have none: `x1`, `x2`... and then `y`, or `y1`, `y2`..."""
     inputs = width - 1 if inputs is None else inputs
-    targets = [f"y{n + 1}" for n in range(width - inputs)] if width - inputs > 1 else ["y"]
+    targets = ["y"] if width - inputs == 1 else [f"y{n + 1}" for n in range(width - inputs)]
     return [*(f"x{n + 1}" for n in range(inputs)), *targets]
 
 

@@ -19,7 +19,7 @@ from perceptron_net.errors import (
 )
 from perceptron_net.notes import Listener, Note
 from perceptron_net.numeric.signs import Array
-from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.cells import ArrayCells
 from perceptron_net.tables.column import Column
 
 
@@ -72,28 +72,20 @@ class Table:
 
     def complete_rows(self, used: Iterable[Column], note: Listener) -> "Table":
         """If `skips_missing`, the rows that have a value in all these columns."""
-        kept = np.ones(len(self), bool)
-        for column in used if self.skips_missing else ():
-            kept[column.missing_rows()] = False
-        if kept.all():
+        gaps = {column: column.missing_rows() for column in used if self.skips_missing}
+        if not len(rows := np.unique(np.concatenate([np.zeros(0, int), *gaps.values()]))):
             return self
-        if not kept.any():
+        if len(rows) == len(self):
             raise DataError(
                 "every row has a missing value, so none is left. Leave out the columns that have "
                 f"the most, with {option('ignore')}.",
                 Location(self.path),
             )
-        lines, numbers = self.lines[kept], self.row_numbers[kept]
-        columns = tuple(
-            replace(column, cells=column.cells[kept], lines=lines, row_numbers=numbers)
-            for column in self.columns
-        )
-        message = (
-            f"skipped {plural(len(self) - len(lines), 'row')} of {len(self):,} for missing values, "
-            f"from line {self.lines[kept.argmin()]}."
-        )
-        note(Note("skipped", message, Location(self.path)))
-        return replace(self, columns=columns, lines=lines)
+        line = min(column.lines[gap[0]] for column, gap in gaps.items() if len(gap))
+        skipped = f"skipped {plural(len(rows), 'row')} of {len(self):,} for missing values"
+        note(Note("skipped", f"{skipped}, from line {line}.", Location(self.path)))
+        columns = tuple(column.without(rows) for column in self.columns)
+        return replace(self, columns=columns, lines=np.delete(self.lines, rows))
 
     def location(self, row: int) -> Location:
         """Where a row, counted from 0, stands in the file."""
@@ -101,12 +93,12 @@ class Table:
 
     def find(self, name: str) -> Column | None:
         """The column of this name, if any. In LIBSVM, a feature that no row lists is all zeros."""
-        first, *others = self._by_name.get(name, [None])
-        if first is None and self.dialect == "libsvm" and re.fullmatch(r"x\d+", name):
-            return replace(
-                self.columns[0], name=name, cells=TextCells.of("0")[np.zeros(len(self), int)]
-            )
-        if first and any(other and other.cells.texts() != first.cells.texts() for other in others):
+        if name not in self._by_name:
+            if self.dialect != "libsvm" or not re.fullmatch(r"x\d+", name):
+                return None
+            return replace(self.columns[0], name=name, cells=ArrayCells(np.zeros(len(self), int)))
+        first, *others = self._by_name[name]
+        if any(other.cells.texts() != first.cells.texts() for other in others):
             raise DataError(
                 f"two columns that differ are both called {quoted(name)}. Rename one.",
                 Location(self.path),
@@ -124,8 +116,8 @@ class Table:
         return DataError(f"there is no column {quoted(name)}.{hint}", Location(self.path), name)
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Column | None]]:
-        found: dict[str, list[Column | None]] = {}
+    def _by_name(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
         for column in self.columns:
             found.setdefault(column.name, []).append(column)
         return found

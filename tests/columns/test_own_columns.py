@@ -173,7 +173,7 @@ def test_a_width_opens_the_commands_for_bits(pnet):
         before, after = (pnet(command[0], m, *command[1:], "t.csv") for m in ("m.yaml", "w.yaml"))
         assert (after.exit_code, after.stdout) == (0, before.stdout)
     for size in (16, 1000, -1, 0.5):
-        with pytest.raises(DataError, match="takes a whole number from 0 to 15"):
+        with pytest.raises(DataError, match="is not a whole number from 0 to 15"):
             pn.predict("w.yaml", [["red", size]])
     for width, cause in (
         ("sise=4", "Did you mean 'size'"),

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, listed, plural, quoted
 from perceptron_net.tables.column import Column
@@ -42,24 +40,20 @@ def read_arff(text: str, at: Location) -> Table:
     if not (data := _DATA.search(text)):
         raise FormatError("an ARFF file needs a line `@data` above its rows.", at)
     head = text[: data.start()]
-    attributes = list(_attributes(head, at))
+    if not (attributes := list(_attributes(head, at))):
+        raise DataError("there is no `@attribute`.", at)
     body = "\n" * head.count("\n") + text[data.end() :]
     grid = None if any(sign in body for sign in "'\"%{") else split(body.encode(), ",", at)
-    if grid is None or grid.first_ragged(len(attributes)) is not None:
+    if grid is None or {*map(len, grid.rows)} != {len(attributes)}:
         grid = from_rows(_rows(body, attributes, at), at)
-    if not len(grid) or not attributes:
-        raise DataError("there are no rows." if attributes else "there is no `@attribute`.", at)
-    if (row := grid.first_ragged(len(attributes))) is not None:
-        raise DataError(
-            f"row {row + 1} has {plural(int(grid.counts[row]), 'value')}, but the file declares "
-            f"{plural(len(attributes), 'attribute')}.",
-            Location(at.path, int(grid.lines[row])),
-        )
+    if not len(grid):
+        raise DataError("there are no rows.", at)
     columns = []
-    for attribute, cells in zip(attributes, grid.columns(len(attributes)), strict=True):
+    for attribute, cells in zip(attributes, grid.columns(at, len(attributes)), strict=True):
         column = Column(attribute.name, cells, at.path, grid.lines, nominal=not attribute.numeric)
-        if attribute.values:
-            _refuse_undeclared(column, attribute.values)
+        for stray in column.others({*attribute.values, "?"})[:1] if attribute.values else ():
+            reason = f"is not one of its declared values, {listed(attribute.values)}."
+            raise column.error_at(stray, f"{quoted(stray)} {reason}")
         columns.append(column)
     return Table(at.path, tuple(columns), grid.lines, True, "arff")
 
@@ -100,14 +94,15 @@ def _rows(
     zeros = [attribute.values[0] if attribute.values else "0" for attribute in attributes]
     lines = list(_lines(body, at))
     limits.require(len(lines) * len(zeros), limits.TABLE_CELLS, "cells in a table", at)
-    for line, place in lines:
+    for number, (line, place) in enumerate(lines, 1):
         if re.search(rf",\s*{_WEIGHT}$", line):
             raise FormatError("this row has a weight, which cannot be used. Remove it.", place)
         sparse = line.startswith("{") and line.endswith("}")
-        yield (
-            place.line or 0,
-            _filled(line[1:-1], zeros, place) if sparse else _values(line, len(zeros)),
-        )
+        row = _filled(line[1:-1], zeros, place) if sparse else _values(line, len(zeros))
+        if len(row) < len(zeros) or any(row[len(zeros) :]):
+            declared = f"the file declares {plural(len(zeros), 'attribute')}"
+            raise DataError(f"row {number} has {plural(len(row), 'value')}, but {declared}.", place)
+        yield place.line or 0, row
 
 
 def _filled(pairs: str, zeros: Sequence[str], at: Location) -> list[str]:
@@ -132,12 +127,3 @@ def _values(line: str, wanted: int = 2) -> list[str]:
 def _unquoted(text: str) -> str:
     text = text.strip()
     return re.sub(r"\\(\W)", r"\1", text[1:-1]).strip() if re.fullmatch(_QUOTED, text) else text
-
-
-def _refuse_undeclared(column: Column, values: Sequence[str]) -> None:
-    codes, texts = column.cells.distinct()
-    known = {*values, "?"}
-    for code, text in enumerate(texts):
-        if text not in known:
-            reason = f"{quoted(text)} is not one of its declared values, {listed(values)}."
-            raise column.error(int(np.argmax(codes == code)), reason)

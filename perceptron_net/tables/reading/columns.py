@@ -18,7 +18,7 @@ from perceptron_net.tables.frames import numbered
 from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading import logisim
 from perceptron_net.tables.reading.delimited import names_in_comment
-from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, from_rows
+from perceptron_net.tables.reading.grid import SPACES, Grid, filled, from_rows
 from perceptron_net.tables.reading.header import has_header, header_is_doubtful, names_over_columns
 from perceptron_net.tables.table import Table
 from perceptron_net.tables.writing.escaping import from_spreadsheet
@@ -31,59 +31,54 @@ _DIVIDERS = {
 }
 
 
-def transposed_table(raw: RawTable, path: str, reading: Reading) -> Table:
+def transposed_table(grid: Grid, path: str, reading: Reading) -> Table:
     """The table with a column for each row of the grid. Its rows are placed on the first line."""
-    grid, width = raw.grid, raw.grid.usual_width
-    refuse_ragged(grid, width, at := Location(path, int(grid.lines[0])), named=False)
-    turned = from_rows(enumerate((column.texts() for column in grid.columns(width)), 1), at)
-    turned = replace(turned, lines=np.full(len(turned), at.line))
-    dialect = "csv" if raw.dialect in SIMULATORS else raw.dialect
-    raw = RawTable(turned, dialect, ";" if raw.delimiter == ";" else None, notes=raw.notes)
-    return make_table(raw, path, reading, grid.lines)
+    top = Location(path, line := int(grid.lines[0]))
+    turned = from_rows(((line, cells.texts()) for cells in grid.columns(top)), top)
+    dialect = "csv" if grid.dialect in SIMULATORS else grid.dialect
+    delimiter = ";" if grid.delimiter == ";" else None  # It still hints at decimal commas.
+    turned = replace(turned, dialect=dialect, delimiter=delimiter, notes=grid.notes)
+    return make_table(turned, path, reading, grid.lines)
 
 
-def make_table(
-    raw: RawTable, path: str, reading: Reading, column_lines: Array | None = None
-) -> Table:
+def make_table(grid: Grid, path: str, reading: Reading, column_lines: Array | None = None) -> Table:
     """The table whose first row is the grid's. If it was transposed, each column has a line."""
     header, decimal, dialect = reading.header, reading.decimal, reading.dialect
-    grid, notes = raw.grid, list(raw.notes)
-    if among_rows := [line for line in raw.comments if grid.lines[0] < line < grid.lines[-1]]:
+    notes = list(grid.notes)
+    if among_rows := [line for line in grid.comments if grid.lines[0] < line < grid.lines[-1]]:
         message = (
             f"skipped {plural(len(among_rows), 'comment')} among the rows, from line "
             f"{among_rows[0]}. A cell that starts a row with # needs quotes."
         )
         notes.append(Note("skipped", message))
     if not decimal:
-        decimal, doubts = decimal_mark(raw)
+        decimal, doubts = decimal_mark(grid)
         notes += (Note("assumed", doubt) for doubt in doubts)
     at = Location(path, int(grid.lines[0]))
-    found = raw.dialect
+    found = grid.dialect
     names, no_header = None, option("header", False)
-    if has_header(raw, path) if header is None else header:
+    if has_header(grid, path) if header is None else header:
         if len(grid) == 1:
             raise DataError(
                 f"there are no rows under this header. If it is data, give {no_header}.", at
             )
-        names, grid = _header(raw), grid.below(1)
+        names = _header(grid)
         if not dialect and found in ("csv", "xlsx") and "|" in names:
             found = "logisim-csv"
         if found == "logisim-csv":
             names = logisim.csv_names(names, at)
-        if header is None and found in ("csv", "xlsx") and header_is_doubtful(raw):
+        if header is None and found in ("csv", "xlsx") and header_is_doubtful(grid):
             message = f"took line {at.line} as names. If it is data, give {no_header}."
             notes.append(Note("assumed", message))
-        while names and not names[-1]:
-            names.pop()
-    width = len(names or ()) or grid.usual_width
-    refuse_ragged(grid, width, at, named=bool(names))
-    if header is None and not names and (names := names_in_comment(raw, width)):
+        names, grid = list(filled(names)), grid.below(1)
+    cells = grid.columns(at, len(names or ()))
+    width = len(cells)
+    if header is None and not names and (names := names_in_comment(grid, width)):
         message = f"took the comment above the rows as names. If it is not, give {no_header}."
         notes.append(Note("assumed", message))
 
     columns = [
-        Column(name, cells, path, grid.lines, decimal)
-        for name, cells in zip(names or [""] * width, grid.columns(width), strict=True)
+        Column(names[n] if names else "", cells[n], path, grid.lines, decimal) for n in range(width)
     ]
     for n, line in enumerate(() if column_lines is None else column_lines[:width]):
         columns[n] = replace(columns[n], lines=np.full(len(grid), line))
@@ -92,9 +87,9 @@ def make_table(
     if names and len(columns) > 1 and columns[0].name in ("", "Unnamed: 0"):
         del columns[0]
         notes.append(Note("skipped", "left out the first column, which has no name, as an index."))
-    if not dialect and names and found in ("csv", "xlsx") and _is_digital(raw, columns):
+    if not dialect and names and found in ("csv", "xlsx") and _is_digital(grid, columns):
         found = "digital"
-    sides = _sides(columns, gap_divides=found == "digital" or raw.delimiter == "|")
+    sides = _sides(columns, gap_divides=found == "digital" or grid.delimiter == "|")
     if found in _DIVIDERS and len(sides) != 2:
         fix = f"See {option('dialect')}."
         raise FormatError(f"a {found} table needs {_DIVIDERS[found]}, once. {fix}", at)
@@ -110,11 +105,11 @@ def make_table(
     return Table(path, tuple(columns), grid.lines, bool(names), found, divider, placed)
 
 
-def decimal_mark(raw: RawTable) -> tuple[str | None, list[str]]:
+def decimal_mark(grid: Grid) -> tuple[str | None, list[str]]:
     """The mark that the numbers show, or None if `1,234` might be either; and any note on it."""
     readings: dict[str, set[str]] = {}
-    first = (cell for row in raw.grid.first for cell in row if "." in cell or "," in cell)
-    rest = (c[c.matching(r"[.,]\d")] for c in raw.grid.rest if c.holds(".,"))
+    first = (cell for row in grid.rows for cell in row if "." in cell or "," in cell)
+    rest = (c[c.matching(r"[.,]\d")] for c in grid.rest if c.holds(".,"))
     for cells in chain([first], (column[:_VOTERS].texts() for column in rest)):
         for text in islice(filter(looks_numeric, cells), _VOTERS):
             readings[text] = {mark for mark in ".," if is_plain_number(text, mark)}
@@ -124,62 +119,41 @@ def decimal_mark(raw: RawTable) -> tuple[str | None, list[str]]:
         (t for t, marks in readings.items() if marks), key=lambda t: "," in t, default=""
     )
     mark = "," if "," in doubtful else "."
-    if raw.delimiter == ";" and doubtful:
+    if grid.delimiter == ";" and doubtful:
         other = option("decimal", "point" if mark == "," else "comma")
         return mark, [f"took {doubtful} to have decimals. If not, give {other}."]
     return (None if mark == "," else "."), []
 
 
-def _header(raw: RawTable) -> list[str]:
-    grid = raw.grid
-    names = grid.row(0)
-    if raw.delimiter == SPACES and len(names) > grid.counts[1]:
-        names = names_over_columns(raw) or names
+def _header(grid: Grid) -> list[str]:
+    names = list(grid.rows[0])
+    if grid.delimiter == SPACES and len(names) > len(grid.rows[1]):
+        names = names_over_columns(grid) or names
     # pandas prints, and R writes, no name above the row numbers.
-    numbers = [grid.row(row)[0] for row in range(1, min(len(grid), 20))]
+    numbers = [row[0] for row in grid.rows[1:20]]
     counted = any(numbers == [str(n + start) for n in range(len(numbers))] for start in (0, 1))
-    if counted and len(numbers) > 2 and grid.extents[1] == len(names) + 1:
+    if counted and len(numbers) > 2 and len(filled(grid.rows[1])) == len(names) + 1:
         names = ["", *names]
-    return names if raw.dialect in PRINTED else list(map(from_spreadsheet, names))
-
-
-def refuse_ragged(grid: Grid, width: int, header: Location, *, named: bool) -> None:
-    if (row := grid.first_ragged(width)) is None:
-        return
-    size = int(grid.counts[row] if grid.counts[row] < width else grid.extents[row])
-    others = f"the header on line {header.line} has" if named else "the other rows have"
-    fix = (
-        f"Column {size + 1} is missing." if size < width else f"Column {width + 1} is one too many."
-    )
-    if row == 0:
-        fix += f" If line {header.line} is a title, give {option('skip', header.line)}; "
-        fix += f"or see {option('delimiter')}."
-    raise DataError(
-        f"row {row + 1} has {plural(size, 'cell')}, but {others} {width}. {fix}",
-        Location(header.path, int(grid.lines[row])),
-    )
+    return names if grid.dialect in PRINTED else list(map(from_spreadsheet, names))
 
 
 def _is_empty(column: Column) -> bool:
     return not column.name and not column.cells.text(0) and not column.cells.lengths.any()
 
 
-def _is_digital(raw: RawTable, columns: Sequence[Column]) -> bool:
+def _is_digital(grid: Grid, columns: Sequence[Column]) -> bool:
     others = [column for column in columns if not _is_empty(column)]
     gaps = len(columns) - len(others)
-    return gaps == 1 and raw.delimiter != "|" and all(c.kind == "bit" for c in others)
+    return gaps == 1 and grid.delimiter != "|" and all(c.kind == "bit" for c in others)
 
 
 def _sides(columns: Sequence[Column], *, gap_divides: bool) -> list[list[Column]]:
     """The runs of columns between dividers."""
     sides: list[list[Column]] = [[]]
     for column in columns:
-        barred = column.cells.text(0) == "|" and column.cells.distinct()[1] == ["|"]
-        if column.name == "|" and not barred and np.any(column.cells.lengths):
-            codes, texts = column.cells.distinct()
-            if stray := [code for code, text in enumerate(texts) if text not in ("", "|")]:
-                row = int(np.argmax(codes == stray[0]))
-                raise column.error(row, "a value stands where the divider should be.")
+        barred = column.cells.text(0) == "|" and not column.others({"|"})
+        if column.name == "|" and (stray := column.others({"", "|"})):
+            raise column.error_at(stray[0], "a value stands where the divider should be.")
         if barred or column.name == "|" or (gap_divides and _is_empty(column)):
             sides.append([])
         elif not _is_empty(column):

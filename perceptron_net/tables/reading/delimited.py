@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from perceptron_net.errors import DataError, Location, OptionError, option, plural, quoted
@@ -10,7 +11,7 @@ from perceptron_net.files import decode
 from perceptron_net.notes import Note
 from perceptron_net.numeric.spelling import is_plain_number
 from perceptron_net.tables.options import Reading
-from perceptron_net.tables.reading.grid import SPACES, RawTable, commonest, from_rows, split
+from perceptron_net.tables.reading.grid import SPACES, Grid, commonest, from_rows, split
 
 _SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
 _WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold single ones.
@@ -51,7 +52,7 @@ def delimiter_named(word: str) -> str:
     return delimiter
 
 
-def read_delimited(data: bytes, reading: Reading, at: Location) -> RawTable:
+def read_delimited(data: bytes, reading: Reading, at: Location) -> Grid:
     """Cut UTF-8 text into rows, by what it shows unless `reading` says."""
     dialect, delimiter = reading.dialect, reading.delimiter
     if stated := _SEP_LINE.match(data):
@@ -84,15 +85,15 @@ def read_delimited(data: bytes, reading: Reading, at: Location) -> RawTable:
         grid = from_rows(enumerate(rows, 1), at)
     else:
         grid = split(data, delimiter, at)
-    return RawTable(grid, dialect, delimiter, frozenset(rules), comments, source=data)
+    return Grid(grid.rows, grid.lines, grid.rest, dialect, delimiter, rules, comments, source=data)
 
 
-def names_in_comment(raw: RawTable, width: int) -> list[str] | None:
+def names_in_comment(grid: Grid, width: int) -> list[str] | None:
     """The names in a comment just above the first row, where NumPy and gnuplot put them."""
-    comment = raw.comments.get(int(raw.grid.lines[0]) - 1)
-    if comment and "#" in comment and raw.delimiter:
+    comment = grid.comments.get(int(grid.lines[0]) - 1)
+    if comment and "#" in comment and grid.delimiter:
         for line in (comment.lstrip("# \t"), comment):
-            if len(set(names := _cells(line, raw.delimiter))) == len(names) == width:
+            if len(set(names := _cells(line, grid.delimiter))) == len(names) == width:
                 return names
     return None
 
@@ -161,7 +162,7 @@ def _is_markdown(lines: Sequence[str]) -> bool:
     )
 
 
-def _markdown(text: str, choice: str | int | None, at: Location) -> RawTable:
+def _markdown(text: str, choice: str | int | None, at: Location) -> Grid:
     """The only table, or the one at this position from 1."""
     rules: set[int] = set()
     prose: list[int] = []
@@ -194,8 +195,8 @@ def _markdown(text: str, choice: str | int | None, at: Location) -> RawTable:
         )
     grid = from_rows(chosen, at)
     skipped = f"skipped {plural(len(prose), 'line')} of text"
-    notes = [Note("skipped", f"{skipped}, from line {n}.") for n in prose[:1]]
-    return RawTable(grid, "markdown", "|", frozenset(rules), notes=tuple(notes))
+    notes = (Note("skipped", f"{skipped}, from line {prose[0]}."),) if prose else ()
+    return replace(grid, dialect="markdown", delimiter="|", rules=rules, notes=notes)
 
 
 def _without_markup(cell: str) -> str:

@@ -7,14 +7,14 @@ the rest. If it finds a row that does not fit, the csv module reads on, since it
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from perceptron_net import limits
-from perceptron_net.errors import FormatError, Location
+from perceptron_net.errors import DataError, FormatError, Location, option, plural
 from perceptron_net.files import decode
 from perceptron_net.notes import Note
 from perceptron_net.numeric.signs import Array
@@ -26,66 +26,90 @@ if TYPE_CHECKING:
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
-# They are 50 lines and 8 kB more, in a text that is long enough to repay loading pyarrow.
-_FIRST_LINES = re.compile(rb"\n*+(?:.*\n){50}(?s:.){8000}.*\n(?=(?s:.){24000})")
+_FEWEST_ROWS = 40  # Enough for a title, a header and some data.
+# The first lines are 50 and 8 kB more, in a text that is long enough to repay loading pyarrow.
+_FIRST_LINES = re.compile(rb"(?:\n*+.*\n){50}(?s:.){8000}.*\n(?=(?s:.){24000})")
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Rows of trimmed cells: those of `first`, and then those whose columns are `rest`."""
+    """A file cut into rows of trimmed cells, with what stood between them.
 
-    first: Sequence[Sequence[str]]
-    counts: Array  # How many cells each row has.
-    extents: Array  # The same, without the empty cells at the end of the row.
+    Of a long file, `rows` has only the first. The others have as many cells as the last of those,
+    and come as the columns in `rest`.
+    """
+
+    rows: Sequence[Sequence[str]]
     lines: Array
     rest: Sequence["ArrowCells"] = ()
+    dialect: str = "csv"
+    delimiter: str | None = None
+    rules: Container[int] = ()  # The lines that are rules, such as `---+---`.
+    comments: dict[int, str] = field(default_factory=dict)  # By line.
+    notes: tuple[Note, ...] = ()
+    source: bytes = b""  # The text that was cut, where its alignment matters.
 
     def __len__(self) -> int:
         return len(self.lines)
 
     @property
-    def usual_width(self) -> int:
-        return int(self.extents[self.counts == commonest(self.counts)].max())
+    def grid(self) -> "Grid":
+        return self
+
+    def row(self, row: int) -> Sequence[str]:
+        if row < len(self.rows):
+            return self.rows[row]
+        return [column.text(row - len(self.rows)) for column in self.rest]
 
     def below(self, rows: int) -> "Grid":
         """Without so many rows at the top."""
-        rest = [column[max(rows - len(self.first), 0) :] for column in self.rest]
-        each_row = (self.counts[rows:], self.extents[rows:], self.lines[rows:])
-        return Grid(self.first[rows:], *each_row, rest)
+        return replace(self, rows=self.rows[rows:], lines=self.lines[rows:])
 
-    def row(self, row: int) -> list[str]:
-        if row < len(self.first):
-            return list(self.first[row])
-        return [column.text(row - len(self.first)) for column in self.rest]
-
-    def first_ragged(self, width: int) -> int | None:
-        """The first row that has too few cells for this width, or values beyond it."""
-        ragged = (self.counts < width) | (self.extents > width)
-        return int(ragged.argmax()) if ragged.any() else None
-
-    def columns(self, width: int) -> list[TextCells]:
-        """The first `width` cells of every row, which each must have."""
-        tops = ([row[n] for row in self.first] for n in range(width))
+    def columns(self, top: Location, named: int = 0) -> list[TextCells]:
+        """As many columns as the header at `top` has `named`, or else as the usual row fills."""
+        width = named or self._usual_width()
+        for number, row in self._misfits(width):
+            size = len(row) if len(row) < width else len(filled(row))
+            others = f"the header on line {top.line} has" if named else "the other rows have"
+            fault = f"{size + 1} is missing." if size < width else f"{width + 1} is one too many."
+            if number == 0:
+                fault += f" If line {top.line} is a title, give {option('skip', top.line)}; "
+                fault += f"or see {option('delimiter')}."
+            raise DataError(
+                f"row {number + 1} has {plural(size, 'cell')}, but {others} {width}. "
+                f"Column {fault}",
+                Location(top.path, int(self.lines[number])),
+            )
+        tops = ([row[n] for row in self.rows] for n in range(width))
         return [
             self.rest[n].under(top) if self.rest else TextCells.of(top)
             for n, top in enumerate(tops)
         ]
 
+    def _usual_width(self) -> int:
+        usual = commonest(list(map(len, self.rows)))
+        width = max(len(filled(row)) for row in self.rows if len(row) == usual)
+        return width + len(filled([column.lengths.any() for column in self.rest[width:]]))
 
-@dataclass(frozen=True, eq=False)
-class RawTable:
-    """A file cut into rows, with what stood between them."""
-
-    grid: Grid
-    dialect: str
-    delimiter: str | None = None
-    rules: frozenset[int] = frozenset()  # The lines that are rules, such as `---+---`.
-    comments: dict[int, str] = field(default_factory=dict)  # By line.
-    notes: tuple[Note, ...] = ()
-    source: bytes = b""  # The text that was cut, where its alignment matters.
+    def _misfits(self, width: int) -> Iterator[tuple[int, Sequence[str]]]:
+        """The rows that have too few cells for this width, or values beyond it."""
+        yield from ((n, r) for n, r in enumerate(self.rows) if len(r) < width or any(r[width:]))
+        for n in np.flatnonzero(_hold_anything(self.rest[width:])):
+            yield (number := len(self.rows) + int(n)), self.row(number)
 
 
-def commonest(sizes: Array | list[int]) -> int:
+RawTable = Grid
+
+
+def filled(row: Sequence[Any]) -> Sequence[Any]:
+    """The row without the empty cells at its end."""
+    size = len(row)
+    while size and not row[size - 1]:
+        size -= 1
+    return row[:size]
+
+
+def commonest(sizes: list[int]) -> int:
     """The size that occurs most often. Of those that tie, the largest."""
     counts = np.bincount(sizes)
     return int(np.flatnonzero(counts == counts.max())[-1])
@@ -98,7 +122,7 @@ def split(data: bytes, delimiter: str, at: Location) -> Grid:
     top = _FIRST_LINES.match(data)
     if top and top[0].count(b'"') % 2 == 0:
         grid = from_rows(_csv_rows(top[0], delimiter, at), at)
-        if len(grid) and (whole := _continued(grid, data, top.end(), delimiter)):
+        if len(grid) >= _FEWEST_ROWS and (whole := _continued(grid, data, top.end(), delimiter)):
             limits.require(len(whole) * len(whole.rest), limits.TABLE_CELLS, "cells in a table", at)
             return whole
     return from_rows(_csv_rows(data, delimiter, at), at)
@@ -106,27 +130,21 @@ def split(data: bytes, delimiter: str, at: Location) -> Grid:
 
 def from_rows(rows: Iterable[tuple[int, Sequence[str]]], at: Location) -> Grid:
     """The grid for rows that come already cut, each with its line. Empty ones are left out."""
-    kept, extents, lines, cells = [], [], [], 0
+    kept, lines, cells = [], [], 0
     for line, row in rows:
-        trimmed = tuple([cell.strip(" \t") for cell in row])
-        extent = len(trimmed)
-        while extent and not trimmed[extent - 1]:
-            extent -= 1
-        if extent:
+        if any(trimmed := tuple([cell.strip(" \t") for cell in row])):
             kept.append(trimmed)
-            extents.append(extent)
             lines.append(line)
             limits.require(cells := cells + len(row), limits.TABLE_CELLS, "cells in a table", at)
-    limits.require(max(extents, default=0), limits.TABLE_COLUMNS, "columns", at)
-    counts = np.array(list(map(len, kept)), np.int32)
-    return Grid(kept, counts, np.array(extents, np.int32), np.array(lines, np.int32))
+    limits.require(max(map(len, map(filled, kept)), default=0), limits.TABLE_COLUMNS, "columns", at)
+    return Grid(kept, np.array(lines, np.int32))
 
 
 def _continued(grid: Grid, data: bytes, start: int, delimiter: str) -> Grid | None:
     """The grid with the rows from `start` on, if they all have as many cells as its last."""
     from perceptron_net.tables.arrow import cut
 
-    width, line = int(grid.counts[-1]), data.count(b"\n", 0, start) + 1
+    width, line = len(grid.rows[-1]), data.count(b"\n", 0, start) + 1
     if delimiter == SPACES:
         data, start = data[start - 1 :].replace(b"\t", b" "), 1
         while b"  " in data and b'"' not in data:
@@ -134,20 +152,17 @@ def _continued(grid: Grid, data: bytes, start: int, delimiter: str) -> Grid | No
         data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n")
     if width > limits.TABLE_COLUMNS or not (rest := cut(data, start, delimiter, width)):
         return None
-    top, rows = len(grid), len(grid) + len(rest[0])
-    counts, extents = np.full((2, rows), width, np.int32)
-    lines = np.arange(line - top, line - top + rows, dtype=np.int32)
-    counts[:top], extents[:top], lines[:top] = grid.counts, grid.extents, grid.lines
-    for position in reversed(range(width)):
-        if not (short := (extents[top:] == position + 1) & (rest[position].lengths == 0)).any():
-            break
-        extents[top:] -= short
-    if not (kept := extents > 0).all():
-        counts, extents, lines = counts[kept], extents[kept], lines[kept]
-        rest = [column[kept[top:]] for column in rest]
+    lines = np.arange(line, line + len(rest[0]), dtype=np.int32)
+    if not rest[0].lengths.all():
+        kept = _hold_anything(rest)
+        lines, rest = lines[kept], [column[kept] for column in rest]
     if delimiter == SPACES and not all(column.lengths.all() for column in rest):
         return None
-    return Grid(grid.first, counts, extents, lines, rest)
+    return Grid(grid.rows, np.concatenate([grid.lines, lines]), rest)
+
+
+def _hold_anything(columns: Sequence[TextCells]) -> Array:
+    return np.asarray(np.any([column.lengths for column in columns], axis=0))
 
 
 def _csv_rows(data: bytes, delimiter: str, at: Location) -> Iterator[tuple[int, list[str]]]:

@@ -14,37 +14,37 @@ from perceptron_net.notes import Note
 from perceptron_net.numeric.spelling import TRUTH, looks_numeric
 from perceptron_net.tables import spelling
 from perceptron_net.tables.dialects import SIMULATORS
-from perceptron_net.tables.reading.grid import SPACES, Grid, RawTable, commonest
+from perceptron_net.tables.reading.grid import SPACES, Grid, commonest, filled
 
 _TITLE_ROWS = 30
+_SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _SAMPLE_COLUMNS = 2000
 
 _Row = Sequence[str]
 
 
-def without_title(raw: RawTable) -> RawTable:
+def without_title(grid: Grid) -> Grid:
     """The rows under any title, with a note. A row that may be data is never part of one."""
-    grid, rows = raw.grid, _sample(raw.grid)
-    extent, count = (commonest(sizes[: len(rows)]) for sizes in (grid.extents, grid.counts))
-    spaced = raw.delimiter == SPACES
+    rows = _sample(grid)
+    extents = [len(filled(row)) for row in grid.rows[: len(rows)]]
+    extent, count = commonest(extents), commonest(list(map(len, grid.rows[: len(rows)])))
+    spaced = grid.delimiter == SPACES
 
     def is_full(row: int) -> bool:
-        longer = grid.extents[row] > extent and grid.counts[row] == count
-        return bool(grid.extents[row] == extent or longer or "|" in rows[row])
+        longer = extents[row] > extent and len(grid.rows[row]) == count
+        return extents[row] == extent or longer or "|" in rows[row]
 
     def is_header(row: int) -> bool:
-        underlined = grid.lines[row] + 1 in raw.rules
+        underlined = grid.lines[row] + 1 in grid.rules
         return underlined or _is_header(rows[row], rows[row + 1 :]) is True
 
     def stands_apart(row: int) -> bool:
-        return grid.lines[row + 1] > grid.lines[row] + 1 and grid.lines[row] + 1 not in raw.rules
+        return grid.lines[row + 1] > grid.lines[row] + 1 and grid.lines[row] + 1 not in grid.rules
 
     def is_title(row: int) -> bool:
-        filled = list(filter(None, rows[row]))
-        return not any(map(spelling.is_value, filled[:1])) and (
-            len(filled) < 2 or stands_apart(row)
-        )
+        cells = list(filter(None, rows[row]))
+        return not any(map(spelling.is_value, cells[:1])) and (len(cells) < 2 or stands_apart(row))
 
     last = min(len(rows), _TITLE_ROWS) - 1
     top = next(filter(is_full, range(last + 1)), 0)
@@ -61,18 +61,17 @@ def without_title(raw: RawTable) -> RawTable:
     while top and not is_header(top) and not is_title(top - 1):
         top -= 1
     if not top:
-        return raw
+        return grid
     lines = f"lines {grid.lines[0]} to" if top > 1 else "line"
     note = f"skipped {lines} {grid.lines[top - 1]} as a title. {option('skip')} says how many lines"
-    notes = (*raw.notes, Note("skipped", f"{note} to skip."))
-    return replace(raw, grid=grid.below(top), notes=notes)
+    return replace(grid.below(top), notes=(*grid.notes, Note("skipped", f"{note} to skip.")))
 
 
-def has_header(raw: RawTable, path: str) -> bool:
+def has_header(grid: Grid, path: str) -> bool:
     """Whether the first row names the columns. It is an error if that cannot be told."""
-    first, *below = _sample(raw.grid)
-    line = int(raw.grid.lines[0])
-    if line + 1 in raw.rules or raw.dialect in SIMULATORS:
+    first, *below = _sample(grid)
+    line = int(grid.lines[0])
+    if line + 1 in grid.rules or grid.dialect in SIMULATORS:
         return True
     if (verdict := _is_header(first, below)) is None:
         votes = list(map(_vote, first, zip_longest(*below, fillvalue="")))
@@ -86,17 +85,17 @@ def has_header(raw: RawTable, path: str) -> bool:
     return verdict
 
 
-def header_is_doubtful(raw: RawTable) -> bool:
+def header_is_doubtful(grid: Grid) -> bool:
     """Whether a first row that passes for names starts with a number, or recurs among text."""
-    first, *below = _sample(raw.grid)
+    first, *below = _sample(grid)
     votes = _votes(first, below)
     return looks_numeric(first[0]) or (votes["seen"] > 0 and not votes["name"])
 
 
-def names_over_columns(raw: RawTable) -> list[str] | None:
+def names_over_columns(grid: Grid) -> list[str] | None:
     """Names that hold spaces, in an aligned header: the words grouped by the cells under them."""
-    words, below = raw.grid.row(0), raw.grid.row(1)
-    (word_starts, word_ends), (starts, ends) = _places(raw, 0), _places(raw, 1)
+    words, below = grid.rows[:2]
+    (word_starts, word_ends), (starts, ends) = _places(grid, 0), _places(grid, 1)
     if len(digits := "".join(below)) == len(words) and not digits.strip("01xX-"):
         cuts = [0, *np.cumsum(list(map(len, below)))]  # A word a digit: `a b c y` over `011 1`.
     elif {*ends} <= {*word_ends} and ends[-1] == word_ends[-1]:
@@ -108,21 +107,20 @@ def names_over_columns(raw: RawTable) -> list[str] | None:
     return [" ".join(words[first:after]) for first, after in pairwise(cuts)]
 
 
-def _places(raw: RawTable, row: int) -> tuple[list[int], list[int]]:
+def _places(grid: Grid, row: int) -> tuple[list[int], list[int]]:
     """Where each cell of a row starts and ends on the screen."""
-    number, starts, ends, place = int(raw.grid.lines[row]), [], [], 0
-    line = raw.source.split(b"\n", number)[number - 1].decode(errors="replace")
-    for cell in raw.grid.row(row):
+    number, starts, ends, place = int(grid.lines[row]), [], [], 0
+    line = grid.source.split(b"\n", number)[number - 1].decode(errors="replace")
+    for cell in grid.rows[row]:
         margin, _, line = line.partition(cell or '""')
         starts.append(place + display_width(margin))
         ends.append(place := starts[-1] + display_width(cell))
     return starts, ends
 
 
-def _sample(grid: Grid) -> list[list[str]]:
-    width = min(int(grid.counts[:200].max()), _SAMPLE_COLUMNS)
-    rows = min(len(grid), 200, max(_SAMPLE_CELLS // width, _TITLE_ROWS + 10))
-    return [grid.row(row)[: min(grid.extents[row], width)] for row in range(rows)]
+def _sample(grid: Grid) -> list[_Row]:
+    rows = [filled(row)[:_SAMPLE_COLUMNS] for row in grid.rows[:_SAMPLE_ROWS]]
+    return rows[: max(_SAMPLE_CELLS // max(map(len, rows)), _TITLE_ROWS + 10)]
 
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:

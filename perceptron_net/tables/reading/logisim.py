@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from perceptron_net import limits
 from perceptron_net.errors import FormatError, Location, plural, quoted
-from perceptron_net.tables.buses import columns_of_bits, spelt_bits
+from perceptron_net.tables.buses import bit_cells, spelt_bits
 from perceptron_net.tables.column import Column
 
 _BUS = re.compile(r"(.+)\[([0-9]{1,18})\.\.0\]")
@@ -26,7 +26,8 @@ def text_columns(columns: Sequence[Column]) -> list[Column]:
         limits.require(
             (len(result) + width) * len(column), limits.TABLE_CELLS, "cells in a table", at
         )
-        result += columns_of_bits(replace(column, name=bus[1]), spelt_bits(column, width))
+        bits = enumerate(spelt_bits(column, width).T)
+        result += (replace(column, name=f"{bus[1]}[{n}]", cells=bit_cells(bit)) for n, bit in bits)
     return result
 
 

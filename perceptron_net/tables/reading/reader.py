@@ -23,7 +23,7 @@ from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading import arff, arrays, fann, libsvm, orange, pla
 from perceptron_net.tables.reading.columns import make_table, transposed_table
 from perceptron_net.tables.reading.delimited import delimiter_named, read_delimited, sample_lines
-from perceptron_net.tables.reading.grid import RawTable
+from perceptron_net.tables.reading.grid import Grid
 from perceptron_net.tables.reading.header import without_title
 from perceptron_net.tables.reading.other_files import refuse_other_files
 from perceptron_net.tables.table import Table
@@ -48,11 +48,11 @@ def read_file(path: PathLike, reading: Reading) -> Table:
     reading = replace(reading, decimal=_DECIMAL_MARKS.get(reading.decimal or ""))
     at = Location(display_name(path))
     found = _read(unzipped(read_bytes(path), at), reading, at)
-    table = _from_grid(found, reading, at) if isinstance(found, RawTable) else found
+    table = _from_grid(found, reading, at) if isinstance(found, Grid) else found
     return table.with_missing(reading.missing)
 
 
-def _read(data: bytes, reading: Reading, at: Location) -> Table | RawTable:
+def _read(data: bytes, reading: Reading, at: Location) -> Table | Grid:
     if data.startswith(b"PAR1") and b"\0" in data:
         _refuse(reading, "Parquet", at, "sheet", "transpose")
         return arrays.read_parquet(data, at)
@@ -61,8 +61,8 @@ def _read(data: bytes, reading: Reading, at: Location) -> Table | RawTable:
     if reading.dialect == "xlsx" or data.startswith(_WORKBOOK_STARTS):
         from perceptron_net.tables.reading.workbook import read_workbook
 
-        raw = read_workbook(data, reading.sheet, reading.skip or 0, at)
-        return replace(raw, dialect=reading.dialect or raw.dialect)
+        grid = read_workbook(data, reading.sheet, reading.skip or 0, at)
+        return replace(grid, dialect=reading.dialect or grid.dialect)
     data = _text(data, reading, at)
     if not reading.dialect and arrays.is_octave(data):
         return arrays.read_octave(decode(data, at.path, "utf-8"), reading, at)
@@ -70,20 +70,20 @@ def _read(data: bytes, reading: Reading, at: Location) -> Table | RawTable:
     if dialect in _OWN_SYNTAX:
         _refuse(reading, dialect.upper(), at, "sheet", "transpose")
         return _OWN_SYNTAX[dialect](decode(data, at.path, "utf-8"), at)
-    raw = read_delimited(data, reading, at)
-    if raw.dialect != "markdown":
+    grid = read_delimited(data, reading, at)
+    if grid.dialect != "markdown":
         _refuse(reading, "text", at, "sheet")
-    return raw
+    return grid
 
 
-def _from_grid(raw: RawTable, reading: Reading, at: Location) -> Table:
-    if not len(raw.grid):
+def _from_grid(grid: Grid, reading: Reading, at: Location) -> Table:
+    if not len(grid):
         raise DataError("there are no rows.", at)
     if reading.transpose:
-        return transposed_table(raw, at.path, reading)
-    if reading.header is not False and (table := orange.read_orange(raw, at.path, reading)):
+        return transposed_table(grid, at.path, reading)
+    if reading.header is not False and (table := orange.read_orange(grid, at.path, reading)):
         return table
-    return make_table(without_title(raw) if reading.skip is None else raw, at.path, reading)
+    return make_table(without_title(grid) if reading.skip is None else grid, at.path, reading)
 
 
 def _refuse(reading: Reading, kind: str, at: Location, *options: str) -> None:

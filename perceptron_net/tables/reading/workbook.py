@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
@@ -21,13 +22,13 @@ from perceptron_net.notes import Note
 from perceptron_net.numeric.spelling import looks_numeric
 from perceptron_net.tables import spelling
 from perceptron_net.tables.reading.arrays import opening
-from perceptron_net.tables.reading.grid import RawTable, from_rows
+from perceptron_net.tables.reading.grid import Grid, from_rows
 
 _Place = tuple[int, int]  # A row and a column, from 0.
 _CELL = re.compile(rb'<c\b([^>]*?)\br="([A-Z]+)(\d+)"([^>]*)(?<!/)>(.*?)</c>', re.DOTALL)
 
 
-def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> RawTable:
+def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location) -> Grid:
     """The sheet of this name or position from 1, or else the first visible one with a table."""
     with opening("a workbook", at):
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
@@ -51,7 +52,7 @@ def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location)
             _mark(rows, list(_merged_cells(rows, chosen.merged_cell_ranges or ())))
     note = f"read the sheet {quoted(chosen.name)}. {option('sheet')} chooses another."
     notes = (Note("assumed", note),) if sheet is None and len(names) > 1 else ()
-    return RawTable(from_rows(enumerate(rows[skip:], skip + 1), at), "xlsx", notes=notes)
+    return replace(from_rows(enumerate(rows[skip:], skip + 1), at), dialect="xlsx", notes=notes)
 
 
 def _mark(rows: list[list[str]], marks: Iterable[tuple[_Place, str]]) -> None:
