@@ -17,7 +17,7 @@ from benchmarks.harness import Result, Row, Setting
 
 SUITES = (
     "sweeps", "evaluation", "dense", "flips", "onnx", "files", "training", "learning", "proofs",
-    "synthesis", "clocked", "commands", "scaling",
+    "synthesis", "clocked", "attractors", "commands", "scaling",
 )  # fmt: skip
 
 
