@@ -75,11 +75,15 @@ def _side_by_side(data: object, labels: TableLike, reading: Reading, note: Liste
         raise OptionError("only one of the two files can be standard input.")
     left, right = (as_table(source, reading, note) for source in (data, labels))
     if len(left) != len(right):
-        headed = [table.path for table in (left, right) if table.has_header]
-        fix = f" If the first line of {listed(headed)} is a row, add a header above it."
+        fix = ""
+        if len(left.columns) == len(right.columns) > len(right):
+            fix = f" If each column is a case, give {option('transpose', True)}."
+        elif right.has_header and len(left) == len(right) + 1:
+            remedy = "add a header" if left.has_header else f"give {option('header', False)}"
+            fix = f" If its first line is a label, {remedy}."
         raise DataError(
-            f"there are {plural(len(right), 'row')} of targets, but {left.path} has "
-            f"{len(left):,}. Give one for each row of inputs.{fix if headed else ''}",
+            f"it has {plural(len(right), 'row')} of targets, but {left.path} has {len(left):,}. "
+            f"Give one for each row of inputs.{fix}",
             Location(right.path),
         )
     inputs, targets = list(left.columns), list(right.columns)

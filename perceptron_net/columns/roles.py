@@ -20,45 +20,68 @@ _LONGEST_NAMES = 40  # More letters than this are tiresome to type.
 
 def count_targets(table: Table, columns: Sequence[Column]) -> int:
     """How many of the last `columns` are targets."""
-    named = names.last_targets(columns) if table.has_header else 0
-    if named == 1 or table.dialect in LABEL_LAST:
+    by_names = names.last_targets(columns) if table.has_header else 0
+    if by_names == 1 or table.dialect in LABEL_LAST:
         return 1
-    buses = table.dialect == "markdown"  # We print buses in it, and it has no divider.
-    found = rows.listing(columns, buses=buses)
-    count = len(columns) - found.inputs if found.inputs else 0
-    if named:
-        if found.sure and count not in (0, named):
+    # Our own Markdown prints a bus as one number, and has no divider.
+    listing = rows.listing(columns, buses=table.dialect == "markdown")
+    by_rows = len(columns) - listing.inputs if listing.inputs else 0
+    if by_names:
+        if listing.sure and by_rows not in (0, by_names):
             why = "the names and the rows disagree on which columns are outputs"
-            raise _stop(table, why, columns[-named:], columns[-count:])
-        return named
-    if count > 1 and found.sure:
-        _refuse_misplaced(table, columns, count)
-        as_input = table.has_header and names.INPUT.fullmatch(names.words(columns[-count]))
-        if not (as_input or (count == 2 and rows.is_bias(columns[-2]))):
-            return count
-        whole = len(table) == 1 << found.inputs
-        if count == 2 and whole and (as_input or not table.has_header):
-            return 1  # Textbooks give a gate its bias as one more input.
+            raise _stop(table, why, columns[-by_names:], columns[-by_rows:])
+        return by_names
+    if by_rows > 1:
+        return _several_outputs(table, columns, by_rows, sure=listing.sure)
     _refuse_misplaced(table, columns, 1)
-    if count > 1:
-        why = "this may be a truth table with several outputs, or a sample with one label"
-        for column in (c for c in columns if rows.as_bits(c, buses=buses) is None):
-            try:
-                column.bits()
-            except DataError as stray:  # A slip in one cell is the likeliest cause.
-                why = f"{stray.message} As it stands, {why}"
-        raise _stop(table, why, columns[-count:], columns[-1:])
-    if not count and len(table).bit_count() == 1:
-        backward = rows.listing(columns[::-1], buses=False)
-        if backward.sure and backward.inputs < len(columns):
-            why = "the last columns list every pattern, as the inputs of a truth table do"
-            raise _stop(table, why, columns[: -backward.inputs], columns[-1:])
-    if table.has_header and columns[-1].kind == "text":
-        before = rows.listing(columns[:-1], buses=False)
-        if before.sure and before.inputs < len(columns) - 1:
-            why = f"{quoted(columns[-1].name)} may be the label, or a remark beside a truth table"
-            raise _stop(table, why, columns[-1:], ignore=columns[-1:])
+    if not by_rows:
+        _refuse_outputs_first(table, columns)
+    _refuse_remark(table, columns)
     return 1
+
+
+def _several_outputs(table: Table, columns: Sequence[Column], count: int, *, sure: bool) -> int:
+    """The targets, where the rows suggest a truth table with `count` outputs."""
+    if sure:
+        _refuse_misplaced(table, columns, count)
+        first = columns[-count]
+        named_as_input = table.has_header and names.INPUT.fullmatch(names.words(first))
+        if not named_as_input and not (count == 2 and rows.is_bias(first)):
+            return count
+        # Textbooks give a gate its bias as one more input, just before its one output.
+        every_pattern = len(table) == 2 ** (len(columns) - count)
+        if count == 2 and every_pattern and (named_as_input or not table.has_header):
+            return 1
+    _refuse_misplaced(table, columns, 1)
+    why = "this may be a truth table with several outputs, or a sample with one label"
+    for column in columns:
+        try:
+            if rows.as_bits(column, buses=table.dialect == "markdown") is None:
+                column.bits()
+        except DataError as slip:  # One cell that is no bit is the likeliest cause.
+            why = f"{slip.message} As it stands, {why}"
+    raise _stop(table, why, columns[-count:], columns[-1:])
+
+
+def _may_be_whole(table: Table) -> bool:
+    """Whether there are 2, 4, 8... rows, as in a whole truth table."""
+    return len(table).bit_count() == 1
+
+
+def _refuse_outputs_first(table: Table, columns: Sequence[Column]) -> None:
+    backward = rows.listing(columns[::-1], buses=False) if _may_be_whole(table) else rows.Listing()
+    if backward.sure and backward.inputs < len(columns):
+        why = "the last columns list every pattern, as the inputs of a truth table do"
+        raise _stop(table, why, columns[: -backward.inputs], columns[-1:])
+
+
+def _refuse_remark(table: Table, columns: Sequence[Column]) -> None:
+    *others, last = columns
+    if table.has_header and last.kind == "text":
+        listing = rows.listing(others, buses=False)
+        if listing.sure and listing.inputs < len(others):
+            why = f"{quoted(last.name)} may be the label, or a remark beside a truth table"
+            raise _stop(table, why, [last], ignore=[last])
 
 
 def _refuse_misplaced(table: Table, columns: Sequence[Column], count: int) -> None:
@@ -89,20 +112,22 @@ def check_label(
 
 def buses(table: Table, inputs: Sequence[Column], targets: Sequence[Column]) -> list[Column]:
     """The columns of numbers, if this is a whole truth table as `pnet table` prints it."""
-    if table.dialect not in PRINTED or len(table).bit_count() > 1:
+    if table.dialect not in PRINTED or not _may_be_whole(table):
         return []
-    if rows.listing(inputs, buses=True) != (len(inputs), len(table) > 2):
+    if rows.listing(inputs, buses=True) != rows.Listing(len(inputs), sure=len(table) > 2):
         return []
     numbers = (column for column in (*inputs, *targets) if column.kind == "number")
     return [column for column in numbers if rows.as_bits(column, buses=True) is not None]
 
 
 def refuse_sideways(table: Table, first: Column) -> None:
-    """Stop at a wide table whose rows each start with a name, where its columns have none."""
+    """Stop at a wide table whose rows each start with a name of their own."""
     if first is not table.columns[0] or first.kind != "text" or len(table) >= len(table.columns):
         return
     named = table.has_header and not all(map(looks_numeric, table.names[1:]))
-    if named or any(column.kind == "text" for column in table.columns[1:]):
+    if named and (len(table) <= 2 or may_number_rows(table, first)):  # Two words make a bit.
+        return
+    if any(column.kind == "text" for column in table.columns[1:]):
         return
     if len(first.categories().values) == len(table):
         raise DataError(
@@ -130,6 +155,7 @@ def numbers_rows(table: Table, column: Column, inputs: Sequence[Column]) -> bool
     counts = column.kind != "text" and (np.diff(np.sort(numbers)) == 1).all()
     if not repeats and (counts if is_counter else not (numbers % 1).any()):
         return True
+    # One repeat stays in doubt, since the column would pass without that row.
     if repeats > 1 and (is_counter or column.kind == "bit"):
         return False
     raise DataError(

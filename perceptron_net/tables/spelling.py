@@ -18,6 +18,11 @@ def is_value(text: str) -> bool:
     return looks_numeric(text) or text.lower() in TRUTH or text.lower() in DONT_CARES
 
 
+def is_dashes(text: str) -> bool:
+    """Whether text is no more than a ruled line, as `---` is."""
+    return not text.strip("-−–—=")
+
+
 def are_truth_values(words: Iterable[str]) -> bool:
     """Whether these lower-case cells are all truth values or don't-cares.
 

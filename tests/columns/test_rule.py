@@ -119,3 +119,11 @@ def test_two_files_stand_side_by_side(pnet, rows, labels, names):
         pn.train("X.txt", "y.txt")
     with pytest.raises(OptionError, match="standard input"):
         pn.train("-", "-")
+
+
+def test_a_first_label_that_passes_for_a_header_gets_advice(pnet):
+    Path("X.txt").write_text("0 0\n0 1\n1 0\n1 1\n")
+    Path("y.txt").write_text("cat\ndog\ndog\ndog\n")
+    with pytest.raises(DataError, match="first line is a label, give header=False"):
+        pn.train("X.txt", "y.txt")
+    assert pn.train("X.txt", "y.txt", header=False).predict([[0, 0]]).tolist() == ["cat"]

@@ -88,6 +88,8 @@ def test_selection(read, text, options, wanted):
         (counting(range(3, 13)), {}, "target='p,q', or target='q'"),
         (counting(range(10), -1), {}, "target='p,q', or target='q'"),
         ("p,0,0,1,1\nq,0,1,0,1\nsame,1,0,0,1\n", {}, "on its side. Give transpose=True"),
+        (",0,1,2,3\np,0,0,1,1\nq,0,1,0,1\nr,1,0,0,1\n", {}, "on its side"),
+        ("case,A,B,C,D\np,0,0,1,1\nq,0,1,0,1\nr,1,0,0,1\n", {}, "on its side"),
         (counting(range(16)).replace("\n0", "\no", 1), {}, "row 1, column 'a': 'o' .* target="),
         (ADDER, {"ignore": "5"}, "positions run from 1 to 4"),
         (ADDER, {"categorical": "0"}, "positions run from 1 to 4"),

@@ -36,6 +36,7 @@ FILES = {
     "npy": (saved(np.save, np.c_[X, Y] * 1.0), {}, None),
     "npz": (saved(np.savez_compressed, y=Y, X=X), {}, 2),
     "npz on its side": (saved(np.savez, X.T, Y), {"transpose": True}, 2),
+    "npz with a row of targets": (saved(np.savez, X, Y.reshape(1, -1)), {}, 2),
     "npz by name": (saved(np.savez, a=Y, b=X, c=X), {"sheet": "b,a"}, 2),
     "parquet": (saved(lambda f: pq.write_table(pa.table([*X.T, Y], list(AND)), f)), {}, None),
     "octave": (OCTAVE, {}, 2),

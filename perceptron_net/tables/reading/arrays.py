@@ -77,7 +77,8 @@ def is_octave(data: bytes) -> bool:
 def read_octave(text: str, reading: Reading, at: Location) -> Table:
     _, *parts = re.split(_VARIABLE, text)
     variables, arrays = dict(zip(parts[::2], parts[1::2], strict=True)), {}
-    for name in _chosen(list(variables), reading, at):
+    matrices = [name for name, saved in variables.items() if re.match(".*matrix", saved)]
+    for name in _chosen(matrices or list(variables), reading, at):
         kind, *lines = variables[name].split("\n")
         rows = [line.split() for line in lines if line.strip() and line[0] != "#"]
         if dimensions := re.search(r"# ndims: 2\n *(\d+) +\d+\n", variables[name]):
@@ -112,9 +113,10 @@ def _side_by_side(arrays: dict[str, Array], reading: Reading, at: Location) -> T
     for name, array in arrays.items():
         if array.ndim not in (1, 2) or not array.size or (array.dtype.names and array.ndim > 1):
             raise DataError(f"{name} has shape {array.shape}, but must be (rows, columns).", at)
-        columns = (
-            array.reshape(1, -1) if array.ndim == 1 else array if reading.transpose else array.T
-        )
+        columns = array if reading.transpose else array.T
+        # A vector of targets, with one for each row of inputs, may lie either way.
+        if array.ndim == 1 or (sides and max(array.shape) == array.size == len(sides[0][0])):
+            columns = array.reshape(1, -1)
         _check_size(columns.shape[1], len(columns), at)
         fields += array.dtype.names or ()
         sides.append([array[field] for field in array.dtype.names or ()] or list(columns))

@@ -13,6 +13,7 @@ from perceptron_net.numeric.spelling import is_plain_number
 from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading.grid import SPACES, Grid, commonest, from_rows, split
 
+_SAMPLE_LINES = 200
 _SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
 _WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold single ones.
 _DELIMITERS = ("\t", ";", ",", "|", SPACES, _WIDE_GAPS)  # The first wins a tie.
@@ -37,7 +38,7 @@ def sample_lines(data: bytes) -> list[str]:
         if not _COMMENT.match(found[0]):
             lines.append(found[0][:_SAMPLE_SIZE].decode(errors="replace"))
             size += len(found[0])
-        if len(lines) == 200 or size > _SAMPLE_SIZE:
+        if len(lines) == _SAMPLE_LINES or size > _SAMPLE_SIZE:
             break
     return lines
 
@@ -88,14 +89,14 @@ def read_delimited(data: bytes, reading: Reading, at: Location) -> Grid:
     return Grid(grid.rows, grid.lines, grid.rest, dialect, delimiter, rules, comments, source=data)
 
 
-def names_in_comment(grid: Grid, width: int) -> list[str] | None:
+def names_in_comment(grid: Grid, width: int) -> list[str]:
     """The names in a comment just above the first row, where NumPy and gnuplot put them."""
     comment = grid.comments.get(int(grid.lines[0]) - 1)
     if comment and "#" in comment and grid.delimiter:
         for line in (comment.lstrip("# \t"), comment):
             if len(set(names := _cells(line, grid.delimiter))) == len(names) == width:
                 return names
-    return None
+    return []
 
 
 def _removed(pattern: re.Pattern[bytes], text: bytes) -> tuple[bytes, dict[int, str]]:

@@ -16,7 +16,7 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, option, plural
 from perceptron_net.files import decode
-from perceptron_net.notes import Note
+from perceptron_net.notes import Kind, Note
 from perceptron_net.numeric.signs import Array
 from perceptron_net.tables.cells import TextCells
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 SPACES = " "
 """As a delimiter: any run of spaces and tabs."""
 
-_FEWEST_ROWS = 40  # Enough for a title, a header and some data.
+FEWEST_ROWS = 40  # Enough for a title, a header and some data.
 # The first lines are 50 and 8 kB more, in a text that is long enough to repay loading pyarrow.
 _FIRST_LINES = re.compile(rb"(?:\n*+.*\n){50}(?s:.){8000}.*\n(?=(?s:.){24000})")
 
@@ -64,6 +64,9 @@ class Grid:
     def below(self, rows: int) -> "Grid":
         """Without so many rows at the top."""
         return replace(self, rows=self.rows[rows:], lines=self.lines[rows:])
+
+    def noting(self, kind: Kind, message: str) -> "Grid":
+        return replace(self, notes=(*self.notes, Note(kind, message)))
 
     def columns(self, top: Location, named: int = 0) -> list[TextCells]:
         """As many columns as the header at `top` has `named`, or else as the usual row fills."""
@@ -122,7 +125,7 @@ def split(data: bytes, delimiter: str, at: Location) -> Grid:
     top = _FIRST_LINES.match(data)
     if top and top[0].count(b'"') % 2 == 0:
         grid = from_rows(_csv_rows(top[0], delimiter, at), at)
-        if len(grid) >= _FEWEST_ROWS and (whole := _continued(grid, data, top.end(), delimiter)):
+        if len(grid) >= FEWEST_ROWS and (whole := _continued(grid, data, top.end(), delimiter)):
             limits.require(len(whole) * len(whole.rest), limits.TABLE_CELLS, "cells in a table", at)
             return whole
     return from_rows(_csv_rows(data, delimiter, at), at)

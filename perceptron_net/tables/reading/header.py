@@ -3,20 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 import numpy as np
 
 from perceptron_net.alignment import display_width
 from perceptron_net.errors import DataError, Location, option, quoted
-from perceptron_net.notes import Note
 from perceptron_net.numeric.spelling import TRUTH, looks_numeric
 from perceptron_net.tables import spelling
 from perceptron_net.tables.dialects import SIMULATORS
-from perceptron_net.tables.reading.grid import SPACES, Grid, commonest, filled
+from perceptron_net.tables.reading.grid import FEWEST_ROWS, SPACES, Grid, commonest, filled
 
 _TITLE_ROWS = 30
+_FULL_TITLE_ROWS = 3  # So many lines of a title may be as wide as the table.
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _SAMPLE_COLUMNS = 2000
@@ -24,12 +23,11 @@ _SAMPLE_COLUMNS = 2000
 _Row = Sequence[str]
 
 
-def without_title(grid: Grid) -> Grid:
+def without_title(grid: Grid, path: str) -> Grid:
     """The rows under any title, with a note. A row that may be data is never part of one."""
     rows = _sample(grid)
     extents = [len(filled(row)) for row in grid.rows[: len(rows)]]
     extent, count = commonest(extents), commonest(list(map(len, grid.rows[: len(rows)])))
-    spaced = grid.delimiter == SPACES
 
     def is_full(row: int) -> bool:
         longer = extents[row] > extent and len(grid.rows[row]) == count
@@ -49,22 +47,27 @@ def without_title(grid: Grid) -> Grid:
     last = min(len(rows), _TITLE_ROWS) - 1
     top = next(filter(is_full, range(last + 1)), 0)
     # A title can have as many words as the table has columns. Then the header is still to come.
-    for row in range(top + 1, min(top + 4, last)):
+    for row in range(top + 1, min(top + 1 + _FULL_TITLE_ROWS, last)):
         if looks_numeric(rows[row - 1][0]):
             break
-        if is_full(row):
-            votes = _votes(rows[row], rows[row + 1 :])
-            # Unless the layout also suggests a title, one cell that looks like data rules it out.
-            hinted = spaced or stands_apart(row - 1) or "" in rows[row - 1][1:]
-            like_data = votes["number"] or (votes["seen"] and not hinted)
-            top = row if 2 * votes["name"] > extent and not like_data else top
+        votes = _votes(rows[row], rows[row + 1 :])
+        if not is_full(row) or votes["number"] or not votes["name"]:
+            continue
+        if grid.delimiter == SPACES or stands_apart(row - 1) or "" in rows[row - 1][1:]:
+            top = row if 2 * votes["name"] > extent else top  # The layout shows a title.
+        elif not votes["seen"] and 2 * (votes["name"] + rows[row].count("-")) > extent:
+            raise DataError(
+                "this line and the one above both look like names. If it holds units, delete it. "
+                f"If it is the header, give {option('skip', int(grid.lines[row - 1]))}.",
+                Location(path, int(grid.lines[row])),
+            )
     while top and not is_header(top) and not is_title(top - 1):
         top -= 1
     if not top:
         return grid
     lines = f"lines {grid.lines[0]} to" if top > 1 else "line"
     note = f"skipped {lines} {grid.lines[top - 1]} as a title. {option('skip')} says how many lines"
-    return replace(grid.below(top), notes=(*grid.notes, Note("skipped", f"{note} to skip.")))
+    return grid.below(top).noting("skipped", f"{note} to skip.")
 
 
 def has_header(grid: Grid, path: str) -> bool:
@@ -119,8 +122,9 @@ def _places(grid: Grid, row: int) -> tuple[list[int], list[int]]:
 
 
 def _sample(grid: Grid) -> list[_Row]:
-    rows = [filled(row)[:_SAMPLE_COLUMNS] for row in grid.rows[:_SAMPLE_ROWS]]
-    return rows[: max(_SAMPLE_CELLS // max(map(len, rows)), _TITLE_ROWS + 10)]
+    width = min(max(map(len, grid.rows[:_SAMPLE_ROWS])), _SAMPLE_COLUMNS)
+    rows = min(len(grid), _SAMPLE_ROWS, max(_SAMPLE_CELLS // width, FEWEST_ROWS))
+    return [filled(grid.row(row))[:width] for row in range(rows)]
 
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
@@ -148,7 +152,7 @@ def _vote(cell: str, column: Sequence[str]) -> str:
     "new". A cell that shows nothing, such as a don't-care, is "".
     """
     word = cell.lower()
-    if word in spelling.MISSING or word in spelling.DONT_CARES or word == "|":
+    if word in spelling.MISSING or word in ("x", "|") or spelling.is_dashes(word):
         return ""
     if looks_numeric(cell):
         return "number"

@@ -9,7 +9,7 @@ import numpy as np
 from perceptron_net import limits
 from perceptron_net.errors import DataError, FormatError, Location, quoted
 from perceptron_net.notes import Note
-from perceptron_net.tables.cells import TextCells
+from perceptron_net.tables.cells import ArrayCells, TextCells
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.table import Table
 
@@ -59,6 +59,8 @@ def read_libsvm(text: str, at: Location) -> Table:
     limits.require(last * len(lines), limits.TABLE_CELLS, "cells in a table, with its zeros", at)
 
     values = TextCells.of(words)
+    if not np.isnan(floats := values.floats(".")).any():  # So that no column parses its zeros.
+        values = ArrayCells(floats)
     places = np.zeros((last - first + 1, len(lines)), np.int32)
     places[indices - first, np.repeat(np.arange(len(lines)), counts)] = np.arange(1, len(values))
     named = {f"x{index}": values[column] for index, column in enumerate(places, first)}

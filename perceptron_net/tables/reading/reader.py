@@ -83,7 +83,8 @@ def _from_grid(grid: Grid, reading: Reading, at: Location) -> Table:
         return transposed_table(grid, at.path, reading)
     if reading.header is not False and (table := orange.read_orange(grid, at.path, reading)):
         return table
-    return make_table(without_title(grid) if reading.skip is None else grid, at.path, reading)
+    grid = without_title(grid, at.path) if reading.skip is None else grid
+    return make_table(grid, at.path, reading)
 
 
 def _refuse(reading: Reading, kind: str, at: Location, *options: str) -> None:
