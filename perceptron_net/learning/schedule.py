@@ -92,7 +92,7 @@ def _at_once(folds: Folds, options: LearnOptions) -> list[Trial]:
     if (plain := _best(gates)).loss < _NEARLY_PERFECT:
         return gates
     sample, room = folds.sample, _room(folds.sample, options)
-    votes = rules.learn(folds, options.part(0.1, 0.3), room, rival=plain.accuracy)
+    votes = rules.learn(folds, options.part(0.1, 0.3), room, rival=plain.loss)
     layers = hidden_layer.learn_wide(folds, options.part(0.3, 0.6), room)
     trials = [*gates, *votes, *layers, *blend.learn(sample, layers, votes, options, room)]
     # A few lines, or a few corrections, are worth seeking only if one line is not enough.

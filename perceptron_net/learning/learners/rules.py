@@ -30,15 +30,15 @@ _PATIENCE = 10  # Steps that may pass with no gain on the rows held back.
 _GAIN = 0.005  # Of the loss. Less is none.
 
 
-def learn(folds: Folds, options: LearnOptions, room: int, rival: float = 0) -> list[Trial]:
+def learn(folds: Folds, options: LearnOptions, room: int, rival: float = np.inf) -> list[Trial]:
     """The vote after each step, up to `room` hidden units.
 
     A few cuts fit less noise. Clean data also gets many, so that a sharp edge is found exactly,
-    if the few come up to the accuracy of a `rival`.
+    if the few already beat the loss of a `rival`.
     """
     coarse = _coarse_cuts(folds.sample)
     trials = _grow(folds, coarse, options.part(0, 0.7), room)
-    if folds.sample.exact or any(trial.accuracy >= max(_CLEAN, rival) for trial in trials):
+    if folds.sample.exact or any(t.accuracy >= _CLEAN and t.loss < rival for t in trials):
         fine = Cuts.of(folds.sample, _FINE_CUTS)
         if len(fine.levels) > len(coarse.levels):
             trials += _grow(folds, fine, options.part(0.7, 1), room)
