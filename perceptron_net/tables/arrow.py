@@ -74,6 +74,12 @@ class ArrowCells(TextCells):
         """These texts, and then the cells."""
         return ArrowCells(pa.chunked_array(strings(texts).chunks + self.strings.chunks))
 
+    def split(self, mark: str | None = None) -> tuple["ArrowCells", Array]:
+        """The parts of all the cells, as `str.split` cuts them, and the row of each part."""
+        cells = self.strings
+        parts = pc.split_pattern(cells, mark) if mark else pc.ascii_split_whitespace(cells)
+        return ArrowCells(pc.list_flatten(parts)), from_arrow(pc.list_parent_indices(parts))
+
     def text(self, row: int) -> str:
         return str(self.strings[int(row)].as_py())
 
