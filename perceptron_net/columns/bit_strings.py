@@ -12,6 +12,7 @@ from perceptron_net.tables.buses import bit_columns
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.table import Table
 
+_SAMPLE_ROWS = 20
 _BITS = re.compile("[01xX-]+")
 _NO_NUMBER = re.compile("0.+|.*[01][xX-].*")  # A leading zero, or a don't-care after a digit.
 
@@ -68,7 +69,7 @@ def _refuse_uneven(column: Column) -> None:
     """Strings of bits that differ in length would otherwise pass for decimal numbers."""
     if not _BITS.fullmatch(column.cells.text(0)) or column.bipolar:
         return
-    sample = list(map(column.cells.text, range(min(len(column), 20))))
+    sample = list(map(column.cells.text, range(min(len(column), _SAMPLE_ROWS))))
     if not all(map(_BITS.fullmatch, sample)) or not any(map(_NO_NUMBER.fullmatch, sample)):
         return
     lengths = column.cells.lengths

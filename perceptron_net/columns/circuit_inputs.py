@@ -15,9 +15,7 @@ from perceptron_net.datasets.schema import Schema
 from perceptron_net.datasets.words import as_bits, names_bits, unread_inputs
 from perceptron_net.errors import DataError, Location, quoted
 from perceptron_net.notes import Listener, unheard
-from perceptron_net.numeric.arrays import (
-    as_objects,
-)
+from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH
 from perceptron_net.tables.buses import column_bits

@@ -18,6 +18,7 @@ FEW_CLASSES = 10  # So few labels may well be fractions, or have one row each.
 _MANY_CLASSES = 30  # So many labels are numbered without gaps.
 _FEWEST_ROWS = 4  # Fewer rows than this count, or are one-hot, by chance.
 _FEWEST_OPPOSITES = 6  # In fewer rows than this, an output may just be the NOT of an input.
+_FAR_APART = 2  # Whole numbers with steps of this size are seldom classes.
 _STRAY = DONT_CARE + 1  # Among bits, a cell that is none.
 
 
@@ -40,34 +41,39 @@ def listing(columns: Sequence[Column], *, buses: bool) -> Listing:
         if block is None and (block := _nearly_bits(column)) is None:
             return Listing()
         blocks.append(block)
-    stray = np.any([(block == _STRAY).any(axis=1) for block in blocks], axis=0)
     # A row of dashes is a ruled line.
     kept = np.any([(block != DONT_CARE).any(axis=1) for block in blocks], axis=0)
-    rows, stray = int(kept.sum()), stray[kept]
-    values, patterns, only_bits, found = np.zeros(rows, np.int64), 1, True, Listing()
+    blocks, rows = [block[kept] for block in blocks], int(kept.sum())
+    faulty = np.any([(block == _STRAY).any(axis=1) for block in blocks], axis=0)
+    faults_allowed = 1 if rows > _FEWEST_ROWS else 0
+    too_large = 2 * rows  # No listing reaches this number, so larger ones are cut down to it.
+
+    # Take one more column at a time, and read each row's bits so far as a binary number.
+    spelt, patterns, only_bits, nearly = np.zeros(rows, np.int64), 1, True, Listing()
     for count, (column, block) in enumerate(zip(columns, blocks, strict=True), 1):
-        stray |= (block[kept] == DONT_CARE).any(axis=1)
-        if stray.sum() > (rows > _FEWEST_ROWS):
+        faulty |= (block == DONT_CARE).any(axis=1)
+        if faulty.sum() > faults_allowed:
             break
-        for bit in block[kept].T[::-1]:
-            values = np.minimum(2 * values + (bit == 1), 2 * rows)  # Larger ones list nothing.
+        for bit in block.T[::-1]:
+            spelt = np.minimum(2 * spelt + (bit == 1), too_large)
         patterns <<= block.shape[1]
         only_bits &= block.shape[1] == 1 or bit_strings.width(column) > 0
-        seen = np.bincount(values, minlength=1) > 0
+        seen = np.bincount(spelt, minlength=1) > 0
+        # Whether the rows are those of a listing with one row fewer, as many, or one more.
         # Measurements often run 0, 1, 2..., so buses must list every pattern.
-        whole = {
+        fits = {
             size: seen[:size].sum() >= min(size, rows)
             for size in (rows - 1, rows, rows + 1)
             if size >= _FEWEST_ROWS and (only_bits or size.bit_count() == 1)
         }
-        if whole.get(rows) and not stray.any():
-            return Listing(count, True)
-        most = only_bits and seen.sum() == rows > patterns // 2
-        if not found.inputs and (most or any(whole.values())):
-            found = Listing(count)
-        if (values == 2 * rows).sum() > 1:
+        if fits.get(rows) and not faulty.any():
+            return Listing(count, sure=True)
+        most_patterns = only_bits and seen.sum() == rows > patterns // 2
+        if not nearly.inputs and (most_patterns or any(fits.values())):
+            nearly = Listing(count)
+        if (spelt == too_large).sum() > 1:
             break
-    return found
+    return nearly
 
 
 def as_bits(column: Column, *, buses: bool) -> Array | None:
@@ -130,9 +136,10 @@ def unlike_a_label(column: Column) -> str | None:
     if (values % 1).any():
         measured = seldom_repeated or len(values) > FEW_CLASSES
     else:
-        spread = (values[-1] - values[0]) // len(values)
-        measured = len(values) > 3 and spread >= 2 and seldom_repeated
-        measured |= len(values) > _MANY_CLASSES and spread >= 1
+        # Classes are numbered 1, 2, 3..., so their usual step rounds down to 0.
+        step = (values[-1] - values[0]) // len(values)
+        measured = len(values) >= _FEWEST_ROWS and step >= _FAR_APART and seldom_repeated
+        measured |= len(values) > _MANY_CLASSES and step > 0
         measured &= not names.LABEL.fullmatch(names.words(column))
     return "a measurement" if measured else None
 

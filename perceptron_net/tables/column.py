@@ -65,6 +65,7 @@ class Column:
         floats, odd, codes, texts, numbers = self._parsed
         words = [text.lower() for text, n in zip(texts, numbers, strict=True) if n is None]
         truths = spelling.are_truth_values(words)
+        # Among categories that the file declares, `x` and `-` are values like any other.
         truths &= not self.nominal or spelling.DONT_CARES.isdisjoint(words)
         if truths and all(n in (None, -1, 0, 1) for n in numbers):
             low = -1 if self._has_minus_one else 0
@@ -73,6 +74,7 @@ class Column:
                 return "bit"
         if self.nominal or not len(odd):
             return "text" if self.nominal else "number"
+        # Where half of the filled cells are numbers or truth values, the others are slips.
         counts = np.bincount(codes, minlength=len(texts))
         meant = counts[[looks_numeric(text) for text in texts]].sum() + len(self) - len(odd)
         blanks = spelling.MISSING | spelling.DONT_CARES
