@@ -19,8 +19,8 @@ from perceptron_net.errors import FileError, Location, OptionError, option, quot
 PathLike = str | os.PathLike[str]
 
 _BYTES_TO_DETECT = 1 << 22  # Looking at all of a large table would take as long as reading it.
-# Plain UTF-8 with a terminal's escape codes can pass for these.
-_ESCAPED_ENCODINGS = ["iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext"]
+# Lines of ASCII read alike in every code page, and many would drown the few letters that tell.
+_PLAIN_LINES = re.compile(rb"^[\x01-\x7f]+$", re.MULTILINE)
 _BYTES_AT_ONCE = 1 << 20
 _PEEKED: WeakKeyDictionary[IO[str], bytes] = WeakKeyDictionary()
 
@@ -143,10 +143,10 @@ def as_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
     if encoding is None:
         import chardet
 
+        first_lines = data[: data.find(b"\n", _BYTES_TO_DETECT) + 1 or None]
         encoding = chardet.detect(
-            data,
+            _PLAIN_LINES.sub(b"", first_lines),
             encoding_era=chardet.EncodingEra.MODERN_WEB,
-            exclude_encodings=_ESCAPED_ENCODINGS,
             max_bytes=_BYTES_TO_DETECT,
             no_match_encoding=None,
         )["encoding"]

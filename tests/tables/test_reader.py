@@ -62,6 +62,22 @@ def test_every_way_of_saving_gives_the_same_table(read, form):
     assert numbers(read(SAVED_AS[form])) == WANTED
 
 
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "größe,b,y"),
+        ("cp1252", "durée,b,y"),
+        ("cp1250", "wysokość,długość,źródło"),
+        ("shift_jis", "身長,体重,分類"),
+        ("utf-16-be", "höhe,b,y"),
+        ("utf-8", "a,b,é"),
+    ],
+)
+def test_many_rows_of_digits_do_not_garble_the_header(read, encoding, header):
+    table = read((f"{header}\r\n" + "0.5,1,0\r\n" * 200).encode(encoding))
+    assert ",".join(table.names) == header
+
+
 def test_what_is_left_out_is_said_and_lines_keep_their_numbers(read):
     table = read("Title\n\n,a,y\n0,5,1\n\n1,6,0\n")
     assert table.lines.tolist() == [4, 6]
