@@ -27,7 +27,6 @@ from .api.models import load_model as load_model
 from .api.models import predict as predict
 from .api.plots import plot_regions as plot_regions
 from .api.proofs import equivalent as equivalent
-from .api.proofs import solve as solve
 from .api.robustness import flips as flips
 from .api.robustness import tolerance as tolerance
 from .api.rows import count as count
@@ -36,6 +35,7 @@ from .api.rows import simulate_rows as simulate_rows
 from .api.rows import truth_table as truth_table
 from .api.running import Run as Run
 from .api.running import run as run
+from .api.solving import solve as solve
 from .api.storing import Stored as Stored
 from .api.storing import store as store
 from .api.synthesis import synthesize as synthesize

@@ -13,6 +13,7 @@ from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import TrainingData, labels_for
 from perceptron_net.datasets.schema import Label
 from perceptron_net.datasets.scores import circuit_scores, probabilities
+from perceptron_net.datasets.words import as_read_by
 from perceptron_net.errors import DataError, OptionError, option, plural, quoted
 from perceptron_net.learning.learn import layer_widths, learn_network
 from perceptron_net.learning.options import LearnOptions
@@ -29,7 +30,7 @@ class Learned(LearnedCircuit):
 
     def predict(self, rows: TableLike | ArrayLike) -> Array:
         """The label for each row: (n,), or (n, targets) for several."""
-        schema = self.data.train.schema
+        schema = as_read_by(self.circuit, self.data.train.schema)
         return labels_for(schema, circuit_codes(self.circuit, encode(schema, rows)))
 
     def decision_function(self, rows: TableLike | ArrayLike) -> Array:
@@ -42,7 +43,8 @@ class Learned(LearnedCircuit):
         return np.hstack(list(map(probabilities, self._scores(rows))))
 
     def _scores(self, rows: TableLike | ArrayLike) -> list[Array]:
-        return circuit_scores(self.circuit, encode(self.data.train.schema, rows, labelled=False))
+        schema = as_read_by(self.circuit, self.data.train.schema, scores=True)
+        return circuit_scores(self.circuit, encode(schema, rows, labelled=False))
 
 
 def learn(

@@ -21,6 +21,7 @@ from perceptron_net.datasets.scores import (
     for_each_class,
     probabilities,
 )
+from perceptron_net.datasets.words import as_read_by
 from perceptron_net.errors import OptionError, option, plural
 from perceptron_net.files import PathLike
 from perceptron_net.formats.model_file import is_model, read_model, save_model
@@ -125,6 +126,7 @@ def predict(
     elif isinstance(source, Circuit):
         stored = stored_schema(source)
         schema = stored or port_schema(source.input_names, source.output_names, source.bipolar)
+        schema = as_read_by(source, schema, scores=scores)
         dataset = encode(
             schema, data, labels, circuit=None if stored else source, note=note or unheard
         )

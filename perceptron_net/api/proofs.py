@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from perceptron_net.api.sources import SpecificationLike, load_pair, taking_any_circuit
+from perceptron_net.api.sources import SpecificationLike, load_pair
 from perceptron_net.circuit.pairing.ports import Pairing
 from perceptron_net.notes import Listener
 from perceptron_net.progress import Progress, silent
-from perceptron_net.verification import solving
 from perceptron_net.verification.deadline import DEFAULT_TIMEOUT, Deadline
 from perceptron_net.verification.equivalence import Equivalence, prove_equal
-
-solve = taking_any_circuit(solving.solve, clocked=True)
 
 
 def equivalent(

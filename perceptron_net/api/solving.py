@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from perceptron_net.api import proofs
 from perceptron_net.api.sources import CircuitLike, as_circuit
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port, Unit
 from perceptron_net.circuit.names import claim_name
@@ -13,6 +12,7 @@ from perceptron_net.datasets.schema import Schema
 from perceptron_net.datasets.words import as_bits, in_words, names_bits
 from perceptron_net.errors import DataError
 from perceptron_net.progress import Progress, silent
+from perceptron_net.verification import solving
 from perceptron_net.verification.deadline import DEFAULT_TIMEOUT
 from perceptron_net.verification.solving import Solution
 
@@ -36,14 +36,14 @@ def solve(
     circuit = as_circuit(circuit, clocked=True)
     schema = None if circuit.clocked else stored_schema(circuit)
     if schema is None or not isinstance(values, Mapping):
-        return proofs.solve(circuit, values, timeout=timeout, progress=progress)
+        return solving.solve(circuit, values, timeout=timeout, progress=progress)
     wanted = as_bits(circuit, schema, values, outputs=True)
     if {*circuit.input_names, *(port.name for port in circuit.inputs)}.issuperset(wanted):
         target = schema.targets[0]
         raise DataError(f"name a label, such as {target.name}={target.labels[-1]}.")
     checked = _with_one_value_each(circuit, schema)
     wanted |= {port.name: 1 for port in checked.outputs[len(circuit.outputs) :]}
-    found = proofs.solve(checked, wanted, timeout=timeout, progress=progress)
+    found = solving.solve(checked, wanted, timeout=timeout, progress=progress)
     if found.inputs is None or names_bits(schema, values):
         return found
     return replace(found, inputs=in_words(schema, found.inputs))

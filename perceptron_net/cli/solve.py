@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 import perceptron_net as pn
-from perceptron_net.api.solving import solve
 from perceptron_net.circuit.values import spelt
 from perceptron_net.cli.command import subcommand
 from perceptron_net.cli.options import (
@@ -59,7 +58,7 @@ def command(
         assignments([*values, *map("=".join, fixed.items())]),
     )
     with progress_bar("Solving") as progress:
-        result = solve(circuit, wanted, timeout=timeout, progress=progress)
+        result = pn.solve(circuit, wanted, timeout=timeout, progress=progress)
     if as_json:
         report_json(result, output)
     else:

@@ -204,12 +204,14 @@ def _write_steps(fit: "Fit", path: str) -> None:
 def refuse_a_circuit_on_reals(data: "Dataset", kernel: bool, suffix: str) -> None:
     """Say before training, and before any file is written, that -o cannot be met."""
     from perceptron_net.datasets.schema import kinds_of
+    from perceptron_net.formats.registry import HOLD_REALS
     from perceptron_net.training.models.circuits import refuse_reals
 
     schema, kinds = data.schema, kinds_of(data.points)
     refuse_reals(schema, kinds, kernel)
-    if "real" in kinds and suffix not in (".yaml", ".yml"):
+    if "real" in kinds and suffix not in HOLD_REALS:
         name = quoted(schema.input_features[kinds.index("real")])
         raise FormatError(
-            f"a {suffix} file needs inputs that are bits, but {name} is real. Write a .yaml file."
+            f"a {suffix} file needs inputs that are bits, but {name} is real. Write a .yaml or a "
+            ".c file. For whole numbers, `pnet convert --width` then makes bits of a .yaml file's."
         )

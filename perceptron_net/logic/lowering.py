@@ -13,7 +13,7 @@ from itertools import accumulate
 from perceptron_net import limits
 from perceptron_net.circuit.exact_form import ExactUnit, exact_form
 from perceptron_net.circuit.model import Circuit, per_circuit
-from perceptron_net.errors import CircuitError, bits_hint, listed
+from perceptron_net.errors import CircuitError, bits_hint, listed, option
 from perceptron_net.logic.cells import FALSE, TRUE, Cells
 
 _Diagram = tuple[tuple[int, int, int], ...]
@@ -55,8 +55,10 @@ def require_bits(circuit: Circuit, purpose: str) -> None:
     """Refuse a circuit with real inputs, which `purpose` cannot take."""
     if circuit.reals:
         names = listed(circuit.names[signal] for signal in sorted(circuit.reals))
+        width = option("width", {circuit.names[min(circuit.reals)]: 8})
         raise CircuitError(
-            f"{purpose} needs inputs that are bits, but these are real: {names}."
+            f"{purpose} needs inputs that are bits, but these are real: {names}. For whole "
+            f"numbers, convert or save the circuit with the bits of each, as {width}."
             + bits_hint(circuit.location),
             circuit.location,
         )

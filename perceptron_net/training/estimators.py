@@ -14,8 +14,9 @@ from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Term
 from perceptron_net.datasets.scores import circuit_scores, for_each_class, probabilities
+from perceptron_net.datasets.words import as_read_by
 from perceptron_net.errors import MissingToolError
-from perceptron_net.numeric.arrays import as_array, is_frame
+from perceptron_net.numeric.arrays import as_array, frame_names, is_frame
 from perceptron_net.numeric.signs import Array
 from perceptron_net.training.choices import KERNELS
 from perceptron_net.training.models.decision_functions import largest_sum
@@ -197,14 +198,19 @@ class ThresholdNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignor
             self, X, skip_check_array=is_frame(X), ensure_all_finite=finite, **options
         )
 
-    def _rows(self, X: Any) -> tuple[Dataset, Array]:
+    def _rows(self, X: Any, scores: bool = True) -> tuple[Dataset, Array]:
         """The encoded rows, and where each of `classes_` is among the circuit's labels."""
         check_is_fitted(self)
-        data = encode(self._schema, self._checked(X, reset=False), labelled=False)
+        schema = as_read_by(self.circuit_, self._schema, scores=scores)
+        # scikit-learn would refuse a frame that lacks a column, though no unit reads it.
+        names = set(frame_names(X) or ())
+        absent = [item for item in schema.inputs if item.name not in names]
+        spare = names and absent and all(item.unread for item in absent)
+        data = encode(schema, X if spare else self._checked(X, reset=False), labelled=False)
         return data, np.array(list(map(self._schema.targets[0].code, self.classes_.tolist())))
 
     def predict(self, X: Any) -> Array:
-        data, order = self._rows(X)
+        data, order = self._rows(X, scores=False)
         return np.asarray(self.classes_[np.argsort(order)][circuit_codes(self.circuit_, data)[0]])
 
     def decision_function(self, X: Any) -> Array:

@@ -197,3 +197,33 @@ def test_a_width_keeps_the_scores():
     )
     assert after.calibrated
     assert np.allclose(before.scores, after.scores)
+
+
+def test_a_learned_model_needs_only_the_columns_that_it_reads(pnet):
+    pandas = pytest.importorskip("pandas")
+    estimators = pytest.importorskip("perceptron_net.training.estimators")
+    sizes = np.arange(60) / 2
+    frame = pandas.DataFrame({"town": ["north", "south"] * 30, "v": sizes, "y": sizes > 9.7})
+    learned = pn.learn(frame, target="y", method="rules")
+    estimator = estimators.ThresholdNetworkClassifier(method="rules").fit(
+        frame[["town", "v"]], frame.y
+    )
+    new, wanted = frame[["v"]], frame.y.tolist()
+    assert learned.predict(new).tolist() == estimator.predict(new).tolist() == wanted
+    assert pn.predict(learned.circuit, new).predictions.tolist() == wanted
+    # The scores may weigh a column that no unit does, and must then get the real one.
+    whole = pn.predict(learned.circuit, frame, scores=True).scores
+    assert np.allclose(whole, learned.predict_proba(frame))
+
+
+def test_a_model_on_reals_is_written_as_c_and_else_hears_of_widths(pnet):
+    trained(pnet, KEEP)
+    for command in ("train", "learn"):
+        assert pnet(command, "t.csv", "-o", f"{command}.c").exit_code == 0
+        assert f"void {command}(const double x[], uint32_t y[])" in Path(f"{command}.c").read_text()
+    for words in (
+        ("train", "t.csv", "-o", "m.v"), ("convert", "m.yaml", "m.v"), ("synth", "m.yaml"),
+        ("flips", "m.yaml", "--data", "t.csv"),
+    ):  # fmt: skip
+        assert "--width" in pnet(*words).stderr
+    assert pn.solve("m.yaml", {"keep": "no", "colour": "red"}).inputs.keys() == {"colour", "size"}

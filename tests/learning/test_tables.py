@@ -76,9 +76,13 @@ def test_a_sparse_column_gets_its_share_of_cuts():
     assert Cuts.of(sample, each=10).levels.tolist() == [0.5 + 100 * n for n in range(10)]
 
 
-def test_a_saved_circuit_gives_the_same_scores_and_carries_an_id(pnet):
+@pytest.mark.parametrize("path", ["net.yaml", "net.onnx"])
+def test_a_saved_circuit_gives_the_same_scores_and_carries_an_id(pnet, path):
+    if path.endswith("onnx"):
+        pytest.importorskip("onnx")
     learned = pn.learn(people(), method="rules")
-    pn.save(learned.circuit, path := "net.yaml")
+    pn.save(learned.circuit, path)
+    assert {u.name for u in pn.load(path).units} >= {u.name for u in learned.circuit.units}
     assert pn.load(path).encoding == learned.circuit.encoding
     Path("new.csv").write_text("who,colour,age\n007,red,12\n=b,blue,12\n")
     header, *rows = csv.reader(

@@ -1,8 +1,8 @@
 """What a written model keeps beside its graph, so that a table's columns still find their ports."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -15,20 +15,24 @@ KEY = "perceptron_net"
 
 @dataclass(frozen=True)
 class Interface:
-    """A circuit's ports, kind of signal and encoding. The ports' signals are placeholders."""
+    """A circuit's ports, kind of signal and encoding. The ports' signals are placeholders.
+
+    `units` has the name of the unit in each column of some tensors.
+    """
 
     inputs: Sequence[Port]
     outputs: Sequence[Port]
     bipolar: bool
     encoding: dict[str, Any] | None
+    units: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
-def to_text(circuit: Circuit) -> str:
+def to_text(circuit: Circuit, units: Mapping[str, Sequence[str]]) -> str:
     inputs, outputs = (
         [{"name": port.name, "width": port.width, "real": port.real} for port in side]
         for side in (circuit.inputs, circuit.outputs)
     )
-    fields = vars(Interface(inputs, outputs, circuit.bipolar, circuit.encoding))  # type: ignore[arg-type]
+    fields = vars(Interface(inputs, outputs, circuit.bipolar, circuit.encoding, units))  # type: ignore[arg-type]
     return json.dumps(fields, default=lambda number: {"exactly": format_for_saving(number)})
 
 

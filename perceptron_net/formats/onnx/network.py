@@ -1,6 +1,6 @@
 """The values that a model's tensors hold, and the units that are made where they take a sign."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
@@ -191,8 +191,18 @@ class Translation:
 
         return first_largest(len(scores), at_least, winner)
 
-    def units(self, bipolar: bool, taken: set[str]) -> tuple[Unit, ...]:
-        return tuple(self._unit(claim_name(u.name, taken), u, bipolar) for u in self._units)
+    def units(
+        self, bipolar: bool, taken: set[str], names: Mapping[str, Sequence[str]]
+    ) -> tuple[Unit, ...]:
+        """`names` has the units' own names, by the tensor that holds them."""
+        own = {
+            f"{layer}[{column}]": str(name)
+            for node, layer in self._layers.items()
+            for column, name in enumerate(names.get(node.proto.output[0], ()) if node else ())
+        }
+        return tuple(
+            self._unit(claim_name(own.get(u.name, u.name), taken), u, bipolar) for u in self._units
+        )
 
     def _unit(self, name: str, unit: _Threshold, bipolar: bool) -> Unit:
         _, sources, weights, level, strict = unit

@@ -63,7 +63,8 @@ def read(data: bytes, path: str, input_bits: Signals | None = None) -> Specifica
     bipolar = input_bits == "bipolar" if input_bits else signed
     circuit = Circuit(
         files.from_system(Path(path).stem), tuple(inputs), tuple(outputs),
-        net.units(bipolar, set(bits_of(inputs))), bipolar, location=at, encoding=encoding,
+        net.units(bipolar, set(bits_of(inputs)), kept.units if kept else {}), bipolar,
+        location=at, encoding=encoding,
     )  # fmt: skip
     if net.close and not graph.ours:
         message = (

@@ -39,6 +39,7 @@ class _Signals(Nodes):
         super().__init__()
         self.circuit = circuit
         self.bytes = 0
+        self.unit_names: dict[str, list[str]] = {}
         inputs = range(FIRST_INPUT, circuit.first_unit)
         zero = np.zeros((), np.float64 if circuit.reals else np.float32)
         bits = self.add("Greater", "x", zero) if len(circuit.reals) < len(inputs) else "x"
@@ -94,6 +95,7 @@ class _Signals(Nodes):
             bits = add("GreaterOrEqual", ahead, add("Sub", bottom, add("MatMul", values, low)))
         self.columns.update({signal: (bits, column) for column, signal in enumerate(units)})
         self.widths[bits] = len(units)
+        self.unit_names[bits] = [self.circuit.names[signal] for signal in units]
 
     def _in_halves(self, signal: int, unit: ExactUnit) -> tuple[list[int], list[int]]:
         """The high and the low digits of a unit's numbers, which doubles can each sum exactly.
@@ -180,5 +182,5 @@ def write(circuit: Circuit) -> bytes:
         doc_string=circuit.description,
     )
     if circuit.encoding or circuit.reals:
-        helper.set_model_props(model, {metadata.KEY: metadata.to_text(circuit)})
+        helper.set_model_props(model, {metadata.KEY: metadata.to_text(circuit, graph.unit_names)})
     return bytes(model.SerializeToString())
