@@ -42,7 +42,7 @@ class Model(GateModel):
         return labels_for(self.schema, self.codes(encode(self.schema, data, labelled=False)))
 
     def decision_values(self, data: TableLike | ArrayLike) -> Array:
-        """The (n, gates) float sums. A gate is high where its sum is 0 or more."""
+        """The (n, gates) float sums. A gate is high above 0, and at 0 by its tie rule."""
         return self._sums(encode(self.schema, data, labelled=False))
 
     def _sums(self, dataset: Dataset) -> Array:
