@@ -42,6 +42,8 @@ from .api.synthesis import synthesize as synthesize
 from .api.tables import read_table as read_table
 from .api.training import Fit as Fit
 from .api.training import train as train
+from .api.worksheets import Worksheet as Worksheet
+from .api.worksheets import worksheet as worksheet
 from .circuit.graphs import from_networkx as from_networkx
 from .circuit.info import Info as Info
 from .circuit.layers import from_layers as from_layers

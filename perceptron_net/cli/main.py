@@ -18,7 +18,7 @@ _GROUPS = {
     "Look at a circuit": ("list", "table", "simulate", "render", "info", "count"),
     "Circuits with memory": ("run", "states", "attractors", "store"),
     "Learn from data": ("train", "learn", "predict", "explain"),
-    "Check, mark and prove": ("check", "equiv", "solve", "flips", "tolerance"),
+    "Check, mark and prove": ("check", "worksheet", "equiv", "solve", "flips", "tolerance"),
     "Make and convert": ("synth", "make", "convert"),
 }
 _COMMANDS = [name for names in _GROUPS.values() for name in names]
