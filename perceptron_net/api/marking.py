@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
+from fractions import Fraction
 from typing import cast
 
 from perceptron_net.api.sources import (
@@ -31,6 +32,9 @@ def check(
     against: "SpecificationLike | Exercise | None" = None,
     max_units: int | None = None,
     max_depth: int | None = None,
+    basis: str = "threshold",
+    max_weight: float | Fraction | str | None = None,
+    max_fanin: int | None = None,
     explicit: bool = False,
     parts: PathLike | None = None,
     by_position: bool = False,
@@ -43,10 +47,10 @@ def check(
 ) -> Check:
     """Validate a circuit, run its `expect` rows, and point out unused and constant units.
 
-    For marking, it must also equal `against`, be within `max_units` and `max_depth`, and if
-    `explicit`, have every weight written in its own file. It may then use no other file but the
-    library's and those in the folder `parts`. Ports pair by name in any letter case, and the rest
-    by position. The other options are those of `equivalent`.
+    For marking, it must also equal `against`, keep within each `max_` limit, have only NANDs if
+    `basis` is "nand", and if `explicit`, have every weight written in its own file. It may then use
+    no other file but the library's and those in the folder `parts`. Ports pair by name in any
+    letter case, and the rest by position. The other options are those of `equivalent`.
 
     >>> verdict = check("or", against="xor")
     >>> verdict.ok, verdict.rows_right, verdict.rows
@@ -61,6 +65,7 @@ def check(
         raise OptionError(f"{option('parts')} names a folder, and goes with {option('against')}.")
     if not (against is None or isinstance(against, Exercise)):
         against = load_exercise(against, Reading(), ColumnChoice(), input_bits, note)
+    demands = Demands.of(max_units, max_depth, basis, max_weight, max_fanin, explicit)
     pairing = Pairing.of(by_position, mapping, fixed, outputs)
     try:
         if against and isinstance(source, str | os.PathLike):
@@ -71,7 +76,7 @@ def check(
         raise
     except PerceptronNetError as error:
         return unreadable(path, error)
-    return judge(path, circuit, against, Demands(max_units, max_depth, explicit), pairing, timeout)
+    return judge(path, circuit, against, demands, pairing, timeout)
 
 
 def load_exercise(

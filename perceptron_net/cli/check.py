@@ -1,21 +1,19 @@
 """pnet check"""
 
 import sys
-from collections import Counter
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from perceptron_net.cli.command import heading, subcommand
+from perceptron_net.cli.gradebook import class_summary, report_option, write_gradebook
 from perceptron_net.cli.options import (
     CIRCUIT,
-    OUTPUT,
     input_bits_option,
     json_option,
     output_option,
 )
-from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
+from perceptron_net.cli.output import note, progress_bar, report, report_json
 from perceptron_net.cli.proof_options import comparison_options, coverage, timeout_option
 from perceptron_net.cli.table_options import column_options, reading_options
 from perceptron_net.errors import OptionError, for_terminal, plural
@@ -23,18 +21,24 @@ from perceptron_net.errors import OptionError, for_terminal, plural
 if TYPE_CHECKING:
     from perceptron_net.marking.check import Check
 
-_RESULTS = {0: "ok", 1: "failed", 2: "not marked", 3: "undecided"}
-
 
 @subcommand("check")
 @click.argument("sources", metavar="CIRCUIT...", type=CIRCUIT, nargs=-1, required=True)
 @click.option("--against", type=CIRCUIT, metavar="REF", help="A circuit or table to equal.")
-@click.option("--report", "gradebook", type=OUTPUT, metavar="FILE", help="Write a gradebook here.")
+@report_option
 @json_option
 @output_option
 @heading("Demands")
 @click.option("--max-units", type=click.IntRange(min=0), metavar="N", help="The most units.")
 @click.option("--max-depth", type=click.IntRange(min=0), metavar="N", help="The most layers.")
+@click.option(
+    "--basis", type=click.Choice(["threshold", "nand"], case_sensitive=False), default="threshold",
+    help="Any units, or only NANDs: of two inputs, or up to --max-fanin.",
+)  # fmt: skip
+@click.option("--max-weight", metavar="W", help="The largest size of a weight.")
+@click.option(
+    "--max-fanin", type=click.IntRange(min=0), metavar="N", help="The most inputs of a unit."
+)
 @click.option("--explicit", is_flag=True, help="Refuse `gate:`, and `use:` from outside the file.")
 @click.option(
     "--parts", type=click.Path(exists=True, file_okay=False), metavar="DIR",
@@ -70,10 +74,7 @@ def command(
     from perceptron_net.api.marking import check, load_exercise
     from perceptron_net.api.sources import check_input_bits
     from perceptron_net.tables.options import ColumnChoice, Reading
-    from perceptron_net.tables.writing.layout import format_for
-    from perceptron_net.tables.writing.plain import format_rows
 
-    layout = format_for(gradebook or "")
     check_input_bits(input_bits, [*sources, against])
     exercise = None
     if against is not None:
@@ -93,20 +94,15 @@ def command(
             )
             progress(len(checks), len(sources))
     if gradebook:
-        header = ("file", "result", "rows_right", "rows", "units", "depth", "problem")
-        rows = [
-            (c.path, _RESULTS[c.status], c.rows_right, c.rows, c.units, c.depth, _first_fault(c))
-            for c in checks
-        ]
-        with destination(gradebook) as stream:
-            stream.write(format_rows(header, rows, layout).encode(errors="backslashreplace"))
+        sizes = {"units": [c.units for c in checks], "depth": [c.depth for c in checks]}
+        write_gradebook(gradebook, checks, sizes)
     for verdict in checks:
         if verdict.advice:
             note(f"{for_terminal(verdict.path)}: {verdict.advice}")
     if as_json:
         report_json({"files": checks}, output)
     else:
-        last = [_class_summary(checks)] if against and len(checks) > 1 else []
+        last = [class_summary(checks)] if against and len(checks) > 1 else []
         report("\n".join([*(_text(verdict, against) for verdict in checks), *last]), output)
     sys.exit(max(verdict.status for verdict in checks))
 
@@ -114,7 +110,7 @@ def command(
 def _text(verdict: "Check", against: str | None) -> str:
     results = ("ok", "FAILED", "not marked" if against else "FAILED", "UNDECIDED")
     words = [results[verdict.status]]
-    if verdict.ok:
+    if verdict.ok and not against:
         words.append(plural(verdict.rows_checked, "expect row"))
     if verdict.ok and verdict.equivalent:
         words.append(f"equal to {against}")
@@ -127,15 +123,3 @@ def _text(verdict: "Check", against: str | None) -> str:
         pairs = [f"{own} as {theirs}" for own, theirs in verdict.paired.items()]
         lines.append(f"paired {', '.join(pairs[:16])}{'...' if pairs[16:] else '.'}")
     return "\n".join([*map(for_terminal, lines), *verdict.problems]).replace("\n", "\n  ")
-
-
-def _first_fault(verdict: "Check") -> str | None:
-    return None if verdict.ok else verdict.problems[0].partition("\n")[0]
-
-
-def _class_summary(checks: Sequence["Check"]) -> str:
-    counts = Counter(verdict.status for verdict in checks)
-    results = ", ".join(f"{counts[n]:,} {word}" for n, word in _RESULTS.items() if counts[n])
-    shares = [(c.rows_right or 0) / c.rows for c in checks if c.rows]
-    mean = f" On average, {sum(shares) / len(shares):.1%} of rows are right." if shares else ""
-    return f"{plural(len(checks), 'file')}: {results}.{mean}"

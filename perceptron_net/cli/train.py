@@ -13,26 +13,19 @@ from perceptron_net.cli.options import (
     seed_option,
 )
 from perceptron_net.cli.output import destination, note, progress_bar, report, report_json
-from perceptron_net.cli.table_options import (
-    categorical_option,
-    column_options,
-    reading_options,
+from perceptron_net.cli.train_options import (
+    choice_option,
+    data_options,
+    model_options,
+    rule_options,
+    run_options,
 )
 from perceptron_net.errors import FormatError, OptionError, quoted
 from perceptron_net.notes import Note
-from perceptron_net.training.choices import CHOICES
 
 if TYPE_CHECKING:
     from perceptron_net.api.training import Fit
     from perceptron_net.datasets.dataset import Dataset, TrainingData
-
-
-def _choice(name: str, help: str) -> Decorator:
-    return click.option(
-        f"--{name.replace('_', '-')}",
-        type=click.Choice(CHOICES[name], case_sensitive=False),
-        help=help,
-    )
 
 
 def _output(*names: str, help: str) -> Decorator:
@@ -45,42 +38,19 @@ def _output(*names: str, help: str) -> Decorator:
 @_output("-o", "--output", help="Write the circuit here.")
 @_output("--plot", help="Draw the run: .png, .svg, .pdf, .gif, or .html to step through it.")
 @click.option("--trace", is_flag=True, help="Show every update, and a small Gram matrix.")
-@_choice("rule", "How to learn.  [default: primal, or dual if features outnumber rows]")
-@click.option(
-    "--rate", metavar="R", help="The learning rate η.  [default: 1; delta: a safe one; winnow: 2]"
-)
+@rule_options
 @json_option
 @heading("The run")
-@click.option(
-    "--start",
-    metavar="zero|random|W1,...,B",
-    help="The first weights, or by name as x1=1,b=-1, with ; between outputs.  [default: zero]",
-)
-@click.option(
-    "--order",
-    metavar="|".join([*CHOICES["order"], "4,3,2,1"]),
-    help="How rows are visited; batch makes one update a pass.  [default: cyclic]",
-)
-@_choice("mistake", "Update when y(w·x + b) ≤ 0, or only on a wrong answer.  [default: margin]")
-@_choice("on_tie", "What a sum of 0 answers.  [default: high]")
-@_choice("update", "Add η·y·x with y as ±1, or η·(t − o)·x.  [default: label]")
-@click.option("--fixed-bias", is_flag=True, help="Hold the bias at its start.")
-@click.option("--epochs", metavar="N", help="Stop after N passes.")
+@run_options
 @seed_option
 @_output("--steps", help="Write a line for each row visited: .csv, .md, .tex, or - to print.")
-@_choice("keep", "Which weights to return.  [default: the last if right, else the best]")
+@choice_option("keep", "Which weights to return.  [default: the last if right, else the best]")
 @click.option("--allow-errors", is_flag=True, help="Accept wrong rows after --epochs (1000).")
-@heading("Beyond one line")
-@_choice("kernel", "The kernel.  [default with --rule kernel: poly, (x·z + 1)²]")
-@click.option("--degree", metavar="D", help="Of the poly kernel, or of --products.  [default: 2]")
-@click.option("--gamma", metavar="G", help="The kernel's factor γ.  [default: 1]")
-@click.option("--coef0", metavar="C", help="The kernel's constant.  [default: 1]")
-@click.option("--products", is_flag=True, help="Add products of the inputs as features.")
-@_choice("multiclass", "For over two classes: together, or a gate at a time.  [default: argmax]")
+@model_options
 @heading("Noisy data")
 @click.option("--scale", is_flag=True, help="Train on standardised features, and fold that back.")
 @click.option("--tolerance", metavar="T", help="Stop when 5 passes cut the mean loss by under T.")
-@_choice("penalty", "Shrink the weights at every row.")
+@choice_option("penalty", "Shrink the weights at every row.")
 @click.option("--alpha", metavar="A", help="The penalty's strength.  [default: 0.0001]")
 @click.option("--l1-ratio", metavar="R", help="L1's share of elasticnet.  [default: 0.15]")
 @heading("The result")
@@ -90,11 +60,7 @@ def _output(*names: str, help: str) -> Decorator:
     "--test", type=click.Path(), metavar="FILE", help="Also report the accuracy on these rows."
 )
 @click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
-@heading("Choosing its columns")
-@click.option("--positive", metavar="LABEL", help="Train this class against the rest.")
-@categorical_option
-@column_options
-@reading_options
+@data_options
 def command(
     data: str,
     output: str | None,

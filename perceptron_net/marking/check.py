@@ -20,6 +20,7 @@ from perceptron_net.marking.comparison import (
     tie_hint,
 )
 from perceptron_net.marking.feedback import explained, mistake
+from perceptron_net.marking.gradebook import percentage
 from perceptron_net.marking.lint import remarks
 from perceptron_net.marking.reference import Exercise, Reference
 from perceptron_net.progress import silent
@@ -37,6 +38,9 @@ class Check:
     reference, `rows_right` of its `rows` are right, which are random ones if `sampled`. A file that
     is not marked has neither. `paired` has the reference's name for each port that the file calls
     something else. `equivalent` is true only if the reference covers every input.
+
+    `score` is out of 100: the share of rows that are right, or 0 if a demand is not met. A file
+    that is not marked, or undecided, has none.
 
     If either is clocked, the mark is `over_time`: its rows are the steps of random runs, and the
     counterexample is the shortest run that fails, with a list of `steps` values for each input.
@@ -60,6 +64,7 @@ class Check:
     over_time: bool = False
     steps: int | None = None
     unknown_starts: tuple[str, ...] = ()
+    score: float | None = None
 
 
 def judge(
@@ -75,8 +80,9 @@ def judge(
     except PerceptronNetError as error:
         return unreadable(path, error)
     circuits = _with_own_parts(circuit)
-    faults = [fault for each in circuits for fault in _failed_rows(each)]
-    faults += demanded.faults(circuits)
+    failed = [fault for each in circuits for fault in _failed_rows(each)]
+    unmet = list(demanded.faults(circuits))
+    faults = failed + unmet
     rows = sum(len(each.expect) + len(each.sequences) for each in circuits)
     verdict = Check(
         path, not faults, int(bool(faults)), [_placed(*fault) for fault in faults],
@@ -92,7 +98,12 @@ def judge(
             unknown = (*circuit.unknown_starts, *reference.ports.unknown_starts)
     names = tuple(dict.fromkeys(unknown))
     notes += [f"note: {line[0].lower()}{line[1:]}" for line in assumed_starts(names)]
-    return replace(verdict, problems=verdict.problems + notes, unknown_starts=names)
+    # Each of the file's own rows that fails counts as one row more.
+    score = 0 if unmet else percentage(verdict.rows_right or 0, (verdict.rows or 0) + len(failed))
+    return replace(
+        verdict, problems=verdict.problems + notes, unknown_starts=names,
+        score=score if verdict.status < 2 else None,
+    )  # fmt: skip
 
 
 def unreadable(path: str, error: PerceptronNetError) -> Check:
@@ -113,7 +124,7 @@ def _marked(
         return _failed(verdict, 2, _placed(problem, answer.location))
     if over_time := answer.clocked or reference.ports.clocked:
         if not reference.function:
-            problem = "the exercise's rows are not steps in time, but this circuit has state."
+            problem = "the exercise's outputs depend only on its inputs, but this has memory."
             return _failed(verdict, 2, _placed(problem, answer.location))
         reference = reference.over_time
     try:
@@ -134,7 +145,7 @@ def _marked(
     )  # fmt: skip
     if found.equivalent is None:
         advice = f"a proof was not found in time. Allow more with {option('timeout')}."
-        problem = "no wrong row was found, but the rest could not be proved right."
+        problem = "no mistake was found, but there was no time to prove it right on every input."
         return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
     if (wrong := found.wrong) is None:
         return verdict

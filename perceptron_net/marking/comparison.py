@@ -134,7 +134,7 @@ def tie_hint(
 def mismatch(answer: Circuit, reference: Circuit, *, by_option: bool) -> str:
     """What to tell the author of a file whose ports cannot be paired."""
     if by_option:
-        return "the marker's pairing of the ports does not fit this file."
+        return "its inputs and outputs could not be matched with those of the exercise."
     wanted, given = (
         f"{plural(len(side.input_names), 'input')} ({summary(side.inputs)}) and "
         f"{plural(len(side.output_names), 'output')} ({summary(side.outputs)})"

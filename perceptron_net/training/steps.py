@@ -1,7 +1,9 @@
 """The table that students fill in by hand: a line for every row that a run visits."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,11 +18,29 @@ from perceptron_net.training.options import ONE_GATE_RULES
 from perceptron_net.training.rules.driver import with_run
 from perceptron_net.training.rules.history import Log
 from perceptron_net.training.rules.run import Run
-from perceptron_net.training.trace import SMALL_DUAL_ROWS, is_small_dual, last_epoch_shown, readable
+from perceptron_net.training.trace import is_small_dual, last_epoch_shown, readable
 from perceptron_net.training.training_set import Sums
 
 STEP_LINES = 20_000
 STEP_CELLS = 2_000_000  # A kernel's line counts as all the values that its sum reads.
+
+
+class Slot(NamedTuple):
+    """What a cell holds: its kind, for which gate of the run, and of which input or row."""
+
+    kind: str
+    gate: int = 0
+    place: int = 0
+
+
+class Heading(NamedTuple):
+    """A column. Its name alone is not enough, since an input may be called `sum` or `b`."""
+
+    kind: str
+    name: str
+
+
+Line = dict[Heading, tuple[Slot, Cell]]
 
 
 @dataclass(frozen=True)
@@ -133,45 +153,68 @@ def _visit(gate: GateFit, epoch: int, index: int, log: Log, before: Sums, after:
 def step_table(runs: Iterable[GateFit]) -> tuple[list[str], list[list[Cell]]]:
     """A header and lines. The runs follow one another, and share the limits above."""
     runs = list(runs)
-    lines = [line for gate in runs for line in _lines(gate, len(runs))]
-    keys = list(dict.fromkeys(key for line in lines for key in line))
-    return [name for _, name in keys], [[line.get(key) for key in keys] for line in lines]
+    return as_rows([line for gate in runs for line in _lines(gate, len(runs))])
 
 
-def _lines(gate: GateFit, runs: int) -> Iterator[dict[tuple[str, str], Cell]]:
-    """A cell's key is its kind and its heading, since an input may be called `sum` or `b`."""
-    marks = [f"[{spelt(label)}]" for label in gate.classes] or [""]
-    alpha: list[list[Number]] = [[0] * len(gate.labels) for _ in marks]
-    numbers, cells = gate.row_numbers[:SMALL_DUAL_ROWS], 0
-    pending: list[tuple[int, int]] = []  # The α that the update in hand raises.
-    shown = readable if gate.rule == "delta" else simplest
+def as_rows(lines: list[dict[Heading, Cell]]) -> tuple[list[str], list[list[Cell]]]:
+    headings = list(dict.fromkeys(heading for line in lines for heading in line))
+    return [h.name for h in headings], [[line.get(h) for h in headings] for line in lines]
+
+
+def _lines(gate: GateFit, runs: int) -> Iterator[dict[Heading, Cell]]:
+    alpha: dict[Slot, Number] = defaultdict(int)
+    pending: list[Slot] = []
+    rounded, cells = ("sum", "error", "weight", "b") if gate.rule == "delta" else (), 0
     for count, visit in enumerate(visits(gate)):
         if count >= STEP_LINES // runs or cells >= STEP_CELLS // runs:
             return
-        if visit.updated:
-            own = gate.examples.labels[visit.index] if gate.classes else 0
-            pending += [(moved, visit.index) for moved in (own, visit.rival) if moved is not None]
+        pending += raised_alphas(gate, visit)
         while pending and visit.after is not visit.before:
-            moved, index = pending.pop()
-            alpha[moved][index] += gate.examples.step
-        line: dict[tuple[str, str], Cell] = {("", "gate"): gate.run_name} if runs > 1 else {}
-        line |= {("", "epoch"): visit.epoch, ("", "row"): visit.row}
-        line |= {("input", name): x for name, x in zip(gate.features, visit.inputs, strict=True)}
-        line |= {("", f"sum{m}"): shown(total) for m, total in zip(marks, visit.sums, strict=True)}
-        line |= {("", name): cell for name, cell in _outcome(gate, visit).items()}
-        for mark, amounts, function in zip(marks, alpha, visit.after, strict=True):
-            if is_small_dual(gate):
-                line |= {("α", f"α{mark}{numbers[n]}"): a for n, a in enumerate(amounts)}
-            elif gate.options.kernel:
-                line["α", f"α{mark}(row)"] = amounts[visit.index]
-            if isinstance(function, Linear):
-                weights = zip(gate.features, function.weights, strict=True)
-                line |= {("weight", f"w{mark}({name})"): shown(w) for name, w in weights}
-            else:
-                cells += function.support.size
-            line["", f"b{mark}"] = shown(function.bias)
-        cells += len(line)
-        yield line
+            slot = pending.pop()
+            alpha[slot] = simplest(alpha[slot] + gate.examples.step)
+        line = step_line(gate, visit, alpha, named=runs > 1)
+        cells += len(line) + sum(f.support.size for f in visit.after if isinstance(f, KernelSum))
+        yield {
+            heading: readable(cast(Number, cell)) if heading.kind in rounded else cell
+            for heading, (_, cell) in line.items()
+        }
+
+
+def raised_alphas(gate: GateFit, visit: Visit) -> list[Slot]:
+    """Each α to which this visit adds `gate.examples.step`."""
+    own = int(gate.examples.labels[visit.index]) if gate.classes else 0
+    moved = (own, visit.rival) if visit.updated else ()
+    return [Slot("α", number, visit.index) for number in moved if number is not None]
+
+
+def step_line(gate: GateFit, visit: Visit, alpha: Mapping[Slot, Number], *, named: bool) -> Line:
+    """A visit's cells, unrounded. If `named`, the first says which run they belong to."""
+    marks = [f"[{spelt(label)}]" for label in gate.classes] or [""]
+    line: Line = {}
+
+    def add(slot: Slot, cell: Cell, name: str | None = None) -> None:
+        line[Heading(slot.kind, slot.kind if name is None else name)] = slot, cell
+
+    if named:
+        add(Slot("gate"), gate.run_name)
+    add(Slot("epoch"), visit.epoch)
+    add(Slot("row"), visit.row)
+    for place, name in enumerate(gate.features):
+        add(Slot("input", 0, place), visit.inputs[place], name)
+    for number, mark in enumerate(marks):
+        add(Slot("sum", number), visit.sums[number], f"sum{mark}")
+    for kind, cell in _outcome(gate, visit).items():
+        add(Slot(kind), cell)
+    rows = {visit.index: "(row)"} if gate.options.kernel else {}
+    if is_small_dual(gate):
+        rows = dict(enumerate(map(str, gate.row_numbers)))
+    for number, (mark, function) in enumerate(zip(marks, visit.after, strict=True)):
+        for place, row in rows.items():
+            add(slot := Slot("α", number, place), alpha.get(slot, 0), f"α{mark}{row}")
+        for place, weight in enumerate(function.weights if isinstance(function, Linear) else ()):
+            add(Slot("weight", number, place), weight, f"w{mark}({gate.features[place]})")
+        add(Slot("b", number), function.bias, f"b{mark}")
+    return line
 
 
 def _outcome(gate: GateFit, visit: Visit) -> dict[str, Cell]:
@@ -179,8 +222,7 @@ def _outcome(gate: GateFit, visit: Visit) -> dict[str, Cell]:
     cells: dict[str, Cell] = {"prediction": visit.prediction, "target": visit.target}
     if gate.rule == "delta":  # Its error is from a target of ±1, whatever the labels are.
         cells = {name: 1 if label == gate.high else -1 for name, label in cells.items()}
-        cells["error"] = readable(visit.error)
-    elif gate.options.update == "error" and not gate.classes:
+    if gate.rule == "delta" or (gate.options.update == "error" and not gate.classes):
         cells["error"] = visit.error
     cells["update"] = "yes" if visit.updated else "no"
     if gate.run and gate.run.mistake_driven:

@@ -214,7 +214,9 @@ def test_names_that_count_from_zero(pnet):
 def test_the_markers_slips_are_not_laid_on_the_student():
     assert "names no input" in pn.check("or", against="xor", fixed={"x3": 0}).advice
     verdict = pn.check("xor", against="xor", outputs="z")
-    assert verdict.problems == ["the marker's pairing of the ports does not fit this file."]
+    assert verdict.problems == [
+        "its inputs and outputs could not be matched with those of the exercise."
+    ]
 
 
 @pytest.mark.parametrize("labels", ["aab", "abc", "122", "012"])

@@ -1,0 +1,101 @@
+"""`worksheet`: a table of updates to work by hand, and the marks for filled-in ones."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from perceptron_net.api.tables import TableLike
+from perceptron_net.api.training import train
+from perceptron_net.errors import DataError, Location, OverwriteError, PerceptronNetError
+from perceptron_net.files import PathLike, display_name, peek_standard_input, refuse_link, write
+from perceptron_net.marking.worksheets.blank import blank_sheet
+from perceptron_net.marking.worksheets.exercise import Exercise, refuse_unworkable, require_short
+from perceptron_net.marking.worksheets.following import Marker
+from perceptron_net.marking.worksheets.marks import Marks, mark_sheet
+from perceptron_net.marking.worksheets.reading import HandedIn, read_sheet
+from perceptron_net.notes import Listener
+from perceptron_net.tables.writing.layout import format_for
+
+
+@dataclass(frozen=True, eq=False)
+class Worksheet:
+    """What `worksheet` returns. `rows` is how many lines the right answer has."""
+
+    rows: int
+    seed: int | None
+    _markers: Callable[[int], list[Marker]] = field(repr=False)
+    _has_variants: bool = field(repr=False)
+    _source: str | None = field(repr=False)
+
+    def text(self, format: str = "text") -> str:
+        """The blank sheet with its instructions, as text, csv, tsv, markdown or latex."""
+        exercises = [marker.exercise for marker in self._markers(self.seed or 0)]
+        return blank_sheet(exercises, (self.seed or 0) if self._has_variants else None, format)
+
+    def save(self, path: PathLike) -> None:
+        """Write the blank sheet, in the format of the file's suffix."""
+        write(path, self.text(format_for(path)))
+
+    def mark(self, path: PathLike) -> Marks:
+        """Mark a filled-in sheet. Unless a `seed` was given, it is the variant that it says."""
+        name = display_name(path)
+        try:
+            refuse_link(path, self._source)
+            sheet = read_sheet(path)
+            seed = self._seed_for(sheet) if self._has_variants else None
+            return mark_sheet(sheet, self._markers(seed or 0), seed)
+        except OverwriteError:
+            raise
+        except PerceptronNetError as error:
+            return Marks(name, False, 2, error.lines())
+
+    def _seed_for(self, sheet: HandedIn) -> int:
+        seed, at = sheet.variant if self.seed is None else self.seed, Location(sheet.path)
+        if seed is None:
+            raise DataError("this does not say which variant it is. Keep its instructions.", at)
+        if sheet.variant not in (None, seed):
+            raise DataError(f"this is variant {sheet.variant}, but {seed} was set.", at)
+        return seed
+
+
+def worksheet(
+    data: TableLike | ArrayLike,
+    labels: TableLike | ArrayLike | None = None,
+    *,
+    seed: int | None = None,
+    note: Listener | None = None,
+    **options: Any,
+) -> Worksheet:
+    """The table of `Fit.steps` as an exercise. The options are those of `train`.
+
+    With `start="random"` or `order="shuffle"`, each `seed` makes a variant.
+
+    >>> sheet = worksheet([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
+    >>> sheet.save("blank.csv")
+    >>> marks = sheet.mark("blank.csv")
+    >>> marks.rows_right, marks.rows, marks.first_wrong
+    (0, 18, WrongCell(row=1, column='sum'))
+    """
+    refuse_unworkable(options)
+    if any(isinstance(source, str) and source == "-" for source in (data, labels)):
+        peek_standard_input()  # It is read for each variant.
+
+    @cache
+    def markers(variant: int) -> list[Marker]:
+        fit = train(
+            data, labels, seed=variant, note=note if variant == (seed or 0) else None,
+            on_read=lambda rows: require_short(len(rows.train.points)), **options,
+        )  # fmt: skip
+        return list(map(Marker, Exercise.of_runs(fit.runs)))
+
+    exercises = [marker.exercise for marker in markers(seed or 0)]
+    chosen = exercises[0].gate.options
+    return Worksheet(
+        sum(len(exercise.key) for exercise in exercises), seed, markers,
+        chosen.start == "random" or chosen.order == "shuffle",
+        os.fspath(data) if isinstance(data, str | os.PathLike) else None,
+    )  # fmt: skip

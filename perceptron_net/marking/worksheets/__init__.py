@@ -1,0 +1,1 @@
+"""Tables of updates that are worked by hand: setting them, and marking them."""

@@ -1,0 +1,78 @@
+"""Demands on each unit, and the gradebook's students and scores."""
+
+import csv
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+import perceptron_net as pn
+from perceptron_net.marking.gradebook import percentage, students
+
+
+def unit(weights, bias, **settings):
+    builder = pn.Builder(**settings)
+    wires = {builder.input(f"x{n}"): weight for n, weight in enumerate(weights, 1)}
+    builder.output(builder.unit("y", wires, bias=bias))
+    return builder.build()
+
+
+@pytest.mark.parametrize("signals", ["binary", "bipolar"])
+def test_a_nand_is_known_by_what_it_does(signals):
+    low = 0 if signals == "binary" else -1
+    for a, b, bias in product((-3, -1, 2), (-2, -1, 1), range(-1, 6)):
+        fires = [a * x + b * z + bias > 0 for x, z in product((low, 1), repeat=2)]
+        verdict = pn.check(unit((a, b), bias, signals=signals, on_tie="low"), basis="nand")
+        assert verdict.ok == (fires == [True, True, True, False])
+
+
+def test_nands_have_two_inputs_unless_more_are_allowed():
+    wide = unit((-2, -2, -2), 5)
+    assert "has 3 inputs, and may have at most 2" in pn.check(wide, basis="nand").problems[0]
+    assert pn.check(wide, basis="nand", max_fanin=3).ok
+
+
+@pytest.mark.parametrize(
+    "limits", [{"basis": "nand"}, {"max_weight": 1}, {"max_weight": 2, "max_fanin": 3}]
+)
+def test_what_synth_makes_meets_the_same_demands(limits):
+    made = pn.synthesize("full_adder", effort=0, **limits)
+    assert pn.check(made, against="full_adder", **limits).problems == []
+
+
+def test_weights_count_as_written():
+    sizes = ("2", "5/2")
+    assert [pn.check(unit((1, -2.5), 9), max_weight=size).ok for size in sizes] == [False, True]
+    builder = pn.Builder()
+    builder.output(builder.gate("y", "and", [builder.input("a"), builder.input("b")]))
+    assert pn.check(builder.build(), max_weight=1).ok
+
+
+def test_scores(pnet):
+    circuits = {"right": unit((1, 1), -0.5), "near": unit((1, 0), -0.5), "big": unit((9, 9), -1)}
+    for name, circuit in circuits.items():
+        pn.save(circuit, f"{name}.yaml")
+    Path("own.yaml").write_text(Path("right.yaml").read_text() + "expect: [{x1: 0, x2: 0, y: 1}]")
+    files = [f"{name}.yaml" for name in (*circuits, "own", "absent")]
+    result = pnet("check", *files, "--against", "or", "--max-weight", 2, "--report", "m.csv")
+    book = csv.DictReader(Path("m.csv").read_text("utf-8").splitlines())
+    scores = {row["student"]: row["score"] for row in book}
+    assert scores == {"right": "100", "near": "75", "big": "0", "own": "80", "absent": ""}
+    assert "expect row" not in result.stdout
+    assert percentage(65_536, 65_537) == 99.99
+
+
+@pytest.mark.parametrize(
+    ("paths", "names"),
+    [
+        (["in/Ash Elm_41_assignsubmission_file_/xor.yaml"], [("Ash Elm", "41")]),
+        (["Ash_Elm_41_assignsubmission_file_xor.yaml"], [("Ash_Elm", "41")]),
+        (["elmash_LATE_1234_567890_xor-1.yaml"], [("elmash", "1234")]),
+        (["in/ash_elm.yaml", "in/week_2_1_oak.yaml"], ["ash_elm", "week_2_1_oak"]),
+        (["in/ash/xor.yaml", "in/elm/work/final.yaml"], ["ash", "elm"]),
+        (["a/ash.yaml", "a/elm.yaml", "b/oak.yaml"], ["ash", "elm", "oak"]),
+        (["a/ash/x.yaml", "a/elm/x.yaml", "b/oak/x.yaml"], ["ash", "elm", "oak"]),
+    ],
+)
+def test_students_are_named_by_their_paths(paths, names):
+    assert [student if student.id else student.name for student in students(paths)] == names
