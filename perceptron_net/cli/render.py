@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import perceptron_net as pn
 from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.options import (
     assignments_option,
@@ -44,7 +45,7 @@ from perceptron_net.errors import OptionError, option, quoted
 @click.option("--summary", is_flag=True, help="Draw each layer as one block.")
 @heading("The plane")
 @click.option("--regions", is_flag=True, help="Draw where a circuit of two free inputs is high.")
-@click.option("--data", type=click.Path(), metavar="ROWS", help="Add these rows to --regions.")
+@click.option("--data", type=click.Path(), metavar="ROWS", help="Mark these rows on the plane.")
 @reading_options
 @input_bits_option
 def command(
@@ -70,8 +71,6 @@ def command(
       pnet render triangle --regions -o triangle.png
     """
 
-    if data and not regions:
-        raise OptionError("--data goes with --regions.")
     circuit, rows = load_circuit(source, input_bits, clocked=True), read_data(data, reading)
     if regions and circuit.clocked:
         raise OptionError(f"{quoted(circuit.name)} is a clocked circuit, so it has no --regions.")
@@ -90,9 +89,11 @@ def command(
         plot_regions(circuit, figure.add_subplot(), at=at, data=rows)
         content = figure_bytes(figure, format, note)
     else:
-        from perceptron_net.drawing.diagrams.diagram import diagram, format_for
+        from perceptron_net.drawing.diagrams.diagram import format_for
 
         format = format or ("dot" if output in (None, "-") else format_for(str(output)))
-        content = diagram(circuit, at=at or None, **options).render(format, note=note)
+        if data and format != "html":
+            raise OptionError("--data goes with --regions, or with a page (.html).")
+        content = pn.diagram(circuit, at=at or None, data=rows, **options).render(format, note=note)
     with destination(output) as stream:
         stream.write(content)

@@ -39,3 +39,24 @@ def tab(browser):
     yield browser
     assert browser.run("return performance.getEntriesByType('resource').length") == 0
     assert browser.noise == []
+
+
+@pytest.fixture(scope="session")
+def address(tmp_path_factory):
+    """The address of a circuit's page, which is written once for all tests and browsers."""
+    folder, written = tmp_path_factory.mktemp("pages"), {}
+
+    def write(circuit, **options):
+        if (key := (circuit, repr(options))) not in written:
+            written[key] = folder / f"{len(written)}.html"
+            pn.diagram(circuit, **options).save(written[key])
+        return written[key].as_uri()
+
+    return write
+
+
+@pytest.fixture
+def visit(tab, address):
+    from tests.drawing.browsers import DESKTOP
+
+    return lambda circuit, size=DESKTOP, **options: tab.open(address(circuit, **options), size)

@@ -1,7 +1,6 @@
 import random
 from collections import Counter
 
-import pytest
 import yaml
 
 import perceptron_net as pn
@@ -78,7 +77,6 @@ def test_a_notebook_draws_it():
     assert "start 0" in pn.load("counter")._repr_mimebundle_()["image/svg+xml"]
 
 
-@pytest.mark.parametrize("words", [["--format", "html"], ["--regions"]])
-def test_what_has_no_state_refuses(pnet, words):
-    result = pnet("render", "latch", *words)
+def test_regions_have_no_state(pnet):
+    result = pnet("render", "latch", "--regions")
     assert result.exit_code == 2 and "'latch' is a clocked circuit" in result.stderr

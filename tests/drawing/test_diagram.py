@@ -303,7 +303,6 @@ def test_buses_and_repeats_are_drawn_once():
     assert {"a[0..3]", "both[0..3]", "low[0..3]", "[0]", "[1]"} <= set(all_texts(picture))
     assert "low[2]" in pn.diagram(pn.load("alu"), parts="boxes").dot
     assert "low[2]" in pn.diagram(pn.load("alu"), at={"op": 0, "a": 1, "b": 2}).dot
-    assert "low[0..3]" not in picture.render("html").decode()
 
 
 def test_a_wire_that_is_not_a_whole_bus_says_which_bits_it_holds():

@@ -1,10 +1,8 @@
 """The circuit's page, used with mouse and keyboard in each browser."""
 
-import base64
 import itertools
 import random
 import re
-import zlib
 from dataclasses import replace
 from fractions import Fraction
 
@@ -20,25 +18,6 @@ from selenium.webdriver import ActionChains, Keys
 from tests.drawing.browsers import DESKTOP, PHONE
 
 pytestmark = pytest.mark.xdist_group("browser")
-
-
-@pytest.fixture(scope="session")
-def address(tmp_path_factory):
-    """The address of a circuit's page, which is written once for all tests and browsers."""
-    folder, written = tmp_path_factory.mktemp("pages"), {}
-
-    def write(circuit, **options):
-        if (key := (circuit, repr(options))) not in written:
-            written[key] = folder / f"{len(written)}.html"
-            pn.diagram(circuit, **options).save(written[key])
-        return written[key].as_uri()
-
-    return write
-
-
-@pytest.fixture
-def visit(tab, address):
-    return lambda circuit, size=DESKTOP, **options: tab.open(address(circuit, **options), size)
 
 
 def outputs(page):
@@ -80,7 +59,7 @@ def test_clicking_through_every_input_agrees_with_python(visit):
         inputs = dict(zip("abc", row, strict=True))
         wanted, steps = list(pn.simulate(circuit, inputs).values()), pn.trace(circuit, inputs)
         assert outputs(page) == wanted
-        assert page.numbers("tr[aria-current=true] td") == [*row, *wanted]
+        assert page.numbers("td.current") == [*row, *wanted]
         assert page.numbers(".unit .value") == [step.sum for step in steps]
         lit = sum(sum(step.inputs) for step in steps) + sum(wanted)
         assert len(page.texts(".edge.high")) == lit
@@ -114,7 +93,7 @@ def test_an_edit_in_a_part_of_other_signals_downloads_as_the_same_function(visit
 
     page = visit(build(1), parts="boxes", thresholds=True)
     page.click("[aria-label='Open one']")
-    assert page.texts(".input text") == ["p = −1", "q = −1"]
+    assert page.texts("#picture .input text") == ["p = −1", "q = −1"]
     page.type("weight from a[0] to one.y", "-3")
     saved = pn.load(page.download("#download"))
     tables = [list(pn.truth_table(circuit)) for circuit in (saved, build(-3), build(1))]
@@ -123,7 +102,7 @@ def test_an_edit_in_a_part_of_other_signals_downloads_as_the_same_function(visit
 
 def test_the_table_follows_an_edited_threshold(visit):
     page = visit("marathon")
-    page.click("#s5 ellipse")
+    page.click("#s5 .inside")
     page.press("3")  # The old number is selected.
     eager = [row["go"] for row in pn.truth_table("marathon_eager")]
     assert page.numbers("td.first-output") == eager
@@ -133,10 +112,17 @@ def test_the_table_follows_an_edited_threshold(visit):
     assert value(page, "bias of go") == "−3" and "plus the bias" in page.text("#key")
     page.type("weight from weather to go", "-1/2")
     assert page.numbers("td.first-output") == [0, 0, 0, 0, 0, 1, 0, 1]
-    assert page.texts(".edge.negative") == ["−0.5"]
+    assert page.texts(".tag .edited") == ["−0.5"] and len(page.texts(".edge.negative")) == 1
     page.click("#reset")
     assert page.numbers("td.first-output") == [0, 0, 1, 1, 0, 0, 1, 1]
     assert not page.find("#reset").is_enabled() and "#" not in page.driver.current_url
+    page.click("#undo")
+    assert page.numbers("td.first-output") == [0, 0, 0, 0, 0, 1, 0, 1]
+    page.click("[aria-label='bias of go']")
+    page.press("x")  # The click selected the number.
+    assert value(page, "bias of go") == "x" and page.text("#paused button") == "Put back −3"
+    page.click("#paused button")
+    assert (value(page, "bias of go"), value(page, "weight from weather to go")) == ("−3", "−0.5")
 
 
 def test_a_rejected_number_gives_no_result_until_it_is_mended(visit):
@@ -206,20 +192,20 @@ def test_changed_rows_are_counted_and_visited(visit):
     changed = [(a, b) for a in range(256) for b in range(256) if (a > b) != (a % 128 > b)]
     assert comparison(page).startswith(f"{len(changed):,} of the 65,536 rows differ")
     page.click("#go-to-change")
-    assert tuple(page.numbers("tr[aria-current=true] td")[:2]) == changed[0]
+    assert tuple(page.numbers("td.current")[:2]) == changed[0]
 
 
 def test_wide_buses_are_exact_and_their_changes_are_sampled(visit):
     page = visit(comparator(70))
     page.open(f"{page.driver.current_url}#in.a={2**69 + 1}&in.b={hex(2**69)}&end")
     page.until(lambda: outputs(page) == [1])
-    assert page.numbers("tr[aria-current=true] td") == [2**69 + 1, 2**69, 1]
+    assert page.numbers("td.current") == [2**69 + 1, 2**69, 1]
     page.type("weight from a[69] to more", "0")
     found = re.match(r"The 2\^140 .* so (\S+) were drawn at random: (\S+) of", comparison(page))
     tried, changed = (int(text.replace(",", "")) for text in found.groups())
     assert changed / tried == pytest.approx(1 / 4, abs=0.01)
     page.click("#go-to-change")
-    a, b, more = page.numbers("tr[aria-current=true] td")
+    a, b, more = page.numbers("td.current")
     assert a > b and not more
 
 
@@ -229,37 +215,36 @@ def test_a_part_opens_and_shows_only_its_own_equations(visit):
     page.type("b", "2")
     page.control("Open fa[1]").send_keys(Keys.ENTER)
     page.driver.refresh()
-    assert page.texts(".input text") == ["a = 0", "b = 1", "cin = 0"]
-    assert len(page.texts(".equation")) == len(page.texts(".unit")) == 11
+    assert page.numbers(".input :is(.statement, .value)") == [0, 1, 0]
+    assert len(page.texts(".equation")) == 11
     page.type("bias of fa[1].cout", "1")
     assert outputs(page) == [6, 0]
     page.click("[aria-label='Back to adder4']")
-    assert page.each(".box.edited", "e.getAttribute('aria-label')") == ["Open fa[1]"]
+    edited = page.until(lambda: page.each(".box.edited", "e.getAttribute('aria-label')"))
+    assert edited == ["Open fa[1]"]
 
 
 def test_a_cone_runs_the_whole_circuit(visit):
     page = visit("adder4", cone="cout", depth=1, at={"a": 9, "b": 8, "cin": 0})
     assert outputs(page) == [1, 1] and len(page.texts(".equation")) == 1
-    assert sorted(page.numbers(".cut .value")) == [0, 1]
+    assert sorted(page.numbers(".cut .statement")) == [0, 1]
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE])
-def test_a_large_diagram_stays_readable_and_moves(visit, size):
-    page = visit("alu", size)
-    pixels = page.each("#picture text", "e.getAttribute('font-size') * e.getScreenCTM().a")
-    assert min(pixels) >= 10.9 and "drag" in page.text("#cropped")
-    assert page.run("return document.documentElement.scrollWidth") <= size[0]
-    page.run("document.getElementById('picture').scrollIntoView()")
-    (before,) = page.boxes("#picture svg")
-    drag = ActionChains(page.driver, duration=0).click_and_hold(page.find("#picture"))
-    drag.move_by_offset(-30, 0).move_by_offset(-30, 0).release().perform()
-    assert page.boxes("#picture svg")[0]["left"] == pytest.approx(before["left"] - 60, abs=1)
+def test_back_closes_a_part_and_keeps_the_view_and_the_edits(visit):
+    page = visit("alu", PHONE)
     page.click("#zoom-in")
-    assert page.boxes("#picture svg")[0]["width"] > before["width"]
-    page.click("#fit")
-    frame, whole = page.boxes("#picture, #picture svg")
-    assert whole["width"] <= frame["width"] and whole["height"] <= frame["height"]
-    assert not page.text("#cropped")
+    (before,) = page.boxes("#s100")
+    drag = ActionChains(page.driver, duration=0).click_and_hold(page.find("#picture"))
+    drag.move_by_offset(10, 0).move_by_offset(10, 0).release().perform()
+    assert page.boxes("#s100")[0]["left"] == pytest.approx(before["left"] + 20, abs=1)
+    page.run("document.querySelector('[aria-label^=\"Open low\"]').focus()")
+    view = page.boxes("#s100")
+    page.press(Keys.ENTER)
+    page.control("Copy of the part").send_keys(Keys.ARROW_DOWN)
+    page.type("bias of low[1].y", "1")
+    page.driver.back()
+    assert page.until(lambda: page.boxes("#s100.unit")) == view
+    assert outputs(page) == [2, 0] and page.driver.current_url.endswith("#bias.low%5B1%5D.y=1&end")
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE])
@@ -268,9 +253,10 @@ def test_long_names_stay_text_and_leave_outputs_in_view(visit, awkward, awkward_
     page = visit(circuit, size)
     assert (page.driver.title, page.text("header > p")) == (awkward.name, awkward.description)
     assert page.texts("th") == [*awkward_names, *circuit.output_names]
-    assert page.texts(".input text") == [f"{name} = 0" for name in awkward_names]
+    shown = page.texts(".input :is(.statement, .name)")
+    assert [text.removesuffix(" = 0") for text in shown] == awkward_names
     assert len(page.texts("script")) == 2
-    frame, *cells = page.boxes("#scroller, .output:is(th, td)")
+    frame, *cells = page.boxes("#rows, th, td")
     assert all(frame["left"] <= c["left"] and c["right"] <= frame["right"] + 1 for c in cells)
     page.type("bias of </script> unit", "1")
     page.driver.refresh()
@@ -287,24 +273,12 @@ def test_long_numbers_keep_to_their_places(visit):
     assert page.texts("#picture text.edited") == ["≈1e8", "≈−1e5"]
 
 
-def test_printing_keeps_every_row_that_is_shown(visit):
-    def sheets():
-        pdf = base64.b64decode(page.driver.print_page())
-        packed = re.findall(rb"(?s)/ObjStm.*?stream\r?\n(.*?)endstream", pdf)
-        return len(re.findall(rb"/Type\s*/Page\b", b"".join([pdf, *map(zlib.decompress, packed)])))
-
-    page = visit("adder4")
-    whole = sheets()
-    page.run("for (const row of [...document.querySelectorAll('tr')].slice(24)) row.remove()")
-    assert sheets() < whole
-
-
 def test_it_works_by_keyboard_and_its_controls_have_names(visit):
     page = visit("half_adder", PHONE)
     page.press(Keys.TAB, Keys.SPACE, Keys.TAB, Keys.ENTER)
     assert outputs(page) == [0, 1]
-    page.press(Keys.TAB, Keys.TAB, Keys.ARROW_UP)  # Past the choice of output, to the table.
-    assert page.numbers("tr[aria-current=true] td") == [1, 0, 1, 0]
+    page.press(*[Keys.TAB] * 5, Keys.ARROW_UP)  # Past the diagram and its buttons, to the table.
+    assert page.numbers("td.current") == [1, 0, 1, 0]
     page.control("bias of sum").send_keys(Keys.ARROW_DOWN)
     assert outputs(page) == [0, 0]
     controls = page.driver.find_elements("css selector", "button, input, select, [tabindex]")
@@ -312,28 +286,28 @@ def test_it_works_by_keyboard_and_its_controls_have_names(visit):
     assert all(re.search(r"\w\w", name) for name in names) and len(set(names)) == len(names)
 
 
-def shaded(page, points):
-    """Whether the plane is orange at each point, for axes that run from −0.5 to 1.5."""
+def shaded(page, points, low=-0.5, high=1.5):
+    """Whether the plane is orange at each point, for axes with these ends."""
     return page.run(
         """const { x, y, width } = document.querySelector("#plane .border").getBBox();
         return arguments[0].map(([u, v]) => document.querySelector("#plane .high").isPointInFill(
-          new DOMPoint(x + width * (u + 0.5) / 2, y + width * (1.5 - v) / 2)));""",
-        points,
+          new DOMPoint(x + width * u, y + width * (1 - v))));""",
+        [[(place - low) / (high - low) for place in point] for point in points],
     )
 
 
 def test_the_regions_follow_the_weights_and_take_clicks(visit):
-    points = list(itertools.product([n / 7 - 0.4 for n in range(13)], repeat=2))
+    points = list(itertools.product([n / 7 - 0.26 for n in range(11)], repeat=2))
     page = visit("triangle")
-    assert shaded(page, points) == [x > 0 and y > 0 and x + y < 1 for x, y in points]
+    assert shaded(page, points, -0.3, 1.3) == [x > 0 and y > 0 and x + y < 1 for x, y in points]
     lines = page.each("#plane .boundary", "e.getAttribute('d')")
     page.type("weight from y to under", "-2")
-    assert shaded(page, points) == [x > 0 and y > 0 and x + 2 * y < 1 for x, y in points]
+    assert shaded(page, points, -0.3, 1.3) == [x > 0 and y > 0 and x + 2 * y < 1 for x, y in points]
     moved = page.each("#plane .boundary", "e.getAttribute('d')")
     assert [a == b for a, b in zip(lines, moved, strict=True)] == [True, True, False]
     eighth = round(page.boxes("#plane .border")[0]["width"] / 8)
     page.click("#plane .border", -eighth, eighth)
-    assert [float(value(page, name)) for name in "xy"] == pytest.approx([0.25, 0.25], abs=0.03)
+    assert [float(value(page, name)) for name in "xy"] == pytest.approx([0.3, 0.3], abs=0.03)
     assert outputs(page) == [1]
 
     page = visit("half_adder")
@@ -359,5 +333,5 @@ def test_a_page_near_the_limit_runs_and_compares(visit):
     page.type("bias of same", "1")
     assert "drawn at random" in comparison(page)
     page.click("#go-to-change")
-    x, same = page.numbers("tr[aria-current=true] td")
+    x, same = page.numbers("td.current")
     assert same == 1 and pn.simulate(circuit, {"x": int(x)}) == {"same": 0}

@@ -34,7 +34,8 @@ def bundled(sketch: Sketch, circuit: Circuit) -> Sketch:
     for members, indices in _families(sketch, circuit):
         first = node = members[0]
         if len(members) > 1:
-            node = replace(first, name=first.name.rpartition("[")[0] + _spelt(indices))
+            name = first.name.rpartition("[")[0] + _spelt(indices)
+            node = replace(first, name=name, members=tuple(members))
         for number, member in enumerate(members):
             bits[End(member.id)] = _Bit(End(first.id), number, indices)
         if first.part is not None:
@@ -133,7 +134,8 @@ def _joined(run: Sequence[_Strand]) -> Wire:
     notes = tuple(filter(None, (taken, fed and f"to {fed}")))
     thick = first.tail.number != last.tail.number
     ends, wire = (first.tail.end, first.head.end), first.wire
-    return Wire(*ends, weight=wire.weight, notes=notes, thick=thick, back=wire.back)
+    strands = tuple(strand.wire for strand in run)
+    return Wire(*ends, None, wire.weight, None, notes, thick, wire.back, strands=strands)
 
 
 def _slice(first: _Bit, last: _Bit) -> str:

@@ -29,12 +29,6 @@ def signal_mark(unit: Unit, circuit: Circuit) -> str:
     return "" if unit.bipolar == circuit.bipolar else "±1" if unit.bipolar else "0/1"
 
 
-def unusual(unit: Unit, circuit: Circuit) -> str:
-    """Both marks, for a unit that is shown with no caption."""
-    ties = _rule(unit) if _is_unusual(unit) and _ties(unit, circuit) else ""
-    return ", ".join(filter(None, (ties, signal_mark(unit, circuit))))
-
-
 def _ties(unit: Unit, circuit: Circuit) -> bool:
     return not circuit.reals.isdisjoint(unit.sources) or can_tie(unit)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from perceptron_net import files
 from perceptron_net.circuit.model import Circuit
@@ -15,11 +15,14 @@ from perceptron_net.drawing.diagrams.figure import DEFAULT_FONT, Figure, Style
 from perceptron_net.drawing.diagrams.gates import with_symbols
 from perceptron_net.drawing.diagrams.moment import values_at
 from perceptron_net.drawing.diagrams.renderer import render
-from perceptron_net.drawing.diagrams.selection import select
+from perceptron_net.drawing.diagrams.selection import Extract, select
 from perceptron_net.drawing.diagrams.sketch import MOST_UNITS_OPENED, Parts, Sketch, sketch_units
 from perceptron_net.drawing.diagrams.summary import sketch_layers
 from perceptron_net.errors import OptionError, listed, option, quoted
 from perceptron_net.notes import Listener
+
+if TYPE_CHECKING:
+    from perceptron_net.datasets.dataset import Dataset
 
 FORMATS = ("svg", "png", "pdf", "tex", "dot", "html")
 _OTHER_SUFFIXES = {"gv": "dot", "htm": "html", "tikz": "tex"}
@@ -30,7 +33,10 @@ class Diagram:
     """A circuit's picture, which shows itself in a notebook. Make one with `diagram`."""
 
     figure: Figure
-    single_wires: Sketch  # Before buses are bundled, since the page lights each bit.
+    selection: Extract
+    single_wires: Sketch  # Before buses are bundled.
+    parts_chosen: bool  # If not, the page may draw them another way, to fit a screen.
+    rows: "Dataset | None" = None  # For the page's plane.
 
     @cached_property
     def dot(self) -> str:
@@ -49,12 +55,9 @@ class Diagram:
         format = _OTHER_SUFFIXES.get(format, format)
         if format not in FORMATS:
             raise OptionError(f"a diagram cannot be {quoted(format)}. Use {listed(FORMATS)}.")
+        if self.rows is not None and format != "html":
+            raise OptionError(f"{option('data')} is for a page (.html), or for regions.")
         if format == "html":
-            if self.figure.circuit.clocked:
-                raise OptionError(
-                    f"{quoted(self.figure.circuit.name)} is a clocked circuit, and a page runs "
-                    "only circuits without state. Write a picture, such as .svg."
-                )
             if any(node.kind == "gate" for node in self.single_wires.nodes):
                 raise OptionError(
                     f"a page edits weights, which symbols hide. Leave out {option('symbols')}, "
@@ -62,7 +65,7 @@ class Diagram:
                 )
             from perceptron_net.drawing.page.circuit_page import circuit_page
 
-            return circuit_page(self.figure.circuit, self.single_wires, self.figure.style).encode()
+            return circuit_page(self).encode()
         return self.dot.encode() if format == "dot" else render(self.figure, format, note)
 
     def save(
@@ -96,6 +99,7 @@ def diagram(
     cone: str | Sequence[str] = (),
     depth: int | None = None,
     summary: bool = False,
+    data: Any = None,
 ) -> Diagram:
     """Draw a circuit from left to right, with each unit's bias inside it.
 
@@ -103,7 +107,8 @@ def diagram(
     gates in their standard shapes, and `subscripts` sets x1 as x₁. `shorthand` moves
     the commonest weight to a caption. `parts` is "boxes", "buses" (boxes, with a bus as one wire),
     "open" or "flat"; by default they are opened in a small circuit. For a large one, draw the
-    `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer.
+    `cone` of some signals, `depth` units deep, or a `summary` with a block for each layer. `data`
+    is a table whose rows a page marks on the plane of two inputs.
 
     >>> "unmarked weights are −2" in diagram(load("half_adder"), shorthand=True).dot
     True
@@ -117,7 +122,7 @@ def diagram(
         raise OptionError(f"a bus drawn as one wire cannot be lit. Use {option('parts', 'boxes')}.")
     if symbols and summary:
         raise OptionError(f"a summary has no single units to draw as {option('symbols')}.")
-    opened = parts in ("open", "flat")
+    opened, chosen = parts in ("open", "flat"), parts is not None
     row = None if at is None else values_at(circuit, at)
     selection = select(circuit, [cone] if isinstance(cone, str) else cone, depth)
     if parts is None and (cone or depth or len(selection.units) <= MOST_UNITS_OPENED):
@@ -128,17 +133,22 @@ def diagram(
         sketch = plain = sketch_units(circuit, selection, parts or "boxes")
         if symbols:
             sketch = plain = with_symbols(plain, circuit, parts=not opened)
-        if circuit.clocked:
-            from perceptron_net.drawing.diagrams.loops import with_loops  # networkx loads slowly.
-
-            sketch = plain = with_loops(plain, circuit)
+        sketch = plain = with_any_loops(plain, circuit)
         if parts == "buses" and not plain.ring:
             sketch = bundled(plain, circuit)
         elif parts is None and at is None and circuit.instances and not plain.ring:
             shorter = bundled(plain, circuit)
             sketch = shorter if 2 * len(shorter.wires) <= len(plain.wires) else plain
     style = Style(shorthand, thresholds, input_nodes, subscripts, font or DEFAULT_FONT, row)
-    return Diagram(Figure(circuit, sketch, style), plain)
+    return Diagram(Figure(circuit, sketch, style), selection, plain, chosen, data)
+
+
+def with_any_loops(sketch: Sketch, circuit: Circuit) -> Sketch:
+    if not circuit.clocked:
+        return sketch
+    from perceptron_net.drawing.diagrams.loops import with_loops  # networkx loads slowly.
+
+    return with_loops(sketch, circuit)
 
 
 def format_for(path: files.PathLike) -> str:

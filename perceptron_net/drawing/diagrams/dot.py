@@ -56,7 +56,7 @@ def source(figure: Figure, layout: "Layout | None" = None, *, labels: bool = Tru
             attributes["weight"] = "40"  # Short wires inside a part keep its frame small.
         if labels and stroke.label:
             lines = "<BR/>".join(map(_text, stroke.label))
-            attributes["label"] = f"<{backed(lines, 3) if figure.style.live else tag(lines)}>"
+            attributes["label"] = f"<{tag(lines)}>"
         if layout:
             attributes["pos"] = _spline(layout.routes[id])
             attributes |= {"lp": _spelt([layout.labels[id]])} if stroke.label else {}
@@ -87,6 +87,8 @@ def _text(line: Line) -> str:
 
 def _node(figure: Figure, node: Node, *, named_symbols: bool) -> Attributes:
     look = figure.looks[node.id]
+    if look.room:
+        return _blank(look, max(map(len, node.ports)))
     if look.half:
         return _shape(look, named_symbols)
     if node.part is not None:
@@ -97,9 +99,23 @@ def _node(figure: Figure, node: Node, *, named_symbols: bool) -> Attributes:
         block = {"shape": "box", "style": "filled", "fillcolor": PANEL, "margin": "0.15,0.4"}
         label = {"label": stack([*map(_text, look.inside)])}
         return label | (block if look.shape == "block" else {"shape": "plaintext"})
-    height, margin = ("0.4", "0.16,0.03") if figure.style.live else ("0.25", "0.06,0")
     label = {"label": f"<{_text(look.inside[0])}>", "shape": "plaintext"}
-    return label | {"width": "0", "height": height, "margin": margin}
+    return label | {"width": "0", "height": "0.25", "margin": "0.06,0"}
+
+
+def _blank(look: Look, rows: int) -> Attributes:
+    """Only the room for a node, with any ports at its foot."""
+    assert look.room is not None
+    width, height = (round(2 * half) for half in look.room)
+    label = markup.blank(width, height, rows, look.port_pitch)
+    return {"label": label} | (_outline(look) if look.half else {"shape": "plain"})
+
+
+def _outline(look: Look) -> Attributes:
+    assert look.half is not None
+    width, height = (f"{half / 36:.3f}" for half in look.half)
+    shape = "box" if look.symbol else "ellipse"
+    return {"shape": shape, "margin": "0", "fixedsize": "shape", "width": width, "height": height}
 
 
 def _shape(look: Look, named_symbols: bool) -> Attributes:
@@ -108,7 +124,7 @@ def _shape(look: Look, named_symbols: bool) -> Attributes:
     Graphviz has no gates. They are painted behind a finished layout, and else are named boxes.
     """
     assert look.half is not None
-    across, up = look.half
+    _, up = look.half
     inside = "".join(map(_text, look.inside))
     style = {"style": "filled", "fillcolor": _fill(look), "color": look.outline}
     if look.symbol and named_symbols:
@@ -116,13 +132,10 @@ def _shape(look: Look, named_symbols: bool) -> Attributes:
     elif look.symbol:
         style = {"style": "solid", "color": "transparent"}
     lines = max(len(look.above), len(look.below))  # As many on each side keeps `inside` centred.
-    above, below = ([backed(_text(line), 0) for line in side] for side in (look.above, look.below))
+    above, below = ([backed(_text(line)) for line in side] for side in (look.above, look.below))
     rows = [*[""] * (lines - len(above)), *above, inside, *below, *[""] * (lines - len(below))]
     heights = [*[LINE_HEIGHT] * lines, round(2 * up) + 3, *[LINE_HEIGHT] * lines]
-    return style | {
-        "label": stack(rows, heights), "shape": "box" if look.symbol else "ellipse", "margin": "0",
-        "fixedsize": "shape", "width": f"{across / 36:.3f}", "height": f"{up / 36:.3f}",
-    }  # fmt: skip
+    return style | {"label": stack(rows, heights)} | _outline(look)
 
 
 def _fill(look: Look) -> str:
@@ -205,9 +218,12 @@ def _spacing(figure: Figure) -> Attributes:
     arriving = Counter(figure.column[wire.head.node] for wire in figure.sketch.wires)
     crowd = min(max(arriving.values(), default=1), 40)
     widest = max((width for width, _ in figure.label_sizes.values()), default=18) / 72
-    between = 0.65 + widest * (1 + (crowd - 1) / 6)
+    between = (0.4 if figure.tight else 0.65) + widest * (1 + (crowd - 1) / 6)
     looped = any(wire.back for wire in figure.sketch.wires)  # Loops pass between the nodes.
-    return {"ranksep": f"{between:.2f}", "nodesep": "0.4" if looped else "0.18"}
+    return {
+        "ranksep": f"{between:.2f}",
+        "nodesep": "0.4" if looped else "0.18",
+    }
 
 
 def _cluster(figure: Figure, group: Group, layout: "Layout | None") -> Digraph:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from perceptron_net.circuit.model import Circuit
-from perceptron_net.drawing.diagrams.conventions import signal_mark, state_ties, unusual
+from perceptron_net.drawing.diagrams.conventions import signal_mark, state_ties
+from perceptron_net.drawing.diagrams.markup import PORT_PITCH
 from perceptron_net.drawing.diagrams.sketch import Group, Node, Sketch, Wire
 from perceptron_net.drawing.diagrams.symbols import Symbol
 from perceptron_net.drawing.labels import (
@@ -25,17 +26,13 @@ DEFAULT_FONT = "Helvetica,Arial,Liberation Sans,sans-serif"
 LINE_HEIGHT = 16  # Of the text above and below a shape.
 
 _FEW_UNITS = 16  # A figure of so few is regular, however sparse its wires.
-_LIVE_CHARACTERS = 5  # The room on each wire for a weight that is typed on the page.
-_RADIUS, _LIVE_RADIUS, _TALLEST_RADIUS = 17.0, 21.0, 30.0
+_RADIUS, _TALLEST_RADIUS = 17.0, 30.0
 _RADIUS_PER_WIRE = 2.0  # A circle grows until the arrowheads have room on its left.
 
 
 @dataclass(frozen=True)
 class Style:
-    """`row` holds the value of every signal and the sum of every unit, to light one input.
-
-    A `live` diagram is relabelled by the interactive page, so it leaves room and has no caption.
-    """
+    """`row` holds the value of every signal and the sum of every unit, to light one input."""
 
     shorthand: bool = False
     thresholds: bool = False
@@ -43,7 +40,6 @@ class Style:
     subscripts: bool = False
     font: str = DEFAULT_FONT
     row: tuple[Sequence[Number], Sequence[Number]] | None = None
-    live: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,10 @@ class Line:
 
 @dataclass(frozen=True)
 class Look:
-    """A node. A circle or a symbol has a `half` width and height, and others fit their text."""
+    """A node. A circle or a symbol has a `half` width and height, and others fit their text.
+
+    For a node that the page draws, dot only keeps `room`, which is also half of each side.
+    """
 
     shape: Literal["text", "circle", "symbol", "part", "block"]
     inside: tuple[Line, ...] = ()
@@ -69,6 +68,8 @@ class Look:
     symbol: Symbol | None = None
     high: bool = False
     outline: str = INK
+    room: tuple[float, float] | None = None
+    port_pitch: int = PORT_PITCH
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,11 @@ class Figure:
     """Nodes keep their ids, and the wires are `w0`, `w1` and so on.
 
     A `regular` figure, small or densely layered, keeps its author's order down each layer and is
-    evenly spaced. In any other, dot sorts the units to untangle the wires.
+    evenly spaced. In any other, dot sorts the units to untangle the wires. A `tight` one gives up
+    some clearness for a small screen.
     """
+
+    tight = False
 
     def __init__(self, circuit: Circuit, sketch: Sketch, style: Style) -> None:
         self.circuit, self.sketch, self.style = circuit, sketch, style
@@ -102,7 +106,7 @@ class Figure:
             for node in sketch.nodes
             if node.kind == "unit" and node.signal is not None
         }
-        self._ties, self._tie_marks = state_ties(self._units, circuit, style.thresholds)
+        self.ties, self._tie_marks = state_ties(self._units, circuit, style.thresholds)
         self._fan_in = Counter(wire.head.node for wire in sketch.wires)
         self._looped = {wire.head.node for wire in sketch.wires if wire.back}
         self._spelling = with_subscripts(self._names()) if style.subscripts else {}
@@ -118,11 +122,10 @@ class Figure:
         self._radii = self._shared_radii()
         self.looks = {node.id: self._look(node) for node in sketch.nodes}
         self.strokes = {f"w{n}": self._stroke(wire) for n, wire in enumerate(sketch.wires)}
-        room = Line("0" * _LIVE_CHARACTERS * style.live, 12).width
         self.label_sizes = {
-            id: (max(room, *(line.width for line in lines)) + 11, 12.0 * len(lines) + 3)
+            id: self._label_size(stroke.label)
             for id, stroke in self.strokes.items()
-            if (lines := stroke.label)
+            if stroke.label
         }
 
     def span(self, wire: Wire) -> int:
@@ -135,8 +138,18 @@ class Figure:
     def title(self, group: Group) -> Line:
         return Line(f"{self.spelt(group.name)}: {group.part}", 12, MUTED)
 
+    def beside(self, id: str) -> list[tuple[float, float, float, float]]:
+        """The lines round a shape: each one's middle, from the shape's, and half of its sides."""
+        look = self.looks[id]
+        return [
+            (0, side * (look.half[1] + LINE_HEIGHT * (row + 0.5)), line.width / 2, 7)
+            for side, lines in ((1, look.above[::-1]), (-1, look.below))
+            for row, line in enumerate(lines)
+            if look.half
+        ]
+
     def caption(self) -> list[Line]:
-        lines = [*self.sketch.caption, *self._ties]
+        lines = [*self.sketch.caption, *self.ties]
         if self._unmarked is not None:
             lines.append(f"unmarked weights are {short_number(self._unmarked)}")
         if self.style.thresholds and self._units:
@@ -145,7 +158,10 @@ class Figure:
             lines.append("a thick wire is a bus")
         if self.circuit.bipolar:
             lines.append("signals are −1 and +1")
-        return [] if self.style.live else [Line(line, 12, MUTED) for line in lines]
+        return [Line(line, 12, MUTED) for line in lines]
+
+    def _label_size(self, lines: Sequence[Line]) -> tuple[float, float]:
+        return max(line.width for line in lines) + 11, 12.0 * len(lines) + 3
 
     def _names(self) -> list[str]:
         names = [group.name for group in self.sketch.frames()]
@@ -159,7 +175,7 @@ class Figure:
         if self.style.input_nodes:
             inside += [self._value(node) for node in self.sketch.nodes if node.kind == "input"]
         crowd = _RADIUS_PER_WIRE * max((self._fan_in[id] for id in self._units), default=0)
-        least = max(_LIVE_RADIUS if self.style.live else _RADIUS, min(crowd, _TALLEST_RADIUS))
+        least = max(_RADIUS, min(crowd, _TALLEST_RADIUS))
         radius = max([least, *(5 + 3.9 * len(words) for words in inside)])
         return radius, min(radius, _TALLEST_RADIUS)
 
@@ -192,7 +208,7 @@ class Figure:
         assert node.signal is not None
         unit, high = self._units[node.id], self._high(node)
         marks = (self._tie_marks.get(node.id), signal_mark(unit, self.circuit), *node.notes)
-        note = unusual(unit, self.circuit) if self.style.live else ", ".join(filter(None, marks))
+        note = ", ".join(filter(None, marks))
         below = _small([note] if note else [])
         if self.style.row is not None:
             total = self.style.row[1][node.signal - self.circuit.first_unit]
@@ -216,7 +232,7 @@ class Figure:
         symbol = self.looks[wire.head.node].symbol
         return Stroke(
             wire,
-            tuple(Line(words, 12 if self.style.live else 11) for words in label),
+            tuple(Line(words, 11) for words in label),
             colour,
             arrow=symbol is None or symbol.name == "delay",
             hollow=negative,

@@ -93,7 +93,8 @@ def _ring(sketch: Sketch, units: Sequence[Node]) -> Sketch:
         tail, head = wire.tail.node, wire.head.node
         if tail != head and (twins := unpaired[head, tail, wire.weight]):
             twin = twins.pop()
-            wires[twin] = replace(wires[twin], mutual=True, signal=None)
+            both = wires[twin], wire
+            wires[twin] = replace(wires[twin], mutual=True, signal=None, strands=both)
         else:
             unpaired[tail, head, wire.weight].append(len(wires))
             wires.append(replace(wire, back=tail in ids and head in ids))

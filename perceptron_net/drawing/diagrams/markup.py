@@ -15,10 +15,10 @@ def text(words: str, size: int = 14, colour: str = INK) -> str:
     return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{escaped}</FONT>'
 
 
-def backed(markup: str, padding: int = 1) -> str:
+def backed(markup: str) -> str:
     """The markup on a white patch, so that a wire passes behind it."""
     cell = f'<TD BGCOLOR="white">{markup}</TD>'
-    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="{padding}"><TR>{cell}</TR></TABLE>'
+    return f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0"><TR>{cell}</TR></TABLE>'
 
 
 def tag(markup: str) -> str:
@@ -50,3 +50,12 @@ def box(title: str, inputs: Sequence[str], outputs: Sequence[str]) -> str:
     )
     frame = f'CELLBORDER="0" CELLSPACING="0" CELLPADDING="4" BGCOLOR="{PANEL}"'
     return f'<<TABLE {frame}><TR><TD COLSPAN="2">{title}</TD></TR>{rows}</TABLE>>'
+
+
+def blank(width: int, height: int, rows: int, pitch: int) -> str:
+    """An empty label of this size, with so many rows of ports placed as in a `box`."""
+    head = f'<TR><TD COLSPAN="2" WIDTH="{width}" HEIGHT="{height - rows * pitch}"></TD></TR>'
+    ports = "".join(
+        f'<TR><TD PORT="i{n}" HEIGHT="{pitch}"></TD><TD PORT="o{n}"></TD></TR>' for n in range(rows)
+    )
+    return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{head}{ports}</TABLE>>'

@@ -32,7 +32,7 @@ def render(figure: Figure, format: str, note: Listener | None = None) -> bytes:
 
     `note` hears of anything that will make the picture hard to read.
     """
-    (layout,) = _lay_out([figure])
+    (layout,) = lay_out([figure])
     if format == "tex":
         picture = tikz(figure, layout).encode()
     else:
@@ -43,13 +43,6 @@ def render(figure: Figure, format: str, note: Listener | None = None) -> bytes:
         for text in (*size_notes(2 * bounds.across, 2 * bounds.up), *fonts):
             note(Note("picture", text))
     return _tidy(picture) if format == "svg" else picture
-
-
-def render_svgs(figures: Sequence[Figure]) -> list[str]:
-    """Several figures as SVG, with Graphviz started no more often than for one."""
-    pairs = zip(figures, _lay_out(figures), strict=True)
-    graphs = "".join(source(figure, layout) for figure, layout in pairs)
-    return [_tidy(svg).decode() for svg in _graphviz(graphs, "nop2", "svg").split(b"<?xml")[1:]]
 
 
 def layout_work(figure: Figure) -> list[tuple[int, int, str]]:
@@ -63,7 +56,8 @@ def layout_work(figure: Figure) -> list[tuple[int, int, str]]:
     ]
 
 
-def _lay_out(figures: Sequence[Figure]) -> list[Layout]:
+def lay_out(figures: Sequence[Figure]) -> list[Layout]:
+    """The layouts, with Graphviz started only once."""
     for figure in figures:
         for amount, limit, what in layout_work(figure):
             place = figure.circuit.location

@@ -29,6 +29,7 @@ class Node:
     part: Circuit | None = None
     ports: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # Down the two sides of a box.
     symbol: str | None = None  # The standard shape of a gate or a delay, such as "nand".
+    members: tuple["Node", ...] = ()  # Those that it stands for, if it stands for several.
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Wire:
     thick: bool = False  # Whether it stands for many signals.
     back: bool = False  # Whether it closes a loop, and so runs against the flow.
     mutual: bool = False  # Whether it also stands for an equal wire in the other direction.
+    strands: tuple["Wire", ...] = ()  # Those that it stands for, in a bus or both ways.
 
 
 @dataclass(frozen=True)

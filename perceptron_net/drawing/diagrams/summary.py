@@ -8,7 +8,15 @@ from perceptron_net.circuit.state import written_signals
 from perceptron_net.circuit.wiring import levels
 from perceptron_net.drawing.diagrams.conventions import state_ties
 from perceptron_net.drawing.diagrams.selection import Extract
-from perceptron_net.drawing.diagrams.sketch import End, Node, Sketch, Wire, require_size, timing
+from perceptron_net.drawing.diagrams.sketch import (
+    End,
+    Node,
+    Role,
+    Sketch,
+    Wire,
+    require_size,
+    timing,
+)
 from perceptron_net.drawing.labels import short_number
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import Number
@@ -30,6 +38,10 @@ def sketch_layers(
             return ()
         return (f"{sum(values[signal] for signal in signals):,} high",)
 
+    def block(id: str, kind: Role, title: str, signals: Sequence[int], *notes: str) -> Node:
+        members = tuple(Node(f"s{s}", kind, circuit.names[s], s) for s in signals)
+        return Node(id, kind, title, notes=notes, members=members)
+
     sources = [signal for signal in selection.sources if signal >= FIRST_INPUT]
     state = {
         signal: delay
@@ -37,7 +49,7 @@ def sketch_layers(
         if (delay.of_unit and delay.source in shown) or signal in delays
     }
     title = _span([circuit.names[signal] for signal in sources] or ["constants"])
-    nodes = [Node("in", "input", title, notes=(plural(len(sources), "input"), *high(sources)))]
+    nodes = [block("in", "input", title, sources, plural(len(sources), "input"), *high(sources))]
     drawn = {signal: circuit.units[signal - circuit.first_unit] for signal in selection.units}
     caption, marks = state_ties(drawn, circuit, thresholds)
     home = dict.fromkeys(selection.sources, "in") | dict.fromkeys(state, "state")
@@ -50,7 +62,7 @@ def sketch_layers(
     if state:
         title = _span([delay.name for delay in state.values()])
         nodes.append(
-            Node("state", "block", title, notes=(plural(len(state), "delay"), *high([*state])))
+            block("state", "block", title, [*state], plural(len(state), "delay"), *high([*state]))
         )
     bundles: defaultdict[tuple[str, str], list[Number]] = defaultdict(list)
     for number, signals in sorted(layers.items()):
@@ -65,11 +77,11 @@ def sketch_layers(
         for rule, odd in Counter(marks[s] for s in signals if s in marks).items():
             notes.append(rule + (f" in {odd:,}" if odd < len(units) else ""))
         title = _span([unit.name for unit in units])
-        nodes.append(Node(id, "block", title, notes=(*notes, *high(signals))))
+        nodes.append(block(id, "block", title, signals, *notes, *high(signals)))
 
     require_size(len(nodes), len(bundles), circuit)
     names, ends = zip(*selection.outputs, strict=True)
-    nodes.append(Node("out", "output", _span(names), notes=(plural(len(ends), "output"),)))
+    nodes.append(block("out", "output", _span(names), ends, plural(len(ends), "output")))
     wires = [
         Wire(
             End(tail),

@@ -69,8 +69,10 @@ def arcs(scene: Scene, ids: Iterable[str], *, always: bool) -> tuple[dict[str, R
             # Two wires that bow round the same thing would otherwise lie on one another.
             middle = points[SAMPLES // 2]
             hidden = bool(detour) and any(np.hypot(*(middle - m)) < _APART for m in bowed[ends[1]])
+            if figure.tight and abs(detour) > _APART:  # A wire behind a name is the lesser evil.
+                on_names += SAMPLES
             tried.append((hits, on_names + hidden, found, [middle] * bool(detour)))
-            if not (hits or on_names or hidden):
+            if not (hits or hidden) and (not on_names or on_names >= SAMPLES):
                 break
         hits, _, found, middles = min(tried, key=lambda attempt: attempt[:2])
         bowed[ends[1]] += middles

@@ -19,10 +19,11 @@ from perceptron_net.drawing.diagrams.layout.geometry import (
 )
 from perceptron_net.drawing.diagrams.layout.labels import place_labels
 from perceptron_net.drawing.diagrams.layout.scene import Scene, fan_wires, square_wires
-from perceptron_net.drawing.diagrams.layout.spacing import in_a_ring, in_layers, nudge_level
+from perceptron_net.drawing.diagrams.layout.spacing import PHONE, in_a_ring, in_layers, nudge_level
 from perceptron_net.drawing.diagrams.layout.square import junctions, route_square
 
 _ROOMS = (1, 1.3, 1.7, 2.2, 3, 4)  # The spacings that are tried, as multiples of the tightest.
+_TIGHT_ROOMS = (0.6, 0.68, 0.8, 1, 1.3)
 _MOST_WIRES_TRIED = 150  # A figure with more goes straight to the widest spacing.
 _COST_OF_ROOM = 0.04  # Faults for each wire that are worth one more multiple.
 _CROSSED = 0.4  # A label that another wire runs behind is this much of a fault.
@@ -31,6 +32,9 @@ _CROSSED = 0.4  # A label that another wire runs behind is this much of a fault.
 def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Layout:
     """Positions for everything, starting from dot's JSON for the figure without its labels."""
     first = _read(laid_out)
+    in_rows = not (figure.sketch.groups or figure.sketch.ring)
+    if figure.tight and in_rows and (layout := _for_a_phone(figure, first)):
+        return layout
     if not (figure.regular or figure.sketch.ring):
         return _wired(figure, first)
     arrange = in_a_ring if figure.sketch.ring else in_layers
@@ -42,6 +46,18 @@ def finish(figure: Figure, laid_out: Mapping[str, Any]) -> Layout:
         if not layout.faults:
             break
     return min(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _for_a_phone(figure: Figure, first: Layout) -> Layout | None:
+    """The roomiest layout that is no longer than a phone is wide, or else the tightest."""
+    found = None
+    for room in _TIGHT_ROOMS:
+        placed = Layout(in_layers(figure, first.nodes, room), {})
+        if found and 2 * placed.bounds().across > PHONE:
+            break
+        layout = _wired(figure, placed)
+        found = found if layout.spoilt else layout
+    return found
 
 
 def _wired(figure: Figure, placed: Layout) -> Layout:
@@ -71,7 +87,8 @@ def _wired(figure: Figure, placed: Layout) -> Layout:
     routes = {id: routes[id] for id in sorted(routes, key=crossed.__contains__)}
     dots = junctions(figure, squared)
     faults = blocked + len(failed) + covered + _CROSSED * len(crossed)
-    return Layout(scene.boxes, placed.frames, routes, labels, scene.pins, dots, faults)
+    spoilt = bool(blocked or failed or covered)
+    return Layout(scene.boxes, placed.frames, routes, labels, scene.pins, dots, faults, spoilt)
 
 
 def _at_a_side(figure: Figure, id: str) -> bool:

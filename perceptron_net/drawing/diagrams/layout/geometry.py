@@ -71,7 +71,7 @@ class Layout:
     """By id: each node, frame with its title, wire and label, and each wire's pin on a symbol.
 
     Wires are painted in the order of `routes`. `junctions` gives a wire through each point
-    where wires branch. `faults` counts what overlaps.
+    where wires branch. `faults` counts what overlaps. A `spoilt` layout hides text or a node.
     """
 
     nodes: Mapping[str, Box]
@@ -81,6 +81,7 @@ class Layout:
     pins: Mapping[str, int] = field(default_factory=dict)
     junctions: Mapping[tuple[float, float], str] = field(default_factory=dict)
     faults: float = 0
+    spoilt: bool = False
 
     def bounds(self) -> Box:
         boxes = np.array([*self.nodes.values(), *(frame for frame, _ in self.frames.values())])

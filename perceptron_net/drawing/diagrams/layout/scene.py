@@ -5,9 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from perceptron_net.drawing.diagrams.figure import LINE_HEIGHT, Figure
+from perceptron_net.drawing.diagrams.figure import Figure
 from perceptron_net.drawing.diagrams.layout.geometry import Box
-from perceptron_net.drawing.diagrams.markup import PORT_PITCH
 from perceptron_net.drawing.diagrams.sketch import End
 from perceptron_net.numeric.signs import Array
 
@@ -17,7 +16,7 @@ _LEAST_FAN = 5
 
 def square_wires(figure: Figure) -> list[str]:
     """The wires that run level and upright, as in a schematic, and not straight to a circle."""
-    if figure.style.live or figure.sketch.ring or len(figure.strokes) > _MOST_SQUARE_WIRES:
+    if figure.sketch.ring or len(figure.strokes) > _MOST_SQUARE_WIRES:
         return []
     found = []
     for id, stroke in figure.strokes.items():
@@ -66,12 +65,8 @@ class Scene:
 
     def texts(self, node: str) -> list[Box]:
         """The lines above and below the node."""
-        look, body = self.figure.looks[node], self.body(node)
-        return [
-            Box(body.x, body.y + side * (body.up + LINE_HEIGHT * (row + 0.5)), line.width / 2, 7)
-            for side, lines in ((1, look.above[::-1]), (-1, look.below))
-            for row, line in enumerate(lines)
-        ]
+        box = self.boxes[node]
+        return [Box(box.x + x, box.y + y, *half) for x, y, *half in self.figure.beside(node)]
 
     def start(self, id: str) -> Array:
         """Where a wire would leave its tail, going right."""
@@ -90,7 +85,8 @@ class Scene:
         box = self.boxes[end.node]
         if end.port is None:
             return box.y
-        return box.bottom + 1 + PORT_PITCH * (self._rows[end.node] - int(end.port[1:]) - 0.5)
+        pitch = self.figure.looks[end.node].port_pitch
+        return box.bottom + 1 + pitch * (self._rows[end.node] - int(end.port[1:]) - 0.5)
 
     def _from_the_top(self, id: str) -> tuple[bool, float]:
         from_later_layer = self.figure.span(self.figure.strokes[id].wire) < 0

@@ -11,11 +11,15 @@ from perceptron_net.drawing.diagrams.layout.scene import Scene, fan_wires, squar
 from perceptron_net.drawing.diagrams.layout.tracks import TRACK
 from perceptron_net.numeric.signs import Array
 
+PHONE = 380.0  # The width of a small screen.
+
 _UNIT_GAP, _TEXT_GAP = 10.0, 2.0  # Between neighbours in a layer.
 _LEAST_WIRE, _BESIDE_LABEL = 28.0, 40.0
 _PER_BRANCH = 16.0  # The height that a node needs for each wire that leaves it, or loops into it.
 _FEW_INPUTS = 3
 _STEEPEST = 1.2  # A steeper wire would run into a unit's name, or along its neighbours.
+_STEEPEST_IF_TIGHT = 2.2
+_WAY = 3.5 * TRACK  # Between neighbours, for wires to pass.
 _WIDEST_GAP = 300.0
 _CROSSED_OUTPUTS = 8  # As bad as this many wires that must bend round a node.
 _SIDESTEPS = [0, *(side * size / 2 for size in range(1, 5) for side in (-1, 1))]
@@ -24,7 +28,7 @@ _LONGEST_NUDGE = 9.0  # Less than the margin of a frame.
 
 
 def in_layers(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str, Box]:
-    """The nodes in dot's layers and order, evenly spaced. `room` is 1 at the tightest."""
+    """The nodes in dot's layers and order, evenly spaced. `room` is 1 at the usual tightest."""
     index = {id: row for row, id in enumerate(first)}
     boxes = np.array(list(first.values()))
     columns = defaultdict(list)
@@ -35,7 +39,11 @@ def in_layers(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str
     pairs = sorted({(index[wire.tail.node], index[wire.head.node]) for wire in forward})
     loops = Counter(w.head.node for w in figure.sketch.wires if w.back and w.weight is not None)
     gap = _UNIT_GAP + _PER_BRANCH * max(loops.values(), default=0)
-    _set_heights(boxes, [[index[id] for id in ids] for ids in layers], pairs, gap, room)
+    if figure.regular:
+        _set_heights(boxes, [[index[id] for id in ids] for ids in layers], pairs, gap, max(room, 1))
+    else:
+        for ids in layers:
+            boxes[[index[id] for id in ids], 1] = _squeezed(figure, first, ids, max(room, 1))
     placed = {id: Box(*boxes[row]) for id, row in index.items()}
     right = 0.0
     for ids, gap in zip(layers, _gaps(figure, layers, placed, room), strict=True):
@@ -47,6 +55,30 @@ def in_layers(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str
             placed[id] = placed[id]._replace(x=x)
         right += gap + 2 * widest
     return placed
+
+
+def _squeezed(figure: Figure, first: Mapping[str, Box], layer: Sequence[str], room: float) -> Array:
+    """dot's heights for a layer, drawn together so that the figure is as broad as a phone."""
+
+    def reach(id: str, side: int) -> float:
+        half = figure.looks[id].half
+        texts = (side * y + up for _, y, _, up in figure.beside(id))
+        return max([half[1] if half else first[id].up, *texts])
+
+    low, high = min(box.bottom for box in first.values()), max(box.top for box in first.values())
+    breadth = min(PHONE * room, high - low)
+    below, above = (np.array([reach(id, side) for id in layer]) for side in (-1, 1))
+    # Where dot has left a way between neighbours, wires may need it.
+    heights = np.array([first[id].y for id in layer])
+    ways = np.diff(heights) - above[:-1] - below[1:]
+    gaps = ways.clip(_TEXT_GAP, _TEXT_GAP if figure.column[layer[0]] == 0 else _WAY * room)
+    packed = np.cumsum([below[0], *(above[:-1] + gaps + below[1:])])
+    wanted = (heights - low) * breadth / (high - low)
+    slack = breadth - packed[-1] - above[-1]
+    squeezed: Array = packed + spread(list(wanted - packed), 0).clip(
+        min(slack / 2, 0), max(slack, slack / 2)
+    )
+    return squeezed
 
 
 def _set_heights(
@@ -100,7 +132,8 @@ def _gaps(
     """The space before each layer, for the labels, slopes and tracks of the wires into it."""
     layer = {id: number for number, ids in enumerate(layers) for id in ids}
     square, fans = set(square_wires(figure)), fan_wires(figure)
-    gaps = [_LEAST_WIRE] * len(layers)
+    gaps = [_LEAST_WIRE * min(room, 1)] * len(layers)
+    steepest = _STEEPEST_IF_TIGHT / min(room, 1) if figure.tight else _STEEPEST
     tracks, beside_tracks = defaultdict(set), [0.0] * len(layers)
     for id, stroke in figure.strokes.items():
         tail, head = stroke.wire.tail.node, stroke.wire.head.node
@@ -109,14 +142,14 @@ def _gaps(
         if id in square:
             tracks[layer[head]].add(tail if layer[head] < len(layers) - 1 or rise > 1 else "")
             beside_tracks[layer[head]] = max(
-                beside_tracks[layer[head]], label and label + _LEAST_WIRE
+                beside_tracks[layer[head]], label and label + _LEAST_WIRE * min(room, 1)
             )
             if stroke.wire.back:
                 tracks[layer[tail] + 1].add(tail)
         elif layer[head] > layer[tail]:
-            run = rise / _STEEPEST / (layer[head] - layer[tail]) - placed[head].across
+            run = rise / steepest / (layer[head] - layer[tail]) - placed[head].across
             run = min(run, _WIDEST_GAP) + label * (id in fans)
-            labelled = (label + _BESIDE_LABEL) * room if label else 0
+            labelled = max((label + _BESIDE_LABEL) * room, label + _LEAST_WIRE) if label else 0
             gaps[layer[head]] = max(gaps[layer[head]], run, labelled)
     for number, nets in tracks.items():
         needed = (

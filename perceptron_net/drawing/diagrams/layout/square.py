@@ -17,7 +17,7 @@ from perceptron_net.numeric.signs import Array
 
 # A loop reaches a circle beneath any wires in its way: level, with its label, and then aslant.
 _SLANT = 16.0
-_LOOP_STEP = (7.0, -17.0)  # From the bend of one such loop to that of the next.
+_LOOP_STEP = 7.0  # From the bend of one such loop to that of the next, which is a label lower.
 _BELOW_OTHERS, _LOWEST_BEND = 0.6, 1.1  # Radians.
 _EXACT = 0.1  # Points that are closer than this are the same.
 
@@ -100,7 +100,8 @@ def _bends(scene: Scene, ids: Sequence[str], others: Mapping[str, Route]) -> dic
                 angle = min(max(0, max(angles) + _BELOW_OTHERS), _LOWEST_BEND)
             reach = np.array([head.across, head.up]) + _SLANT
             first = head.centre - reach * [np.cos(angle), np.sin(angle)]
-            bends |= {id: first + np.multiply(_LOOP_STEP, n) for n, id in enumerate(loops)}
+            drop = 2 + max(scene.figure.label_sizes.get(id, (0, 15))[1] for id in loops)
+            bends |= {id: first + np.multiply((_LOOP_STEP, -drop), n) for n, id in enumerate(loops)}
     return bends
 
 

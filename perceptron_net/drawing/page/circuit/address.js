@@ -4,31 +4,38 @@
 const OFFSET_WORDS = ["biases", "thresholds"];
 
 /** The address of this state, or nothing if the page is as it began. */
-function addressOf(state, edits) {
-  const changed = [...state.inputSettings().filter(differs), ...edits];
-  const pairs = changed.map(({ key, get }) => [key, get().saved()]);
+function addressOf(state, view = state.view) {
+  const pair = ({ key, get }) => [key, get().saved()];
+  const pairs = state.edits().map(pair);
+  if (state.past.length > 0) pairs.push(["steps", spellSteps(state.past)]);
   if (state.thresholds !== data.thresholds)
     pairs.push(["show", OFFSET_WORDS[Number(state.thresholds)]]);
-  for (const { box } of state.view.path().slice(1)) pairs.push(["part", box.name]);
-  return pairs.length ? `${new URLSearchParams(pairs)}&end` : "";
+  for (const name of view.names()) pairs.push(["part", name]);
+  const moved = state.given.some((value, signal) => !value.equals(opening.given[signal]));
+  if (!moved && pairs.length === 0) return "";
+  return `${new URLSearchParams([...state.inputSettings().filter(differs).map(pair), ...pairs])}&end`;
 }
 
 /** The state that an address stands for. A damaged one throws a Mistake, and none of it is used. */
 function stateAt(address) {
+  if (!address) return State.opening();
   const state = new State();
-  if (!address) return state;
   if (!address.endsWith("&end"))
     throw new Mistake("It is cut short, or was not made by this page.");
   const all = [...state.inputSettings(), ...state.unitSettings(state.unitSignals())];
   const unset = new Map(all.map((setting) => [setting.key, setting]));
   for (const [key, text] of new URLSearchParams(address.slice(0, -"&end".length))) {
-    const box = key === "part" && state.view.nodes("box").find(({ name }) => name === text);
+    const box = key === "part" && state.view.boxNamed(text);
     if (box) {
       state.view = state.view.opened(box);
     } else if (key === "show" && OFFSET_WORDS.includes(text)) {
       state.thresholds = text === "thresholds";
     } else {
       try {
+        if (key === "steps" && CLOCKED && state.past.length === 0) {
+          state.past = readSteps(text, state);
+          continue;
+        }
         const setting = unset.get(key);
         if (!unset.delete(key)) throw new Mistake();
         setting.set(setting.read(text));
@@ -42,15 +49,32 @@ function stateAt(address) {
   return state;
 }
 
-/** Writes the address at once, but slows down before a browser would refuse to go on. */
+/** Writes the address at once, but slows down before a browser would refuse to go on.
+
+    Opening a part adds an entry to the browser's history. The entries of one `visit` differ only
+    in what is open, so going between them keeps the work. `depth` counts those behind this one. */
 class AddressBar {
   recent = 0;
+  entry = history.state ?? this.newVisit();
+
+  newVisit() {
+    return (this.entry = { visit: Math.random(), depth: 0 });
+  }
+
+  write(how, address) {
+    history[how](this.entry, "", location.href.split("#")[0] + (address && `#${address}`));
+  }
+
+  push(address) {
+    clearTimeout(this.timer);
+    this.entry = { ...this.entry, depth: this.entry.depth + 1 };
+    this.write("pushState", address);
+  }
 
   show(address) {
     clearTimeout(this.timer);
-    if (address === location.hash.slice(1)) return;
-    const write = () =>
-      history.replaceState(null, "", location.href.split("#")[0] + (address && `#${address}`));
+    if (address === location.hash.slice(1) && history.state) return;
+    const write = () => this.write("replaceState", address);
     if (this.recent >= 50) {
       this.timer = setTimeout(write, 250);
       return;

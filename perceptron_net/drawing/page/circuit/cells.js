@@ -24,10 +24,13 @@ function firstLines({ units, firstUnit, bits }) {
   });
 }
 
-/** The polygons within the corners where a signal is high, or null if there are too many. */
-function highCells({ units, firstUnit, bits: start }, corners, wanted) {
-  if (wanted === 2 || wanted === 3) return [cut(corners, [3 - wanted, wanted - 2, -0.5]).kept];
-  const [high, waiting] = [[], [{ polygon: corners, bits: start.slice(), signal: firstUnit }]];
+/** The polygons within the corners, each with its bits up to `wanted`; or null if too many. */
+function cellsOf({ units, firstUnit, bits: start }, corners, wanted) {
+  if (wanted === 2 || wanted === 3) {
+    const polygon = cut(corners, [3 - wanted, wanted - 2, -0.5]).kept;
+    return [{ polygon, bits: start.slice().fill(1) }];
+  }
+  const [cells, waiting] = [[], [{ polygon: corners, bits: start.slice(), signal: firstUnit }]];
   let work = 0;
   while (waiting.length > 0) {
     let { polygon, bits, signal } = waiting.pop();
@@ -44,7 +47,7 @@ function highCells({ units, firstUnit, bits: start }, corners, wanted) {
         polygon = above;
       }
     }
-    if (bits[wanted]) high.push(polygon);
+    cells.push({ polygon, bits });
   }
-  return high;
+  return cells;
 }

@@ -16,9 +16,9 @@ class Changes {
 
     const size = circuit.wires + data.names.length;
     const most = Math.min(MOST_ROWS_COMPARED, 2 ** Math.floor(Math.log2(MOST_WORK / size)));
-    this.sampled = circuit.rows > most;
-    const count = this.sampled ? Math.min(most, MOST_ROWS_SAMPLED) : Number(circuit.rows);
-    const outputs = circuit.outputs.flatMap((port) => port.signals);
+    this.sampled = ROWS > most;
+    const count = this.sampled ? Math.min(most, MOST_ROWS_SAMPLED) : Number(ROWS);
+    const outputs = data.outputs.flatMap((port) => port.signals);
     const [now, before] = forms;
     let tried = 0;
     const work = () => {
@@ -37,11 +37,20 @@ class Changes {
 
   /** The inputs of the row with this place in the comparison. A sample is the same every time. */
   fill(bits, place) {
-    const { counter } = this.circuit;
-    let word = place;
-    for (let n = 0; n < counter.length; n++) {
-      if (this.sampled && n % 32 === 0) word = scrambled(scrambled(place + 1) + n);
-      bits[counter[n]] = (word >>> (n % 32)) & 1;
+    const random = (n) => scrambled(scrambled(place + 1) + n) >>> 0;
+    let [rest, drawn] = [place, 0];
+    for (const column of COUNTED) {
+      const { signals } = column;
+      if (isOneHot(column)) {
+        const choice = (this.sampled ? random(drawn++) : rest) % signals.length;
+        signals.forEach((signal, n) => (bits[signal] = Number(n === choice)));
+        rest = Math.floor(rest / signals.length);
+        continue;
+      }
+      for (let n = 0; n < signals.length; n++, rest >>>= 1) {
+        if (this.sampled && n % 32 === 0) rest = random(drawn++);
+        bits[signals[n]] = rest & 1;
+      }
     }
   }
 
@@ -55,7 +64,7 @@ class Changes {
       text = `the outputs ${found.length ? "differ from" : "are those of"} the original circuit.`;
     if (sampled) {
       text =
-        `the ${allRows(circuit)} rows are too many to try, so ${counted(count)} were drawn at random: ` +
+        `the ${allRows()} rows are too many to try, so ${counted(count)} were drawn at random: ` +
         `${share} those ${verb} from the original circuit.`;
     }
     return held ? held + text : text[0].toUpperCase() + text.slice(1);
@@ -63,7 +72,7 @@ class Changes {
 
   say(text) {
     byId("changed").textContent = text;
-    byId("go-to-change").hidden = this.found.length === 0 || this.circuit.rows === 1n;
+    byId("go-to-change").hidden = this.found.length === 0 || ROWS === 1n;
   }
 
   /** The number of a changed row: a different one each time, in turn. */
@@ -71,10 +80,7 @@ class Changes {
     this.visited = (this.visited + 1) % this.found.length;
     const bits = [];
     this.fill(bits, this.found[this.visited]);
-    return this.circuit.counter.reduceRight(
-      (number, signal) => 2n * number + BigInt(bits[signal]),
-      0n,
-    );
+    return rowNumber(bits.map((bit) => (bit ? ONE : ZERO)));
   }
 }
 

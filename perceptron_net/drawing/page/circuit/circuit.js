@@ -1,24 +1,19 @@
 // The circuit and its arithmetic. Signals are numbered as in Python: the constants 0 and 1, the
-// input bits, then the units. A `given` list holds the first two kinds, with bits as ZERO and ONE.
+// input bits, any state bits, then the units. A `given` list holds all before the units, with bits
+// as ZERO and ONE.
+
+const FIRST_UNIT = data.names.length - data.units.length;
 
 class Circuit {
   constructor(data) {
-    this.inputs = data.inputs;
-    this.outputs = data.outputs;
     this.bipolar = data.bipolar;
-    this.firstUnit = data.names.length - data.units.length;
+    this.firstUnit = FIRST_UNIT;
     this.reals = new Set(data.inputs.filter((port) => port.real).map((port) => port.signals[0]));
     this.units = data.units.map((unit) => ({
       ...unit,
       weights: unit.weights.map((weight) => Exact.parse(weight)),
       bias: Exact.parse(unit.bias),
     }));
-    // The bits that count the table's rows, from the fastest.
-    this.counter = data.inputs
-      .filter((port) => !port.real)
-      .reverse()
-      .flatMap((port) => port.signals);
-    this.rows = 1n << BigInt(this.counter.length);
     this.wires = this.units.reduce((count, unit) => count + unit.sources.length, 0);
   }
 
@@ -37,7 +32,8 @@ class Circuit {
         if (value !== ZERO) sum = sum.plus(unit.weights[place].times(value));
       });
       const { sign } = sum.plus(unit.bias);
-      values.push(sign > 0 || (sign === 0 && unit.tieHigh) ? ONE : ZERO);
+      const onTie = unit.keeps ? values[unit.held] : unit.tieHigh ? ONE : ZERO;
+      values.push(sign === 0 ? onTie : sign > 0 ? ONE : ZERO);
       sums.push(sum);
     }
     return { values, sums };
@@ -67,8 +63,12 @@ class Circuit {
     return { ...unit, weights, bias, bipolar };
   }
 
-  /** A port's value, with a bus as a number. */
-  portValue(values, { signals }) {
+  /** A port's value, with a bus as a number; or a column's, in the data's words. */
+  portValue(values, { signals, words }) {
+    if (words) {
+      if (signals.length === 1) return words[values[signals[0]].top];
+      return words.filter((_, place) => values[signals[place]] === ONE).join(", ") || "none";
+    }
     return signals.length === 1
       ? this.read(values, signals[0])
       : new Exact(packed(values, signals));

@@ -3,10 +3,17 @@
 
 function circuitFile(circuit) {
   const numbers = circuit.units.flatMap((unit) => {
-    const { weights, bias } = circuit.converted(unit, circuit.bipolar);
+    const { weights, bias } = circuit.converted(asWritten(unit), circuit.bipolar);
     return [...weights, unit.asThreshold ? bias.negated() : bias];
   });
   return data.form.map((piece, place) => piece + (numbers[place]?.saved() ?? "")).join("");
+}
+
+/** Without `update`, a unit keeps its value by a wire too light to decide anything but a tie. */
+function asWritten(unit) {
+  if (!unit.keeps || !data.keepsByWire) return unit;
+  const light = new Exact(1n, 2n * commonDenominator([...unit.weights, unit.bias]));
+  return { ...unit, sources: [...unit.sources, unit.held], weights: [...unit.weights, light] };
 }
 
 function download(circuit) {

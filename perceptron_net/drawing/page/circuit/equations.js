@@ -22,19 +22,30 @@ function equation(state, signal, update) {
     make("b", {}, view.label(signal), make("small", {}, unit.note)),
     make("div", { class: "terms" }, ...products, ...ending, result),
   );
+  const column = wordedOutput(signal);
   const show = (row) => {
     const high = Boolean(row) && circuit.isHigh(row.values, signal);
     const sum = row ? unitSum(state, row, signal) : "?";
-    const relation = !row ? "against" : unit.tieHigh ? (high ? "≥" : "<") : high ? ">" : "≤";
+    const relation = row ? relationOf(unit, row.sums[signal].plus(unit.bias).sign) : "against";
     total.textContent = `= ${sum} ${relation}${thresholds ? "" : " 0"}`;
-    result.textContent = `→ ${row ? circuit.read(row.values, signal, unit.bipolar) : "?"}`;
+    result.textContent = sentences(
+      `→ ${row ? circuit.read(row.values, signal, unit.bipolar) : "?"}`,
+      unit.held && "next",
+      row && column && `(${circuit.portValue(row.values, column)})`,
+    );
     result.classList.toggle("high", high);
     fields.forEach((field, place) => {
       field.input.classList.toggle("edited", differs(settings[place]));
       field.show();
     });
   };
-  return { element, signal, input: offset.input, show };
+  return { element, signal, boxes: fields.map(({ input }) => input), show };
+}
+
+/** How a sum with this sign compares, in the terms of the unit's rule for ties. */
+function relationOf({ keeps, tieHigh }, sign) {
+  const [below, tie, above] = keeps ? "<=>" : tieHigh ? "<≥≥" : "≤≤>";
+  return sign < 0 ? below : sign > 0 ? above : tie;
 }
 
 /** Σ, which includes a bias but not a threshold. */

@@ -106,6 +106,10 @@ class Exact {
   }
 }
 
+function commonDenominator(numbers) {
+  return numbers.reduce((common, { bottom }) => (common / gcd(bottom, common)) * bottom, 1n);
+}
+
 const ZERO = new Exact(0n);
 const ONE = new Exact(1n);
 const MINUS_ONE = new Exact(-1n);

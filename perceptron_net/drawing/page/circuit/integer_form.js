@@ -36,22 +36,16 @@ class IntegerForm {
     return bits;
   }
 
-  /** Set these signals to the bits of a BigInt, lowest first. */
-  set(signals, number) {
-    const digits = number.toString(2);
-    signals.forEach(
-      (signal, place) => (this.bits[signal] = digits[digits.length - 1 - place] === "1" ? 1 : 0),
-    );
+  /** Take the bits of the inputs from a list of exact values. */
+  set(given) {
+    given.forEach((value, signal) => (this.bits[signal] = value === ONE ? 1 : 0));
     return this;
   }
 }
 
 /** A positive multiple of the numbers: as floats if every sum of those is exact, else as BigInts. */
 function wholeNumbers(numbers) {
-  const factor = numbers.reduce(
-    (common, { bottom }) => (common / gcd(bottom, common)) * bottom,
-    1n,
-  );
+  const factor = commonDenominator(numbers);
   const whole = numbers.map(({ top, bottom }) => top * (factor / bottom));
   return whole.reduce((sum, n) => sum + abs(n), 0n) <= Number.MAX_SAFE_INTEGER
     ? whole.map(Number)

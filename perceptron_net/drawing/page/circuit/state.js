@@ -2,41 +2,55 @@
 // `label` to speak, `read` for typed text, `get` and `set`, and the `first` value that it had.
 
 class State {
+  /** The state that an address's settings are changes to. */
   constructor() {
-    this.original = new Circuit(data);
+    [this.original, this.circuit] = [new Circuit(data), new Circuit(data)];
     const value = (text, n) =>
       this.original.reals.has(n + 2) ? Exact.parse(text) : text === "1" ? ONE : ZERO;
     this.start = [ZERO, ONE, ...data.start.map(value)];
+    this.given = this.start; // The inputs now, and the state that a clocked circuit starts from.
+    this.past = []; // What was given at each earlier step.
     this.view = View.whole();
-    this.reset();
-  }
-
-  reset() {
-    this.circuit = new Circuit(data);
-    this.given = this.start;
     this.thresholds = data.thresholds;
     this.mistakes = new Map(); // By key, the text of each box that cannot be read.
   }
 
-  /** Set input bits, which replaces anything mistyped for their ports. */
-  setBits(signals, number) {
-    this.given = withBits(this.given, signals, number);
-    const changed = new Set(signals);
-    for (const port of data.inputs) {
-      if (port.signals.some((signal) => changed.has(signal)))
-        this.mistakes.delete(this.input(port).key);
-    }
+  /** The state that the page opens in: on a row that the data could have had. */
+  static opening() {
+    const state = new State();
+    if (data.startChosen) return state;
+    for (const column of COUNTED) state.choose(column, 0n);
+    data.plane?.ranges?.forEach(([low, high], axis) => {
+      if (!state.circuit.reals.has(AXES[axis]) || (low <= 0 && 0 <= high)) return;
+      state.given = withReal(state.given, AXES[axis], roundNumber((low + high) / 2, high - low));
+    });
+    return state;
   }
 
+  choose(column, choice) {
+    this.given = withChoice(this.given, column, choice);
+  }
+
+  /** Set the inputs, which replaces anything mistyped for the ports that these columns have. */
+  give(given, columns) {
+    this.given = given;
+    for (const { name } of columns) this.mistakes.delete(`in.${name}`);
+  }
+
+  /** Flip a bit, or choose the category that it stands for. */
   flip(signal) {
-    this.setBits([signal], 1n - this.given[signal].top);
+    const column = COUNTED.find(({ signals }) => signals.includes(signal));
+    if (!column) this.given = withBits(this.given, [signal], 1n - this.given[signal].top);
+    else if (isOneHot(column)) this.choose(column, BigInt(column.signals.indexOf(signal)));
+    else this.give(withBits(this.given, [signal], 1n - this.given[signal].top), [column]);
   }
 
-  input({ name, label, signals, real }) {
+  /** An input, or with the `kind` "start", the first value of some state. */
+  input({ name, label, signals, real }, kind = "in") {
     const valueIn = (given) => (real ? given[signals[0]] : new Exact(packed(given, signals)));
     return {
-      key: `in.${name}`,
-      label,
+      key: `${kind}.${name}`,
+      label: kind === "in" ? label : `start of ${label}`,
       read: real ? readNumber : (text) => readBus(text, signals.length),
       first: valueIn(this.start),
       get: () => valueIn(this.given),
@@ -77,7 +91,10 @@ class State {
   }
 
   inputSettings() {
-    return data.inputs.map((port) => this.input(port));
+    return [
+      ...data.inputs.map((port) => this.input(port)),
+      ...data.state.map((port) => this.input(port, "start")),
+    ];
   }
 
   unitSettings(signals) {

@@ -1,91 +1,86 @@
-// The truth table, or for a wide circuit the stretch of it that holds the current row.
+// The truth table, or the stretch of it that holds the current row. It is never wider than its
+// place: its headings stand upright if they must, and failing that it lies on its side.
 
-const TABLE_ROWS = 64n;
+const TABLE_SHAPES = [
+  { name: "", rows: 16n },
+  { name: "upright", rows: 16n },
+  { name: "sideways", rows: 4n },
+];
 
-/** The numbers of the rows that the table shows. */
-function shownRows({ circuit, given }) {
-  const first = (packed(given, circuit.counter) / TABLE_ROWS) * TABLE_ROWS;
-  const length = Number(circuit.rows < TABLE_ROWS ? circuit.rows : TABLE_ROWS);
-  return Array.from({ length }, (_, n) => first + BigInt(n));
-}
+class Table {
+  shape = TABLE_SHAPES[0];
 
-function allRows({ counter, rows }) {
-  return counter.length > 32 ? `2^${counter.length}` : counted(rows);
-}
-
-/** `forms` are the integer forms of the circuit now and at first, or null to show no results. */
-function showTable(state, forms, goTo) {
-  const { circuit, given } = state;
-  const current = packed(given, circuit.counter);
-  const cell = (tag, place, content) =>
-    make(tag, { class: place < 0 ? "" : place ? "output" : "output first-output" }, content);
-  const line = (tag, attributes, inputs, outputs) =>
-    make(
-      "tr",
-      attributes,
-      ...circuit.inputs.map((port) => cell(tag, -1, inputs(port))),
-      ...circuit.outputs.map((port, place) => cell(tag, place, outputs(port))),
-    );
-  const lines = shownRows(state).map((number) => {
-    const row = withBits(given, circuit.counter, number);
-    const [now, before] = forms?.map((form) => form.set(circuit.counter, number).run()) ?? [];
-    const values = now && Array.from(now, (bit) => (bit ? ONE : ZERO));
-    const element = line(
-      "td",
-      { "aria-current": Boolean(forms) && number === current },
-      (port) =>
-        port.real ? (forms ? given[port.signals[0]].short() : "?") : circuit.portValue(row, port),
-      (port) => (forms ? circuit.portValue(values, port) : "?"),
-    );
-    circuit.outputs.forEach(({ signals }, place) => {
-      const changed = forms && signals.some((signal) => now[signal] !== before[signal]);
-      if (changed) element.cells[circuit.inputs.length + place].classList.add("edited");
+  /** `goTo` hears the number of a row that is chosen. */
+  constructor(goTo) {
+    this.goTo = goTo;
+    const move = (rows) => goTo((((this.current + rows) % ROWS) + ROWS) % ROWS);
+    onClick(byId("rows-before"), () => move(-this.shape.rows));
+    onClick(byId("rows-after"), () => move(this.shape.rows));
+    byId("rows").addEventListener("keydown", (event) => {
+      const step = { ArrowUp: -1n, ArrowDown: 1n }[event.key];
+      if (step === undefined) return;
+      event.preventDefault();
+      move(step);
     });
-    return onClick(element, () => goTo(number));
-  });
-  const title = (port) => make("span", {}, port.label);
-  const heading = line("th", {}, title, title);
-  byId("table").replaceChildren(make("thead", {}, heading), make("tbody", {}, ...lines));
-  byId("table-note").textContent = sentences(
-    circuit.rows > TABLE_ROWS &&
-      `${TABLE_ROWS} of ${allRows(circuit)} rows, around the current input.`,
-    circuit.reals.size > 0 && "Real inputs are held at the values typed.",
-    byId("table").querySelector(".edited") && "Underlined values differ from the original circuit.",
-  );
-  fitTable();
-
-  const [scroller, { offsetTop, offsetHeight }] = [
-    byId("scroller"),
-    lines[Number(current % TABLE_ROWS)],
-  ];
-  const lowest = offsetTop + offsetHeight - scroller.clientHeight;
-  scroller.scrollTop = Math.min(
-    Math.max(scroller.scrollTop, lowest),
-    offsetTop - heading.offsetHeight,
-  );
-}
-
-const PAPER_WIDTH = 620; // Pixels, within the margins of A4 or Letter.
-
-/** Keep the outputs in view: stand the headings upright, and then pin the outputs at the right. */
-function fitTable() {
-  const [table, scroller] = [byId("table"), byId("scroller")];
-  const tooWide = () => table.offsetWidth > scroller.clientWidth + 1;
-  table.className = "";
-  if (tooWide()) table.classList.add("upright");
-  table.style.setProperty(
-    "--print-zoom",
-    tooWide() ? Math.min(PAPER_WIDTH / table.offsetWidth, 1) : 1,
-  );
-  if (!tooWide()) return;
-  const outputs = [...table.querySelectorAll("th.output")];
-  const beyond = outputs.map((cell) => table.offsetWidth - cell.offsetLeft - cell.offsetWidth);
-  if (beyond[0] + outputs[0].offsetWidth > 0.8 * scroller.clientWidth) {
-    scroller.scrollLeft ||= outputs[0].offsetLeft - 0.2 * scroller.clientWidth; // Too many to pin.
-    return;
+    byId("truth").hidden = false;
   }
-  table.classList.add("pinned");
-  table
-    .querySelectorAll(".output")
-    .forEach((cell, n) => (cell.style.right = `${beyond[n % beyond.length]}px`));
+
+  /** `forms` are the integer forms of the circuit now and at first, or null to show no results. */
+  show(state, forms) {
+    this.current = rowNumber(state.given);
+    for (this.shape of TABLE_SHAPES) {
+      this.draw(state, forms);
+      if (byId("table").offsetWidth <= byId("rows").clientWidth + 1) break;
+    }
+    const paged = ROWS > this.shape.rows;
+    byId("table-pages").hidden = !paged;
+    byId("table-note").textContent = sentences(
+      paged && `${this.shape.rows} of ${allRows()} rows, around the current input.`,
+      state.circuit.reals.size > 0 && "Real inputs are held at the values typed.",
+      byId("table").querySelector(".edited") && "Underlined values differ from the original circuit.",
+    );
+  }
+
+  draw({ circuit, given }, forms) {
+    const { inputs, outputs } = data.columns;
+    const { name, rows } = this.shape;
+    const cells = (tag, content) =>
+      [...inputs, ...outputs].map((column, place) => {
+        const cell = make(tag, {}, content(column, place >= inputs.length));
+        cell.classList.toggle("output", place >= inputs.length);
+        cell.classList.toggle("first-output", place === inputs.length);
+        return cell;
+      });
+    const line = (number) => {
+      const row = withRow(given, number);
+      const [now, before] = forms?.map((form) => form.set(row).run()) ?? [];
+      const values = now && Array.from(now, (bit) => (bit ? ONE : ZERO));
+      const found = cells("td", (column, isOutput) => {
+        if (!forms && (isOutput || column.real)) return "?";
+        if (column.real) return given[column.signals[0]].short();
+        return circuit.portValue(isOutput ? values : row, column);
+      });
+      outputs.forEach(({ signals }, place) => {
+        const changed = forms && signals.some((signal) => now[signal] !== before[signal]);
+        if (changed) found[inputs.length + place].classList.add("edited");
+      });
+      const current = Boolean(forms) && row.every((value, signal) => value === given[signal]);
+      for (const cell of found) {
+        if (current) filled(cell, { "aria-current": true }, []).classList.add("current");
+        onClick(cell, () => this.goTo(number));
+      }
+      return found;
+    };
+    const first = (this.current / rows) * rows;
+    const length = Number(ROWS - first < rows ? ROWS - first : rows);
+    const lines = Array.from({ length }, (_, n) => line(first + BigInt(n)));
+    const headings = cells("th", ({ label }) => make("span", {}, label));
+    const group = (tag, lists) => make(tag, {}, ...lists.map((list) => make("tr", {}, ...list)));
+    byId("table").className = name;
+    byId("table").replaceChildren(
+      ...(name === "sideways"
+        ? [group("tbody", headings.map((heading, n) => [heading, ...lines.map((list) => list[n])]))]
+        : [group("thead", [headings]), group("tbody", lines)]),
+    );
+  }
 }

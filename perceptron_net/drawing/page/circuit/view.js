@@ -11,8 +11,31 @@ class View {
     return new View(null, { label: byId("title").textContent, drawing: 0 }, [...data.names.keys()]);
   }
 
-  nodes(kind) {
-    return this.drawing?.nodes.filter((node) => node.kind === kind) ?? [];
+  boxes() {
+    return this.drawing?.boxes ?? [];
+  }
+
+  boxNamed(name) {
+    return this.boxes().find((box) => box.name === name);
+  }
+
+  /** The parts that are drawn as one box with this one, such as low[0] to low[3]. */
+  copiesOf(box) {
+    const nodes = this.drawing.pictures.flatMap((picture) => picture.nodes);
+    const family = nodes.find(({ boxes }) => boxes.length > 1 && boxes.includes(box.name));
+    return family?.boxes.map((name) => this.boxNamed(name)) ?? [];
+  }
+
+  /** The signal whose value a node or wire shows. Under `update`, that is the one held. */
+  shown(own) {
+    return this.signals[this.drawing.held[own] ?? own];
+  }
+
+  /** The names of the open parts, outermost first. */
+  names() {
+    return this.path()
+      .slice(1)
+      .map(({ box }) => box.name);
   }
 
   opened(box) {
@@ -31,11 +54,10 @@ class View {
   /** A signal's name. Within a part, that is the name which the drawing gives it. */
   label(signal) {
     this.inputs ??= new Map(
-      this.nodes("input").map((node) => [this.signals[node.signal], node.label]),
+      this.drawing?.inputs.map(([own, label]) => [this.signals[own], label]),
     );
-    const prefix = this.path()
-      .slice(1)
-      .map(({ box }) => `${box.name}.`)
+    const prefix = this.names()
+      .map((name) => `${name}.`)
       .join("");
     const whole = data.labels[signal];
     return (
@@ -46,6 +68,6 @@ class View {
   /** The units that have equations: those drawn, or all of a part that has no drawing. */
   units() {
     if (!this.drawing) return this.signals.slice(this.box.firstUnit);
-    return this.nodes("unit").map(({ signal }) => this.signals[signal]);
+    return this.drawing.units.map((own) => this.signals[own]);
   }
 }

@@ -1,98 +1,111 @@
-// Zooming and panning the diagram, which starts as large as fits but never too small to read.
+// Choosing the picture that is whole and legible on this screen, and zooming and panning it.
 
-const SMALLEST_TEXT = 11; // Pixels.
+// Scales. A picture's smallest text has a size of 12.
+const LEGIBLE = 11 / 12;
+const BARELY_LEGIBLE = 9.5 / 12; // Still better than a block for each layer.
+const LARGEST_AT_FIRST = 1.4;
+const LARGEST = 4;
 const ZOOM_STEP = 1.25;
-const DRAG_PIXELS = 5; // A click may slip this far.
+const DETAILS = { wires: "Every wire", parts: "Parts", buses: "Buses", layers: "Layers" };
 
 class Viewport {
-  constructor(frame) {
+  /** For each view that has been open: any `detail` that was chosen, and any `zoomed` view of it. */
+  looks = new Map();
+
+  /** `redraw` is called when the user chooses another picture. */
+  constructor(frame, redraw) {
     this.frame = frame;
-    onClick(byId("zoom-in"), () => this.zoom(this.scale * ZOOM_STEP));
-    onClick(byId("zoom-out"), () => this.zoom(this.scale / ZOOM_STEP));
-    onClick(byId("fit"), () => this.zoom(this.fitted()));
-    frame.addEventListener(
-      "wheel",
-      (event) => {
-        if (!event.ctrlKey || !this.svg) return; // A pinch on a touchpad also comes this way.
-        event.preventDefault();
-        const { left, top } = frame.getBoundingClientRect();
-        this.zoom(
-          this.scale * ZOOM_STEP ** -Math.sign(event.deltaY),
-          event.clientX - left,
-          event.clientY - top,
-        );
+    onClick(byId("zoom-in"), () => this.zoom(ZOOM_STEP));
+    onClick(byId("zoom-out"), () => this.zoom(1 / ZOOM_STEP));
+    onClick(byId("fit"), () => this.zoom(0));
+    byId("detail").addEventListener("change", ({ target }) => {
+      Object.assign(this.look, { detail: target.value, zoomed: null });
+      redraw();
+    });
+    allowMoving(frame, {
+      movable: () => Boolean(this.look.zoomed),
+      pan: (right, down) => {
+        const { scale, middle } = this.look.zoomed;
+        this.move(scale, [middle[0] - right / scale, middle[1] - down / scale]);
       },
-      { passive: false },
-    );
-    this.allowDragging();
-    addEventListener("resize", () => this.resize());
-  }
-
-  /** Start on a new diagram, or on none, with its first unit or part in view. */
-  show(svg) {
-    Object.assign(this, { svg, chosen: null });
-    for (const id of ["zoom-in", "zoom-out", "fit"]) byId(id).disabled = !svg;
-    this.resize();
-    this.frame.scrollTo(0, 0);
-    const nodes = [...this.frame.querySelectorAll(".unit, .box")].map((node) =>
-      node.getBoundingClientRect(),
-    );
-    const [first] = nodes.sort((a, b) => a.left + a.top / 4 - (b.left + b.top / 4));
-    const { top, right, height } = this.frame.getBoundingClientRect();
-    if (first) this.frame.scrollTo(first.right - right + 20, first.top - top - height / 4);
-  }
-
-  /** The scale at which all of the diagram is in view. */
-  fitted() {
-    const { width, height } = this.svg.viewBox.baseVal;
-    const tallest = parseFloat(getComputedStyle(this.frame).maxHeight) || Infinity;
-    return Math.min((this.frame.offsetWidth - 2) / width, (tallest - 2) / height, 1.5);
-  }
-
-  resize() {
-    const { frame, svg } = this;
-    if (svg) {
-      const sizes = [...svg.querySelectorAll("text")].map((text) =>
-        Number(text.getAttribute("font-size")),
-      );
-      this.scale =
-        this.chosen ?? Math.max(this.fitted(), SMALLEST_TEXT / Math.min(...new Set(sizes)));
-      svg.style.width = `${this.scale * svg.viewBox.baseVal.width}px`;
-    }
-    const cropped =
-      frame.scrollWidth > frame.clientWidth + 1 || frame.scrollHeight > frame.clientHeight + 1;
-    frame.classList.toggle("cropped", cropped);
-    byId("cropped").textContent = cropped
-      ? "The diagram goes on beyond this frame: drag it, or press Fit."
-      : "";
-  }
-
-  /** Change the scale, and keep one spot of the frame on the same part of the diagram. */
-  zoom(scale, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
-    const { scrollLeft, scrollTop } = this.frame;
-    this.chosen = Math.min(Math.max(scale, this.fitted() / 2), 4);
-    const factor = this.chosen / this.scale;
-    this.resize();
-    this.frame.scrollTo((scrollLeft + x) * factor - x, (scrollTop + y) * factor - y);
-  }
-
-  /** A finger scrolls the frame by itself, but a mouse needs this. */
-  allowDragging() {
-    const { frame } = this;
-    let grip = null;
-    frame.addEventListener("pointerdown", ({ pointerType, target, x, y }) => {
-      const onDiagram = pointerType === "mouse" && target !== frame; // The frame has the scroll bars.
-      grip = onDiagram ? { x, y, left: frame.scrollLeft, top: frame.scrollTop } : null;
-    });
-    frame.addEventListener("pointermove", ({ buttons, pointerId, x, y }) => {
-      if (!grip || buttons !== 1) return;
-      grip.moved ||= Math.hypot(x - grip.x, y - grip.y) > DRAG_PIXELS;
-      if (!grip.moved) return;
-      frame.setPointerCapture(pointerId);
-      frame.scrollTo(grip.left + grip.x - x, grip.top + grip.y - y);
-    });
-    frame.addEventListener("click", (event) => grip?.moved && event.stopPropagation(), {
-      capture: true,
+      zoom: (way, event) => this.zoom(ZOOM_STEP ** way, event),
     });
   }
+
+  lookOf(view) {
+    const key = JSON.stringify(view.names());
+    if (!this.looks.has(key)) this.looks.set(key, {});
+    return this.looks.get(key);
+  }
+
+  /** Draw the view within `height` pixels, leaving `spare` of them if it is legible without. */
+  show(view, acts, height, spare) {
+    this.look = this.lookOf(view);
+    const pictures = view.drawing?.pictures ?? [];
+    const details = [...new Set(pictures.map(({ detail }) => detail))];
+    byId("detail").replaceChildren(...details.map((value) => make("option", { value }, DETAILS[value])));
+    byId("detail").hidden = details.length < 2;
+    for (const id of ["zoom-in", "zoom-out", "fit"]) byId(id).disabled = !view.drawing;
+    this.plan = null;
+    if (!view.drawing) return this.frame.replaceChildren();
+
+    const width = this.frame.clientWidth;
+    const fitted = ({ bounds }, room = height) => Math.min(width / bounds[2], room / bounds[3]);
+    const offered = details.slice(details.indexOf(view.drawing.first));
+    const plan = bestPicture(pictures, this.look.detail ? [this.look.detail] : offered, fitted);
+    if (this.look.plan !== plan) Object.assign(this.look, { plan, zoomed: null });
+    const modest = Math.max(fitted(plan, height - spare), LEGIBLE);
+    this.whole = Math.min(fitted(plan), modest, LARGEST_AT_FIRST);
+    // A picture that needs zooming gets the whole height to move in.
+    this.size = [width, this.whole < BARELY_LEGIBLE ? height : this.whole * plan.bounds[3]];
+    const picture = new Picture(view, plan, acts);
+    Object.assign(this, { plan, svg: picture.svg });
+    this.svg.style.height = `${this.size[1]}px`;
+    this.frame.replaceChildren(this.svg);
+    byId("detail").value = plan.detail;
+    this.move(this.look.zoomed?.scale ?? 0, this.look.zoomed?.middle ?? [0, 0]);
+    return picture;
+  }
+
+  /** Show the picture at a scale round a point, or as near that as leaves no empty frame. */
+  move(wanted, point) {
+    const { bounds } = this.plan;
+    const scale = Math.min(Math.max(wanted, this.whole), LARGEST);
+    const sides = this.size.map((pixels) => pixels / scale);
+    const middle = point.map((place, axis) => {
+      const centre = bounds[axis] + bounds[axis + 2] / 2;
+      const slack = Math.max(bounds[axis + 2] - sides[axis], 0) / 2;
+      return Math.min(Math.max(place, centre - slack), centre + slack);
+    });
+    this.svg.setAttribute("viewBox", [...middle.map((m, axis) => m - sides[axis] / 2), ...sides].join(" "));
+    Object.assign(this, { scale, middle });
+    this.look.zoomed = scale > 1.001 * this.whole ? { scale, middle } : null;
+    this.frame.classList.toggle("cropped", Boolean(this.look.zoomed));
+    byId("cropped").textContent = this.look.zoomed
+      ? "Drag the diagram to see the rest, or press Fit."
+      : scale < BARELY_LEGIBLE
+        ? "Press + to read it."
+        : "";
+  }
+
+  /** Change the scale, and keep the middle, or the place of an event, where it is. */
+  zoom(factor, event = null) {
+    if (!this.plan) return;
+    const { left, top, width, height } = this.svg.getBoundingClientRect();
+    const off = event ? [event.x - left - width / 2, event.y - top - height / 2] : [0, 0];
+    const scale = Math.min(Math.max(this.scale * factor, this.whole), LARGEST);
+    this.move(scale, this.middle.map((m, axis) => m + off[axis] / this.scale - off[axis] / scale));
+  }
+}
+
+/** The most detailed picture that is legible, or else the one that comes nearest. */
+function bestPicture(pictures, details, fitted) {
+  const largest = (some) => some.reduce((a, b) => (fitted(b) > fitted(a) ? b : a));
+  const best = details.map((detail) => {
+    const fits = pictures.filter((picture) => picture.detail === detail);
+    return fitted(fits[0]) >= LEGIBLE ? fits[0] : largest(fits);
+  });
+  const drawn = best.filter(({ detail }) => detail !== "layers");
+  const reaching = (scale) => drawn.find((picture) => fitted(picture) >= scale);
+  return reaching(LEGIBLE) ?? reaching(BARELY_LEGIBLE) ?? largest(best);
 }
