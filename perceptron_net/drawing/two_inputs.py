@@ -102,6 +102,8 @@ def landmarks(sliced: Circuit) -> Array:
         usual = np.median(away, axis=0)
         near: Array = corners[((away <= _STRAY * usual) | (usual == 0)).all(axis=1)]
         return near if len(near) > 2 else corners
+    if len(corners) > 2 and np.abs(corners[0]).min() > _NUDGE:
+        return np.outer([0.5, 1.5], corners[0])  # Their classes lie around that point.
     # Where the lines cut the axes shows the scale of each input.
     cuts = [(axis, -b, normal @ axis) for normal, b in lines.values() for axis in np.eye(2)]
     found = [axis * b / w for axis, b, w in cuts if abs(w) > 1e-9]

@@ -233,17 +233,17 @@ def test_a_cone_runs_the_whole_circuit(visit):
 def test_back_closes_a_part_and_keeps_the_view_and_the_edits(visit):
     page = visit("alu", PHONE)
     page.click("#zoom-in")
-    (before,) = page.boxes("#s100")
+    (before,) = page.boxes("#s100 ellipse")
     drag = ActionChains(page.driver, duration=0).click_and_hold(page.find("#picture"))
     drag.move_by_offset(10, 0).move_by_offset(10, 0).release().perform()
-    assert page.boxes("#s100")[0]["left"] == pytest.approx(before["left"] + 20, abs=1)
+    assert page.boxes("#s100 ellipse")[0]["left"] == pytest.approx(before["left"] + 20, abs=1)
     page.run("document.querySelector('[aria-label^=\"Open low\"]').focus()")
-    view = page.boxes("#s100")
+    view = page.boxes("#s100 ellipse")
     page.press(Keys.ENTER)
     page.control("Copy of the part").send_keys(Keys.ARROW_DOWN)
     page.type("bias of low[1].y", "1")
     page.driver.back()
-    assert page.until(lambda: page.boxes("#s100.unit")) == view
+    assert page.until(lambda: page.boxes("#s100 ellipse")) == view
     assert outputs(page) == [2, 0] and page.driver.current_url.endswith("#bias.low%5B1%5D.y=1&end")
 
 

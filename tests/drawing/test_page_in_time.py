@@ -15,8 +15,9 @@ pytest.importorskip("selenium")
 pytestmark = pytest.mark.xdist_group("browser")
 
 STEP = """for (const row of arguments[0]) {
-  document.querySelectorAll("#inputs button").forEach(
-    (button, n) => (button.getAttribute("aria-pressed") === "true") !== Boolean(row[n]) && button.click());
+  document.querySelectorAll("#inputs button").forEach((button, n) => {
+    if (button.getAttribute("aria-pressed") !== String(row[n] === 1)) button.click();
+  });
   if (row !== arguments[0].at(-1)) document.getElementById("step").click();
 }"""
 

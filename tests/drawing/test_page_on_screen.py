@@ -21,7 +21,7 @@ SCROLLERS = """return [...document.querySelectorAll("main *:not(input, select, s
 
 @pytest.fixture(scope="session")
 def picnic():
-    return pn.train(DATA / "picnic.csv").circuit()
+    return pn.train(DATA / "picnic.csv").to_circuit()
 
 
 @pytest.fixture(scope="session")
@@ -79,7 +79,7 @@ def test_a_trained_gate_speaks_the_words_of_its_data(visit, picnic):
 
 def test_the_plane_holds_the_regions_and_moves_only_when_asked(visit, ring):
     page = visit(ring, SMALL_PHONE)
-    page.find("[aria-label='bias of place']").click()
+    page.click("[aria-label='bias of place']")
     assert in_view(page, "#plane, #outputs > *, [aria-label='bias of place']")
     before = ticks(page)
     assert [text for text, _ in before[:3]] == ["−2", "0", "2"]
@@ -102,7 +102,7 @@ def test_the_plane_opens_on_the_rows_of_a_model_of_many_classes(visit, tmp_path)
     rows = [(100, 10, "ant"), (101, 11, "ant"), (110, 10, "bee"), (105, 20, "cat")]
     path = tmp_path / "rows.csv"
     path.write_text("length,mass,kind\n" + "".join(f"{x},{y},{k}\n" for x, y, k in rows))
-    page = visit(pn.train(path, scale=True).circuit(), data=path)
+    page = visit(pn.train(path, scale=True).to_circuit(), data=path)
     assert page.texts("#lines li") == ["ant", "bee", "cat"] and len(page.texts("#plane .row")) == 4
     page.type("length", "110")
     page.type("mass", "10")

@@ -106,7 +106,7 @@ class Figure:
             for node in sketch.nodes
             if node.kind == "unit" and node.signal is not None
         }
-        self.ties, self._tie_marks = state_ties(self._units, circuit, style.thresholds)
+        self._ties, self._tie_marks = state_ties(self._units, circuit, style.thresholds)
         self._fan_in = Counter(wire.head.node for wire in sketch.wires)
         self._looped = {wire.head.node for wire in sketch.wires if wire.back}
         self._spelling = with_subscripts(self._names()) if style.subscripts else {}
@@ -149,7 +149,7 @@ class Figure:
         ]
 
     def caption(self) -> list[Line]:
-        lines = [*self.sketch.caption, *self.ties]
+        lines = [*self.sketch.caption, *self._ties]
         if self._unmarked is not None:
             lines.append(f"unmarked weights are {short_number(self._unmarked)}")
         if self.style.thresholds and self._units:

@@ -139,7 +139,6 @@ def _contents(drawing: _Drawing, numbers: Mapping[Circuit, int]) -> dict[str, ob
     return {
         "bipolar": circuit.bipolar,
         "first": drawing.first,
-        "ties": figure.ties,
         "inputs": [(node.signal, short_name(node.name)) for node in nodes if node.kind == "input"],
         "units": [node.signal for node in nodes if node.kind == "unit"],
         "held": {

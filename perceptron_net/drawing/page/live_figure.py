@@ -98,7 +98,7 @@ class LiveFigure(Figure):
             texts = [Text("name", name, SMALL), Text("value", self._longest(node), SMALL)]
         across = max(text.width for text in texts) / 2 + _MARGIN / (1 + self.tight)
         up = _LINE * len(texts) / 2 + (_MARGIN if look.shape == "block" else 1)
-        if self.fit != "downward" and look.shape == "text":  # It keeps close to its wires.
+        if self.fit != "downward" and not node.notes:  # It keeps close to its wires.
             edge = across - _MARGIN / (1 + self.tight)
             texts = [
                 text._replace(x=-edge, anchor="start")
@@ -164,7 +164,7 @@ class LiveFigure(Figure):
         unit = self._units[node.id]
         if not self.circuit.reals.isdisjoint(unit.sources):
             return "−00.0"
-        return max((short_number(-abs(n)) for n in (*unit.weights, unit.bias)), key=len)[:6]
+        return max((short_number(min(n, -n)) for n in (*unit.weights, unit.bias)), key=len)[:6]
 
     def _box(self, node: Node, look: Look) -> Look:
         """A part. Only a wide figure has room to name its ports."""

@@ -28,15 +28,24 @@ const UPDATES = {
   in_order: "At each step, the units update in turn, and Σ is the sum that each meets in its turn.",
 };
 
-function diagramKey({ view, thresholds }) {
-  const [ties] = view.drawing?.ties ?? [];
+/** The rule for ties, said once for all the units in view. */
+function tieWords(units) {
+  if (units.length > 0 && units.every(({ tieHigh }) => tieHigh))
+    return "Ties are high: being equal is enough.";
+  return sentences(
+    units.some(({ tieHigh }) => tieHigh) && "Where an equation has ≥, being equal is enough.",
+    units.some(({ keeps }) => keeps) && "At a tie, shown by =, a unit keeps its value.",
+  );
+}
+
+function diagramKey({ circuit, view, thresholds }) {
   return sentences(
     `The number in a unit's circle is its ${thresholds ? "threshold" : "bias"}.`,
     "Σ adds up each input times the weight on its wire,",
     thresholds
       ? "and the unit is high when Σ is above the threshold."
       : "plus the bias, and the unit is high when Σ is above 0.",
-    ties && `Here ${ties}.`,
+    tieWords(view.units().map((signal) => circuit.unit(signal))),
     "High signals are orange and thick, and negative weights have hollow arrows.",
     data.update && `A unit is lit by the value that it holds. ${UPDATES[data.update]}`,
     view.boxes().length > 0
@@ -57,4 +66,6 @@ function showPaused({ mistakes }, update) {
       update();
     }),
   );
+  if (document.activeElement.matches("input"))
+    document.activeElement.scrollIntoView({ block: "nearest" });
 }

@@ -102,7 +102,8 @@ class Picture {
     let words = "?";
     if (row && signals.length > 1) words = new Exact(packed(row.values, signals)).short();
     else if (row && worded) words = circuit.portValue(row.values, worded);
-    else if (row) words = circuit.read(row.values, signal, this.view.drawing.bipolar).short(ROOM.port);
+    else if (row)
+      words = circuit.read(row.values, signal, this.view.drawing.bipolar).short(ROOM.port);
     if (inside) writeInside(inside, words, outline);
     else if (value) value.textContent = words;
     else statement.textContent = equality(kind === "cut" ? `… ${label}` : label, words);

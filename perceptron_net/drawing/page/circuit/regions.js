@@ -40,7 +40,9 @@ class Regions {
       pan: (right, down) => {
         const side = PLOT.side * byId("plane").getScreenCTM().a;
         const shares = [-right / side, down / side];
-        this.move(([low, high], axis) => [low, high].map((end) => end + (high - low) * shares[axis]));
+        this.move(([low, high], axis) =>
+          [low, high].map((end) => end + (high - low) * shares[axis]),
+        );
       },
       zoom: (way) => this.zoom(ZOOM_STEP ** -way),
     });
@@ -62,7 +64,8 @@ class Regions {
     this.ranges = this.ranges.map((range, axis) => {
       const [low, high] = this.isReal[axis] ? changed(range, axis) : range;
       const size = high - low;
-      const usable = size > NARROWEST * Math.abs(high) && size > 1 / FURTHEST && size < 10 * FURTHEST;
+      const usable =
+        size > NARROWEST * Math.abs(high) && size > 1 / FURTHEST && size < 10 * FURTHEST;
       return usable ? [low, high] : range;
     });
     this.draw();
@@ -94,7 +97,8 @@ class Regions {
 
   axis(number) {
     const [low, high] = this.ranges[number];
-    const { words, label } = COUNTED.find(({ signals }) => signals.join() === `${AXES[number]}`) ?? {};
+    const { words, label } =
+      COUNTED.find(({ signals }) => signals.join() === `${AXES[number]}`) ?? {};
     const name = words ? label : data.labels[AXES[number]];
     if (this.isReal[number]) return { name, low, high };
     return { name, low, high, ticks: [...(words ?? [data.bipolar ? "−1" : "0", "1"]).entries()] };
@@ -111,17 +115,26 @@ class Regions {
     const areas = classes.map(({ fill }, code) => {
       const own = cells?.filter(({ bits }) => classIn(output.signals.map((s) => bits[s])) === code);
       const kind = classes.length === 2 && code === 1 ? "region high" : "region";
-      return plane.area(own?.map(({ polygon }) => polygon) ?? [], { class: kind, style: `--colour: ${fill}` });
+      return plane.area(own?.map(({ polygon }) => polygon) ?? [], {
+        class: kind,
+        style: `--colour: ${fill}`,
+      });
     });
     const named = lines.length <= LINE_COLOURS.length && classes.length === 2;
     const style = (n) => ({ style: named ? `--colour: ${LINE_COLOURS[n]}` : "stroke-width: 0.5" });
-    const inView = (point) => this.ranges.every(([low, high], n) => low <= point[n] && point[n] <= high);
-    const marker = this.point.map((place, n) => Math.min(Math.max(place, this.ranges[n][0]), this.ranges[n][1]));
+    const inView = (point) =>
+      this.ranges.every(([low, high], n) => low <= point[n] && point[n] <= high);
+    const marker = this.point.map((place, n) =>
+      Math.min(Math.max(place, this.ranges[n][0]), this.ranges[n][1]),
+    );
     plane.draw(areas, [
       ...this.rowMarks(output, classes, inView),
       ...lines.map(({ line }, n) => plane.line(line, style(n))),
       ...this.cornerMarks(form, output),
-      plane.dot(marker, 8, { class: "current", "stroke-dasharray": inView(this.point) ? "none" : 3 }),
+      plane.dot(marker, 8, {
+        class: "current",
+        "stroke-dasharray": inView(this.point) ? "none" : 3,
+      }),
     ]);
     byId("lines").replaceChildren(
       ...classes.map(({ word, fill, mark }) =>
@@ -133,7 +146,8 @@ class Regions {
     byId("plane-note").textContent = sentences(
       !cells && "There are too many regions to shade.",
       "A first-layer unit is high on the side of its line that has the tick.",
-      count > 0 && `The dots are ${count > rows.length ? `${counted(rows.length)} of ` : ""}the ${counted(count)} rows.`,
+      count > 0 &&
+        `The dots are ${count > rows.length ? `${counted(rows.length)} of ` : ""}the ${counted(count)} rows.`,
       this.isReal.includes(false) && "A bit has only its two marked values.",
       "Click to set the inputs, which the ring marks.",
       this.isReal.includes(true) && "Drag to move the plane.",
@@ -146,7 +160,8 @@ class Regions {
     const places = output.signals.map((signal) => AXES.length + signals.indexOf(signal));
     return data.plane.rows.filter(inView).map((row) => {
       const labelled = row.length > AXES.length;
-      const mark = (labelled && classes[classIn(places.map((place) => row[place]))]?.mark) || "gray";
+      const mark =
+        (labelled && classes[classIn(places.map((place) => row[place]))]?.mark) || "gray";
       return this.plane.dot(row, 2.5, { class: "row", style: `--colour: ${mark}` });
     });
   }
@@ -167,7 +182,10 @@ function classesOf({ label, words }) {
   const all = words ?? [data.bipolar ? "−1" : "0", "1"].map((value) => `${label} = ${value}`);
   return all.map((word, code) => {
     const mark = CLASS_MARKS[code % CLASS_MARKS.length];
-    const fill = all.length > 2 ? `color-mix(in srgb, ${mark} 22%, white)` : ["white", "var(--lit-fill)"][code];
+    const fill =
+      all.length > 2
+        ? `color-mix(in srgb, ${mark} 22%, white)`
+        : ["white", "var(--lit-fill)"][code];
     return { word, fill, mark };
   });
 }

@@ -37,7 +37,8 @@ class Table {
     byId("table-note").textContent = sentences(
       paged && `${this.shape.rows} of ${allRows()} rows, around the current input.`,
       state.circuit.reals.size > 0 && "Real inputs are held at the values typed.",
-      byId("table").querySelector(".edited") && "Underlined values differ from the original circuit.",
+      byId("table").querySelector(".edited") &&
+        "Underlined values differ from the original circuit.",
     );
   }
 
@@ -79,7 +80,12 @@ class Table {
     byId("table").className = name;
     byId("table").replaceChildren(
       ...(name === "sideways"
-        ? [group("tbody", headings.map((heading, n) => [heading, ...lines.map((list) => list[n])]))]
+        ? [
+            group(
+              "tbody",
+              headings.map((heading, n) => [heading, ...lines.map((list) => list[n])]),
+            ),
+          ]
         : [group("thead", [headings]), group("tbody", lines)]),
     );
   }

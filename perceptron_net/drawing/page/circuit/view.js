@@ -53,9 +53,7 @@ class View {
 
   /** A signal's name. Within a part, that is the name which the drawing gives it. */
   label(signal) {
-    this.inputs ??= new Map(
-      this.drawing?.inputs.map(([own, label]) => [this.signals[own], label]),
-    );
+    this.inputs ??= new Map(this.drawing?.inputs.map(([own, label]) => [this.signals[own], label]));
     const prefix = this.names()
       .map((name) => `${name}.`)
       .join("");

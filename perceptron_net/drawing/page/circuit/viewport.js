@@ -43,7 +43,9 @@ class Viewport {
     this.look = this.lookOf(view);
     const pictures = view.drawing?.pictures ?? [];
     const details = [...new Set(pictures.map(({ detail }) => detail))];
-    byId("detail").replaceChildren(...details.map((value) => make("option", { value }, DETAILS[value])));
+    byId("detail").replaceChildren(
+      ...details.map((value) => make("option", { value }, DETAILS[value])),
+    );
     byId("detail").hidden = details.length < 2;
     for (const id of ["zoom-in", "zoom-out", "fit"]) byId(id).disabled = !view.drawing;
     this.plan = null;
@@ -52,7 +54,12 @@ class Viewport {
     const width = this.frame.clientWidth;
     const fitted = ({ bounds }, room = height) => Math.min(width / bounds[2], room / bounds[3]);
     const offered = details.slice(details.indexOf(view.drawing.first));
-    const plan = bestPicture(pictures, this.look.detail ? [this.look.detail] : offered, fitted);
+    const plan = bestPicture(
+      pictures,
+      this.look.detail ? [this.look.detail] : offered,
+      fitted,
+      width > height,
+    );
     if (this.look.plan !== plan) Object.assign(this.look, { plan, zoomed: null });
     const modest = Math.max(fitted(plan, height - spare), LEGIBLE);
     this.whole = Math.min(fitted(plan), modest, LARGEST_AT_FIRST);
@@ -77,7 +84,10 @@ class Viewport {
       const slack = Math.max(bounds[axis + 2] - sides[axis], 0) / 2;
       return Math.min(Math.max(place, centre - slack), centre + slack);
     });
-    this.svg.setAttribute("viewBox", [...middle.map((m, axis) => m - sides[axis] / 2), ...sides].join(" "));
+    this.svg.setAttribute(
+      "viewBox",
+      [...middle.map((m, axis) => m - sides[axis] / 2), ...sides].join(" "),
+    );
     Object.assign(this, { scale, middle });
     this.look.zoomed = scale > 1.001 * this.whole ? { scale, middle } : null;
     this.frame.classList.toggle("cropped", Boolean(this.look.zoomed));
@@ -94,16 +104,20 @@ class Viewport {
     const { left, top, width, height } = this.svg.getBoundingClientRect();
     const off = event ? [event.x - left - width / 2, event.y - top - height / 2] : [0, 0];
     const scale = Math.min(Math.max(this.scale * factor, this.whole), LARGEST);
-    this.move(scale, this.middle.map((m, axis) => m + off[axis] / this.scale - off[axis] / scale));
+    this.move(
+      scale,
+      this.middle.map((m, axis) => m + off[axis] / this.scale - off[axis] / scale),
+    );
   }
 }
 
 /** The most detailed picture that is legible, or else the one that comes nearest. */
-function bestPicture(pictures, details, fitted) {
+function bestPicture(pictures, details, fitted, landscape) {
   const largest = (some) => some.reduce((a, b) => (fitted(b) > fitted(a) ? b : a));
   const best = details.map((detail) => {
     const fits = pictures.filter((picture) => picture.detail === detail);
-    return fitted(fits[0]) >= LEGIBLE ? fits[0] : largest(fits);
+    const preferred = fits.filter(({ fit }) => (landscape ? fit !== "downward" : fit === "wide"));
+    return preferred.find((picture) => fitted(picture) >= LEGIBLE) ?? largest(fits);
   });
   const drawn = best.filter(({ detail }) => detail !== "layers");
   const reaching = (scale) => drawn.find((picture) => fitted(picture) >= scale);

@@ -10,7 +10,9 @@ class Waveform {
     const shown = new Set(data.outputs.map(({ signals }) => signals.join()));
     this.lanes = [
       ...data.inputs.map((port) => ({ port, kind: "input" })),
-      ...data.state.filter(({ signals }) => !shown.has(signals.join())).map((port) => ({ port, kind: "state" })),
+      ...data.state
+        .filter(({ signals }) => !shown.has(signals.join()))
+        .map((port) => ({ port, kind: "state" })),
       ...data.outputs.map((port) => ({ port, kind: "output" })),
     ];
     const turn = (way) => {
@@ -73,7 +75,8 @@ class Waveform {
         const changed = step === first || values[n][step] !== values[n][step - 1];
         return `M${x(step)},${top}h${pitch}M${x(step)},${bottom}h${pitch}${changed ? `M${x(step)},${top}V${bottom}` : ""}`;
       };
-      const name = port.label.length > letters ? `${port.label.slice(0, letters - 1)}…` : port.label;
+      const name =
+        port.label.length > letters ? `${port.label.slice(0, letters - 1)}…` : port.label;
       const spoken = `${port.label}: ${steps.map((step) => values[n][step]).join(" ")}`;
       return makeShape(
         "g",
@@ -81,7 +84,9 @@ class Waveform {
         text(left - LANE.gap / 2, y, name, "name"),
         ...steps
           .filter(isHigh)
-          .map((step) => rectangle([x(step + 0.5), y, pitch / 2, LANE.height / 2], { class: "high" })),
+          .map((step) =>
+            rectangle([x(step + 0.5), y, pitch / 2, LANE.height / 2], { class: "high" }),
+          ),
         makeShape("path", { d: steps.map(stretch).join("") }),
         ...(isBit(port) ? [] : steps.map((step) => text(x(step + 0.5), y, values[n][step]))),
       );
