@@ -3,7 +3,7 @@
 `pyarrow.array` and `to_numpy` import pandas, which is slow, so values come and go as buffers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -91,9 +91,7 @@ class ArrowCells(TextCells):
 
     @cached_property
     def lengths(self) -> Array:
-        return np.concatenate(
-            [np.diff(edges) for edges, _ in self._buffers()] or [np.zeros(0, int)]
-        )
+        return from_arrow(pc.binary_length(self.strings)) if len(self) else np.zeros(0, np.int32)
 
     def matching(self, pattern: str) -> Array:
         return from_arrow(pc.match_substring_regex(self.strings, pattern))
@@ -104,8 +102,8 @@ class ArrowCells(TextCells):
         return any(sign.encode() in data for sign in signs)
 
     def floats(self, point: str | None) -> Array:
-        # Bits need no parsing.
-        if all((np.diff(edges) == 1).all() for edges, _ in self._buffers()):
+        if pc.min_max(pc.binary_length(self.strings)).as_py() == {"min": 1, "max": 1}:
+            # Bits need no parsing.
             digits = np.frombuffer(self._joined(), np.uint8) - np.uint8(ord("0"))
             return np.where(digits > 9, np.nan, digits) if digits.max() > 9 else digits
         cells = self
@@ -143,10 +141,9 @@ class ArrowCells(TextCells):
         return floats
 
     def _joined(self) -> bytes:
-        return b"".join(data[edges[0] : edges[-1]] for edges, data in self._buffers())
-
-    def _buffers(self) -> Iterator[tuple[Array, memoryview]]:
-        """For each chunk, the edges of its cells and the bytes that they lie in."""
+        pieces = []
         for chunk in filter(len, self.strings.chunks):
-            _, edges, data = chunk.buffers()
-            yield np.frombuffer(edges, np.int32, len(chunk) + 1, 4 * chunk.offset), memoryview(data)
+            _, offsets, data = chunk.buffers()
+            edges = np.frombuffer(offsets, np.int32)[chunk.offset :]
+            pieces.append(memoryview(data)[edges[0] : edges[len(chunk)]])
+        return b"".join(pieces)

@@ -15,8 +15,10 @@ from perceptron_net.tables.reading.grid import SPACES, Grid, commonest, from_row
 
 _SAMPLE_LINES = 200
 _SAMPLE_SIZE = 1 << 17  # Characters; the most that the csv module takes in one cell.
+_JUDGED_ROWS, _JUDGED_COLUMNS = 20, 50  # So many show whether a delimiter cuts cleanly.
 _WIDE_GAPS = "  "  # As a delimiter: two spaces or more, so that a cell may hold single ones.
-_DELIMITERS = ("\t", ";", ",", "|", SPACES, _WIDE_GAPS)  # The first wins a tie.
+_MARKS, _GAPS = ("\t", ";", ",", "|"), (SPACES, _WIDE_GAPS)
+_DELIMITERS = (*_MARKS, *_GAPS)  # The first wins a tie.
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 
 _SEP_LINE = re.compile(rb'\n*"?sep=([^\w\n"])"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
@@ -71,7 +73,7 @@ def read_delimited(data: bytes, reading: Reading, at: Location) -> Grid:
         sample = [line.partition("#")[0] for line in sample]
     sample = [line for line in sample if line.strip() and not _RULE.match(line)]
     delimiter = delimiter or _likeliest_delimiter(sample, dialect)
-    aligned = delimiter in (SPACES, _WIDE_GAPS)
+    aligned = delimiter in _GAPS
     dialect = dialect or ("csv" if not aligned else "logisim" if like_logisim else "text")
 
     rules: dict[int, str] = {}
@@ -135,7 +137,7 @@ def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
         width = commonest(sizes := list(map(len, rows)))
         if width < (3 if delimiter == "|" else 2):  # One bar is a divider between spaced cells.
             return 0
-        cells = [cell for row in rows[-20:] for cell in row[:50]]
+        cells = [cell for row in rows[-_JUDGED_ROWS:] for cell in row[:_JUDGED_COLUMNS]]
         well_cut = sum(
             not _BADLY_CUT.search(cell) or any(is_plain_number(cell, m) for m in ".,")
             for cell in cells
@@ -144,7 +146,7 @@ def _likeliest_delimiter(lines: Sequence[str], dialect: str | None) -> str:
 
     if dialect == "logisim" or not lines:
         return SPACES
-    candidates = {None: _DELIMITERS, "text": _DELIMITERS[-2:]}.get(dialect, _DELIMITERS[:-2])
+    candidates = _DELIMITERS if not dialect else _GAPS if dialect == "text" else _MARKS
     scores = {delimiter: score(delimiter) for delimiter in candidates}
     best = max(scores, key=scores.__getitem__)
     # A single column has no delimiter. A tab is the least likely to cut one of its cells.
@@ -184,17 +186,15 @@ def _markdown(text: str, choice: str | int | None, at: Location) -> Grid:
             rows.append((number, [_without_markup(cell.strip()) for cell in cells]))
         elif line:
             prose.append(number)
-    by_position = {str(position): rows for position, rows in enumerate(tables, 1)}
-    if (
-        chosen := by_position.get(str(1 if choice is None and len(tables) == 1 else choice))
-    ) is None:
+    position = str(1 if choice is None and len(tables) == 1 else choice)
+    if position not in map(str, range(1, len(tables) + 1)):
         starts = ", ".join(str(rows[0][0]) for rows in tables if rows)
         raise DataError(
             f"there {'are' if len(tables) > 1 else 'is'} {plural(len(tables), 'table')} here, "
             f"starting on line {starts}. Choose one by its position, as in {option('sheet', 1)}.",
             at,
         )
-    grid = from_rows(chosen, at)
+    grid = from_rows(tables[int(position) - 1], at)
     skipped = f"skipped {plural(len(prose), 'line')} of text"
     notes = (Note("skipped", f"{skipped}, from line {prose[0]}."),) if prose else ()
     return replace(grid, dialect="markdown", delimiter="|", rules=rules, notes=notes)

@@ -128,16 +128,18 @@ def _sample(grid: Grid) -> list[_Row]:
 
 
 def _is_header(row: _Row, below: Sequence[_Row]) -> bool | None:
+    """Whether a row is names, by a `_vote` of each cell. None if some are names and some data."""
     if not below:
         return not any(map(looks_numeric, row))
     votes = _votes(row, below)
     if votes["name"] > votes["number"] + votes["seen"] or _numbers_columns(row, below):
         return True
-    if votes["name"]:
+    if votes["name"]:  # Beside a name, `x` is one too, and no don't-care.
         names = votes["name"] + votes["new"] + ("x" in map(str.lower, row))
         return (not votes["number"] and names > votes["seen"]) or None
     if votes["number"]:
         return False
+    # There is only text, where names differ and are not among the values below.
     return votes["new"] > votes["seen"] or (not votes["seen"] and len(set(row)) == len(row))
 
 
