@@ -66,6 +66,11 @@ def _jobs() -> dict[str, list[Job]]:
         )
         + on_circuits(spelt, lambda c: pn.simulate(c, zeros), "20000.yaml"),
         "count": on_circuits("", pn.count),
+        "run": on_circuits(
+            "a=1,1,0 b=1,0,0", lambda c: pn.run(c, [[1, 1], [1, 0], [0, 0]]).outputs, "serial_adder"
+        ),
+        "states": on_circuits("", pn.states, "counter"),
+        "attractors": on_circuits("", pn.attractors, "hopfield"),
         "check": on_circuits("", pn.check),
         "info": on_circuits("", pn.info),
         "render": on_circuits(

@@ -19,8 +19,8 @@ from perceptron_net.errors import FileError, Location, OptionError, option, quot
 PathLike = str | os.PathLike[str]
 
 _BYTES_TO_DETECT = 1 << 22  # Looking at all of a large table would take as long as reading it.
-# Lines of ASCII read alike in every code page, and many would drown the few letters that tell.
-_PLAIN_LINES = re.compile(rb"^[\x01-\x7f]+$", re.MULTILINE)
+# UTF-8 with a terminal's escape codes passes for the first three, and one `é` or `°` for Thai.
+_MISTAKEN = ["iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext", "cp874", "tis-620"]
 _BYTES_AT_ONCE = 1 << 20
 _PEEKED: WeakKeyDictionary[IO[str], bytes] = WeakKeyDictionary()
 
@@ -138,20 +138,23 @@ def unzipped(data: bytes, at: Location) -> bytes:
         raise FileError(f"is a damaged gzip file ({error}).", at) from None
 
 
-def as_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
-    """Text as UTF-8 with bare newlines. What is UTF-8 already is not checked: `decode` does so."""
-    if encoding is None:
-        import chardet
+def encoding_of(data: bytes, name: str) -> str:
+    import chardet
 
-        first_lines = data[: data.find(b"\n", _BYTES_TO_DETECT) + 1 or None]
-        encoding = chardet.detect(
-            _PLAIN_LINES.sub(b"", first_lines),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            max_bytes=_BYTES_TO_DETECT,
-            no_match_encoding=None,
-        )["encoding"]
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_MISTAKEN,
+        max_bytes=_BYTES_TO_DETECT,
+        no_match_encoding=None,
+    )["encoding"]
     if encoding is None:
         raise FileError("is not a text file. Save it as UTF-8.", Location(name))
+    return encoding
+
+
+def as_utf8(data: bytes, name: str, encoding: str) -> bytes:
+    """Text as UTF-8 with bare newlines. What is UTF-8 already is not checked: `decode` does so."""
     if encoding not in ("ascii", "utf-8"):
         data = _decoded(data, name, encoding).encode(errors="surrogatepass")
     while data.startswith(codecs.BOM_UTF8):
@@ -161,7 +164,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """The text of the file called `name`, with every line ending in a bare newline."""
-    return _decoded(as_utf8(data, name, encoding), name, "utf-8")
+    return _decoded(as_utf8(data, name, encoding or encoding_of(data, name)), name, "utf-8")
 
 
 def _decoded(data: bytes, name: str, encoding: str) -> str:

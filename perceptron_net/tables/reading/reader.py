@@ -17,7 +17,16 @@ from perceptron_net.errors import (
     option,
     quoted,
 )
-from perceptron_net.files import PathLike, as_utf8, decode, display_name, read_bytes, unzipped
+from perceptron_net.files import (
+    PathLike,
+    as_utf8,
+    decode,
+    display_name,
+    encoding_of,
+    read_bytes,
+    unzipped,
+)
+from perceptron_net.notes import Note
 from perceptron_net.tables.dialects import DIALECTS
 from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading import arff, arrays, fann, libsvm, orange, pla
@@ -63,7 +72,16 @@ def _read(data: bytes, reading: Reading, at: Location) -> Table | Grid:
 
         grid = read_workbook(data, reading.sheet, reading.skip or 0, at)
         return replace(grid, dialect=reading.dialect or grid.dialect)
-    data = _text(data, reading, at)
+    encoding = reading.encoding or encoding_of(data, at.path)
+    found = _from_text(_text(data, encoding, reading.skip or 0, at), reading, at)
+    if reading.encoding or encoding.lower().startswith(("ascii", "utf")):
+        return found
+    fix = f"If its letters come out wrong, give {option('encoding')}, or save it as UTF-8."
+    guess = Note("assumed", f"read the text as {encoding}. {fix}", at)
+    return replace(found, notes=(guess, *found.notes))
+
+
+def _from_text(data: bytes, reading: Reading, at: Location) -> Table | Grid:
     if not reading.dialect and arrays.is_octave(data):
         return arrays.read_octave(decode(data, at.path, "utf-8"), reading, at)
     dialect = reading.dialect or _own_dialect(data, at, by_content=not reading.delimiter)
@@ -107,14 +125,14 @@ def _own_dialect(data: bytes, at: Location, *, by_content: bool) -> str | None:
     return "fann" if fann.is_fann(lines, data, at) else None
 
 
-def _text(data: bytes, reading: Reading, at: Location) -> bytes:
-    data = as_utf8(data, at.path, reading.encoding)
+def _text(data: bytes, encoding: str, skip: int, at: Location) -> bytes:
+    data = as_utf8(data, at.path, encoding)
     if b"\0" in data:
         raise FileError("is not a text file. Save it as CSV.", at)
     for space in "\xa0".encode(), "\u202f".encode():
         if space[0] in data:  # One byte is far quicker to search for.
             data = data.replace(space, b" ")
-    if (skip := reading.skip or 0) > 0:  # They are left blank, so the others keep their numbers.
+    if skip > 0:  # They are left blank, so the others keep their numbers.
         lines = data.split(b"\n", min(skip, len(data)))
         data = b"\n" * (len(lines) - 1) + (lines[-1] if len(lines) > skip else b"")
     return data
