@@ -41,6 +41,14 @@ if TYPE_CHECKING:
 )
 @click.option("--explicit", is_flag=True, help="Refuse `gate:`, and `use:` from outside the file.")
 @click.option(
+    "--on-tie", type=click.Choice(["low", "high"], case_sensitive=False),
+    help="What a sum of 0 answers, for the whole class and REF. Files need not say it.",
+)  # fmt: skip
+@click.option(
+    "--signals", type=click.Choice(["binary", "bipolar"], case_sensitive=False),
+    help="Whether bits are 0 and 1, or -1 and 1, likewise.",
+)  # fmt: skip
+@click.option(
     "--parts", type=click.Path(exists=True, file_okay=False), metavar="DIR",
     help="A folder of parts that marked files may use.",
 )  # fmt: skip
@@ -73,13 +81,15 @@ def command(
     """
     from perceptron_net.api.marking import check, load_exercise
     from perceptron_net.api.sources import check_input_bits
+    from perceptron_net.marking.demands import Conventions
     from perceptron_net.tables.options import ColumnChoice, Reading
 
     check_input_bits(input_bits, [*sources, against])
     exercise = None
     if against is not None:
         table_options = Reading(**reading), ColumnChoice(**choice)
-        exercise = load_exercise(against, *table_options, input_bits, note)
+        conventions = Conventions(options["on_tie"], options["signals"])
+        exercise = load_exercise(against, *table_options, conventions, input_bits, note)
         function = exercise.reference.function
         if function and function.rows is not None and not function.circuit.clocked:
             every = 1 << len(function.circuit.input_names)

@@ -40,10 +40,12 @@ def holds_a_table(path: files.PathLike) -> bool:
     return suffix_of(path) in TABLE_SUFFIXES
 
 
-def load_file(path: str, input_bits: Signals | None = None) -> Specification:
-    """`input_bits` says what the inputs are if this is an ONNX model."""
+def load_file(
+    path: str, input_bits: Signals | None = None, defaults: yaml_reader.Defaults = ()
+) -> Specification:
+    """`input_bits` says what the inputs are if this is an ONNX model. `defaults` are for YAML."""
     with collector_paused():
-        return _load_file(path, (), {}, input_bits)
+        return _load_file(path, (), {}, input_bits, defaults=defaults)
 
 
 def _load_file(
@@ -52,6 +54,7 @@ def _load_file(
     loaded: dict[str, Circuit],
     input_bits: Signals | None = None,
     parts: Chain = (),
+    defaults: yaml_reader.Defaults = (),
 ) -> Specification:
     """`users` and `parts` are the files and parts that led here, and `loaded` holds those read."""
     suffix = suffix_of(path)
@@ -83,7 +86,7 @@ def _load_file(
         return loaded[real]
 
     return Specification(
-        yaml_reader.read(_yaml_text(path), files.display_name(path), resolve, parts)
+        yaml_reader.read(_yaml_text(path), files.display_name(path), resolve, parts, defaults)
     )
 
 

@@ -30,6 +30,8 @@ from perceptron_net.numeric.exact import parse_number
 
 Resolve = Callable[[str, Location, Sequence[str], Chain], Circuit]
 """Finds a part outside the file, by its name, place of use, the file's own parts and the chain."""
+Defaults = Sequence[tuple[str, str]]
+"""Keys, such as `on_tie`, with their values wherever a file or its own parts leave them out."""
 
 _CIRCUIT_KEYS = (
     "name", "description", "version", "signals", "on_tie", "update",
@@ -44,7 +46,9 @@ _RANGE = re.compile(r"\[?(-?[0-9]{1,9}) *: *(-?[0-9]{1,9})\]?")
 _MENDS = ((r"(: +[-+]?\d+),(?=\d)", r"\1."), (r"(\w):(?=\S)", r"\1: "))
 
 
-def read(text: str, path: str, resolve: Resolve, chain: Chain = ()) -> Circuit:
+def read(
+    text: str, path: str, resolve: Resolve, chain: Chain = (), defaults: Defaults = ()
+) -> Circuit:
     """The circuit in `text`, which came from `path`."""
     diagnostics = Diagnostics()
     text, tree = _parse_past_slips(text, path, diagnostics)
@@ -55,6 +59,11 @@ def read(text: str, path: str, resolve: Resolve, chain: Chain = ()) -> Circuit:
         raise FormatError(message, Location(path, 1))
 
     migrate(tree, path)
+    sections = [tree] if defaults else []
+    for section in sections:  # The list grows as parts are found.
+        section.update({key: value for key, value in defaults if not section.get(key)})
+        if isinstance(parts := section.get("parts"), Section):
+            sections += [part for part in parts.values() if isinstance(part, Section)]
 
     def outside(
         name: str, copies: int, at: Location, known: Sequence[str], chain: Chain

@@ -93,7 +93,8 @@ def judge(
         reference = exercise.reference_for(circuit)
         if not reference.named and set(circuit.input_names) != set(reference.ports.input_names):
             pairing = replace(pairing, by_position=True)
-        verdict = _marked(verdict, circuit, reference, pairing, Deadline.start(timeout, silent))
+        deadline = Deadline.start(timeout, silent)
+        verdict = _marked(verdict, circuit, reference, pairing, demanded.conventions, deadline)
         if verdict.rows is not None:
             unknown = (*circuit.unknown_starts, *reference.ports.unknown_starts)
     names = tuple(dict.fromkeys(unknown))
@@ -111,17 +112,19 @@ def unreadable(path: str, error: PerceptronNetError) -> Check:
 
 
 def _marked(
-    verdict: Check, answer: Circuit, reference: Reference, pairing: Pairing, deadline: Deadline
-) -> Check:
+    verdict: Check, answer: Circuit, reference: Reference, pairing: Pairing,
+    conventions: demands.Conventions, deadline: Deadline,
+) -> Check:  # fmt: skip
     try:
         matching = pair_ports(answer, reference.ports, pairing)
     except PerceptronNetError as error:
         problem = mismatch(answer, reference.ports, by_option=isinstance(error, OptionError))
         return replace(_failed(verdict, 2, problem), advice=str(error))
-    has_bits = len(answer.reals) < len(answer.input_names)
-    if reference.ports.bipolar and not answer.bipolar and has_bits and demands.has_weights(answer):
-        problem = "the exercise's bits are −1 and 1, not 0 and 1. Write `signals: bipolar`."
-        return _failed(verdict, 2, _placed(problem, answer.location))
+    weighs_bits = len(answer.reals) < len(answer.input_names) and demands.has_weights(answer)
+    if reference.ports.bipolar and not (answer.bipolar or conventions.signals) and weighs_bits:
+        problem = _placed(demands.wrong_signals("bipolar"), answer.location)
+        advice = f"{option('signals', 'bipolar')} says so for the whole class."
+        return _failed(replace(verdict, advice=advice), 2, problem)
     if over_time := answer.clocked or reference.ports.clocked:
         if not reference.function:
             problem = "the exercise's outputs depend only on its inputs, but this has memory."
@@ -150,7 +153,7 @@ def _marked(
     if (wrong := found.wrong) is None:
         return verdict
     hint = swap_hint(answer, reference, found.matching, deadline)
-    hint = hint or tie_hint(answer, wrong, reference, found.matching, deadline)
+    hint = hint or tie_hint(answer, wrong, reference, found.matching, conventions.on_tie, deadline)
     verdict = replace(
         verdict, counterexample=named_inputs(answer, wrong.rows, over_time=over_time),
         steps=len(wrong.rows) if over_time else None,

@@ -113,8 +113,9 @@ def swap_hint(
 
 
 def tie_hint(
-    answer: Circuit, wrong: Difference, reference: Reference, matching: Matching, deadline: Deadline
-) -> str | None:
+    answer: Circuit, wrong: Difference, reference: Reference, matching: Matching,
+    demanded: str | None, deadline: Deadline,
+) -> str | None:  # fmt: skip
     """Advice, if the answer would be right with every tie decided the other way."""
     step, tied = step_of(answer), set()
     for row, moment in zip(wrong.rows, run_sequence(answer, wrong.rows), strict=True):
@@ -124,9 +125,10 @@ def tie_hint(
         units = tuple(replace(unit, tie_high=high) for unit in answer.units)
         if compare_answer(replace(answer, units=units), reference, matching, deadline).equivalent:
             now, then = ("low", "high") if high else ("high", "low")
+            mend = f"write `on_tie: {then}`, or " if demanded in (None, then) else ""
             return (
                 f"hint: a sum of exactly 0 is {now} here. Every row would be right if it were "
-                f"{then}: write `on_tie: {then}`, or move the biases off the tie."
+                f"{then}: {mend}move the biases off the tie."
             )
     return None
 

@@ -6,7 +6,8 @@ from itertools import islice
 from pathlib import PurePath
 
 from perceptron_net.circuit.exact_form import ExactUnit, exact_unit
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import Circuit, Unit
+from perceptron_net.circuit.ties import can_tie
 from perceptron_net.circuit.wiring import depth
 from perceptron_net.errors import Location, OptionError, PerceptronNetError, option, plural, quoted
 from perceptron_net.numeric.exact import Number, format_number, to_number
@@ -16,6 +17,58 @@ Fault = tuple[str, Location | None]
 _WITH_WEIGHTS = ("", ".yaml", ".yml", ".th", ".onnx")
 _NAND_INPUTS = 2
 _UNITS_TOLD = 20
+_BITS = {"binary": "0 and 1", "bipolar": "−1 and 1"}
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """A class's own tie rule and signals. Its files need not state them, and may not differ."""
+
+    on_tie: str | None = None
+    signals: str | None = None
+
+    def __post_init__(self) -> None:
+        _require_choice("on_tie", self.on_tie, "low", "high")
+        _require_choice("signals", self.signals, *_BITS)
+
+    @property
+    def defaults(self) -> list[tuple[str, str]]:
+        return [(key, value) for key, value in vars(self).items() if value]
+
+    def faults(self, circuits: Sequence[Circuit]) -> Iterator[Fault]:
+        for circuit in circuits if has_weights(circuits[0]) else ():
+            differs = circuit.bipolar != (self.signals == "bipolar")
+            if self.signals and differs and _reads_bits(circuit):
+                yield wrong_signals(self.signals), circuit.location
+            if self.on_tie and (unit := next(self._other_ties(circuit), None)):
+                yield (
+                    f"in this exercise a sum of exactly 0 is {self.on_tie}, but unit "
+                    f"{quoted(unit.name)} has `on_tie: {unit.on_tie}`.",
+                    unit.location,
+                )
+
+    def _other_ties(self, circuit: Circuit) -> Iterator[Unit]:
+        """Its own units that have another rule, and can come to use it."""
+        in_parts = {signal for instance in circuit.instances for signal in instance.units}
+        for signal, unit in enumerate(circuit.units, circuit.first_unit):
+            differs = unit.on_tie != self.on_tie and signal not in in_parts
+            if differs and (circuit.reals.intersection(unit.sources) or can_tie(unit)):
+                yield unit
+
+
+def wrong_signals(wanted: str) -> str:
+    (other,) = (bits for signals, bits in _BITS.items() if signals != wanted)
+    return f"the exercise's bits are {_BITS[wanted]}, not {other}. Write `signals: {wanted}`."
+
+
+def _reads_bits(circuit: Circuit) -> bool:
+    """Whether any weight is on a bit, so that it matters which numbers bits are."""
+    return any(not circuit.reals.issuperset(unit.sources) for unit in circuit.units)
+
+
+def _require_choice(name: str, value: str | None, *choices: str) -> None:
+    if value is not None and value not in choices:
+        raise OptionError(f"{option(name)} is {' or '.join(choices)}, not {quoted(value)}.")
 
 
 @dataclass(frozen=True)
@@ -28,14 +81,14 @@ class Demands:
     max_weight: Number | None
     max_fanin: int | None
     explicit: bool
+    conventions: Conventions
 
     @staticmethod
     def of(
         units: int | None, depth: int | None, basis: str, weight: object, fanin: int | None,
-        explicit: bool,
+        explicit: bool, conventions: Conventions,
     ) -> "Demands":  # fmt: skip
-        if basis not in ("threshold", "nand"):
-            raise OptionError(f"{option('basis')} is threshold or nand, not {quoted(basis)}.")
+        _require_choice("basis", basis, "threshold", "nand")
         try:
             largest = None if weight is None else to_number(weight)
         except PerceptronNetError as error:
@@ -43,7 +96,7 @@ class Demands:
         if largest is not None and largest < 0:
             raise OptionError(f"{option('max_weight')} is a size, so it cannot be below 0.")
         fanin = _NAND_INPUTS if basis == "nand" and fanin is None else fanin
-        return Demands(units, depth, basis == "nand", largest, fanin, explicit)
+        return Demands(units, depth, basis == "nand", largest, fanin, explicit, conventions)
 
     def faults(self, circuits: Sequence[Circuit]) -> Iterator[Fault]:
         """`circuits` are a file's circuit and its own parts."""
@@ -52,6 +105,7 @@ class Demands:
             yield f"the circuit has {plural(units, 'unit')}, and at most {most:,} may be used.", at
         if (most := self.max_depth) is not None and layers > most:
             yield f"the circuit is {layers:,} units deep, and may be at most {most:,}.", at
+        yield from self.conventions.faults(circuits)
         if self.explicit:
             yield from unwritten_weights(circuits)
         if self.max_fanin is not None or self.max_weight is not None:

@@ -76,3 +76,41 @@ def test_scores(pnet):
 )
 def test_students_are_named_by_their_paths(paths, names):
     assert [student if student.id else student.name for student in students(paths)] == names
+
+
+def written(name, body, top=""):
+    Path(name).write_text(f"{top}\ninputs: [a, b]\noutputs: [y]\nunits:\n  y: {{{body}}}\n")
+    return name
+
+
+def test_a_class_has_one_rule_for_ties(pnet):
+    reaches, passes = "weights: {a: 1, b: 1}, threshold: 2", "weights: {a: 1, b: 1}, bias: -1"
+    own_part = f"parts: {{p: {{inputs: [a, b], outputs: [y], units: {{y: {{{reaches}}}}}}}}}"
+    files = [
+        written("reaches.yaml", reaches),
+        written("part.yaml", "use: p, inputs: [a, b]", own_part),
+        written("passes.yaml", passes),
+        written("stated.yaml", passes, "on_tie: low"),
+        written("clear.yaml", "weights: {a: 1, b: 1}, bias: -1.5", "on_tie: low"),
+        written("library.yaml", "use: and, inputs: [a, b]"),
+    ]
+    for rule, scores in (
+        ("high", [100, 100, 50, 0, 100, 100]),
+        ("low", [75, 75, 100, 100, 100, 100]),
+    ):
+        assert [pn.check(f, against="and", on_tie=rule).score for f in files] == scores
+    told = pnet("check", *files, "--against", "reaches.yaml", "--on-tie", "high").stdout
+    assert "4 ok, 2 failed" in told
+    assert "were low: move the biases" in told and "unit 'y' has `on_tie: low`" in told
+
+
+def test_a_class_has_one_kind_of_signal(pnet):
+    Path("or.csv").write_text("a,b,y\n-1,-1,-1\n-1,1,1\n1,-1,1\n1,1,1\n")
+    signs = written("signs.yaml", "weights: {a: 2, b: 2}, bias: 1")
+    bits = written("bits.yaml", "weights: {a: 2, b: 2}, bias: -1")
+    stated = written("stated.yaml", "weights: {a: 2, b: 2}, bias: -1", "signals: binary")
+    for against in "or", "or.csv":
+        for signals, scores in ("bipolar", [100, 50, 0]), ("binary", [75, 100, 100]):
+            marks = [pn.check(f, against=against, signals=signals) for f in (signs, bits, stated)]
+            assert [mark.score for mark in marks] == scores
+    assert "signals='bipolar'" in pn.check(signs, against="or.csv").advice
