@@ -1,12 +1,12 @@
 """The report of `pnet train`, as text."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import indent
 
 import numpy as np
 
 from perceptron_net.api.training import Fit
 from perceptron_net.cli.output import columns
-from perceptron_net.cli.train_verdict import ending_lines, scale_hint, short, some, verdict_lines
 from perceptron_net.datasets.dataset import percent
 from perceptron_net.datasets.schema import Input, Target, spelt
 from perceptron_net.errors import for_terminal, plural
@@ -14,17 +14,18 @@ from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training import trace
 from perceptron_net.training.gate_fit import GateFit, Plain
 from perceptron_net.training.models.decision_functions import Linear
+from perceptron_net.training.outcome import (
+    KEPT,
+    Table,
+    ending_lines,
+    scale_hint,
+    short,
+    some,
+    verdict_lines,
+)
 
 _ON_ONE_LINE = 8
 _MOST_CLASSES = 30
-_KEPT = {
-    "best": "the best weights seen",
-    "averaged": "the average of the weights over the run",
-    "minimal": "the integer weights with the least Σ|w|",
-    "smallest": "the smallest integer weights found; the budget ran out before a proof",
-    "lp": "the weights of the linear program",
-    "margin": "the widest margin, with y(w·x + b) = 1 on the nearest rows",
-}
 
 
 def fit_text(fit: Fit, traced: bool) -> str:
@@ -52,8 +53,12 @@ def fit_text(fit: Fit, traced: bool) -> str:
         if gate.classes:
             blocks.append(_classes(together))
         if lines := [*ending_lines(gate), *verdict_lines(gate), *scale_hint(gate)]:
-            blocks.append("\n".join(f"  {line}".rstrip() for line in lines))
+            blocks.append(indent("\n".join(map(_as_text, lines)), "  "))
     return "\n\n".join([*blocks, columns(totals, "<<")] if totals else blocks)
+
+
+def _as_text(part: str | Table) -> str:
+    return indent(columns(*part), "  ") if isinstance(part, Table) else part
 
 
 def _input(item: Input) -> str:
@@ -118,7 +123,7 @@ def _model(gate: GateFit) -> list[tuple[str, str]]:
 
 
 def _figures(gate: GateFit) -> list[tuple[str, str]]:
-    rows = [("Kept", _KEPT[gate.kept])] if gate.kept in _KEPT else []
+    rows = [("Kept", KEPT[gate.kept])] if gate.kept in KEPT else []
     rows += [] if gate.classes else _model(gate)
     if gate.run:
         bound = gate.novikoff_bound

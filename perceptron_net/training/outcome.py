@@ -1,21 +1,37 @@
-"""What the report says of a gate that gets rows wrong: why, and what to try next."""
+"""How a run ended, in the words that the report and the page share: why, and what to try next."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_net.cli.output import columns
 from perceptron_net.datasets.schema import spelt
 from perceptron_net.errors import plural, quoted
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.rules.driver import PLATEAU_EPOCHS
 
+KEPT = {
+    "best": "the best weights seen",
+    "averaged": "the average of the weights over the run",
+    "minimal": "the integer weights with the least Σ|w|",
+    "smallest": "the smallest integer weights found; the budget ran out before a proof",
+    "lp": "the weights of the linear program",
+    "margin": "the widest margin, with y(w·x + b) = 1 on the nearest rows",
+}
+
 _MOST_FEATURES = 8
 _MOST_GROUPS = 10
 _MOST_RIVALS = 12
 _UNEVEN = 50  # Ranges that differ by this factor slow the rules down.
 _SLOW_EPOCHS = 1000
+
+
+class Table(NamedTuple):
+    """The first row is the head. `align` has `<` or `>` for each column."""
+
+    rows: list[list[str]]
+    align: str
 
 
 def short(number: Number) -> str:
@@ -39,7 +55,7 @@ def ending_lines(gate: GateFit) -> Iterator[str]:
         yield f"The run was stopped by --epochs, after {plural(gate.epochs, 'epoch')}."
 
 
-def verdict_lines(gate: GateFit) -> Iterator[str]:
+def verdict_lines(gate: GateFit) -> Iterator[str | Table]:
     if gate.failure:
         yield gate.failure
     if not gate.errors or (gate.stopped_by_epochs and gate.ran_out and not gate.repeat):
@@ -85,15 +101,17 @@ def scale_hint(gate: GateFit) -> Iterator[str]:
         yield f"The features' ranges differ widely ({wide}, and {narrow}): try --scale."
 
 
-def _witness(gate: GateFit) -> Iterator[str]:
+def _witness(gate: GateFit) -> Iterator[str | Table]:
     """Why nothing fits, and the rows that prove it."""
     codes, fixed, rivals = gate.examples.labels, gate.options.fixed_bias, gate.verdict.rivals
     names = list(map(spelt, gate.classes))
     involved = sorted({rival for _, rival in rivals} | {codes[row] for row, _ in rivals})
     space = " in the kernel's space" if gate.options.kernel else ""
     if not names and fixed:
-        yield f"No gate with this bias fits: the two classes' weighted sums coincide{space},"
-        yield "so only the bias could part them, and its sign does not."
+        yield (
+            f"No gate with this bias fits: the two classes' weighted sums coincide{space},\n"
+            "so only the bias could part them, and its sign does not."
+        )
     elif not names:
         yield f"No gate fits: the two classes' weighted averages of these rows coincide{space}."
     elif fixed:
@@ -102,13 +120,15 @@ def _witness(gate: GateFit) -> Iterator[str]:
         pair = " and ".join(quoted(names[code]) for code in involved)
         yield f"No weights fit: the weighted averages of these rows of {pair} coincide{space}."
     else:
-        yield f"No weights fit: each class has the same weighted sum{space} over its own rows here"
-        yield "as over those where it is the rival, so not every row can beat its rival."
+        yield (
+            f"No weights fit: each class has the same weighted sum{space} over its own rows here\n"
+            "as over those where it is the rival, so not every row can beat its rival."
+        )
     width = len(gate.features) * (not space and len(gate.features) <= _MOST_FEATURES)
 
     def line(row: int, share: Number, *classes: str) -> list[str]:
         values = [share, *map(to_number, gate.rows[row, :width])]
-        return ["", str(gate.row_numbers[row] or "unlisted"), *classes, *map(short, values)]
+        return [str(gate.row_numbers[row] or "unlisted"), *classes, *map(short, values)]
 
     if names:
         pairs = sorted(rivals, key=lambda pair: codes[pair[0]])[:_MOST_RIVALS]
@@ -119,10 +139,10 @@ def _witness(gate: GateFit) -> Iterator[str]:
         lines += [line(row, share, "low") for row, share in gate.witness.items() if row not in high]
         if width and not fixed:
             means = (sum(s * to_number(x[row]) for row, s in high.items()) for x in gate.rows.T)
-            lines.append(["", "", "either", "average", *map(short, means)])
-    head = ["", "row", "class", *["rival"] * bool(names)]
+            lines.append(["", "either", "average", *map(short, means)])
+    head = ["row", "class", *["rival"] * bool(names)]
     table = [[*head, "share", *gate.features[:width]], *lines]
-    yield from columns(table, "<><<"[: len(head)] + ">" * (width + 1)).split("\n")
+    yield Table(table, "><<"[: len(head)] + ">" * (width + 1))
     if len(rivals) > _MOST_RIVALS:
         yield f"  and {plural(len(rivals) - _MOST_RIVALS, 'more row')}, which --json lists."
 
