@@ -207,3 +207,25 @@ def test_the_command_names_missing_characters_in_a_note(pnet, tmp_path, recwarn)
     (tmp_path / "data.csv").write_text("\U00010450,y\n0,0\n1,1\n", encoding="utf-8")
     result = pnet("train", "data.csv", "--plot", "plot.png")
     assert "the plot's fonts lack '\U00010450'" in result.stderr and not recwarn
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [([[30, 33], [34, 31], [31, 21]], [1, 1, -1]), ([[-5], [-3]], [0, 1]), (CORNERS, [0, 1, 2, 2])],
+)
+def test_the_boundary_alone_has_its_axes_through_the_origin(rows, labels):
+    ax = drawn(pn.train(rows, labels), boundary_only=True)
+    ax.figure.draw_without_rendering()
+    x, y = origin = ax.transData.transform((0, 0))
+    assert ax.bbox.contains(*origin) and not lines(ax, "margin")
+    left, bottom = (ax.spines[side] for side in ("left", "bottom"))
+    assert left.get_transform().transform(left.get_path().vertices)[:, 0] == pytest.approx(x)
+    assert bottom.get_transform().transform(bottom.get_path().vertices)[:, 1] == pytest.approx(y)
+
+
+def test_a_file_of_the_boundary_alone_has_no_curves(three_points, tmp_path):
+    save_plot(three_points, tmp_path / "alone.svg", boundary_only=True)
+    svg = (tmp_path / "alone.svg").read_text("utf-8")
+    assert 'id="boundary"' in svg and "epoch" not in svg and "margin" not in svg
+    with pytest.raises(OptionError, match="boundary_only=True is for a figure"):
+        save_plot(three_points, tmp_path / "alone.html", boundary_only=True)

@@ -20,7 +20,7 @@ _RESULT_MILLISECONDS = 3000
 _PIXELS, _DPI = (550, 600), 100
 
 
-def animate(gates: Sequence[GateFit], progress: Progress) -> bytes:
+def animate(gates: Sequence[GateFit], progress: Progress, alone: bool = False) -> bytes:
     """One gate after another."""
     plans = [(gate, _steps(gate.record.recorded, ANIMATED_UPDATES // len(gates))) for gate in gates]
     durations = []
@@ -28,7 +28,7 @@ def animate(gates: Sequence[GateFit], progress: Progress) -> bytes:
         durations += [900 if len(steps) <= 20 else 300] * len(steps) + [_RESULT_MILLISECONDS]
     frames: list[Image.Image] = []
     for gate, steps in plans:
-        for frame in _frames(gate, steps):
+        for frame in _frames(gate, steps, alone):
             frames.append(frame)
             progress(len(frames), len(durations))
     stream = io.BytesIO()
@@ -45,7 +45,7 @@ def _steps(updates: int, most: int) -> list[int]:
     return [*range(most // 2), *map(round, later.tolist())]
 
 
-def _frames(gate: GateFit, steps: Sequence[int]) -> Iterator[Image.Image]:
+def _frames(gate: GateFit, steps: Sequence[int], alone: bool) -> Iterator[Image.Image]:
     figure = Figure(figsize=(_PIXELS[0] / _DPI, _PIXELS[1] / _DPI))
     ax = figure.add_axes((0.14, 0.2, 0.8, 0.7))  # Fixed, so that nothing jumps between frames.
 
@@ -56,19 +56,19 @@ def _frames(gate: GateFit, steps: Sequence[int]) -> Iterator[Image.Image]:
         return Image.frombytes("RGBA", _PIXELS, stream.getvalue()).convert("RGB").quantize(128)
 
     models = gate.all_after(steps)
-    view = _view(gate, [] if gate.classes else [sums[0] for sums in models])
+    view = _view(gate, [] if gate.classes else [sums[0] for sums in models], alone)
     for updates, sums in zip(steps, models, strict=True):
-        draw_step(ax, gate, updates, sums, view)
+        draw_step(ax, gate, updates, sums, view, alone=alone)
         yield snapshot()
-    draw_result(ax, gate, view)
+    draw_result(ax, gate, view, alone=alone)
     yield snapshot()
 
 
-def _view(gate: GateFit, deciders: Sequence[DecisionFunction]) -> View | None:
+def _view(gate: GateFit, deciders: Sequence[DecisionFunction], origin: bool) -> View | None:
     """One view for every frame, stretched to take in the lines that pass near the points."""
     if gate.data.points.shape[1] > 2:
         return None
-    view = View.around(in_plane(gate.data.points))
+    view = View.around(in_plane(gate.data.points), origin)
     feet = [nearest_on_line(d, view.centre) for d in deciders if is_line(gate, d) and d.length]
     reaches = [np.abs((foot - view.centre) / view.size).max() for foot in feet]
     return View(view.centre, view.size * max([1, *(2.2 * r for r in reaches if r < 0.8)]))

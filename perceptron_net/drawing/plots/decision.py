@@ -32,13 +32,16 @@ _MOST_NUMBERED = 8
 _MOST_IN_LEGEND = 20
 
 
-def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
-    """The kept model, with its margin, and the rows that carry weight or prove it cannot fit."""
-    witness = sorted(gate.witness) if gate.separable is False else []
-    margin = 0 if gate.classes else max(gate.margin or 0, 0)
-    scene = _Scene(ax, gate, gate.sums, witness or gate.support or [], view, margin)
+def draw_result(ax: Axes, gate: GateFit, view: View | None = None, *, alone: bool = False) -> None:
+    """The kept model, with its margin, and the rows that carry weight or prove it cannot fit.
+
+    `alone` leaves those out, unless the margin is what the rule sought.
+    """
+    witness = sorted(gate.witness) if not alone and gate.separable is False else []
+    margin = 0 if gate.classes or (alone and not gate.widest) else max(gate.margin or 0, 0)
+    scene = _Scene(ax, gate, gate.sums, witness or gate.support or [], view, margin, alone)
     scene.ring(gate.support or [], "on the margin", "o", _PURPLE, numbered=True)
-    if gate.rule in ("dual", "kernel") and not gate.classes:
+    if gate.rule in ("dual", "kernel") and not (gate.classes or alone):
         scene.ring(
             [row for row, amount in enumerate(gate.alpha or ()) if amount], "α > 0", "o", MUTED
         )
@@ -56,10 +59,18 @@ def draw_result(ax: Axes, gate: GateFit, view: View | None = None) -> None:
     scene.finish(f"{found.get(gate.kept, gate.status)}{updates}{wrong}")
 
 
-def draw_step(ax: Axes, gate: GateFit, updates: int, sums: Sums, view: View | None = None) -> None:
+def draw_step(
+    ax: Axes,
+    gate: GateFit,
+    updates: int,
+    sums: Sums,
+    view: View | None = None,
+    *,
+    alone: bool = False,
+) -> None:
     """The model after some updates, and the rows that go into the next."""
     mistaken = gate.record.rows[gate.record.entries_of(updates)].tolist()
-    scene = _Scene(ax, gate, sums, mistaken, view, 0)
+    scene = _Scene(ax, gate, sums, mistaken, view, 0, alone)
     scene.ring(
         mistaken,
         "mistake" if gate.run and gate.run.mistake_driven else "next",
@@ -102,21 +113,27 @@ class _Scene:
         needed: Sequence[int],
         view: View | None,
         margin: float,
+        through_origin: bool,
     ) -> None:
         self.ax, self.gate, self.sums, self.decider = ax, gate, sums, sums[0]
         self.rows = np.union1d(plane.sampled_rows(len(gate.rows)), np.array(needed, np.intp))
         self.size, flat = plane.mark_size(len(self.rows)), gate.data.points.shape[1] <= 2
+        if through_origin and flat:
+            view = view or View.around(plane.in_plane(gate.data.points[self.rows]), origin=True)
         if gate.classes and (flat or len(gate.classes) == 3):
             self.places = classes.draw_map(ax, gate, sums, self.rows, view)
         else:
             self.places = self._plane(view, margin) if flat else self._distances(margin)
+        if through_origin and flat:
+            plane.cross_at_origin(ax)
         codes = np.maximum(gate.examples.labels[self.rows], 0)
+        mark_rows = plane.shape_rows if through_origin else plane.mark_rows
         self.handles: list[Any] = []
         for code, label in (
             enumerate(gate.classes) if gate.classes else ((1, gate.high), (0, gate.low))
         ):
             name = "the rest" if label is None else f"{short_name(gate.target)} = {_spelt(label)}"
-            marks = plane.mark_rows(ax, self.places[codes == code], code, self.size, name)
+            marks = mark_rows(ax, self.places[codes == code], code, self.size, name)
             self.handles += [marks] * (code < _MOST_IN_LEGEND)
         if gate.classes and gate.widest:
             self.handles.append(Line2D([], [], label="a lead of 1", **MARGIN))

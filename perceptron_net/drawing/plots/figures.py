@@ -20,7 +20,7 @@ from perceptron_net.drawing.plots.axes import (
 )
 from perceptron_net.drawing.plots.decision import draw_result, draw_step
 from perceptron_net.drawing.plots.plane import current_axes
-from perceptron_net.errors import OptionError, quoted
+from perceptron_net.errors import OptionError, option, quoted
 from perceptron_net.notes import Listener
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
@@ -35,21 +35,26 @@ _ERROR_CELLS = 1 << 28
 
 
 def plot_fit(
-    fit: TrainedGates | GateFit, ax: Axes | None = None, *, updates: int | None = None
+    fit: TrainedGates | GateFit,
+    ax: Axes | None = None,
+    *,
+    updates: int | None = None,
+    boundary_only: bool = False,
 ) -> Axes:
     """Draw a gate's rows and boundary, by default on pyplot's current Axes.
 
     With `updates`, draw the model as it was after that many, and ring its next mistake. With more
     than two features, each row's signed distance to the plane is drawn instead.
+    `boundary_only` leaves out the margin and the witness, and puts the axes through the origin.
     """
     gate = _only_gate(fit)
     if updates is not None and not 0 <= updates <= gate.record.recorded:
         raise OptionError(f"updates must be from 0 to {gate.record.recorded:,}, not {updates}.")
     ax = ax or current_axes()
     if updates is None:
-        draw_result(ax, gate)
+        draw_result(ax, gate, alone=boundary_only)
     else:
-        draw_step(ax, gate, updates, gate.all_after([updates])[0])
+        draw_step(ax, gate, updates, gate.all_after([updates])[0], alone=boundary_only)
     return ax
 
 
@@ -108,33 +113,51 @@ def save_plot(
     fit: TrainedGates | GateFit,
     path: files.PathLike,
     *,
+    boundary_only: bool = False,
     note: Listener | None = None,
     progress: Progress = silent,
 ) -> None:
-    """Write plots as .png, .svg or .pdf, an animation as .gif, or a page of steps as .html."""
+    """Write plots as .png, .svg or .pdf, an animation as .gif, or a page of steps as .html.
+
+    `boundary_only` is as in `plot_fit`, and also leaves out the curves by epoch.
+    """
     gates = fit.runs if isinstance(fit, TrainedGates) else (_only_gate(fit),)
-    format = plot_format(path, FORMATS)
+    format = training_format(path, boundary_only)
     if format == "gif":
         with naming_missing_glyphs(format, note):
-            files.write(path, animate(gates[:PLOTTED_GATES], progress))
+            files.write(path, animate(gates[:PLOTTED_GATES], progress, boundary_only))
     elif format == "html":
         from perceptron_net.drawing.page.run_page import run_page  # It imports this package.
 
         files.write(path, run_page(gates, progress).encode())
     else:
-        files.write(path, figure_bytes(training_figure(gates), format, note))
+        files.write(path, figure_bytes(training_figure(gates, boundary_only), format, note))
 
 
-def training_figure(gates: Sequence[GateFit]) -> Figure:
+def training_format(path: files.PathLike, boundary_only: bool) -> str:
+    """The format that the suffix names, if it can be drawn as asked."""
+    format = plot_format(path, FORMATS)
+    if boundary_only and format == "html":
+        raise OptionError(
+            f"{option('boundary_only', True)} is for a figure, and {quoted(path)} is a page. "
+            "End it in .svg, .pdf, .png or .gif."
+        )
+    return format
+
+
+def training_figure(gates: Sequence[GateFit], boundary_only: bool = False) -> Figure:
     """A row for each gate: its boundary, and beside that its mistakes and loss by epoch."""
     shown = gates[:PLOTTED_GATES]
-    figure = Figure(figsize=(10.2, 5.7 * len(shown)))
+    figure = Figure(figsize=(5.7 if boundary_only else 10.2, 5.7 * len(shown)))
     if len(shown) < len(gates):
         figure.suptitle(f"the first {len(shown)} of {len(gates):,} gates", y=1)
     rows = figure.add_gridspec(
         len(shown), 1, hspace=0.45, bottom=0.16 / len(shown), top=1 - 0.12 / len(shown)
     )
     for number, gate in enumerate(shown):
+        if boundary_only:
+            draw_result(figure.add_subplot(rows[number]), gate, alone=True)
+            continue
         cells = rows[number].subgridspec(2, 2, width_ratios=(4, 3), wspace=0.24, hspace=0.3)
         draw_result(figure.add_subplot(cells[:, 0]), gate)
         if gate.epochs:  # Weights that were solved for have none.

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.ticker import MaxNLocator
 
-from perceptron_net.drawing.labels import LIT, short_name
+from perceptron_net.drawing.labels import INK, LIT, short_name
 from perceptron_net.drawing.plots.axes import label_axes, literally
 from perceptron_net.numeric.signs import Array
 
@@ -20,6 +20,7 @@ _COLOURS = (
     "#566070",
 )  # fmt: skip
 _MARKS = ("_", "+", "x", "1", "2", "|", "3", "4", ".")
+_SHAPES = "oos^vDPX*"  # Where axes may cross the rows, and would turn a − into a +.
 _GRID = 400
 _MOST_UNEVEN = 5  # Features whose ranges differ by more than this get scales of their own.
 
@@ -31,8 +32,11 @@ class View(NamedTuple):
     size: Array
 
     @staticmethod
-    def around(points: Array) -> "View":
+    def around(points: Array, origin: bool = False) -> "View":
+        """A view of the points, and if asked of the origin too."""
         least, most = points.min(axis=0), points.max(axis=0)
+        if origin:
+            least, most = np.minimum(least, 0), np.maximum(most, 0)
         size = np.maximum(most - least, 1e-9 * np.abs(most))
         size[size == 0] = size.max() or 1
         if size.max() <= _MOST_UNEVEN * size.min():
@@ -81,6 +85,20 @@ def frame(ax: Axes, view: View, names: Sequence[str], points: Array) -> None:
         ax.spines["left"].set_visible(False)
 
 
+def cross_at_origin(ax: Axes) -> None:
+    """Move a framed view's axes to the origin, as a textbook has them. Their names stay outside."""
+    for axis, side, name_at in (
+        (ax.xaxis, "bottom", (0.5, -0.03)),
+        (ax.yaxis, "left", (-0.03, 0.5)),
+    ):
+        ax.spines[side].set(position="zero", color=INK)
+        axis.set_label_coords(*name_at)
+        axis.set_tick_params(color=INK)
+    if ax.spines["left"].get_visible():  # Each axis would run through the other's 0.
+        for axis, (low, high) in ((ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())):
+            axis.set_ticks([tick for tick in axis.get_ticklocs() if tick and low < tick < high])
+
+
 def shade(ax: Axes, view: View, classify: Callable[[Array], Array]) -> list[int]:
     """Colour the view by the code that `classify` gives (n, 2) points. Returns the codes seen."""
     grid = view.grid()
@@ -115,6 +133,17 @@ def mark_rows(ax: Axes, places: Array, code: int | None, size: float, label: str
     return ax.scatter(
         across, up, size, colour, marker=mark, label=label, zorder=3, linewidths=size**0.5 / 6
     )
+
+
+def shape_rows(ax: Axes, places: Array, code: int, size: float, label: str) -> Any:
+    """The same as shapes: a hollow disc for low, and a full one for high."""
+    colour = _COLOURS[code % len(_COLOURS)]
+    shape: Any = _SHAPES[code % len(_SHAPES)]
+    across, up = places.T
+    return ax.scatter(
+        across, up, size / 2, marker=shape, label=label, zorder=3, linewidths=size**0.5 / 8,
+        edgecolors=colour, facecolors=colour if code else "white",
+    )  # fmt: skip
 
 
 def add_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], rows: int) -> None:
