@@ -1,19 +1,20 @@
 """The page that steps through training. A run is worked out here, and the scripts only show it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Any
 
-from perceptron_net.datasets.schema import spelt
-from perceptron_net.drawing.labels import short_name, short_number
+from perceptron_net.drawing.labels import short_name
 from perceptron_net.drawing.page.assembly import assemble
+from perceptron_net.drawing.page.run_equations import class_name
 from perceptron_net.drawing.page.run_plots import plot_for
-from perceptron_net.errors import plural
-from perceptron_net.numeric.exact import Number, simplest
+from perceptron_net.drawing.page.run_words import ending, labels_of, rule_sentences
+from perceptron_net.drawing.page.run_working import FEW_FEATURES, Working, as_the_rule_saw_it
+from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.progress import Progress, silent
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.models.decision_functions import DecisionFunction, KernelSum, Linear
-from perceptron_net.training.steps import STEP_CELLS, STEP_LINES, Visit, visits
+from perceptron_net.training.models.decision_functions import DecisionFunction, Linear
+from perceptron_net.training.steps import STEP_CELLS, STEP_LINES, visits, visits_shown
 from perceptron_net.training.training_set import Sums
 
 PAGE_RUNS = 16
@@ -29,104 +30,82 @@ def run_page(runs: Sequence[GateFit], progress: Progress = silent) -> str:
         data.append(_run(gate, len(shown)))
         progress(len(data), len(shown))
     title = "Training " + ", ".join(dict.fromkeys(gate.target for gate in shown))
-    description = f"The {runs[0].rule} rule{', with argmax' * bool(runs[0].classes)}."
+    description = ""
     if len(shown) < len(runs):
-        description += f" These are the first {len(shown)} of {len(runs):,} gates."
+        description = f"These are the first {len(shown)} of {len(runs):,} gates."
     return assemble("run", title, description, {"runs": data})
 
 
 def _run(gate: GateFit, sharing: int) -> dict[str, object]:
-    plot = plot_for(gate)
+    plot, working = plot_for(gate), Working(gate)
     models: list[dict[str, object]] = []
     steps: list[dict[str, object]] = []
-    reached = size = cells = 0
+    size = cells = 0
 
-    def add_model(sums: Sums) -> int:
+    def raw(sums: Sums) -> Sums:
+        """A step's model for the rows as they are plotted."""
+        return tuple(gate.examples.unscaled(f) if isinstance(f, Linear) else f for f in sums)
+
+    def add_model(sums: Sums) -> None:
         nonlocal size
-        numbers = [list(map(short_number, _numbers(function))) for function in sums]
-        models.append({"numbers": numbers, **plot.model(sums)})
+        models.append({"numbers": working.numbers(sums), **plot.model(raw(sums))})
         size += len(str(models[-1]))
-        return len(models) - 1
 
-    for visit in islice(visits(gate), STEP_LINES // sharing):
+    for visit in islice(visits(as_the_rule_saw_it(gate)), STEP_LINES // sharing):
         if size > PAGE_CHARACTERS // sharing or cells > STEP_CELLS // sharing:
             break
-        reached += 1
         cells += sum(_cells(function) for function in visit.before)
-        before = len(models) - 1 if models else add_model(visit.before)
-        moved = visit.after is not visit.before
-        if moved or reached <= PAGE_QUIET_VISITS:
-            after = add_model(visit.after) if moved else before
-            places = [plot.place(sums, visit.index) for sums in (visit.before, visit.after)]
-            steps.append(_step(visit) | {"before": before, "after": after, "places": places})
+        if not models:
+            add_model(visit.before)
+        update, moved = working.count(visit), visit.after is not visit.before
+        if moved or visit.updated or working.visits <= PAGE_QUIET_VISITS:
+            step = working.step(visit) | {"visit": working.visits, "update": update}
+            step["before"] = len(models) - 1
+            if moved:
+                add_model(visit.after)
+            places = [plot.place(raw(sums), visit.index) for sums in (visit.before, visit.after)]
+            steps.append(step | {"after": len(models) - 1, "places": places})
             size += len(str(steps[-1]))
 
-    low = f"not {spelt(gate.high)}" if gate.low is None else gate.low
-    is_linear = isinstance(gate.decider, Linear)
+    witness = sorted(gate.witness) if gate.errors and gate.separable is False else []
+    result = {
+        "numbers": working.numbers(gate.sums, _kept_alpha(gate, working.listed_alpha)),
+        "witness": [plot.place(gate.sums, row) for row in witness],
+    }
+    rule = "The least weights" if gate.rule == "minimal" else f"The {gate.rule} rule"
     return {
         "name": short_name(gate.run_name),
-        "classes": [short_name(spelt(label)) for label in gate.classes or (low, gate.high)],
-        "features": list(map(short_name, gate.features)),
-        "linear": is_linear,
+        "title": rule + ", with argmax" * bool(gate.classes),
+        "rule": [*rule_sentences(gate), *working.shortcuts()],
+        "classes": list(map(class_name, labels_of(gate))),
+        "inputs": [name + "′" * gate.options.scale for name in working.features],
+        "wide": len(gate.features) > FEW_FEATURES,
+        "names": working.names,
         "plot": plot.frame(),
         "steps": steps,
-        "result": add_model(gate.sums),
         "models": models,
-        "ending": _ending(gate),
-        "omitted": _omitted(gate, reached, len(steps)),
+        "result": result | plot.model(gate.sums),
+        "ending": ending(gate),
+        "omitted": _omitted(gate, working.visits, len(steps)),
     }
-
-
-def _step(visit: Visit) -> dict[str, Any]:
-    step = {
-        "epoch": visit.epoch,
-        "row": visit.row,
-        "inputs": list(map(short_number, visit.inputs)),
-        "sums": list(map(short_number, visit.sums)),
-        "prediction": short_name(spelt(visit.prediction)),
-        "target": short_name(spelt(visit.target)),
-        "right": visit.prediction == visit.target,
-        "updated": visit.updated,
-    }
-    if visit.after is visit.before:
-        return step
-    pairs = list(zip(visit.before, visit.after, strict=True))
-    step["changes"] = [list(map(_change, _numbers(old), _numbers(new))) for old, new in pairs]
-    step["rowChanges"] = [
-        _change(sum(old.coefficients), sum(new.coefficients))
-        for old, new in pairs
-        if isinstance(old, KernelSum) and isinstance(new, KernelSum)
-    ]
-    return step
-
-
-def _numbers(function: DecisionFunction) -> tuple[Number, ...]:
-    """The weights, which a kernel's sum lacks, and then the bias."""
-    return (*(function.weights if isinstance(function, Linear) else ()), function.bias)
 
 
 def _cells(function: DecisionFunction) -> int:
     return len(function.weights) if isinstance(function, Linear) else function.support.size
 
 
-def _change(old: Number, new: Number) -> str:
-    text = "" if new == old else "+" * (new > old) + short_number(simplest(new - old))
-    return text.replace("+≈", "≈+")
-
-
-def _ending(gate: GateFit) -> str:
-    work = f"{plural(gate.updates, 'update')} in {plural(gate.epochs, 'epoch')}"
-    how = f"After {work}" if gate.run else "Found by a linear program, which has no steps"
-    kept = "" if gate.kept in ("last", "lp") else f" These are the weights kept ({gate.kept})."
-    wrong = f"{gate.errors:,} of {plural(len(gate.rows), 'row')} wrong"
-    return f"{how}: {gate.status}, with {wrong}.{kept} {gate.failure or ''}".strip()
+def _kept_alpha(gate: GateFit, rows: int) -> list[dict[int, Number]]:
+    """The α of the first rows in the result, for each gate of the run."""
+    gates = (replace(gate, position=position) for position in range(len(gate.sums)))
+    return [dict(enumerate(map(to_number, own.alpha or ()))) if rows else {} for own in gates]
 
 
 def _omitted(gate: GateFit, reached: int, kept: int) -> str:
     """What the page leaves out of a long run."""
     total = gate.run.visits if gate.run else 0
+    repeats = ", after which they repeat" * (reached == visits_shown(gate))
     notes = [
-        f"The steps cover the first {reached:,} of {total:,} visits." * (reached < total),
+        f"The steps cover the first {reached:,} of {total:,} visits{repeats}." * (reached < total),
         f"After visit {PAGE_QUIET_VISITS:,}, only updates are shown." * (kept < reached),
     ]
     return " ".join(filter(None, notes))

@@ -35,18 +35,18 @@ class RegionPlot:
     def frame(self) -> dict[str, object]:
         names = [*map(short_name, self.gate.data.schema.input_features), ""]
         lows = self.view.centre - self.view.size / 2
-        axes: list[dict[str, Any]] = [
-            {"name": name, "low": low, "high": low + size}
-            for name, low, size in zip(names, lows, self.view.size, strict=False)
+        wholes = (self.points % 1 == 0).all(axis=0).tolist()
+        axes = [
+            {"name": name, "low": low, "high": low + size, "whole": whole}
+            for name, low, size, whole in zip(names, lows, self.view.size, wholes, strict=False)
         ]
-        if len(names) == 2:
-            axes[1]["ticks"] = []
         shown = sampled_rows(len(self.points), PAGE_POINTS)
         return _rows(self.gate, shown) | {"axes": axes, "points": self.points[shown].tolist()}
 
     def model(self, sums: Sums) -> dict[str, object]:
         """For each class, the rings round its region and the lines where that meets another's."""
-        scores, ticks = _scores(sums, self.rows), np.linspace(0, _SIDE, self.steps)
+        scores = _scores(sums, self.rows, self.gate.examples.tie)
+        ticks = np.linspace(0, _SIDE, self.steps)
         regions = []
         borders: list[list[list[int]]] = []
         for number in range(len(scores)):
@@ -76,6 +76,7 @@ class SumPlot:
         numbers = self.gate.row_numbers
         spare = max(int(np.ptp(numbers)) / 20, 0.5)
         across = {"name": "row", "low": numbers.min() - spare, "high": numbers.max() + spare}
+        across["whole"] = True
         up = {"name": "lead of the row's own class" if self.gate.classes else "sum"}
         rows = _rows(self.gate, self.shown)
         return rows | {"axes": [across, up], "across": numbers[self.shown].tolist()}
@@ -88,7 +89,8 @@ class SumPlot:
 
     def _heights(self, sums: Sums, indices: Array) -> list[float]:
         own = self.gate.examples.labels[indices] if self.gate.classes else np.ones_like(indices)
-        return [float(f"{h:.3g}") for h in _lead(_scores(sums, self.gate.rows[indices]), own)]
+        leads = _lead(_scores(sums, self.gate.rows[indices], self.gate.examples.tie), own)
+        return [float(f"{lead:.3g}") if abs(lead) > _TINY * len(sums) else 0 for lead in leads]
 
 
 def plot_for(gate: GateFit) -> RegionPlot | SumPlot:
@@ -99,12 +101,12 @@ def _rows(gate: GateFit, shown: Array) -> dict[str, object]:
     return {"codes": np.maximum(gate.examples.labels[shown], 0).tolist(), "rows": len(gate.rows)}
 
 
-def _scores(sums: Sums, rows: Array) -> Array:
-    """(classes, rows), of which the largest wins. A tie goes to high, or to the first class."""
+def _scores(sums: Sums, rows: Array, tie: int) -> Array:
+    """(classes, rows), of which the largest wins. A tie goes to `tie`, or the first class."""
     with np.errstate(over="ignore", invalid="ignore"):  # A run may diverge.
         found = np.nan_to_num([function.sums(rows) for function in sums]).clip(-1e300, 1e300)
     if len(sums) == 1:
-        return np.vstack([np.full(len(rows), -_TINY), found])
+        return np.vstack([np.full(len(rows), -tie * _TINY), found])
     return np.asarray(found - _TINY * np.arange(len(sums))[:, None])
 
 

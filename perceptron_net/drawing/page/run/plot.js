@@ -11,6 +11,8 @@ const MARKS = [
   "m0,-4l4,4l-4,4l-4,-4z",
   "m0,-4v8",
 ];
+const DIAMOND = "m0,-10l10,10l-10,10l-10,-10z";
+const HALO_ROWS = 100; // More would hide the boundary.
 const OUTLINE_SIDE = 1000;
 
 const classStyle = (code) => `--colour: ${CLASS_COLOURS[code % CLASS_COLOURS.length]}`;
@@ -26,13 +28,18 @@ function showPlot(run, moment) {
     const d = own.map((point) => classMark(code, plane.pixel(point))).join("");
     return makeShape("path", { class: "mark", style: classStyle(code), d });
   });
+  // Without it, a − that lies on the boundary could not be seen.
+  const outline = marks.map((mark) => mark.getAttribute("d")).join("");
+  const halo = makeShape("path", { class: "halo", d: points.length <= HALO_ROWS ? outline : "" });
   const ring = moment.step ? plane.dot(moment.step.places[1], 9, { class: "ring" }) : "";
-  plane.draw(areas, [...lines, ...marks, ring]);
+  const diamonds = (moment.after.witness ?? []).map((point) => `M${plane.pixel(point)}${DIAMOND}`);
+  const witness = makeShape("path", { class: "witness", d: diamonds.join("") });
+  plane.draw(areas, [...lines, halo, ...marks, ring, witness]);
   byId("plot-note").textContent = plotNote(run.plot, moment);
 }
 
 function regionPlot({ axes, points }, { before, after }) {
-  const plane = new Plane(byId("plane"), axes);
+  const plane = new FittedPlane(byId("plane"), axes);
   const scaled = (line) =>
     line.map((point) =>
       axes.map(({ low, high }, n) => low + ((high - low) * point[n]) / OUTLINE_SIDE),
@@ -57,10 +64,10 @@ function sumPlot({ axes, across }, { before, after, step }) {
   const heights = [
     ...before.heights,
     ...after.heights,
-    ...(step?.places.map(([, height]) => height) ?? []),
+    ...(step?.places ?? after.witness ?? []).map(([, height]) => height),
   ];
   const reach = roundStep(1.05 * Math.max(...heights.map(Math.abs)) || 1);
-  const plane = new Plane(byId("plane"), [axes[0], { ...axes[1], low: -reach, high: reach }]);
+  const plane = new FittedPlane(byId("plane"), [axes[0], { ...axes[1], low: -reach, high: reach }]);
   const shifts = across.map((x, row) => [
     [x, before.heights[row]],
     [x, after.heights[row]],
@@ -84,7 +91,10 @@ function sumPlot({ axes, across }, { before, after, step }) {
   };
 }
 
-function showLegend({ classes }) {
+function showLegend({ classes, plot }) {
+  const [across, up] = plot.axes.map(({ name }) => name);
+  byId("across").replaceChildren(...wrappable(`${across}\u00a0→`));
+  byId("up").replaceChildren(...wrappable(up && `↑\u00a0${up}`));
   const key = (code) =>
     makeShape(
       "svg",
@@ -92,16 +102,19 @@ function showLegend({ classes }) {
       makeShape("path", { d: classMark(code, [6, 6]) }),
     );
   byId("classes").replaceChildren(
-    ...classes.map((name, code) => make("li", { style: classStyle(code) }, key(code), ` ${name}`)),
+    ...classes.map((name, code) => make("li", { style: classStyle(code) }, key(code), ...wrappable(` ${name}`))),
   );
 }
 
-function plotNote(plot, { after }) {
+function plotNote(plot, { after, step }) {
   return sentences(
-    "The ring marks the row that is visited.",
-    plot.points
-      ? "The solid line is the boundary after the step, and the dashed line the one before it."
-      : "With this many inputs, the boundary is the line at 0. A grey line shows how the step moved each row.",
+    !plot.points && "With this many inputs, the boundary is the line at 0.",
+    after.witness?.length && "Diamonds mark the rows of the witness.",
+    step && "The ring marks the row that is visited.",
+    step &&
+      (plot.points
+        ? "The solid line is the boundary after the step, and the dashed line the one before it."
+        : "A grey line shows how the step moved each row."),
     after.borders?.length === 0 && "Now there is no boundary in view.",
     plot.codes.length < plot.rows &&
       `${counted(plot.codes.length)} of ${counted(plot.rows)} rows are drawn.`,

@@ -1,77 +1,99 @@
 // One moment of a run in words and numbers, all of which Python wrote.
 
-const MOST_TERMS = 8; // A longer sum is not written out.
+/** Text that can wrap between the words of a name, such as petal_length or petalLength. */
+function wrappable(text) {
+  const pieces = text.split(/(?<=\p{L}[_.])(?=\p{L})|(?<=\p{Ll})(?=\p{Lu})/u);
+  return pieces.flatMap((piece, n) => (n ? [make("wbr"), piece] : [piece]));
+}
 
-function showStory(run, { step, before, isResult }) {
-  const line = (text, attributes = {}) => make("p", attributes, text);
-  const heading = (text) => line(make("b", {}, text));
-  if (!step) {
-    const [title, text] = isResult
-      ? ["Result", run.ending]
-      : ["Start", "The weights before the first row. Press Next or Play."];
-    return byId("story").replaceChildren(heading(title), line(text));
+/** A formula or an option in it stays on one line, if it can. */
+function paragraph(text, attributes = {}) {
+  const pieces = text.split(/(\S+(?: [←=+−] \S+)+|--\S+)/);
+  const kept = (piece) => [make("span", { class: "term" }, piece)];
+  return make("p", attributes, ...pieces.flatMap((piece, n) => (n % 2 ? kept : wrappable)(piece)));
+}
+
+/** A name and its equation, which wraps between terms where it can. */
+function equation([name, text], attributes = {}) {
+  const terms = text.split(/ (?=[+−=≈] )/).map((term) => make("span", { class: "term" }, term));
+  if (terms.length > 1) terms.at(-1).replaceChildren(make("b", {}, terms.at(-1).textContent));
+  return make("li", attributes, ...wrappable(name), ...terms.flatMap((term) => [" ", term]));
+}
+
+function equations(items, attributes = {}) {
+  return make("ul", { class: "equations", ...attributes }, ...items);
+}
+
+function listOf(pairs, id) {
+  const items = pairs.map((pair) => equation(pair));
+  return equations(items, { id });
+}
+
+function showStory(run, { step, isResult }) {
+  const heading = (text) => make("p", {}, make("b", {}, text));
+  const [story, more] = [byId("story"), byId("more")];
+  if (isResult) {
+    const { status, lines, verdict } = run.ending;
+    story.replaceChildren(heading(`Result: ${status}`), paragraph(lines.join(" ")));
+    more.replaceChildren(...verdict.map((part) => (Array.isArray(part) ? table : paragraph)(part)));
+    for (const shown of more.querySelectorAll("table"))
+      shown.classList.toggle("stacked", shown.offsetWidth > more.offsetWidth);
+    return;
   }
-  const inputs = run.features.slice(0, MOST_TERMS).map((name, n) => `${name} = ${step.inputs[n]}`);
-  byId("story").replaceChildren(
-    heading(`Epoch ${counted(step.epoch)}, row ${counted(step.row)}`),
-    line([...inputs, ...(run.features.length > MOST_TERMS ? ["…"] : [])].join(", ")),
-    ...step.sums.map((sum, n) =>
-      line(`Sum${forClass(run, n)}: ${arithmetic(run, step, before.numbers[n])}${sum}`, {
-        class: "sum",
+  if (!step) {
+    story.replaceChildren(heading("Start (update 0)"), paragraph("Press Next or Play."));
+    return more.replaceChildren();
+  }
+  const named = run.inputs.map((name, n) => [name, step.inputs[n]]);
+  const inputs = listOf(named, "inputs");
+  const sumName = (n) => (step.sums.length > 1 ? `Sum for ${run.classes[n]}` : "Sum");
+  const row = step.row ? `row ${counted(step.row)}` : "an unlisted row";
+  story.replaceChildren(
+    heading(`Epoch ${counted(step.epoch)}, ${row}: ${deed(step)}`),
+    run.wide ? "" : inputs,
+    equations(step.sums.map((text, n) => equation([sumName(n), text], { class: "sum" }))),
+    paragraph(step.judgement, { class: step.right ? "" : "wrong" }),
+    step.formula &&
+      equations([make("li", {}, step.formula), ...step.factors.map((pair) => equation(pair))], {
+        id: "factors",
       }),
-    ),
-    line(`It predicts ${step.prediction}, and the target is ${step.target}. ${verdict(step)}`, {
-      class: step.right ? "" : "wrong",
-    }),
-    ...(step.rowChanges ?? []).map(
-      (change, n) =>
-        change && line(`This row's coefficient${forClass(run, n)} changes by ${change}.`),
-    ),
+  );
+  more.replaceChildren(
+    ...(step.kernels.length
+      ? [make("h3", {}, "Each term of a sum is α·y·K, with"), listOf(step.kernels, "kernels")]
+      : []),
+    ...(run.wide ? [make("h3", {}, "The row's inputs"), inputs] : []),
   );
 }
 
-/** Two classes share one sum, and more have one each. */
-function forClass({ models, classes }, number) {
-  return models[0].numbers.length > 1 ? ` for ${classes[number]}` : "";
+function deed({ update, updated, changes }) {
+  if (update) return `update ${counted(update)}`;
+  if (updated) return "added to the batch";
+  return changes.length ? "only the penalty" : "no update";
 }
 
-function arithmetic({ linear }, { inputs }, numbers) {
-  if (!linear || inputs.length > MOST_TERMS) return "";
-  const bracketed = (number) => (/[−/≈]/.test(number) ? `(${number})` : number);
-  const products = inputs.map((input, n) => `${bracketed(numbers[n])} · ${bracketed(input)}`);
-  return `${[...products, bracketed(numbers.at(-1))].join(" + ")} = `;
+function table([head, ...rows]) {
+  const title = (n) => make("span", { class: "head" }, ...wrappable(`${head[n]} `));
+  const cell = (text, n) => make("td", {}, ...(text && [title(n), ...wrappable(text)]));
+  return make(
+    "table",
+    {},
+    make("thead", {}, make("tr", {}, ...head.map((text) => make("th", { scope: "col" }, text)))),
+    make("tbody", {}, ...rows.map((row) => make("tr", {}, ...row.map(cell)))),
+  );
 }
 
-function verdict({ right, updated, changes }) {
-  if (updated) return right ? "The rule updates all the same." : "The rule updates.";
-  return changes?.flat().some(Boolean)
-    ? "The penalty alone changes the weights."
-    : "Nothing changes.";
-}
-
-/** A line for each weight and bias. Under argmax, an update shows only the classes that it moves. */
-function showWeights(run, { step, before, after }) {
-  const names = [...(run.linear ? run.features.map((name) => `w(${name})`) : []), "bias"];
-  const moved = (sum) => step?.changes?.[sum].some(Boolean);
-  const all = [...after.numbers.keys()];
-  const lines = (all.some(moved) ? all.filter(moved) : all).flatMap((sum) =>
-    names.map((name, n) => {
-      const change = step?.changes?.[sum][n] ?? "";
-      const cells = [...(step ? [before.numbers[sum][n], change] : []), after.numbers[sum][n]];
-      const title = make("th", { scope: "row" }, name + forClass(run, sum));
-      return make(
-        "tr",
-        { class: change ? "changed" : "" },
-        title,
-        ...cells.map((cell) => make("td", {}, cell)),
-      );
-    }),
-  );
-  const titles = (step ? ["before", "change", "after"] : ["value"]).map((title) =>
-    make("th", {}, title),
-  );
-  byId("weights").replaceChildren(
-    make("thead", {}, make("tr", {}, make("th"), ...titles)),
-    make("tbody", {}, ...lines),
-  );
+/** For each gate, what the step changes with its working, and then the rest. */
+function showWeights(run, { step, after }) {
+  const lists = after.numbers.map((numbers, gate) => {
+    const changes = (step?.changes ?? []).filter(([own]) => own === gate);
+    const places = new Set(changes.map(([, place]) => place));
+    const title = make("li", {}, make("b", {}, ...wrappable(`${run.classes[gate]}:`)));
+    return equations([
+      after.numbers.length > 1 ? title : "",
+      ...changes.map(([, , ...pair]) => equation(pair, { class: "changed" })),
+      ...run.names.flatMap((name, n) => (places.has(n) ? [] : [equation([name, numbers[n]])])),
+    ]);
+  });
+  byId("weights").replaceChildren(...lists);
 }
