@@ -55,6 +55,7 @@ def _output(*names: str, help: str) -> Decorator:
 @click.option("--l1-ratio", metavar="R", help="L1's share of elasticnet.  [default: 0.15]")
 @heading("The result")
 @_output("--model", help="Write the model here, with its labels and encoding.")
+@click.option("--boundary-only", is_flag=True, help="Plot just that, with axes through the origin.")
 @click.option("--minimal", is_flag=True, help="Least integer weights for a gate on bits.")
 @click.option(
     "--test", type=click.Path(), metavar="FILE", help="Also report the accuracy on these rows."
@@ -66,6 +67,7 @@ def command(
     output: str | None,
     model: str | None,
     plot: str | None,
+    boundary_only: bool,
     steps: str | None,
     trace: bool,
     as_json: bool,
@@ -105,10 +107,11 @@ def command(
 
         writable_suffix(output)
     if plot:
-        from perceptron_net.drawing.plots.axes import plot_format
-        from perceptron_net.drawing.plots.figures import FORMATS, save_plot
+        from perceptron_net.drawing.plots.figures import save_plot, training_format
 
-        plot_format(plot, FORMATS)
+        training_format(plot, boundary_only)
+    elif boundary_only:
+        raise OptionError("--boundary-only needs --plot FILE.")
 
     def unless_reported(heard: Note) -> None:
         if heard.kind != "columns":  # The report itself names them.
@@ -137,7 +140,7 @@ def command(
         save(fit.to_circuit(os.path.splitext(os.path.basename(output))[0]), output)
     if plot:
         with progress_bar("Drawing") as progress:
-            save_plot(fit, plot, note=note, progress=progress)
+            save_plot(fit, plot, boundary_only=boundary_only, note=note, progress=progress)
     if steps:
         _write_steps(fit, steps)
     if as_json:
