@@ -21,6 +21,7 @@ from perceptron_net.training.outcome import (
     scale_hint,
     short,
     some,
+    support_rows,
     verdict_lines,
 )
 
@@ -141,8 +142,7 @@ def _figures(gate: GateFit) -> list[tuple[str, str]]:
             ("Margin", "under 1e-300" if 0 < gate.margin < 1e-300 else f"{gate.margin:.6g}")
         )
     if gate.support:
-        numbers = [str(n or "unlisted") for n in dict.fromkeys(gate.row_numbers[gate.support])]
-        rows.append(("Rests on", f"row{'s' * (len(numbers) > 1)} {some(numbers)}"))
+        rows.append(("Rests on", support_rows(gate)))
     if gate.why_floats:
         rows.append(("Arithmetic", f"float64, since {gate.why_floats}"))
     return rows

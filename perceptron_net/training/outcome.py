@@ -9,6 +9,7 @@ from perceptron_net.datasets.schema import spelt
 from perceptron_net.errors import plural, quoted
 from perceptron_net.numeric.exact import Number, format_number, to_number
 from perceptron_net.training.gate_fit import GateFit
+from perceptron_net.training.rules.delta import SETTLED
 from perceptron_net.training.rules.driver import PLATEAU_EPOCHS
 
 KEPT = {
@@ -45,6 +46,25 @@ def some(words: Sequence[str], most: int = 12) -> str:
     return ", ".join(words[:most]) + more
 
 
+def support_rows(gate: GateFit) -> str:
+    """Those on which the widest margin rests."""
+    numbers = [str(n or "unlisted") for n in dict.fromkeys(gate.row_numbers[gate.support])]
+    return f"row{'s' * (len(numbers) > 1)} {some(numbers)}"
+
+
+def stop_reason(gate: GateFit) -> str:
+    epochs = plural(gate.epochs, "epoch")
+    return {
+        "converged": "a whole epoch had no mistake",
+        "settled": f"an epoch moved no weight by 1/{1 / SETTLED:,.0f} of the largest",
+        "done": f"this rule ends after {epochs}",
+        "epochs": f"it was allowed {epochs}",
+        "tolerance": f"the loss was level for {PLATEAU_EPOCHS} passes",
+        "verdict": "no weights can fit every row",
+        "budget": f"the work budget ran out after {epochs}",
+    }[gate.stop]
+
+
 def ending_lines(gate: GateFit) -> Iterator[str]:
     """Why a run that did not converge is not worth carrying on, or was not carried on."""
     if repeat := gate.repeat:
@@ -74,7 +94,7 @@ def verdict_lines(gate: GateFit) -> Iterator[str | Table]:
     elif gate.failure:
         yield "Weights that fit every row exist."
     else:
-        yield f"Weights that fit every row exist, but {_why_stopped(gate)}."
+        yield f"Weights that fit every row exist, but {_why_rows_are_wrong(gate)}."
     if verdict.separable is False and not verdict.contradictions:
         yield "A network of several units can do what one cannot: see pnet learn."
     if not (options.allow_errors or gate.failure):
@@ -147,16 +167,15 @@ def _witness(gate: GateFit) -> Iterator[str | Table]:
         yield f"  and {plural(len(rivals) - _MOST_RIVALS, 'more row')}, which --json lists."
 
 
-def _why_stopped(gate: GateFit) -> str:
+def _why_rows_are_wrong(gate: GateFit) -> str:
     stop = gate.stop
     if stop == "converged":
         return "the average still leans on the early, wrong ones"
-    if stop == "tolerance":
-        return f"the loss was level for {PLATEAU_EPOCHS} passes"
-    if gate.run and gate.run.caveat:
+    if stop != "tolerance" and gate.run and gate.run.caveat:
         return gate.run.caveat.reason
-    limit = "the work budget ran out" if stop == "budget" else "the run ended"
-    return f"{limit} after {plural(gate.epochs, 'epoch')}"
+    if stop in ("tolerance", "budget"):
+        return stop_reason(gate)
+    return f"the run ended after {plural(gate.epochs, 'epoch')}"
 
 
 def _advice(gate: GateFit) -> str:

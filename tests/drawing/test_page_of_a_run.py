@@ -57,7 +57,11 @@ def visit(tab, tmp_path):
     def open_page(fit, *size, at=""):
         path = tmp_path / f"run{len(list(tmp_path.iterdir()))}.html"
         path.write_text(run_page(fit.runs), encoding="utf-8")
-        return tab.open(f"{path.as_uri()}#{at}", *size)
+        tab.open(f"{path.as_uri()}#{at}", *size)
+        # Firefox's driver can take a change of the last page's address for this one's loading.
+        shown = "return document.querySelector('#story p') && location.href.split('#')[0]"
+        tab.until(lambda: tab.run(shown) == path.as_uri())
+        return tab
 
     return open_page
 
@@ -242,6 +246,29 @@ def test_the_ending_is_the_commands(pnet, tmp_path, rows, options):
 def test_only_lp_is_called_a_linear_program(options):
     (run,) = recorded(pn.train(*AND, **options))
     assert ("linear program" in str(run)) == (options == {"rule": "lp"}) and not run["steps"]
+
+
+def test_the_widest_margin_says_what_it_rests_on():
+    (run,) = recorded(pn.train(*THREE, rule="margin"))
+    assert run["ending"]["lines"][-1] == f"It is {math.sqrt(2):.6g}, and rests on rows 1, 3."
+
+
+def test_an_input_called_b_is_told_from_the_bias(tmp_path):
+    (tmp_path / "or.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n")
+    assert recorded(pn.train(tmp_path / "or.csv"))[0]["names"] == ["w(a)", "w(b)", "bias"]
+
+
+@pytest.mark.parametrize(
+    ("options", "working"),
+    [
+        ({"rule": "delta", "epochs": 30}, "= 0.03 + 0.01·0.78·4 = 0.0612"),
+        ({"order": "batch"}, "= 6 + 0 + 1·(−1)·1 = 5"),
+    ],
+)
+def test_a_second_update_is_as_by_hand(options, working):
+    (run,) = recorded(pn.train(*THREE, **options))
+    (step,) = (step for step in run["steps"] if step["update"] == 2)
+    assert step["changes"][0][2:] == ["w(x1)", working]
 
 
 @pytest.mark.parametrize(("tie", "shaded"), [("low", [True, False]), ("high", [False, True])])

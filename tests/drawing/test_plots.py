@@ -223,6 +223,16 @@ def test_the_boundary_alone_has_its_axes_through_the_origin(rows, labels):
     assert bottom.get_transform().transform(bottom.get_path().vertices)[:, 1] == pytest.approx(y)
 
 
+def test_the_command_draws_the_boundary_alone(pnet, tmp_path):
+    (tmp_path / "rows.csv").write_text("a,b,y\n3,3,1\n4,3,1\n1,1,0\n")
+    assert pnet("train", "rows.csv", "--plot", "alone.svg", "--boundary-only").exit_code == 0
+    drawing = (tmp_path / "alone.svg").read_text("utf-8")
+    assert 'id="boundary"' in drawing and 'id="margin"' not in drawing
+    assert "needs --plot" in pnet("train", "rows.csv", "--boundary-only").stderr
+    page = pnet("train", "rows.csv", "--plot", "run.html", "--boundary-only")
+    assert "--boundary-only is for a figure" in page.stderr and not page.stdout
+
+
 def test_a_file_of_the_boundary_alone_has_no_curves(three_points, tmp_path):
     save_plot(three_points, tmp_path / "alone.svg", boundary_only=True)
     svg = (tmp_path / "alone.svg").read_text("utf-8")

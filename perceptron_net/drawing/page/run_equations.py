@@ -9,6 +9,7 @@ from perceptron_net.training.models.kernels import Kernel
 from perceptron_net.training.outcome import short
 
 _LARGEST_IN_FULL = 2**63  # An exact run's whole numbers are never rounded.
+_SURE_DIGITS = 14
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -16,6 +17,8 @@ def figure(number: Number) -> str:
     """The number with a true minus sign. It begins with ≈ if it is rounded."""
     in_full = number.denominator == 1 and -_LARGEST_IN_FULL < number < _LARGEST_IN_FULL
     text = format_number(number) if in_full else short(number)
+    if "≈" in text and number.denominator != 1:  # 0.0612 by hand is 0.06120000000000001 in floats.
+        text = min(text, f"{float(number):.{_SURE_DIGITS}g}", key=len)
     return text.replace("e+", "e").replace("e-0", "e-").replace("-", "−")
 
 

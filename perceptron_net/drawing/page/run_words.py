@@ -9,8 +9,6 @@ from perceptron_net.numeric.exact import Number, to_number
 from perceptron_net.numeric.spelling import number_in
 from perceptron_net.training import outcome
 from perceptron_net.training.gate_fit import GateFit
-from perceptron_net.training.rules.delta import SETTLED
-from perceptron_net.training.rules.driver import PLATEAU_EPOCHS
 from perceptron_net.training.rules.penalty import Penalty
 from perceptron_net.training.rules.primal import PrimalRun
 from perceptron_net.training.steps import Visit
@@ -173,11 +171,15 @@ def judgement(gate: GateFit, visit: Visit) -> str:
 
 def ending(gate: GateFit) -> dict[str, object]:
     """Why the run stopped, and then the report's own verdict."""
-    lines = [*_why_stopped(gate), *outcome.ending_lines(gate)]
+    lines = list(outcome.ending_lines(gate))
+    if gate.run and not (gate.failure or gate.stopped_by_epochs):  # The report's status says it.
+        lines.insert(0, f"The run stopped because {outcome.stop_reason(gate)}.")
     if gate.options.scale:
         lines.append("These weights are for the raw inputs.")
     if gate.kept in outcome.KEPT:
         lines.append(f"Kept: {outcome.KEPT[gate.kept]}.")
+    if gate.support and gate.margin:
+        lines.append(f"It is {gate.margin:.6g}, and rests on {outcome.support_rows(gate)}.")
     wrong = f"{gate.errors:,} of {plural(len(gate.rows), 'row')} wrong"
     work = f"{plural(gate.updates, 'update')} in {plural(gate.epochs, 'epoch')}, and "
     return {
@@ -188,18 +190,3 @@ def ending(gate: GateFit) -> dict[str, object]:
             for part in (*outcome.verdict_lines(gate), *outcome.scale_hint(gate))
         ],
     }
-
-
-def _why_stopped(gate: GateFit) -> Iterator[str]:
-    """The reasons that the report leaves to its status."""
-    if gate.run and not (gate.failure or gate.stopped_by_epochs):
-        reason = {
-            "converged": "a whole epoch had no mistake",
-            "settled": f"an epoch moved no weight by 1/{1 / SETTLED:,.0f} of the largest",
-            "done": f"this rule makes {plural(gate.run.most_epochs, 'epoch')} at most",
-            "epochs": f"it was allowed {plural(gate.epochs, 'epoch')}",
-            "tolerance": f"the loss was level for {PLATEAU_EPOCHS} passes",
-            "verdict": "no weights can fit every row",
-            "budget": "the work budget ran out",
-        }[gate.stop]
-        yield f"The run stopped because {reason}."

@@ -69,15 +69,13 @@ class Working:
         self.names = [
             *map(self._alpha_name, range(self.listed_alpha)),
             *(f"w({name})" for name in self.features if not gate.options.kernel),
-            "b",
+            "bias" if "b" in self.features else "b",
         ]
         self.visits = self.updates = 0
         self.alpha: list[dict[int, Number]] = [{} for _ in gate.sums]  # By row.
         self.raised: list[tuple[int, int]] = []  # The gates and rows of the update in hand.
         self.delta: dict[tuple[int, int], Number] = {}  # A batch's Δ, by gate and place.
-        self.drawn: dict[tuple[int, int], float] = defaultdict(
-            float
-        )  # The L1 penalty's q, likewise.
+        self.drawn: dict[tuple[int, int], float] = defaultdict(float)  # The L1 penalty's q.
 
     def shortcuts(self) -> Iterator[str]:
         """What the sums may leave out."""
@@ -89,10 +87,9 @@ class Working:
 
     def numbers(self, sums: Sums, alpha: list[dict[int, Number]] | None = None) -> list[list[str]]:
         """For each gate, what follows each of `names`."""
+        listed = range(self.listed_alpha)
         return [
-            list(
-                map(equals, (*(own.get(row, 0) for row in range(self.listed_alpha)), *_numbers(f)))
-            )
+            [*(equals(own.get(row, 0)) for row in listed), *map(equals, _numbers(f))]
             for own, f in zip(alpha or self.alpha, sums, strict=True)
         ]
 
@@ -238,8 +235,8 @@ class Working:
                     continue
                 if gate.rule == "winnow" and x is not None and moved:
                     term = f"{'·' if moves[number] > 0 else '/'}{operand(self.rate)}" if x else ""
-                if key in self.delta:
-                    term = f" + {operand(self.delta.pop(key))}{term}"
+                if key in self.delta or (moved and gate.options.batch):
+                    term = f" + {operand(self.delta.pop(key, 0))}{term}"
                 if penalty and x is not None and (old or amount):
                     working = self._penalised(penalty, key, old, new, term, amount)
                     yield Change(number, place, name, equals(new, working))

@@ -53,6 +53,9 @@ function chooseRun() {
   run = data.runs[byId("run").selectedIndex];
   moments = momentsOf(run);
   byId("position").max = moments.length - 1;
+  // Weights that were solved for have no steps.
+  for (const control of byId("controls").querySelectorAll("button, #position, label"))
+    control.hidden = moments.length === 1;
   byId("omitted").textContent = run.omitted;
   byId("rule-title").textContent = run.title;
   byId("rule").replaceChildren(...run.rule.map((sentence) => paragraph(sentence)));

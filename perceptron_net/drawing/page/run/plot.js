@@ -66,7 +66,8 @@ function sumPlot({ axes, across }, { before, after, step }) {
     ...after.heights,
     ...(step?.places ?? after.witness ?? []).map(([, height]) => height),
   ];
-  const reach = roundStep(1.05 * Math.max(...heights.map(Math.abs)) || 1);
+  // A power of 2, so that the scale seldom changes between steps.
+  const reach = 2 ** Math.ceil(Math.log2(1.05 * Math.max(...heights.map(Math.abs)) || 1));
   const plane = new FittedPlane(byId("plane"), [axes[0], { ...axes[1], low: -reach, high: reach }]);
   const shifts = across.map((x, row) => [
     [x, before.heights[row]],
@@ -101,8 +102,10 @@ function showLegend({ classes, plot }) {
       { viewBox: "0 0 12 12", "aria-hidden": true },
       makeShape("path", { d: classMark(code, [6, 6]) }),
     );
+  // Beside a bare number, a mark would read as its sign.
+  const words = (name) => wrappable(/^−?\d/.test(name) ? ` class ${name}` : ` ${name}`);
   byId("classes").replaceChildren(
-    ...classes.map((name, code) => make("li", { style: classStyle(code) }, key(code), ...wrappable(` ${name}`))),
+    ...classes.map((name, code) => make("li", { style: classStyle(code) }, key(code), ...words(name))),
   );
 }
 
