@@ -33,7 +33,7 @@ from .api.rows import count as count
 from .api.rows import evaluate as evaluate
 from .api.rows import simulate_rows as simulate_rows
 from .api.rows import truth_table as truth_table
-from .api.running import Run as Run
+from .api.run_result import Run as Run
 from .api.running import run as run
 from .api.solving import solve as solve
 from .api.storing import Stored as Stored

@@ -102,6 +102,7 @@ def _as_keyword(keyword: str, value: object) -> str:
 OPTION_SPELLING: ContextVar[Callable[[str, object], str]] = ContextVar(
     "how the caller writes options", default=_as_keyword
 )
+COMMAND: ContextVar[str | None] = ContextVar("the command that is running", default=None)
 
 
 def option(keyword: str, value: object = None) -> str:

@@ -55,6 +55,24 @@ EFFORT = 10_000  # It turns a run of seconds into one of a day.
 HIDDEN_UNITS = 65_536  # Training holds several floats for each unit and each row of a batch.
 DEGREE = 64
 
+# Clocked circuits.
+STEPS = 10**12
+RUN_VALUES = 1 << 32  # Runs times steps times bits, in one array.
+REACHABLE_STATES = 1 << 20
+SEARCHED_INPUTS = 24
+SEARCHED_TRANSITIONS = 1 << 28  # States times the rows of inputs.
+MERGED_ROWS = 1 << 20  # The same, for a list of transitions.
+LISTED_TRANSITIONS = 10_000
+STATE_BITS = 30  # A state and its two marks fill 32 bits.
+LISTED_ATTRACTORS = 1 << 21
+LISTED_CYCLE_STATES = 1 << 18  # In all the cycles together, besides the first state of each.
+HOPFIELD_UNITS = 2048  # Each is wired to all the others.
+
+# Explanations.
+EXPLAINED_TERMS = 200  # About four pages.
+EXPLAINED_RULES = 40  # As many names as one can follow.
+EXPLAINED_WIRES = 20_000  # Past this, the terms are not even counted.
+
 # Netlist formats.
 LUT_INPUTS = 16
 TWO_LEVEL_INPUTS = 22
@@ -72,6 +90,10 @@ LAYOUT_WIRES = 1_600
 # Graphviz cuts a wire at every layer that it crosses, and its time goes with the pieces.
 LAYOUT_WIRE_PIECES = 4_000
 LAYOUT_SECONDS = 60
+TIMING_STEPS = 1_000
+TIMING_SIGNALS = 150
+DRAWN_STATES = 128
+DRAWN_ARROWS = 400
 # The browser works out a window of the truth table at every keystroke.
 PAGE_WIRES = 20_000
 

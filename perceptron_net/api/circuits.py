@@ -29,7 +29,7 @@ def simulate(
     >>> simulate(load("adder4"), {"a": 9, "b": 8, "cin": 0})
     {'sum': 1, 'cout': 1}
     """
-    circuit = as_circuit(circuit)
+    circuit = as_circuit(circuit, caller="simulate")
     outputs = definition.simulate(circuit, _as_ports(circuit, inputs))
     if not circuit.encoding or labels is False:
         return outputs
@@ -48,7 +48,7 @@ def trace(circuit: CircuitLike, inputs: Mapping[str, object]) -> definition.Trac
     unit  weights·inputs + bias  sum  output
     y     (-2)·1 + (-2)·1 + 3     -1       0
     """
-    circuit = as_circuit(circuit)
+    circuit = as_circuit(circuit, caller="trace")
     return definition.trace(circuit, _as_ports(circuit, inputs))
 
 

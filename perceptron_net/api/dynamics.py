@@ -61,7 +61,7 @@ def states(
     >>> states("serial_adder")
     <States: 2 states can be reached, with 1 state bit, in at most 1 step>
     """
-    source = as_specification(circuit, note=note, clocked=True)
+    source = as_specification(circuit, note=note)
     _require_state(source.circuit)
     return States(**vars(reach(source, fixed or {}, progress)))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from perceptron_net import limits
 from perceptron_net.api.datasets import encode
 from perceptron_net.api.sources import CircuitLike, as_circuit
 from perceptron_net.api.tables import TableLike, as_table
@@ -28,9 +29,6 @@ from perceptron_net.notes import Listener, unheard
 from perceptron_net.numeric.exact import to_number
 from perceptron_net.tables.options import Reading
 
-EXPLAINED_TERMS, EXPLAINED_RULES = 200, 40  # About four pages, and as many names as one can follow.
-EXPLAINED_WIRES = 20_000  # Past this, the terms are not even counted.
-
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
@@ -52,7 +50,8 @@ class Explanation:
             size = f"{plural(self.units, 'unit')} and {plural(self.wires, 'wire')}"
             lines = [
                 f"This network, of {size}, is too large to read as rules:",
-                f"they would pass {EXPLAINED_TERMS} lines, or {EXPLAINED_RULES} numbered rules.",
+                f"they would pass {limits.EXPLAINED_TERMS} lines, or "
+                f"{limits.EXPLAINED_RULES} numbered rules.",
                 "`pnet learn --max-units` gives a smaller one.",
             ]
             parts.append(iter(lines))
@@ -77,12 +76,14 @@ def explain(
       x2 is 0
     Otherwise, y is 0.
     """
-    circuit = as_circuit(circuit, note=note)
+    circuit = as_circuit(circuit, note=note, caller="explain")
     stored = stored_schema(circuit)
     schema = stored or port_schema(circuit.input_names, circuit.output_names, circuit.bipolar)
-    rules, answers = read_rules(circuit, schema) if circuit.wires <= EXPLAINED_WIRES else ([], [])
+    rules, answers = (
+        read_rules(circuit, schema) if circuit.wires <= limits.EXPLAINED_WIRES else ([], [])
+    )
     terms = sum(len(r.terms) for r in (*rules, *(r for answer in answers for r in answer.rules)))
-    if terms > EXPLAINED_TERMS or len(rules) > EXPLAINED_RULES:
+    if terms > limits.EXPLAINED_TERMS or len(rules) > limits.EXPLAINED_RULES:
         rules, answers = [], []
     rows = []
     if data is not None:

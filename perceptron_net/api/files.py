@@ -61,8 +61,8 @@ def load_specification(
     check_input_bits(input_bits, [source])
     return as_specification(
         source, Reading(**reading or {}), ColumnChoice(**choice or {}),
-        beside=None if beside is None else as_circuit(beside), input_bits=input_bits, note=note,
-        clocked=True,
+        beside=None if beside is None else as_circuit(beside, clocked=True),
+        input_bits=input_bits, note=note,
     )  # fmt: skip
 
 
@@ -78,7 +78,7 @@ def save(
     The suffix of a table, such as `.csv`, gives the circuit's truth table. That and a PLA keep the
     don't-cares of a `Specification`. `width` is as in `load`.
     """
-    wanted = as_specification(circuit, clocked=True)
+    wanted = as_specification(circuit)
     write_file(replace(wanted, circuit=_widened(wanted.circuit, width)), path, progress)
 
 

@@ -100,9 +100,7 @@ def load_exercise(
         table = as_table(cast(TableLike, source), reading, note)
         return Exercise.of_table(table, choice, note or unheard)
     source = _under(conventions, source, input_bits)
-    function = as_specification(
-        source, choice=choice, input_bits=input_bits, note=note, clocked=True
-    )
+    function = as_specification(source, choice=choice, input_bits=input_bits, note=note)
     return Exercise.of_function(function)
 
 

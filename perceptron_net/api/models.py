@@ -12,6 +12,7 @@ from perceptron_net.api.sources import CircuitLike, as_circuit
 from perceptron_net.api.tables import TableLike, as_table, is_table
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.refusal import require_stateless
 from perceptron_net.datasets.circuits import circuit_codes, port_schema, stored_schema
 from perceptron_net.datasets.dataset import Dataset, accuracy_of, labels_for, percent
 from perceptron_net.datasets.schema import Label
@@ -63,7 +64,9 @@ def load_model(path: PathLike) -> Model:
 def load_predictor(
     path: PathLike, input_bits: Signals | None = None, note: Listener | None = None
 ) -> Model | Circuit:
-    return load_model(path) if is_model(path) else as_circuit(path, input_bits, note)
+    if is_model(path):
+        return load_model(path)
+    return as_circuit(path, input_bits, note, caller="predict")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,6 +127,7 @@ def predict(
             values = source._sums(dataset)
             sums = [values[:, gates] for _, gates in source.by_target()]
     elif isinstance(source, Circuit):
+        require_stateless(source, "predict")
         stored = stored_schema(source)
         schema = stored or port_schema(source.input_names, source.output_names, source.bipolar)
         schema = as_read_by(source, schema, scores=scores)

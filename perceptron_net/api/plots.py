@@ -23,6 +23,6 @@ def plot_regions(
     `at` holds all the inputs but two, and `data` adds rows. A bit varies like a real number here,
     which shows the lines that divide its corners.
     """
-    circuit = as_circuit(circuit)
+    circuit = as_circuit(circuit, caller="plot_regions")
     rows = None if data is None else plane_rows(circuit, at or {}, data)
     return draw_regions(circuit, ax, at=at, data=rows)

@@ -35,5 +35,5 @@ def equivalent(
     {'x1': 1, 'x2': 1}
     """
     pairing = Pairing.of(by_position, mapping, fixed, outputs)
-    sides = load_pair(a, b, pairing.mapping, note=note, clocked=True)
+    sides = load_pair(a, b, pairing.mapping, note=note)
     return prove_equal(*sides, pairing, Deadline.start(timeout, progress))

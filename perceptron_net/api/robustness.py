@@ -12,6 +12,7 @@ from perceptron_net.api.files import load
 from perceptron_net.api.sources import CircuitLike, taking_any_circuit
 from perceptron_net.circuit.builder import Signals
 from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.refusal import require_stateless
 from perceptron_net.circuit.values import input_index
 from perceptron_net.datasets.circuits import stored_schema
 from perceptron_net.datasets.schema import Schema
@@ -63,6 +64,7 @@ def flips(
     (2, ['x1', 'x2'], [0, 1])
     """
     circuit = load(circuit, input_bits=input_bits, note=note)
+    require_stateless(circuit, "flips")
     require_bits(circuit, "flipping")
     farthest = None if max is None else whole_option("max", max, 1)
     limits.require(farthest or 0, limits.BUS_WIDTH, "flips")

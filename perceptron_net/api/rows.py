@@ -40,7 +40,7 @@ def evaluate(
     >>> evaluate("half_adder", [[0, 1], [1, 1]]).tolist()
     [[1, 0], [0, 1]]
     """
-    circuit, array = as_circuit(circuit), cast(ArrayLike, rows)
+    circuit, array = as_circuit(circuit, caller="evaluate"), cast(ArrayLike, rows)
     if not isinstance(rows, np.ndarray | list | tuple):
         from perceptron_net.api.tables import circuit_array, is_table  # Tables are slow to load.
 
@@ -68,7 +68,7 @@ def simulate_rows(
     from perceptron_net.api.tables import circuit_inputs
     from perceptron_net.datasets.circuits import stored_schema
 
-    found = as_circuit(circuit, note=note)
+    found = as_circuit(circuit, note=note, caller="simulate_rows")
     inputs = circuit_inputs(found, rows, fixed or {}, missing, note)
     total, size = len(inputs.bits), evaluation.piece_rows(found)
 
@@ -101,7 +101,7 @@ def truth_table(
      1  0 |   1     0
      1  1 |   0     1
     """
-    wanted = as_specification(circuit, clocked=True)
+    wanted = as_specification(circuit)
     if wanted.circuit.clocked:
         wanted = state_table(wanted)
     if all_units:

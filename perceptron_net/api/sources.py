@@ -38,26 +38,8 @@ def as_specification(
     beside: Circuit | None = None,
     input_bits: Signals | None = None,
     note: Listener | None = None,
-    clocked: bool = False,
 ) -> Specification:
-    """The ports of the circuit `beside` say which columns of a table are outputs and buses.
-
-    A clocked circuit is refused, unless the caller says with `clocked` that it knows of state.
-    """
-    found = _resolved(source, reading, choice, beside, input_bits, note)
-    if not clocked:
-        require_stateless(found.circuit)
-    return found
-
-
-def _resolved(
-    source: SpecificationLike,
-    reading: Reading,
-    choice: ColumnChoice,
-    beside: Circuit | None,
-    input_bits: Signals | None,
-    note: Listener | None,
-) -> Specification:
+    """The ports of the circuit `beside` say which columns of a table are outputs and buses."""
     if isinstance(source, Circuit | Specification):
         return Specification(source) if isinstance(source, Circuit) else source
     if isinstance(source, str | os.PathLike):
@@ -86,10 +68,14 @@ def as_circuit(
     note: Listener | None = None,
     *,
     clocked: bool = False,
+    caller: str = "",
 ) -> Circuit:
+    """A clocked circuit is refused in the name of the `caller`, unless that says `clocked`."""
     if isinstance(source, Circuit) and (clocked or not source.clocked):
         return source
-    found = as_specification(source, input_bits=input_bits, note=note, clocked=clocked)
+    found = as_specification(source, input_bits=input_bits, note=note)
+    if not clocked:
+        require_stateless(found.circuit, caller)
     if note and found.care:
         low = "The don't-cares are taken as 0, unless the file's own logic gives 1 there."
         note(Note("assumed", low))
@@ -111,16 +97,13 @@ def load_pair(
     *,
     input_bits: Signals | None = None,
     note: Listener | None = None,
-    clocked: bool = False,
 ) -> tuple[Specification, Specification]:
     """The two sides of a comparison. A table is read in the light of the other side's ports."""
     tables = stands_for_rows(a), stands_for_rows(b)
 
     def read(source: SpecificationLike, beside: Circuit | None = None) -> Specification:
         options = (reading, choice) if stands_for_rows(source) or not any(tables) else ()
-        return as_specification(
-            source, *options, beside=beside, input_bits=input_bits, note=note, clocked=clocked
-        )
+        return as_specification(source, *options, beside=beside, input_bits=input_bits, note=note)
 
     def as_mapped(circuit: Circuit) -> Circuit:
         other = {y: x for x, y in mapping.items()} | dict(mapping)
@@ -162,9 +145,7 @@ def taking_any_circuit(
 
     @wraps(function)
     def public(circuit: SpecificationLike, *args: Any, **kwargs: Any) -> _Result:
-        found = as_circuit(circuit, clocked=True)
-        if not clocked:
-            require_stateless(found, function.__name__)
+        found = as_circuit(circuit, clocked=clocked, caller=function.__name__)
         return function(found, *args, **kwargs)
 
     signature = inspect.signature(function)

@@ -38,7 +38,7 @@ def synthesize(
     <Circuit xor_nand: (x1, x2) -> (y), 2 units>
     """
     options = Options(max_fanin, max_weight, margin, goal, basis, effort, seed, jobs)
-    wanted = as_specification(source, note=note, clocked=True)
+    wanted = as_specification(source, note=note)
     return synthesized(wanted, options, progress, note or unheard)[0]
 
 

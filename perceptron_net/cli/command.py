@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
+from perceptron_net.errors import COMMAND
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 ASSIGNMENTS = "NAME=VALUE..."
@@ -32,6 +34,13 @@ class _Command(click.Command):
             else:
                 words.append(word)
         return super().parse_args(ctx, words)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        token = COMMAND.set(self.name)
+        try:
+            return super().invoke(ctx)
+        finally:
+            COMMAND.reset(token)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {"Options": []}

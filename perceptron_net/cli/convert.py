@@ -48,8 +48,9 @@ def command(
 
     The formats are YAML (.yaml), BLIF (.blif), AIGER (.aig, .aag), BENCH (.bench), PLA (.pla),
     threshold lists (.th), Verilog (.v), ONNX (.onnx), C (.c, written only) and truth tables (.csv,
-    .txt, .md). A table or a PLA keeps don't-cares. It prints nothing, but with --json gives the
-    size of the circuit, as `pnet info` does.
+    .txt, .md). KISS2 state tables (.kiss2) are read only. A table or a PLA keeps don't-cares. YAML,
+    BLIF, AIGER, BENCH and Verilog keep state. It prints nothing, but with --json gives the size of
+    the circuit, as `pnet info` does.
 
     \b
     Examples:
@@ -74,9 +75,10 @@ def command(
     with progress_bar("Writing") as progress:
         save(replace(specification, circuit=circuit), destination, progress=progress)
     if specification.care and not holds_dont_cares(destination):
+        advice = "`pnet synth` would use" if circuit.clocked else "A table or a PLA would keep"
         note(
             f"{source} has don't-cares, which are set to 0 in {destination}, unless its own logic "
-            "gives 1 there. A table or a PLA would keep them."
+            f"gives 1 there. {advice} them."
         )
     if as_json:
         from perceptron_net.circuit.info import info

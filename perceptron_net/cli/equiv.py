@@ -68,7 +68,7 @@ def command(
     check_input_bits(input_bits, sources)
     sides = load_pair(
         *sources, pairing["mapping"], Reading(**reading), ColumnChoice(**choice),
-        input_bits=input_bits, note=note, clocked=True,
+        input_bits=input_bits, note=note,
     )  # fmt: skip
     with progress_bar("Proving") as progress:
         result = pn.equivalent(*sides, **pairing, timeout=timeout, progress=progress)
@@ -92,7 +92,8 @@ def command(
 
 def _verdict(result: "pn.Equivalence", sources: Sequence[str], timeout: float) -> Iterator[str]:
     if result.outputs is None:
-        yield f"Equivalent: {_PROOFS[result.method]}." if result else undecided(timeout)
+        method = result.method
+        yield f"Equivalent: {_PROOFS[method]}." if result else undecided(timeout, method)
         return
     first, second = result.counterexample or {}, result.second_inputs or {}
     when = "" if result.steps is None else f", at step {result.steps - 1}"

@@ -34,5 +34,7 @@ def coverage(path: str, rows_covered: int, rows: int) -> str:
     return f"{text}; the others were not compared." if rows_covered < rows else f"{text}."
 
 
-def undecided(timeout: float) -> str:
+def undecided(timeout: float, method: str = "timeout") -> str:
+    if method == "limit":
+        return "Undecided: the search grew too large, so more time would not help."
     return f"Undecided after {timeout:g} s. Allow more with --timeout."

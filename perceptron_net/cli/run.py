@@ -1,6 +1,6 @@
 """pnet run"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -22,9 +22,6 @@ from perceptron_net.cli.table import format_option, write_rows
 from perceptron_net.cli.table_options import read_data, reading_options
 from perceptron_net.errors import OptionError, plural, quoted
 from perceptron_net.files import write
-
-if TYPE_CHECKING:
-    from perceptron_net.api.running import Run
 
 
 @subcommand("run")
@@ -80,7 +77,8 @@ def command(
       pnet run hopfield --start ++++---- --noise 0.125
       pnet run sequence_detector --seed 1 --steps 1000 --all -o waves.vcd
     """
-    from perceptron_net.api.running import circuit_to_run, is_vcd
+    from perceptron_net.api.run_result import is_vcd
+    from perceptron_net.api.running import circuit_to_run
 
     if output and is_vcd(output) and (format or as_json):
         flag = "--json" if as_json else f"--format {format}"
@@ -124,7 +122,7 @@ def _with_lists(values: dict[str, str]) -> dict[str, object]:
     return {name: text.split(",") if "," in text else text for name, text in values.items()}
 
 
-def _save_plot(result: "Run", path: str) -> None:
+def _save_plot(result: "pn.Run", path: str) -> None:
     from perceptron_net.drawing.plots.axes import figure_bytes, plot_format
 
     format = plot_format(path)
@@ -132,7 +130,7 @@ def _save_plot(result: "Run", path: str) -> None:
     write(path, figure_bytes(figure, format, note))
 
 
-def _ending(result: "Run") -> str:
+def _ending(result: "pn.Run") -> str:
     if result.period is None:
         return f"no state repeats in {plural(result.steps, 'step')}. Take more with --steps."
     if result.period == 1:

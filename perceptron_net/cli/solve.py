@@ -73,5 +73,5 @@ def _answer(result: "pn.Solution", wanted: dict[str, str], timeout: float) -> st
         row = (f"{n}={v}" if isinstance(v, str) else spelt({n: v}) for n, v in given.items())
         return " ".join(row) or (f"--steps {result.steps}" if result.steps else "")
     if result.solvable is None:
-        return undecided(timeout)
+        return undecided(timeout, result.method)
     return f"No input gives {' '.join(f'{name}={value}' for name, value in wanted.items())}."

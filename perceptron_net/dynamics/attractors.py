@@ -10,14 +10,9 @@ from perceptron_net.circuit.values import input_index
 from perceptron_net.dynamics.basins import basins
 from perceptron_net.dynamics.patterns import as_pattern
 from perceptron_net.dynamics.successors import successors
-from perceptron_net.dynamics.walk import STATE_BITS
 from perceptron_net.errors import OptionError, listed, option, plural
 from perceptron_net.numeric.options import whole_option
 from perceptron_net.progress import Progress
-
-LISTED_ATTRACTORS = 1 << 21
-LISTED_CYCLE_STATES = 1 << 18
-"""In all the cycles together, besides the first state of each."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +54,11 @@ class Attractors:
 def find_attractors(
     circuit: Circuit, fixed: Mapping[str, object], top: int, progress: Progress
 ) -> Attractors:
-    bits, top = len(circuit.delays), whole_option("top", top, 1, LISTED_ATTRACTORS)
+    bits, top = len(circuit.delays), whole_option("top", top, 1, limits.LISTED_ATTRACTORS)
     fix = "To follow one state to its end, use `pnet run`."
-    limits.require(bits, STATE_BITS, "state bits to try every state", circuit.location, fix)
+    limits.require(bits, limits.STATE_BITS, "state bits to try every state", circuit.location, fix)
     found = basins(successors(_without_inputs(circuit, fixed), progress), top, progress)
-    attractors, room = [], LISTED_CYCLE_STATES
+    attractors, room = [], limits.LISTED_CYCLE_STATES
     signs = str.maketrans("01", as_pattern(circuit, (0, 1)))
     for first, period, basin in found.largest.tolist():
         more = min(period - 1, room)

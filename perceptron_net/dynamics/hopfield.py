@@ -11,8 +11,6 @@ from perceptron_net.errors import DataError
 from perceptron_net.numeric.signs import Array
 from perceptron_net.progress import Progress, silent
 
-HOPFIELD_UNITS = 2048  # Each is wired to all the others.
-
 
 def by_hebb(patterns: Array, progress: Progress) -> tuple[Array, Array]:
     """The weight between two units is the sum of their products. There are no biases."""
@@ -48,7 +46,7 @@ RULES = {"hebb": by_hebb, "primal": by_perceptrons}
 def _unwired(patterns: Array) -> tuple[Array, Array]:
     if (units := patterns.shape[1]) < 2:
         raise DataError("a pattern needs two bits or more. Write each as one row.")
-    limits.require(units, HOPFIELD_UNITS, "units in a Hopfield net")
+    limits.require(units, limits.HOPFIELD_UNITS, "units in a Hopfield net")
     return np.zeros((units, units), np.int64), np.zeros(units, np.int64)
 
 

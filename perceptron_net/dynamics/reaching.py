@@ -17,10 +17,6 @@ from perceptron_net.logic.lowering import require_bits
 from perceptron_net.progress import Progress
 from perceptron_net.simulation.reachable import Transitions, transitions
 
-REACHABLE_STATES = 1 << 20
-SEARCHED_INPUTS = 24
-SEARCHED_TRANSITIONS = 1 << 28  # States times the rows of inputs.
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reachable:
@@ -71,11 +67,11 @@ def search(source: Specification, fixed: Mapping[str, object]) -> Iterator[Trans
     require_bits(circuit, f"without {option('fixed')}, a search of the states")
     inputs, at = len(circuit.input_names), circuit.location
     fix = f"Hold some inputs still with {option('fixed')}."
-    limits.require(inputs, SEARCHED_INPUTS, "inputs to try in every state", at, fix)
+    limits.require(inputs, limits.SEARCHED_INPUTS, "inputs to try in every state", at, fix)
     care, found = source.care and with_inputs_held(source.care, fixed), 1
-    for piece in transitions(circuit, REACHABLE_STATES, care=care):
+    for piece in transitions(circuit, limits.REACHABLE_STATES, care=care):
         found += len(piece.firsts)
-        limits.require(found << inputs, SEARCHED_TRANSITIONS, "transitions to try", at, fix)
+        limits.require(found << inputs, limits.SEARCHED_TRANSITIONS, "transitions to try", at, fix)
         yield piece
 
 

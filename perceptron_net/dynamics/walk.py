@@ -7,13 +7,13 @@ them wherever they lead. One walk can be very long, so setting `watch.stop` ends
 
 import ctypes
 
+from perceptron_net import limits
 from perceptron_net.numeric.loops import counters
 from perceptron_net.numeric.signs import Array
 
-STATE_BITS = 30
-STATE = (1 << STATE_BITS) - 1
-MARK = 3 << STATE_BITS
-UNSEEN, ON_PATH, ON_CYCLE, SHORTCUT = (mark << STATE_BITS for mark in range(4))
+STATE = (1 << limits.STATE_BITS) - 1
+MARK = 3 << limits.STATE_BITS
+UNSEEN, ON_PATH, ON_CYCLE, SHORTCUT = (mark << limits.STATE_BITS for mark in range(4))
 
 
 @counters

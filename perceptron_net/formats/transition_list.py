@@ -15,9 +15,6 @@ from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.numeric.signs import Array
 from perceptron_net.simulation.reachable import NOWHERE
 
-MERGED_ROWS = 1 << 20  # States times the rows of inputs.
-LISTED_TRANSITIONS = 10_000
-
 
 @dataclass(frozen=True)
 class Transition:
@@ -46,8 +43,10 @@ def list_transitions(reached: Reachable) -> TransitionList:
     free = with_inputs_held(circuit, reached.fixed).input_names
     inputs, outputs = [n for n in _high_first(circuit.inputs) if n in free], circuit.output_names
     at, fix = circuit.location, f"Hold some inputs still with {option('fixed')}."
-    limits.require(reached.reachable << len(free), MERGED_ROWS, "transitions to merge", at, fix)
-    limits.require(reached.reachable, LISTED_TRANSITIONS, "transitions to list", at, fix)
+    limits.require(
+        reached.reachable << len(free), limits.MERGED_ROWS, "transitions to merge", at, fix
+    )
+    limits.require(reached.reachable, limits.LISTED_TRANSITIONS, "transitions to list", at, fix)
     shown = _high_first(circuit.outputs)
     columns = list(map({name: n for n, name in enumerate(outputs)}.__getitem__, shown))
     places = np.array([1 << inputs[::-1].index(name) for name in free], np.int64)
@@ -60,7 +59,7 @@ def list_transitions(reached: Reachable) -> TransitionList:
     for source in range(reached.reachable):
         for row in _merged(source, targets[source], answers[source], len(free)):
             rows.append(row)
-            limits.require(len(rows), LISTED_TRANSITIONS, "transitions to list", at, fix)
+            limits.require(len(rows), limits.LISTED_TRANSITIONS, "transitions to list", at, fix)
     rows.sort(key=lambda row: (row.source, row.inputs.replace("-", "0")))
     return TransitionList(tuple(inputs), tuple(shown), tuple(rows))
 

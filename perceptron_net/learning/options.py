@@ -1,13 +1,12 @@
 """What bounds a run: the budgets for the circuit, and the effort."""
 
 import math
-import numbers
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from perceptron_net import limits
 from perceptron_net.errors import OptionError, listed, option, plural, quoted, suggestion
-from perceptron_net.numeric.options import whole_option
+from perceptron_net.numeric.options import effort_option, whole_option
 
 METHODS = (
     "gate", "rules", "backpropagation", "boosting", "tree", "annealing", "parity", "staircase",
@@ -38,15 +37,13 @@ class LearnOptions:
         for name, least in _LEAST.items():
             if (value := getattr(self, name)) is not None:
                 checked[name] = whole_option(name, value, least, limits.OPTION_MAGNITUDE)
-        if not (isinstance(self.effort, numbers.Real) and 0 <= self.effort <= limits.EFFORT):
-            wanted = f"a number from 0 to {limits.EFFORT:,}"
-            raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(self.effort)}.")
+        checked["effort"] = effort_option(self.effort)
         if self.method not in (None, *METHODS):
             raise OptionError(
                 f"{option('method')} cannot be {quoted(self.method)}."
                 f"{suggestion(str(self.method), METHODS)} The choices are {listed(METHODS, 12)}."
             )
-        vars(self).update(checked, effort=float(self.effort))
+        vars(self).update(checked)
 
     @property
     def most_units(self) -> float:

@@ -2,6 +2,7 @@
 
 from numbers import Real
 
+from perceptron_net import limits
 from perceptron_net.errors import OptionError, option, quoted
 
 
@@ -13,3 +14,11 @@ def whole_option(keyword: str, value: object, least: int, most: int | None = Non
     if most is not None and not value <= most:
         raise OptionError(f"{name} can be {most:,} at most, not {quoted(value)}.")
     return int(value)  # type: ignore[call-overload,no-any-return]
+
+
+def effort_option(value: object) -> float:
+    """The factor on a search's budget."""
+    if not (isinstance(value, Real) and 0 <= value <= limits.EFFORT):
+        wanted = f"a number from 0 to {limits.EFFORT:,}"
+        raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(value)}.")
+    return float(value)

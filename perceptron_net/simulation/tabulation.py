@@ -57,21 +57,26 @@ def with_outputs(
 
 
 def state_table(wanted: Specification) -> Specification:
-    """A clocked circuit's step, from the state and the inputs to the next state and the outputs."""
+    """A clocked circuit's step, from the state and the inputs to the next state and the outputs.
+
+    An output that is the state itself, by the same name, has no second column.
+    """
     clocked = wanted.circuit
     first_state, bits = clocked.first_state, len(clocked.delays)
+    state = set(enumerate(clocked.state_names, first_state))
+    outputs = next_ports(clocked) + clocked.outputs
+    repeated = [state.issuperset(zip(p.signals, p.bit_names, strict=True)) for p in outputs]
 
     def reordered(step: Circuit) -> Circuit:
         moved = list(range(len(step.names)))
         moved[FIRST_INPUT:first_state] = range(FIRST_INPUT + bits, first_state + bits)
         moved[first_state : first_state + bits] = range(FIRST_INPUT, FIRST_INPUT + bits)
         results = step.output_signals[-bits:] + step.output_signals[:-bits]
+        ports = rewired_ports(outputs, (moved[s] for s in results))
         return replace(
             step,
             inputs=rewired_ports(state_ports(clocked) + clocked.inputs, count(FIRST_INPUT)),
-            outputs=rewired_ports(
-                next_ports(clocked) + clocked.outputs, (moved[s] for s in results)
-            ),
+            outputs=tuple(port for port, again in zip(ports, repeated, strict=True) if not again),
             units=tuple(renumbered(step.units, moved)),
             instances=(),
         )

@@ -2,7 +2,6 @@
 
 import random
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,8 +9,8 @@ import numpy as np
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.pairing.ports import Pairing
 from perceptron_net.circuit.specification import Specification
-from perceptron_net.errors import OptionError, listed, option, quoted
-from perceptron_net.limits import EFFORT
+from perceptron_net.errors import OptionError, listed, option
+from perceptron_net.numeric.options import effort_option
 from perceptron_net.progress import Progress, silent
 from perceptron_net.simulation.compiled import interpreted
 from perceptron_net.simulation.engines import plain_program
@@ -66,9 +65,7 @@ class Options:
             if (value := getattr(self, name)) not in choices:
                 given = option(name, value)
                 raise OptionError(f"{given} is unknown. Choose from {listed(choices)}.")
-        if not (isinstance(self.effort, Real) and 0 <= self.effort <= EFFORT):
-            wanted = f"a number from 0 to {EFFORT:,}"
-            raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(self.effort)}.")
+        effort_option(self.effort)
 
     def limits(self, bipolar: bool) -> Limits:
         """What each unit of the result may be."""

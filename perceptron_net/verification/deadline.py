@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import dataclass
 from numbers import Real
+from typing import Literal
 
 from perceptron_net.errors import OptionError
 from perceptron_net.progress import Progress
@@ -13,6 +14,14 @@ DEFAULT_TIMEOUT = 60.0
 
 class OutOfTime(Exception):
     """Ends a search, whose caller then answers that it is undecided."""
+
+    method: Literal["timeout", "limit"] = "timeout"
+
+
+class OutOfRoom(OutOfTime):
+    """The search grew too large, so more time would not help."""
+
+    method = "limit"
 
 
 @dataclass(frozen=True)

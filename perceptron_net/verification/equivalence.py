@@ -56,8 +56,8 @@ def prove_equal(
     unknown = tuple(dict.fromkeys(a.circuit.unknown_starts + b.circuit.unknown_starts))
     try:
         found, method = find_difference((a, b), matching, deadline)
-    except OutOfTime:
-        return Equivalence(None, "timeout", unknown_starts=unknown)
+    except OutOfTime as stop:
+        return Equivalence(None, stop.method, unknown_starts=unknown)
     if found is None:
         return Equivalence(True, method, unknown_starts=unknown)
     over_time = a.circuit.clocked or b.circuit.clocked

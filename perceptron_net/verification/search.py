@@ -16,7 +16,7 @@ from perceptron_net.verification.sat import Assignment, Sat
 
 Method = Literal[
     "structure", "exhaustion", "simulation", "sat", "regions", "lp", "states", "unrolling",
-    "induction", "timeout",
+    "induction", "timeout", "limit",
 ]  # fmt: skip
 
 _QUICK_SECONDS = 0.1

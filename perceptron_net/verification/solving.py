@@ -66,8 +66,8 @@ def solve(
         outputs, _ = cells.include(side, wires)
         goal = cells.all_of(outputs[position] ^ (not bit) for position, bit in wanted.items())
         witness = meet(cells, [goal], deadline, likely=True)
-    except OutOfTime:
-        return Solution(None, None, "timeout", unknown_starts=unknown)
+    except OutOfTime as stop:
+        return Solution(None, None, stop.method, unknown_starts=unknown)
     if witness.rows is None:
         return Solution(False, None, witness.method, unknown_starts=unknown)
     rows = [values_on(wires, row) for row in witness.rows]

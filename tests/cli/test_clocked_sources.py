@@ -92,3 +92,25 @@ def test_check_runs_sequences_and_follows_delays(pnet, tmp_path):
     assert (verdict.status, verdict.rows_checked) == (1, 2)
     wrong, idle = verdict.problems
     assert wrong.startswith("c.yaml:11: at step 2, ") and "delay 'idle' is unused" in idle
+
+
+def test_a_state_table_names_no_column_twice(pnet):
+    lines = pnet("table", "latch", "--format", "csv").stdout.splitlines()
+    assert lines[:2] == ["q,not_q,set,reset,q_next,not_q_next", "0,0,0,0,1,1"]
+
+
+def test_convert_offers_no_format_that_cannot_hold_state(pnet, tmp_path):
+    (tmp_path / "m.kiss2").write_text(".i 1\n.o 1\n0 a b -\n1 b a 1\n")
+    said = pnet("convert", "m.kiss2", "m.blif").stderr
+    assert "don't-cares" in said and "PLA" not in said
+
+
+@pytest.mark.parametrize("words", [("solve", "count=7"), ("equiv", "late.yaml")])
+def test_a_search_that_grows_too_large_does_not_ask_for_time(words, pnet, tmp_path, monkeypatch):
+    monkeypatch.setattr("perceptron_net.limits.SEARCHED_INPUTS", -1)
+    monkeypatch.setattr("perceptron_net.verification.over_time.unrolling._MOST_NODES", 1)
+    (tmp_path / "late.yaml").write_text(
+        "inputs: [enable]\noutputs: [count]\ndelays: {count: [enable, 'count[0..1]']}"
+    )
+    result = pnet(words[0], "counter", words[1])
+    assert result.exit_code == 3 and "too large" in result.stdout

@@ -12,7 +12,6 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.circuit.state import with_start
-from perceptron_net.dynamics import attractors as listing
 from perceptron_net.dynamics import basins as following
 from perceptron_net.dynamics import successors
 from perceptron_net.progress import silent
@@ -145,7 +144,7 @@ def test_long_answers_are_cut_short_and_say_so(pnet, monkeypatch):
     assert len(json.loads(pnet("attractors", "still.yaml", "--json").stdout)["attractors"]) == 1024
     pn.save(register(10, counted), "count.yaml")
     assert pnet("attractors", "count.yaml").stdout.endswith("…\n")
-    monkeypatch.setattr(listing, "LISTED_CYCLE_STATES", 1)
+    monkeypatch.setattr("perceptron_net.limits.LISTED_CYCLE_STATES", 1)
     result = pnet("attractors", "count.yaml", "--json")
     (cycle,) = json.loads(result.stdout)["attractors"]
     assert cycle == {"period": 1024, "basin": 1024, "states": ["0" * 10, "1" + "0" * 9]}

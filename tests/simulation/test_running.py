@@ -159,7 +159,7 @@ def test_a_long_run_streams(monkeypatch):
 def test_an_unknown_start_is_told_unless_it_is_given():
     circuit, notes = with_start(pn.load("counter"), {"count": "unknown"}), []
     run = pn.run(circuit, [1], start={"count[0]": 1}, note=notes.append)
-    assert run.unknown_starts == ("count[1]", "count[2]") and "taken as low" in notes[0]
+    assert run.unknown_starts == ("count[1]", "count[2]") and "as low" in notes[0]
     assert not pn.run(circuit, [1], start={"count": 2}).unknown_starts
 
 

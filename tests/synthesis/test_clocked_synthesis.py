@@ -32,7 +32,7 @@ units:
 def test_unreachable_states_are_dont_cares(name, most, corpus, program, pnet, tmp_path):
     source = tmp_path / shutil.copy(corpus / f"iscas89/{name}.bench", tmp_path)
     said = pnet("synth", source, "-o", "small.yaml", "--json")
-    assert json.loads(said.stdout)["units"] <= most and "result rests on" in said.stderr
+    assert json.loads(said.stdout)["units"] <= most and "This takes the unknown" in said.stderr
     for suffix in ("blif", "v"):
         pn.save("small.yaml", f"small.{suffix}")
     assert dsec(source, tmp_path / "small.blif", program)

@@ -15,7 +15,7 @@ from perceptron_net.circuit.state import with_start
 from perceptron_net.circuit.stepping import step_of
 from perceptron_net.logic.cells import Cells
 from perceptron_net.simulation.reachable import transitions
-from perceptron_net.verification.over_time import search, states
+from perceptron_net.verification.over_time import states
 from perceptron_net.verification.over_time.machine import Machine
 from tests.circuit.test_clocked import random_file
 from tests.oracle import oracle, oracle_run, oracle_table
@@ -33,7 +33,7 @@ def load(tmp_path):
 @pytest.fixture(params=["with states", "by SAT alone"])
 def engines(request, monkeypatch):
     if request.param == "by SAT alone":
-        monkeypatch.setattr(search, "SEARCHED_INPUTS", -1)
+        monkeypatch.setattr("perceptron_net.limits.SEARCHED_INPUTS", -1)
 
 
 def fewest_steps(circuits, wanted):

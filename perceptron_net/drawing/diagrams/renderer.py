@@ -36,13 +36,13 @@ def render(figure: Figure, format: str, note: Listener | None = None) -> bytes:
     if format == "tex":
         picture = tikz(figure, layout).encode()
     else:
-        picture = _graphviz(source(figure, layout), "nop2", format)
+        picture = graphviz(source(figure, layout), "nop2", format)
     if note:
         bounds = layout.bounds()
         fonts = () if format in ("svg", "tex") else font_notes(figure.sketch)
         for text in (*size_notes(2 * bounds.across, 2 * bounds.up), *fonts):
             note(Note("picture", text))
-    return _tidy(picture) if format == "svg" else picture
+    return picture
 
 
 def layout_work(figure: Figure) -> list[tuple[int, int, str]]:
@@ -63,11 +63,12 @@ def lay_out(figures: Sequence[Figure]) -> list[Layout]:
             place = figure.circuit.location
             limits.require(amount, limit, f"{what} to lay out", place, how_to_draw_less())
     graphs = "".join(source(figure, labels=False) for figure in figures)
-    layouts = re.findall(rb"(?ms)^{.*?^}", _graphviz(graphs, "dot", "json0"))
+    layouts = re.findall(rb"(?ms)^{.*?^}", graphviz(graphs, "dot", "json0"))
     return [finish(f, json.loads(text)) for f, text in zip(figures, layouts, strict=True)]
 
 
-def _graphviz(graphs: str, engine: str, format: str) -> bytes:
+def graphviz(graphs: str, engine: str, format: str) -> bytes:
+    """What one of its layout engines makes of DOT."""
     arguments = [f"-K{engine}", f"-T{format}", *(_PNG_OPTIONS if format == "png" else [])]
     commands = [[sys.executable, "-P", str(Path(__file__).with_name("bundled_dot.py"))]]
     if system := shutil.which("dot"):
@@ -82,7 +83,7 @@ def _graphviz(graphs: str, engine: str, format: str) -> bytes:
             message = f"the layout took over {limits.LAYOUT_SECONDS} seconds. {how_to_draw_less()}"
             raise LimitError(message) from None
         if done.returncode == 0:
-            return done.stdout
+            return _tidy(done.stdout) if format == "svg" else done.stdout
     reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     if done.returncode == CANNOT_LOAD:
         raise MissingToolError(

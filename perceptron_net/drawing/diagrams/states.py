@@ -9,15 +9,13 @@ from perceptron_net.circuit.state import state_ports
 from perceptron_net.circuit.state_machine import state_labels
 from perceptron_net.drawing.diagrams.figure import DEFAULT_FONT
 from perceptron_net.drawing.diagrams.markup import stack, text
-from perceptron_net.drawing.diagrams.renderer import _graphviz, _tidy
+from perceptron_net.drawing.diagrams.renderer import graphviz
 from perceptron_net.drawing.labels import INK, MUTED, PANEL
 from perceptron_net.dynamics.reaching import Reachable
 from perceptron_net.errors import LimitError, OptionError, listed, option, quoted
 from perceptron_net.formats.transition_list import Transition, list_transitions
 
 FORMATS = ("svg", "png", "pdf", "dot")
-DRAWN_STATES = 128
-DRAWN_ARROWS = 400
 _LABEL_LINES = 10
 _CAPTION_WIDTH = 60
 _ROUND_LETTERS = 4  # A longer name would make too large a circle.
@@ -31,11 +29,10 @@ def state_diagram(reached: Reachable, format: str) -> bytes:
     if format == "dot":
         return source.encode()
     try:
-        picture = _graphviz(source, "dot", format)
+        return graphviz(source, "dot", format)
     except LimitError:
         message = f"the layout took over {limits.LAYOUT_SECONDS} seconds. {_less()}"
         raise LimitError(message) from None
-    return _tidy(picture) if format == "svg" else picture
 
 
 def _less() -> str:
@@ -44,12 +41,14 @@ def _less() -> str:
 
 def _statements(reached: Reachable) -> Iterator[str]:
     circuit = reached.source.circuit
-    limits.require(reached.reachable, DRAWN_STATES, "states to draw", circuit.location, _less())
+    limits.require(
+        reached.reachable, limits.DRAWN_STATES, "states to draw", circuit.location, _less()
+    )
     table = list_transitions(reached)
     arrows: dict[tuple[int, int | None], list[Transition]] = defaultdict(list)
     for row in table.rows:
         arrows[row.source, row.target].append(row)
-    limits.require(len(arrows), DRAWN_ARROWS, "arrows to draw", circuit.location, _less())
+    limits.require(len(arrows), limits.DRAWN_ARROWS, "arrows to draw", circuit.location, _less())
     # In a Moore machine the outputs follow from the state alone, and are written in it.
     outputs = {row.source: row.outputs for row in table.rows}
     moore = all(row.outputs == outputs[row.source] for row in table.rows)

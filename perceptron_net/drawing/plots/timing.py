@@ -27,9 +27,6 @@ from perceptron_net.errors import option
 from perceptron_net.numeric.exact import Number
 from perceptron_net.tables.step_table import StepTable
 
-TIMING_STEPS = 1_000
-TIMING_SIGNALS = 150
-
 _HEIGHT = 0.6  # Of a waveform, where the next is 1 below it.
 _ROW_INCHES, _STEP_INCHES, _LEAST_INCHES, _MOST_INCHES = 0.45, 0.55, 3.0, 12.0
 _SLANT_INCHES = 0.04  # Where a number changes.
@@ -48,8 +45,8 @@ def _ports(table: StepTable) -> dict[str, Port]:
     ports = {port.name: port for port in (*table.inputs, *table.outputs)}
     fix = "Write a .vcd file, for a waveform viewer."
     fewer = f"Take fewer with {option('steps', 50)}, or write a .vcd file, for a waveform viewer."
-    limits.require(table.rows, TIMING_STEPS, "steps for a timing diagram", fix=fewer)
-    limits.require(len(ports), TIMING_SIGNALS, "signals for a timing diagram", fix=fix)
+    limits.require(table.rows, limits.TIMING_STEPS, "steps for a timing diagram", fix=fewer)
+    limits.require(len(ports), limits.TIMING_SIGNALS, "signals for a timing diagram", fix=fix)
     return ports
 
 

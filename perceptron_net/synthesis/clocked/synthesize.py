@@ -13,11 +13,12 @@ from perceptron_net.circuit.transforms import with_explicit_delays
 from perceptron_net.circuit.wiring import depth, rewired_ports
 from perceptron_net.errors import listed, plural
 from perceptron_net.logic.lowering import require_bits
-from perceptron_net.notes import Listener, Note
+from perceptron_net.notes import Listener, Note, tell
 from perceptron_net.progress import Progress, silent
 from perceptron_net.synthesis.clocked.delays import merged_by_induction, merged_on, without_unread
 from perceptron_net.synthesis.clocked.reached import few_states, step_within
 from perceptron_net.synthesis.synthesize import Confirmation, Options, confirmed, proof
+from perceptron_net.verification.wording import assumed_starts
 
 _Result = tuple[Circuit, Confirmation]
 
@@ -28,9 +29,7 @@ def from_netlist(
     """The delays that stay keep their names and their meaning."""
     source = wanted.circuit
     require_bits(source, "synthesis")
-    if source.unknown_starts:
-        rests = f"The result rests on taking the unknown start of {listed(source.unknown_starts)}"
-        note(Note("assumed", f"{rests} as low."))
+    tell(note, (Note("assumed", line) for line in assumed_starts(source.unknown_starts)))
     circuit = with_explicit_delays(source)
     circuit = replace(
         circuit,

@@ -2,15 +2,16 @@
 
 import time
 
+from perceptron_net import limits
 from perceptron_net.logic.cells import TRUE
 from perceptron_net.logic.small_cones import cone_values
 from perceptron_net.numeric.exact import Number
-from perceptron_net.verification.deadline import Deadline, OutOfTime
+from perceptron_net.verification.deadline import Deadline, OutOfRoom
 from perceptron_net.verification.miter import Miter
 from perceptron_net.verification.over_time.correspondence import merged, swept
 from perceptron_net.verification.over_time.knowledge import Knowledge, Search
 from perceptron_net.verification.over_time.machine import Machine, Run
-from perceptron_net.verification.over_time.states import SEARCHED_INPUTS, by_states
+from perceptron_net.verification.over_time.states import by_states
 from perceptron_net.verification.over_time.unrolling import by_induction, by_unrolling
 from perceptron_net.verification.reals.points import realised
 from perceptron_net.verification.search import Method
@@ -57,12 +58,12 @@ def _race(machine: Machine, deadline: Deadline) -> Knowledge:
     """The search that has had the least time goes next."""
     known = Knowledge()
     spent = {by_unrolling(machine, known, deadline): 0.0, _prove(machine, known, deadline): 0.0}
-    if machine.nexts and len(machine.inputs) <= SEARCHED_INPUTS:
+    if machine.nexts and len(machine.inputs) <= limits.SEARCHED_INPUTS:
         few = len(machine.inputs) <= _FEW_INPUTS
         spent[by_states(machine, known)] = -_HEAD_START_SECONDS if few else 0.0
     while not known.settled:
         if not spent:
-            raise OutOfTime
+            raise OutOfRoom
         deadline.check()
         search, started = min(spent, key=spent.__getitem__), time.process_time()
         try:

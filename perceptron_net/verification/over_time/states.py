@@ -13,7 +13,6 @@ from perceptron_net.simulation.reachable import transitions
 from perceptron_net.verification.over_time.knowledge import Knowledge, Search
 from perceptron_net.verification.over_time.machine import Machine
 
-SEARCHED_INPUTS = 24
 _MOST_STATES, _MOST_STATE_BITS = 1 << 22, 1 << 29  # About 1 GB.
 
 

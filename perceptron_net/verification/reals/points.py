@@ -7,7 +7,7 @@ from perceptron_net.logic.cells import AND, XOR
 from perceptron_net.logic.small_cones import cone_values
 from perceptron_net.numeric.exact import Number
 from perceptron_net.threshold.inequalities import Inequality, find_point, simplest_point
-from perceptron_net.verification.deadline import OutOfTime
+from perceptron_net.verification.deadline import OutOfRoom
 from perceptron_net.verification.miter import Miter
 
 
@@ -29,7 +29,7 @@ def realised(cells: Miter, roots: Iterable[int], proposal: Sequence[int]) -> lis
         system.append(Inequality(row, sign * constant, space.strict == (sign > 0)))
     found = find_point(system, len(reals))
     if found is None:
-        raise OutOfTime
+        raise OutOfRoom
     if isinstance(found, list):
         point = dict.fromkeys(cells.reals, 0) | dict(
             zip(reals, simplest_point(system, found), strict=True)
