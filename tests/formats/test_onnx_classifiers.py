@@ -40,6 +40,25 @@ def test_classes_keep_their_names(kind, labels, tmp_path):
         assert pn.predict(path, rows).predictions.tolist() == theirs.tolist()
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("probability", [False, True])
+@pytest.mark.parametrize("labels", LABELS[:3])
+def test_support_vectors_are_read_only_where_they_are_one_gate(labels, probability, tmp_path):
+    def exported(kernel):
+        model = svm.SVC(kernel=kernel, probability=probability, random_state=0)
+        model.fit(ROWS[:40], np.array(labels)[(ROWS[:40] @ [1, -2, 0.5] > 0).astype(int)])
+        (path := tmp_path / "m.onnx").write_bytes(skl2onnx.to_onnx(model, rows).SerializeToString())
+        return path
+
+    rows = ROWS.astype(np.float32)
+    path = exported("linear")
+    theirs = onnxruntime.InferenceSession(path).run(None, {"X": rows})[0]
+    assert len(set(theirs)) > 1
+    assert pn.predict(path, rows).predictions.tolist() == theirs.tolist()
+    with pytest.raises(pn.PerceptronNetError, match="linear kernel"):
+        pn.load(exported("rbf"))
+
+
 def test_the_columns_of_a_frame_keep_their_names(pnet):
     frame = pytest.importorskip("pandas").DataFrame(ROWS, columns=["x", "y", "z"])
     scaler = compose.make_column_transformer((preprocessing.MinMaxScaler(), ["z", "x", "y"]))

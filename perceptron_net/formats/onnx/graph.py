@@ -107,7 +107,7 @@ def read_graph(data: bytes, path: str, operators: Container[str]) -> Graph:
             continue
         with blaming(node, at):
             _require_known(node, onnx.defs.get_schema(node.proto.op_type, ML_DOMAIN).attributes)
-            standard = lowered(node.proto)
+            standard = lowered(node)
         stored.update({tensor.name: tensor for tensor in standard.constants})
         nodes += [Node(proto, OPSET, at, {}) for proto in standard.nodes]
     folding = _Folding(stored, inputs[0], path, at)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from onnx import helper
 
-from perceptron_net.formats.onnx.node import Nodes
+from perceptron_net.formats.onnx.node import Node, Nodes
 
 ML_DOMAIN = "ai.onnx.ml"
 _TRANSFORMS = {"NONE": "Identity", "LOGISTIC": "Sigmoid", "SOFTMAX": "Softmax"}
@@ -46,19 +46,32 @@ def _classifier(graph: Nodes, x: str, **given: Any) -> list[str]:
     ]
 
 
+def _support_vectors(graph: Nodes, x: str, **given: Any) -> list[str]:
+    """A linear kernel makes them one gate, whose sum is above 0 for the first class."""
+    shares = np.array(given.pop("coefficients"))
+    vectors = np.reshape(given["support_vectors"], (len(shares), -1))
+    for key in given.keys() & {"classlabels_strings", "classlabels_ints"}:
+        given[key] = given[key][::-1]
+    return _classifier(graph, x, coefficients=shares @ vectors, intercepts=given["rho"], **given)
+
+
 LOWERED: dict[str, Any] = {
     "ArrayFeatureExtractor": _extractor,
     "Binarizer": _binarizer,
     "LinearClassifier": _classifier,
     "Scaler": _scaler,
+    "SVMClassifier": _support_vectors,
     "ZipMap": lambda graph, scores, **labels: [scores],
 }
 
 
-def lowered(proto: Any) -> Nodes:
+def lowered(node: Node) -> Nodes:
     """Standard nodes with the same inputs and outputs as this one."""
+    proto = node.proto
     graph = Nodes(f"{proto.name or proto.output[0]}/")
     given = {each.name: helper.get_attribute_value(each) for each in proto.attribute}
+    if given.get("kernel_type", b"LINEAR") != b"LINEAR" or len(given.get("rho", ())) > 1:
+        raise node.error("is read only with a linear kernel and two classes, where it is one gate.")
     results = LOWERED[proto.op_type](graph, *proto.input, **given)
     for result, name in zip(results, proto.output, strict=True):
         graph.add("Identity", result)
