@@ -10,15 +10,14 @@ from numpy.typing import ArrayLike
 
 from perceptron_net.api.tables import TableLike
 from perceptron_net.api.training import train
-from perceptron_net.errors import DataError, Location, OverwriteError, PerceptronNetError
+from perceptron_net.errors import DataError, Location, OverwriteError, PerceptronNetError, option
 from perceptron_net.files import PathLike, display_name, peek_standard_input, refuse_link, write
-from perceptron_net.marking.worksheets.blank import blank_sheet
+from perceptron_net.marking.worksheets.blank import blank_sheet, sheet_format
 from perceptron_net.marking.worksheets.exercise import Exercise, refuse_unworkable, require_short
 from perceptron_net.marking.worksheets.following import Marker
 from perceptron_net.marking.worksheets.marks import Marks, mark_sheet
 from perceptron_net.marking.worksheets.reading import HandedIn, read_sheet
-from perceptron_net.notes import Listener
-from perceptron_net.tables.writing.layout import format_for
+from perceptron_net.notes import Listener, Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ class Worksheet:
 
     def save(self, path: PathLike) -> None:
         """Write the blank sheet, in the format of the file's suffix."""
-        write(path, self.text(format_for(path)))
+        write(path, self.text(sheet_format(path)))
 
     def mark(self, path: PathLike) -> Marks:
         """Mark a filled-in sheet. Unless a `seed` was given, it is the variant that it says."""
@@ -94,8 +93,11 @@ def worksheet(
 
     exercises = [marker.exercise for marker in markers(seed or 0)]
     chosen = exercises[0].gate.options
+    varies = chosen.start == "random" or chosen.order == "shuffle"
+    if note and seed is not None and not varies:
+        needed = option("start", "random")
+        note(Note("skipped", f"Every {option('seed')} gives the same sheet without {needed}."))
     return Worksheet(
-        sum(len(exercise.key) for exercise in exercises), seed, markers,
-        chosen.start == "random" or chosen.order == "shuffle",
+        sum(len(exercise.key) for exercise in exercises), seed, markers, varies,
         os.fspath(data) if isinstance(data, str | os.PathLike) else None,
     )  # fmt: skip

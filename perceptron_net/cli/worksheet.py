@@ -56,7 +56,7 @@ def command(
       pnet worksheet examples/data/nand.csv --epochs 2 --start random --seed 7 -o sheet7.tex
       pnet worksheet examples/data/three_points.csv --mark class/*.csv --report marks.csv
     """
-    from perceptron_net.tables.writing.layout import format_for
+    from perceptron_net.marking.worksheets.blank import sheet_format
 
     if mark != bool(paths):
         raise OptionError("to mark tables, give the data and then --mark FILE...")
@@ -64,7 +64,7 @@ def command(
         raise OptionError(f"{'--report' if gradebook else '--json'} goes with --mark FILE...")
     sheet = pn.worksheet(data, **choice, **reading, **options, note=note)
     if not mark:
-        report(sheet.text(format_for(output or "")).removesuffix("\n"), output)
+        report(sheet.text(sheet_format(output or "")).removesuffix("\n"), output)
         note(f"The right answer has {plural(sheet.rows, 'line')}.")
         return
     files = []

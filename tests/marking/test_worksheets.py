@@ -97,6 +97,7 @@ def test_the_sheet_does_not_say_when_the_run_ends():
     sheets = [pn.worksheet("data.csv", start=start) for start in ("1,1,-3", "1,1,-2")]
     assert len({sheet.rows for sheet in sheets}) == 2
     assert {len(table(sheet.text("csv"))) for sheet in sheets} == {16}
+    assert sheets[0].text("csv").isascii()
     assert "w(x1) = 1, w(x2) = 1, b = -3" in sheets[0].text()
     restarts = table(pn.worksheet("data.csv", order="restart").text("csv"))
     assert not any(cell for row in restarts[1:] for cell in row[:-1])
@@ -114,7 +115,23 @@ def test_a_slip_costs_only_its_own_line(order, line, name, value):
 def test_a_run_that_a_slip_ends_early_is_finished():
     rows = by_hand(6, once(3, "b", -6))
     assert outcome(mark(rows)) == (1, (3, "b"))
-    assert mark(rows[:-1]).rows_right == 4
+    assert mark(rows).score == 83.33  # Out of its own 6 lines, and not the right answer's 18.
+    assert outcome(mark(rows[:-1])) == (14, (3, "b"))
+
+
+@pytest.mark.parametrize("options", [{}, {"epochs": 2}, {"order": "restart"}, {"order": "batch"}])
+@pytest.mark.parametrize(("start", "right"), [("zero", 3), ("1,2,-1", 0)])
+def test_a_sheet_of_zeros_is_not_followed(options, start, right):
+    """From weights of 0, three of AND's four rows rightly have a sum of 0 and no update."""
+    Path("data.csv").write_text("x1,x2,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n")
+    rows = [by_hand(0, delta=True)[0], *[[0] * 7] * 40]
+    marks = mark(rows, update="error", on_tie="low", start=start, **options)
+    assert marks.rows_right == right and "not followed" in marks.problems[-1]
+
+
+def test_rounding_does_not_hide_a_bias_that_is_never_updated():
+    rows = by_hand(3, lambda line, name, value: 0 if name == "b" else value, rate=Fraction(1, 25))
+    assert outcome(mark(rows, rate=0.04, epochs=1)) == (2, (1, "b"))
 
 
 def test_a_kernel_follows_the_students_own_alphas():
@@ -222,6 +239,12 @@ def test_other_rules_are_refused_by_name(options):
         pn.PerceptronNetError, match="go with {}='{}'".format(*next(iter(options.items())))
     ):
         pn.worksheet("data.csv", **options)
+
+
+def test_a_teachers_slips_are_pointed_out(pnet):
+    assert "without --start random" in pnet("worksheet", "data.csv", "--seed", 3).stderr
+    assert ".tex" in pnet("worksheet", "data.csv", "-o", "sheet.pdf").stderr
+    assert not Path("sheet.pdf").exists()
 
 
 def test_a_class_with_variants_is_marked_in_one_go(pnet):

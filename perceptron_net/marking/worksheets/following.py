@@ -1,11 +1,12 @@
 """Marking one run with follow-through: a line is right if it follows from the lines above it.
 
 Each line is tried from the true run, from the unrounded result of the line above, and from what
-the student wrote there. So a slip costs the line that it is on, and no other.
+the student wrote there. So a slip costs the line that it is on, and no other. But values that are
+copied down the sheet are not followed: from a column of zeros, most lines would follow.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +16,7 @@ from typing import NamedTuple, cast
 from perceptron_net.alignment import Cell
 from perceptron_net.datasets.schema import Label
 from perceptron_net.marking.worksheets.cells import (
+    Written,
     half_unit,
     is_ditto,
     is_label,
@@ -33,11 +35,14 @@ from perceptron_net.marking.worksheets.replay import (
     with_sums,
 )
 from perceptron_net.numeric.exact import Number
-from perceptron_net.training.steps import Heading, Visit
+from perceptron_net.training.steps import Heading, Slot, Visit
 
 _CARRIED = ("weight", "b", "α")
 _ROW_DATA = ("gate", "epoch", "row", "input", "target")
 _FLOAT_NOISE = Fraction(1, 10**9)  # A spreadsheet's 0.30000000000000004 is 0.3.
+_WRONG_TOO_OFTEN = 3  # Two slips can leave the same values wrong twice.
+
+_Nonzero = frozenset[tuple[Slot, Number]]
 
 
 class Slip(NamedTuple):
@@ -49,12 +54,19 @@ class Slip(NamedTuple):
 
 
 class Marked(NamedTuple):
-    """One line. It is not `attempted` if only its given cells are there."""
+    """One line. It is not `attempted` if only its given cells are there.
+
+    `ends_on` are the student's values after it, and `misplaced` says that they are wrong there.
+    It is `copied` if they have been so too often to be followed.
+    """
 
     epoch: int
     row: int
     slip: Slip | None
     attempted: bool
+    ends_on: _Nonzero
+    misplaced: bool
+    copied: bool
 
 
 class _Attempt(NamedTuple):
@@ -67,28 +79,39 @@ class _Attempt(NamedTuple):
 class Marker:
     exercise: Exercise
 
-    def mark(self, lines: Sequence[Cells]) -> Iterator[Marked]:
-        """A mark for each line of the key. Lines past its end are spare."""
+    def mark(self, lines: Sequence[Cells]) -> list[Marked]:
+        """A mark for each line of the key, but for those left blank after the student's own end."""
+        marks = list(self._marks(lines, ()))
+        worked = [mark for mark in marks if mark.attempted]
+        wrong = Counter(mark.ends_on for mark in worked if mark.misplaced)
+        never_change = len({mark.ends_on for mark in worked}) == 1
+        copied = {values for values, n in wrong.items() if n + never_change >= _WRONG_TOO_OFTEN}
+        return list(self._marks(lines, copied)) if copied else marks
+
+    def _marks(self, lines: Sequence[Cells], copied: Container[_Nonzero]) -> Iterator[Marked]:
         exercise, gate = self.exercise, self.exercise.gate
         carried = own = self._true_states[0]
         epoch, index, finished = 1, 0, False
         clean: Counter[int] = Counter()  # In each epoch, the right lines that have no update.
         turns = zip(exercise.key, self._true_states, self._in_turn(lines), strict=False)
         for right, true, cells in turns:
-            if not exercise.restarts:
+            stalled = _nonzero(own) in copied
+            if stalled or not exercise.restarts:
                 epoch, index = right.epoch, right.index
             states = [carried, own, by_alphas(gate, own), *[true] * (index == right.index)]
-            attempts = self._attempts(states, index, epoch, cells)
+            attempts = self._attempts([true] if stalled else states, index, epoch, cells)
             best = min(attempts, key=lambda attempt: len(attempt.slips))
             attempted = any(text for h, text in cells.items() if h.kind not in _ROW_DATA)
-            # After a slip, the student's own run may rightly end before the true one does.
-            excused = finished and not attempted
-            slip = best.slips[0] if best.slips and not excused else None
-            yield Marked(epoch, best.visit.row, slip, attempted)
 
             decided = self._as_decided(best.visit, cells)
             carried = best.after
             own = self._as_written(own, best, decided, cells) if attempted else carried
+            # After a slip, the student's own run may rightly end before the true one does.
+            if attempted or not finished:
+                first = best.slips[0] if best.slips else None
+                misplaced = any(slip.heading.kind in _CARRIED for slip in best.slips)
+                ends_on = _nonzero(own)
+                yield Marked(epoch, best.visit.row, first, attempted, ends_on, misplaced, stalled)
             clean[epoch] += not (best.slips or best.visit.updated)
             finished |= clean[epoch] == len(gate.rows)
             ends_epoch = decided.updated or index + 1 == len(gate.rows)
@@ -171,12 +194,14 @@ class Marker:
             text = cells.get(heading, "")
             if heading.kind in _CARRIED:
                 wanted = after.get(slot, 0)
-                if is_ditto(text) and self._is_near(before.get(slot, 0), wanted, None):
+                above = Written(before.get(slot, 0), None)
+                if is_ditto(text) and self._is_near(above, wanted, slot):
                     continue
-            if not self._is_right(heading.kind, text, wanted):
+            if not self._is_right(slot, text, wanted):
                 yield Slip(heading, text, wanted)
 
-    def _is_right(self, kind: str, text: str, wanted: Cell) -> bool:
+    def _is_right(self, slot: Slot, text: str, wanted: Cell) -> bool:
+        kind = slot.kind
         if kind in ("gate", "why") or (kind in _ROW_DATA and not text):
             return True
         if kind == "update":
@@ -184,9 +209,7 @@ class Marker:
         if kind in ("prediction", "target"):
             return self._is_class(text, cast(Label, wanted))
         number = number_written(text)
-        return number is not None and self._is_near(
-            number.value, cast(Number, wanted), number.places
-        )
+        return number is not None and self._is_near(number, cast(Number, wanted), slot)
 
     def _is_class(self, text: str, wanted: Label) -> bool:
         """Two classes may also be written as ±1, 1 and 0, or yes and no."""
@@ -197,17 +220,23 @@ class Marker:
             return is_label(text, wanted)
         return truth_written(text) is (wanted == high)
 
-    def _is_near(self, written: Number, wanted: Number, places: int | None) -> bool:
-        rounding = 0 if places is None else half_unit(max(places, self._least_places))
-        noise = _FLOAT_NOISE * max(wanted, -wanted, self._largest_change)
-        return -rounding - noise <= written - wanted <= rounding + noise
+    def _is_near(self, written: Written, wanted: Number, slot: Slot) -> bool:
+        """No rounding is to whole numbers, or so coarse that it would hide a value's updates."""
+        change = self._largest_changes.get(slot) or max(self._largest_changes.values()) or 1
+        allowed = _FLOAT_NOISE * max(wanted, -wanted, change)
+        if written.places is not None:
+            least = next(places for places in count(1) if half_unit(places) < change)
+            allowed += half_unit(max(written.places, least))
+        return -allowed <= written.value - wanted <= allowed
 
     @cached_property
-    def _largest_change(self) -> Number:
-        changes = (change_in(self.exercise.gate, visit) for visit in self.exercise.key)
-        return max(max(by, -by) for change in changes for by in change.values()) or 1
+    def _largest_changes(self) -> Values:
+        largest: dict[Slot, Number] = {}
+        for visit in self.exercise.key:
+            for slot, by in change_in(self.exercise.gate, visit).items():
+                largest[slot] = max(largest.get(slot, 0), by, -by)
+        return largest
 
-    @cached_property
-    def _least_places(self) -> int:
-        """No rounding is to whole numbers, or so coarse that it would hide every update."""
-        return next(places for places in count(1) if half_unit(places) < self._largest_change)
+
+def _nonzero(state: State) -> _Nonzero:
+    return frozenset((slot, value) for slot, value in state.values.items() if value)

@@ -51,7 +51,7 @@ def _sentences(exercise: Exercise) -> Iterator[str]:
 def _start(exercise: Exercise) -> str:
     first = exercise.key[0]
     if exercise.gate.rule in ("dual", "kernel"):
-        return "0 for every α and b" + " and weight" * (exercise.gate.rule == "dual")
+        return f"0 for b and for every α{' and weight' * (exercise.gate.rule == 'dual')}"
     starts = (
         (heading.name, exercise.gate.examples.start[slot.gate][slot.place if weight else -1])
         for heading, (slot, _) in exercise.line(first).items()
@@ -91,6 +91,8 @@ def _prediction(gate: GateFit) -> str:
         sentence += f" The error is {size} for a missed {high}, −{size} for a missed {low}, else 0."
     if gate.rule == "winnow" or (gate.options.update == "error" and not gate.options.kernel):
         return sentence
+    if (high, low) == ("1", "-1"):
+        return f"{sentence} Take y as the target."
     return f"{sentence} Take y as 1 if the target is {high}, and otherwise as -1."
 
 
@@ -116,7 +118,8 @@ def _update(gate: GateFit) -> str:
     added += [f"{amount} to b"] * (not options.fixed_bias)
     if options.kernel or is_small_dual(gate):
         added.insert(0, f"{format_number(gate.examples.step)} to the row's α")
-    sentence = f"adds {' and '.join(added)}"
+    *firsts, last = added
+    sentence = f"adds {', '.join(firsts)} and {last}" if firsts else f"adds {last}"
     if gate.classes:
         sentence += " for the target's class. It takes as much from the best other class"
         sentence += ", whose α also grows" * (gate.rule != "primal")

@@ -30,8 +30,8 @@ class WrongCell:
 class Marks:
     """One sheet's marks. `status`, `score` and `problems` are as in a `Check`.
 
-    `rows_right` counts the lines that follow from the student's own lines above. `seed` is that of
-    the variant, if there are variants.
+    `rows_right` counts the lines that follow from the student's own lines above. `rows` is the
+    right answer's length, or less if their own run ends sooner. `seed` is that of any variant.
     """
 
     path: str
@@ -93,7 +93,9 @@ def _feedback(marked: Sequence[tuple[str, Marked]]) -> Iterator[str]:
     if blank := [(gate, line) for gate, line in marked if line.slip and not line.attempted]:
         (gate, first), count = blank[0], plural(len(blank), "line")
         yield f"{count} left to do, from {gate}epoch {first.epoch}, row {first.row}."
-    if slips:
+    if any(line.slip and line.copied for _, line in marked):
+        yield "The same weights stand on lines that should change them, so they are not followed."
+    elif slips:
         yield "A line counts as right if it follows from your own numbers above it."
 
 

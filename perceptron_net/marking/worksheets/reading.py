@@ -91,7 +91,7 @@ def _columns(names: Sequence[str], headings: Sequence[Heading]) -> dict[Heading,
 
 
 def _loosely(name: str) -> str:
-    """A spreadsheet that saves in a Western code page writes α as `?` or `a`."""
+    """A spreadsheet in a Western code page shows α as `Î±`, and writes it as `?` or `a`."""
     name = unicodedata.normalize("NFKC", name).casefold()
-    name = re.sub(r"^(?:alpha|[?a](?=[\d\[(]))", "α", re.sub("^bias", "b", name))
+    name = re.sub(r"^(?:alpha|î±|[?a](?=[\d\[(]))", "α", re.sub("^bias", "b", name))
     return re.sub(r"[\s_()?]", "", name)
