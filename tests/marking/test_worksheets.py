@@ -178,6 +178,20 @@ def test_unfinished_and_missing_lines():
     assert outcome(mark(rows)) == (1, (3, "w(x1)"))
 
 
+@pytest.mark.parametrize("order", ["cyclic", "restart"])
+def test_a_line_for_the_start_is_passed_over(order):
+    for header, *rows in key(order=order), by_hand(30, order=order):
+        start = [""] * (len(header) - 3) + [0, 0, 0]
+        assert mark([header, start, *rows], order=order).ok
+
+
+def test_of_two_lines_for_one_visit_the_later_counts():
+    rows = key()
+    wrong, blank = [*rows[3][:-1], 77], rows[3][:4]
+    assert mark([*rows[:3], wrong, *rows[3:], blank]).ok
+    assert outcome(mark([*rows, wrong])) == (1, (3, "b"))
+
+
 def cells(change):
     return lambda rows: [[change(cell) for cell in row] for row in rows]
 

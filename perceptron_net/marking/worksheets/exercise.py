@@ -16,6 +16,8 @@ WORKSHEET_CELLS = 100_000
 # A sheet's length is rounded up to a multiple of these, so that it does not say when the run ends.
 _PASSES_AT_ONCE, _LINES_AT_ONCE = 5, 20
 
+ROW_DATA = ("gate", "epoch", "row", "input", "target")
+
 _NO_VISITS = "it visits no rows"
 _NOT_BY_HAND = {
     ("rule", "lp"): _NO_VISITS,
@@ -71,7 +73,7 @@ class Exercise:
     @property
     def given(self) -> tuple[str, ...]:
         """The kinds of cell that are filled in already."""
-        return ("gate",) if self.restarts else ("gate", "epoch", "row", "input", "target")
+        return ("gate",) if self.restarts else ROW_DATA
 
     @cached_property
     def one_pass(self) -> list[int]:

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, count, repeat
+from itertools import count
 from typing import NamedTuple, cast
 
 from perceptron_net.alignment import Cell
@@ -23,8 +23,8 @@ from perceptron_net.marking.worksheets.cells import (
     number_written,
     truth_written,
 )
-from perceptron_net.marking.worksheets.exercise import Exercise
-from perceptron_net.marking.worksheets.reading import Cells
+from perceptron_net.marking.worksheets.exercise import ROW_DATA, Exercise
+from perceptron_net.marking.worksheets.reading import Cells, in_turn, is_attempted
 from perceptron_net.marking.worksheets.replay import (
     State,
     Values,
@@ -38,7 +38,6 @@ from perceptron_net.numeric.exact import Number
 from perceptron_net.training.steps import Heading, Slot, Visit
 
 _CARRIED = ("weight", "b", "α")
-_ROW_DATA = ("gate", "epoch", "row", "input", "target")
 _FLOAT_NOISE = Fraction(1, 10**9)  # A spreadsheet's 0.30000000000000004 is 0.3.
 _WRONG_TOO_OFTEN = 3  # Two slips can leave the same values wrong twice.
 
@@ -93,7 +92,7 @@ class Marker:
         carried = own = self._true_states[0]
         epoch, index, finished = 1, 0, False
         clean: Counter[int] = Counter()  # In each epoch, the right lines that have no update.
-        turns = zip(exercise.key, self._true_states, self._in_turn(lines), strict=False)
+        turns = zip(exercise.key, self._true_states, in_turn(exercise, lines), strict=False)
         for right, true, cells in turns:
             stalled = _nonzero(own) in copied
             if stalled or not exercise.restarts:
@@ -101,7 +100,7 @@ class Marker:
             states = [carried, own, by_alphas(gate, own), *[true] * (index == right.index)]
             attempts = self._attempts([true] if stalled else states, index, epoch, cells)
             best = min(attempts, key=lambda attempt: len(attempt.slips))
-            attempted = any(text for h, text in cells.items() if h.kind not in _ROW_DATA)
+            attempted = is_attempted(cells)
 
             decided = self._as_decided(best.visit, cells)
             carried = best.after
@@ -116,19 +115,6 @@ class Marker:
             finished |= clean[epoch] == len(gate.rows)
             ends_epoch = decided.updated or index + 1 == len(gate.rows)
             epoch, index = (epoch + 1, 0) if ends_epoch else (epoch, index + 1)
-
-    def _in_turn(self, lines: Sequence[Cells]) -> Iterator[Cells]:
-        """The student's line for each visit: by epoch and row if those tell, or else in order."""
-        exercise, numbers = self.exercise, self.exercise.gate.row_numbers
-        places = (Heading("epoch", "epoch"), Heading("row", "row"))
-        by_turn = {
-            tuple(n and n.value for n in (number_written(line.get(h, "")) for h in places)): line
-            for line in lines
-        }
-        on_sheet = {(epoch, numbers[index]) for epoch, index in exercise.turns}
-        if len(by_turn) == len(lines) and by_turn.keys() <= on_sheet and not exercise.restarts:
-            lines = [by_turn.get((visit.epoch, visit.row), {}) for visit in exercise.key]
-        return chain(lines, repeat({}))
 
     def _after(self, state: State, visit: Visit) -> State:
         gate = self.exercise.gate
@@ -202,7 +188,7 @@ class Marker:
 
     def _is_right(self, slot: Slot, text: str, wanted: Cell) -> bool:
         kind = slot.kind
-        if kind in ("gate", "why") or (kind in _ROW_DATA and not text):
+        if kind in ("gate", "why") or (kind in ROW_DATA and not text):
             return True
         if kind == "update":
             return (not is_ditto(text) and truth_written(text)) is (wanted == "yes")

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from perceptron_net.errors import DataError, Location, listed
 from perceptron_net.files import PathLike, display_name, read_bytes
 from perceptron_net.marking.worksheets.cells import number_written
+from perceptron_net.marking.worksheets.exercise import ROW_DATA, Exercise
 from perceptron_net.tables.options import Reading
-from perceptron_net.tables.reading.grid import RawTable
+from perceptron_net.tables.reading.grid import Grid
 from perceptron_net.tables.reading.reader import _read
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 from perceptron_net.training.steps import Heading
@@ -24,26 +26,26 @@ _TITLE_LINES = 100
 class HandedIn:
     """`variant` is the seed that the sheet says it was made with."""
 
-    table: RawTable
+    grid: Grid
     variant: int | None
     path: str
 
 
 def read_sheet(path: PathLike) -> HandedIn:
     data, at = read_bytes(path), Location(display_name(path))
-    if not isinstance(table := _read(data, Reading(), at), RawTable):
+    if not isinstance(grid := _read(data, Reading(), at), Grid):
         raise DataError("this is not a worksheet. Save it as CSV, Excel or Markdown.", at)
-    top = (cell for n in range(min(len(table.grid), _TITLE_LINES)) for cell in table.grid.row(n))
+    top = (cell for n in range(min(len(grid), _TITLE_LINES)) for cell in grid.row(n))
     # In Markdown it stands outside the table.
     stated = _VARIANT.search("\n".join([*top, data.replace(b"\0", b"").decode("latin-1")]))
-    return HandedIn(table, int(stated[1]) if stated else None, at.path)
+    return HandedIn(grid, int(stated[1]) if stated else None, at.path)
 
 
 def lines_of(
     sheet: HandedIn, headings: Sequence[Heading], optional: Collection[str]
 ) -> list[Cells]:
     """The lines under the header. Columns of the `optional` kinds may be missing."""
-    grid = sheet.table.grid
+    grid = sheet.grid
     rows = [list(map(from_spreadsheet, grid.row(n))) for n in range(len(grid))]
     tried = [_columns(row, headings) for row in rows[:_TITLE_LINES]]
     columns = max(tried, key=len, default={})
@@ -60,9 +62,28 @@ def lines_of(
     return lines
 
 
+def is_attempted(line: Cells) -> bool:
+    return any(text for heading, text in line.items() if heading.kind not in ROW_DATA)
+
+
+def in_turn(exercise: Exercise, lines: Sequence[Cells]) -> Iterator[Cells]:
+    """The line for each visit: by epoch and row if those place most lines, or else in order."""
+    places, numbers = (Heading("epoch", "epoch"), Heading("row", "row")), exercise.gate.row_numbers
+    by_turn = {
+        tuple(n and n.value for n in (number_written(line.get(h, "")) for h in places)): line
+        for line in sorted(lines, key=is_attempted)  # Of two lines for one visit, the later counts.
+    }
+    placed = by_turn.keys() & {(epoch, numbers[index]) for epoch, index in exercise.turns}
+    if 2 * len(placed) > len(lines) and not exercise.restarts:
+        lines = [by_turn.get((visit.epoch, visit.row), {}) for visit in exercise.key]
+    elif lines and not any(text for h, text in lines[0].items() if h.kind in ("sum", "prediction")):
+        lines = lines[is_attempted(lines[0]) :]  # Weights alone, at the top, are the start.
+    return chain(lines, repeat({}))
+
+
 def _in_place(row: list[str], header: list[str], sheet: HandedIn, line: int) -> list[str]:
     """The row, unless its cells may have slipped into other columns."""
-    at, delimiter = Location(sheet.path, line), sheet.table.delimiter or ""
+    at, delimiter = Location(sheet.path, line), sheet.grid.delimiter or ""
     if delimiter == "," and len(row) > len(header):
         width = len(header) - (header[-1] == "instructions")
         if number_written(row[width]):
