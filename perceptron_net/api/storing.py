@@ -29,6 +29,7 @@ from perceptron_net.notes import Listener, unheard
 from perceptron_net.progress import Progress, silent
 from perceptron_net.tables.frames import numbered, table_of
 from perceptron_net.tables.options import Choice, Reading
+from perceptron_net.tables.spelling import is_dashes
 from perceptron_net.tables.table import Table
 
 
@@ -111,16 +112,24 @@ def _with_header_settled(path: PathLike, reading: Reading) -> Reading:
         if looks_ruled(as_table(path, replace(lines, header=False, skip=reading.skip or 0))):
             reading = lines
     for skip in dict.fromkeys([reading.skip or 0, reading.skip]):
-        with suppress(DataError):  # A title makes the rows uneven.
+        try:
             bare = as_table(path, replace(reading, header=False, skip=skip))
-            if bare.has_header:  # The format itself names the columns.
-                break
-            if is_pattern(bare, 0):
-                return replace(reading, header=bool(reading.header), skip=skip)
-            first = [column.cells.text(0) for column in bare.columns]
-            headed = all(first[1:]) and not any(map(cell_values, first))
-            if headed and reading.header is not False and len(bare) > 1 and is_pattern(bare, 1):
-                return replace(reading, header=True, skip=skip)
+        except DataError:  # A title makes the rows uneven.
+            continue
+        if bare.has_header:  # The format itself names the columns.
+            break
+        if is_pattern(bare, 0):
+            return replace(reading, header=bool(reading.header), skip=skip)
+        first = [column.cells.text(0) for column in bare.columns]
+        headed = all(first[1:]) and not any(map(cell_values, first))
+        if headed and reading.header is not False and len(bare) > 1 and is_pattern(bare, 1):
+            if is_dashes("".join(column.cells.text(1) for column in bare.columns)):
+                raise DataError(
+                    "dashes under the header may be a ruled line or a pattern that is all low. "
+                    "Remove the line, or move it below another pattern.",
+                    bare.location(1),
+                )
+            return replace(reading, header=True, skip=skip)
     return reading
 
 

@@ -18,7 +18,7 @@ def whole_option(keyword: str, value: object, least: int, most: int | None = Non
 
 def effort_option(value: object) -> float:
     """The factor on a search's budget."""
-    if not (isinstance(value, Real) and 0 <= value <= limits.EFFORT):
+    if not isinstance(value, Real) or value < 0 or not value <= limits.EFFORT:
         wanted = f"a number from 0 to {limits.EFFORT:,}"
         raise OptionError(f"{option('effort')} must be {wanted}, not {quoted(value)}.")
     return float(value)
