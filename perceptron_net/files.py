@@ -149,7 +149,7 @@ def encoding_of(data: bytes, name: str) -> str:
         no_match_encoding=None,
     )["encoding"]
     if encoding is None:
-        raise FileError("is not a text file. Save it as UTF-8.", Location(name))
+        raise FileError("is not a text file. Unpack it, or save it as UTF-8 text.", Location(name))
     return encoding
 
 

@@ -1,6 +1,8 @@
 import csv
 import io
 import random
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -169,6 +171,13 @@ def test_thousands_follow_the_decimal_mark_of_the_other_cells(read):
 def test_bad_input_is_named_with_its_place(read, text, message):
     with pytest.raises(PerceptronNetError, match=message):
         numbers(read(text))
+
+
+def test_a_zipped_table_is_not_called_a_damaged_workbook(read):
+    with zipfile.ZipFile("rows.zip", "w") as archive:
+        archive.writestr("rows.csv", CLEAN)
+    with pytest.raises(PerceptronNetError, match=r"zip archive.*Unpack"):
+        read(Path("rows.zip").read_bytes())
 
 
 @pytest.mark.parametrize(

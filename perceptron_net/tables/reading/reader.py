@@ -128,7 +128,7 @@ def _own_dialect(data: bytes, at: Location, *, by_content: bool) -> str | None:
 def _text(data: bytes, encoding: str, skip: int, at: Location) -> bytes:
     data = as_utf8(data, at.path, encoding)
     if b"\0" in data:
-        raise FileError("is not a text file. Save it as CSV.", at)
+        raise FileError("is not a text file. Unpack it, or save it as CSV.", at)
     for space in "\xa0".encode(), "\u202f".encode():
         if space[0] in data:  # One byte is far quicker to search for.
             data = data.replace(space, b" ")

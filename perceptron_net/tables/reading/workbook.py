@@ -33,6 +33,8 @@ def read_workbook(data: bytes, sheet: str | int | None, skip: int, at: Location)
     with opening("a workbook", at):
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         if archive:
+            if not any("/" in name and name.endswith(".xml") for name in archive.namelist()):
+                raise DataError("is a zip archive, and not a workbook. Unpack it.", at)
             _check_size(archive, at)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if not (names := book.sheet_names):
