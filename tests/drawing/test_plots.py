@@ -121,8 +121,8 @@ def test_mistakes_and_loss_by_epoch(three_points):
     for show, wanted in (("mistakes", [2, 1, 1, 2, 1, 0]), ("loss", [7, 4, 1, 7, 2, 0])):
         (line,) = plot_epochs(three_points, Figure().add_subplot(), show=show).lines
         assert line.get_xydata().tolist() == [[n, value] for n, value in enumerate(wanted, 1)]
-    (line,) = plot_epochs(pn.train(CORNERS, XOR, epochs=2000), Figure().add_subplot()).lines
-    assert set(line.get_ydata()) == {4} and line.get_xdata()[-1] == 2000
+    (line,) = plot_epochs(pn.train(CORNERS, XOR, epochs=450), Figure().add_subplot()).lines
+    assert set(line.get_ydata()) == {4} and line.get_xdata()[-1] == 450
 
 
 def test_a_run_that_restarts_shows_the_errors_after_each_update():

@@ -8,7 +8,7 @@ function wrappable(text) {
 
 /** A formula or an option in it stays on one line, if it can. */
 function paragraph(text, attributes = {}) {
-  const pieces = text.split(/(\S+(?: [←=+−] \S+)+|--\S+)/);
+  const pieces = text.split(/((?:K\(x, )?\S+(?: [←=+−] \S+)+|--\S+)/);
   const kept = (piece) => [make("span", { class: "term" }, piece)];
   return make("p", attributes, ...pieces.flatMap((piece, n) => (n % 2 ? kept : wrappable)(piece)));
 }
