@@ -168,6 +168,7 @@ MANY, WIDE = ([[0, 1], [4, 1], [1, 4], [5, 2]], list("abcb")), (BITS, BITS[:, 0]
         (THREE, {"update": "error", "order": "3,1,2"}),
         (THREE, {"rule": "dual", "update": "error", "order": "batch"}),
         (THREE, {"rule": "dual", "scale": True}),
+        (THREE, {"rule": "dual", "scale": True, "order": "batch"}),
         (THREE, {"rule": "hebb", "fixed_bias": True}),
         (THREE, {"rule": "delta", "scale": True, "epochs": 3}),
         (THREE, {"rule": "delta", "order": "batch", "epochs": 3}),

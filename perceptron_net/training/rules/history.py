@@ -45,6 +45,8 @@ class History:
         self.loss_unit = loss_unit
         if not len(log.rows):
             return
+        for stale in ("_batch_bounds", "losses", "epochs"):  # They may be read in mid-run.
+            vars(self).pop(stale, None)
         if self.entries < RECORDED_UPDATES:
             self._logs.append(log)
         else:
