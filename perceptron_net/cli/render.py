@@ -70,8 +70,7 @@ def command(
       pnet render alu -o zero.pdf --cone zero --depth 2
       pnet render triangle --regions -o triangle.png
     """
-
-    circuit, rows = load_circuit(source, input_bits, clocked=True), read_data(data, reading)
+    circuit = load_circuit(source, input_bits, clocked=True)
     if regions and circuit.clocked:
         raise OptionError(f"{quoted(circuit.name)} is a clocked circuit, so it has no --regions.")
     if regions:
@@ -86,7 +85,7 @@ def command(
             raise OptionError(f"--regions is drawn as png, svg or pdf, not as {format}.")
         format = format or ("svg" if output in (None, "-") else plot_format(str(output)))
         figure = Figure(figsize=(5.6, 5.6))
-        plot_regions(circuit, figure.add_subplot(), at=at, data=rows)
+        plot_regions(circuit, figure.add_subplot(), at=at, data=read_data(data, reading))
         content = figure_bytes(figure, format, note)
     else:
         from perceptron_net.drawing.diagrams.diagram import format_for
@@ -94,6 +93,7 @@ def command(
         format = format or ("dot" if output in (None, "-") else format_for(str(output)))
         if data and format != "html":
             raise OptionError("--data goes with --regions, or with a page (.html).")
+        rows = read_data(data, reading)
         content = pn.diagram(circuit, at=at or None, data=rows, **options).render(format, note=note)
     with destination(output) as stream:
         stream.write(content)

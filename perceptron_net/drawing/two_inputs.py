@@ -99,7 +99,10 @@ def landmarks(sliced: Circuit) -> Array:
     # Many lines may meet in one point, as those of three classes do.
     if len(corners) > 2 and not np.allclose(corners, corners[0], rtol=1e-6, atol=0):
         away = np.abs(corners - np.median(corners, axis=0))
-        usual = np.median(away, axis=0)
+        # Many corners may crowd on one side, but a line's only corners are no strays.
+        own = (np.isclose(corners @ normal, -offset) for normal, offset in lines.values())
+        nearest = [away[on].min(axis=0) for on in own if on.any()]
+        usual = np.max([np.median(away, axis=0), *nearest], axis=0)
         near: Array = corners[((away <= _STRAY * usual) | (usual == 0)).all(axis=1)]
         return near if len(near) > 2 else corners
     if len(corners) > 2 and np.abs(corners[0]).min() > _NUDGE:

@@ -3,11 +3,15 @@
 import os
 from fractions import Fraction
 
+import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.support.wait import WebDriverWait
 
 DESKTOP, PHONE = (1280, 800), (360, 740)
+
+# For a test of a page's arithmetic or state, where browsers do not differ as in layout and events.
+one_browser = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 _CHROMIUM = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",

@@ -126,8 +126,8 @@ def test_the_commonest_tie_rule_is_said_once_and_the_others_are_marked():
         (("comparator", 8), 440, 500),
         (("adder", 4), 1050, 600),
         ("half_adder", 600, 320),
-        ("decision", 640, 370),
-        ("counter", 720, 570),
+        ("decision", 690, 370),
+        ("counter", 740, 570),
     ],
 )
 def test_a_figure_is_compact_and_its_weights_stand_clear(pnet, source, width, height):

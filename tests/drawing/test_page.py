@@ -15,7 +15,7 @@ from tests.oracle import random_circuit
 pytest.importorskip("selenium")
 from selenium.webdriver import ActionChains, Keys
 
-from tests.drawing.browsers import DESKTOP, PHONE
+from tests.drawing.browsers import DESKTOP, PHONE, one_browser
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -50,6 +50,7 @@ def comparator(width):
     return builder.build()
 
 
+@one_browser
 def test_clicking_through_every_input_agrees_with_python(visit):
     circuit = fractional()
     page, row = visit(circuit), [0, 0, 0]
@@ -66,6 +67,7 @@ def test_clicking_through_every_input_agrees_with_python(visit):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@one_browser
 def test_the_table_and_the_download_agree_with_python_on_random_circuits(visit, seed):
     circuit = random_circuit(random.Random(seed), 4, 6, reals=1)
     at = dict.fromkeys(circuit.input_names, 1) | {"r0": Fraction(-2, 3)}
@@ -79,6 +81,7 @@ def test_the_table_and_the_download_agree_with_python_on_random_circuits(visit, 
         assert page.numbers("td") == [value for row in table for value in row.values()]
 
 
+@one_browser
 def test_an_edit_in_a_part_of_other_signals_downloads_as_the_same_function(visit):
     def build(weight):
         part = pn.Builder("signed", signals="bipolar")
@@ -125,6 +128,7 @@ def test_the_table_follows_an_edited_threshold(visit):
     assert (value(page, "bias of go"), value(page, "weight from weather to go")) == ("−3", "−0.5")
 
 
+@one_browser
 def test_a_rejected_number_gives_no_result_until_it_is_mended(visit):
     page = visit("adder4")
     for wrong in ("99", "0xff", "011", "-1", "1.5", "1/0", "1e999999999", ""):
@@ -144,6 +148,7 @@ def test_a_rejected_number_gives_no_result_until_it_is_mended(visit):
     assert outputs(page) == [0, 0] and value(page, "a") == "0"
 
 
+@one_browser
 def test_real_inputs_are_exact_and_a_decimal_comma_is_read(visit):
     page = visit("triangle")
     page.type("x", "0,7")
@@ -172,6 +177,7 @@ def test_the_address_keeps_the_edits_through_reload_and_back(visit, address):
         assert page.find("#biases").is_selected()
 
 
+@one_browser
 def test_a_damaged_address_is_named_and_not_used(visit, address):
     page = visit("marathon")
     for damaged in (
@@ -186,6 +192,7 @@ def test_a_damaged_address_is_named_and_not_used(visit, address):
     assert "<img src=x>" in page.text("#damaged") and not page.texts("img")
 
 
+@one_browser
 def test_changed_rows_are_counted_and_visited(visit):
     page = visit(comparator(8))
     page.type("weight from a[7] to more", "0")
@@ -195,6 +202,7 @@ def test_changed_rows_are_counted_and_visited(visit):
     assert tuple(page.numbers("td.current")[:2]) == changed[0]
 
 
+@one_browser
 def test_wide_buses_are_exact_and_their_changes_are_sampled(visit):
     page = visit(comparator(70))
     page.open(f"{page.driver.current_url}#in.a={2**69 + 1}&in.b={hex(2**69)}&end")
@@ -209,6 +217,7 @@ def test_wide_buses_are_exact_and_their_changes_are_sampled(visit):
     assert a > b and not more
 
 
+@one_browser
 def test_a_part_opens_and_shows_only_its_own_equations(visit):
     page = visit("adder4")
     assert page.texts(".equation") == []
@@ -224,6 +233,7 @@ def test_a_part_opens_and_shows_only_its_own_equations(visit):
     assert edited == ["Open fa[1]"]
 
 
+@one_browser
 def test_a_cone_runs_the_whole_circuit(visit):
     page = visit("adder4", cone="cout", depth=1, at={"a": 9, "b": 8, "cin": 0})
     assert outputs(page) == [1, 1] and len(page.texts(".equation")) == 1
@@ -316,6 +326,7 @@ def test_the_regions_follow_the_weights_and_take_clicks(visit):
     assert outputs(page) == [0, 1]
 
 
+@one_browser
 def test_a_page_near_the_limit_runs_and_compares(visit):
     rng, part = random.Random(0), pn.Builder("wide")
     part.input("x", 100)

@@ -12,6 +12,8 @@ from perceptron_net.simulation.definition import run_sequence
 
 pytest.importorskip("selenium")
 
+from tests.drawing.browsers import one_browser
+
 pytestmark = pytest.mark.xdist_group("browser")
 
 STEP = """for (const row of arguments[0]) {
@@ -35,6 +37,7 @@ def wanted(circuit, rows):
 @pytest.mark.parametrize(
     "name", ["latch", "counter", "serial_adder", "sequence_detector", "heat_and_cold", "hopfield"]
 )
+@one_browser
 def test_the_waveform_agrees_with_python(visit, name):
     circuit, rng = pn.load(name), random.Random(1)
     rows = [[int(rng.random() < 0.6) for _ in circuit.input_names] for _ in range(9)]
@@ -43,7 +46,12 @@ def test_the_waveform_agrees_with_python(visit, name):
     assert lanes(page) == wanted(circuit, rows)
 
 
-@pytest.mark.parametrize("update", ["together", "in_order"])
+@pytest.mark.parametrize(
+    ("browser", "update"),
+    [("chromium", "together"), ("firefox", "in_order")],
+    indirect=["browser"],
+    scope="session",
+)
 def test_an_edit_replays_the_steps_and_downloads(visit, update):
     builder = pn.Builder("keeper", update=update, on_tie="keep")
     up, down = builder.input("up"), builder.input("down")

@@ -9,7 +9,7 @@ import perceptron_net as pn
 pytest.importorskip("selenium")
 from selenium.webdriver import ActionChains
 
-from tests.drawing.browsers import DESKTOP
+from tests.drawing.browsers import DESKTOP, one_browser
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -38,6 +38,25 @@ def ring():
     return builder.build()
 
 
+@pytest.fixture(scope="session")
+def adder():
+    """Too deep for any screen, and with no parts to close."""
+    return pn.make("adder", 8)
+
+
+@pytest.fixture(scope="session")
+def flowers(tmp_path_factory):
+    path = tmp_path_factory.mktemp("rows") / "flowers.csv"
+    rows = "100,0,setosa\n101,1,setosa\n110,0,versicolor\n105,10,virginica\n"
+    path.write_text("petal length (cm),petal width (cm),kind\n" + rows)
+    return path
+
+
+@pytest.fixture(scope="session")
+def species(flowers):
+    return pn.train(flowers, scale=True).to_circuit()
+
+
 def in_view(page, selector):
     width, height = page.size
     boxes = page.boxes(selector)
@@ -52,17 +71,31 @@ def ticks(page):
 
 
 @pytest.mark.parametrize("size", [DESKTOP, SMALL_PHONE])
-def test_it_opens_with_the_whole_circuit_in_view_and_legible(visit, picnic, ring, size):
+def test_it_opens_with_the_whole_circuit_in_view_and_legible(
+    visit, picnic, ring, adder, species, size
+):
     for circuit, least in (
         ("half_adder", 11), ("alu", 11), (picnic, 11), (ring, 11), ("hopfield", 11),
-        ("counter", 10),
+        ("counter", 10), (adder, 11), (species, 10),
     ):  # fmt: skip
         page = visit(circuit, size)
         assert in_view(page, "#picture .node, #picture text, #inputs > *, #outputs > *")
         pixels = page.each("#picture text", "e.getAttribute('font-size') * e.getScreenCTM().a")
-        assert min(pixels) >= least - 0.01 and page.texts(".unit")
+        assert min(pixels) >= least - 0.01 and page.texts(".block" if circuit is adder else ".unit")
         assert page.run("return document.documentElement.scrollWidth") <= size[0]
         assert page.run(SCROLLERS) == 0
+
+
+def test_a_circuit_too_large_to_read_opens_as_a_block_between_its_ports(visit, adder):
+    page = visit(adder)
+    page.type("a", "200")
+    page.type("b", "57")
+    assert page.texts("#picture .statement") == [
+        "a[0..7] = 200", "b[0..7] = 57", "cin = 0", "sum[0..7] = 1", "cout = 1",
+    ]  # fmt: skip
+    page.click("#picture .block")
+    assert len(page.texts(".unit")) == 16 and page.text("#cropped") == "Press + to read it."
+    assert in_view(page, "#picture .node, #cropped")
 
 
 def test_a_trained_gate_speaks_the_words_of_its_data(visit, picnic):
@@ -98,15 +131,15 @@ def test_the_plane_holds_the_regions_and_moves_only_when_asked(visit, ring):
     assert marker["x"] + marker["width"] / 2 == pytest.approx(middle + 30, abs=1.5)
 
 
-def test_the_plane_opens_on_the_rows_of_a_model_of_many_classes(visit, tmp_path):
-    rows = [(100, 10, "ant"), (101, 11, "ant"), (110, 10, "bee"), (105, 20, "cat")]
-    path = tmp_path / "rows.csv"
-    path.write_text("length,mass,kind\n" + "".join(f"{x},{y},{k}\n" for x, y, k in rows))
-    page = visit(pn.train(path, scale=True).to_circuit(), data=path)
-    assert page.texts("#lines li") == ["ant", "bee", "cat"] and len(page.texts("#plane .row")) == 4
-    page.type("length", "110")
-    page.type("mass", "10")
-    assert page.texts("#outputs output") == ["kind = bee"]
+@one_browser
+def test_the_plane_opens_on_the_rows_of_a_model_of_many_classes(visit, species, flowers):
+    page = visit(species, data=flowers)
+    assert page.texts("#lines li") == ["setosa", "versicolor", "virginica"]
+    assert len(page.texts("#plane .row")) == 4
+    assert page.each("#inputs input", "e.value") == ["105", "5"]
+    page.type("petal length (cm)", "110")
+    page.type("petal width (cm)", "0")
+    assert page.texts("#outputs output") == ["kind = versicolor"]
 
 
 def test_data_needs_a_plane(pnet):

@@ -1,4 +1,4 @@
-"""A sketch of a dense network, with a block for each layer and a wire for each bundle."""
+"""Sketches of a large circuit: a block for each layer, or one block between its ports."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.state import written_signals
 from perceptron_net.circuit.wiring import levels
+from perceptron_net.drawing.diagrams.buses import bundled
 from perceptron_net.drawing.diagrams.conventions import state_ties
 from perceptron_net.drawing.diagrams.selection import Extract
 from perceptron_net.drawing.diagrams.sketch import (
@@ -15,11 +16,14 @@ from perceptron_net.drawing.diagrams.sketch import (
     Sketch,
     Wire,
     require_size,
+    sketch_units,
     timing,
 )
 from perceptron_net.drawing.labels import short_number
 from perceptron_net.errors import plural
 from perceptron_net.numeric.exact import Number
+
+_MOST_PORTS_NAMED = 5  # On each side of an overview. No more fit across a phone.
 
 
 def sketch_layers(
@@ -97,6 +101,31 @@ def sketch_layers(
     if state and not selection.sources:
         del nodes[0]
     return Sketch(tuple(nodes), tuple(wires), caption=timing(circuit) + caption)
+
+
+def sketch_overview(circuit: Circuit, selection: Extract) -> Sketch:
+    """The ports, with each bus as one, on either side of a block that holds all the units."""
+    bits = sketch_units(circuit, selection, "boxes").nodes
+
+    def side(kind: Role) -> tuple[Node, ...]:
+        own = tuple(node for node in bits if node.kind == kind)
+        ports = bundled(Sketch(own, ()), circuit).nodes if own else ()
+        if len(ports) <= _MOST_PORTS_NAMED:
+            return ports
+        title = _span([node.name for node in own])
+        return (Node(f"{kind}s", kind, title, notes=(plural(len(own), kind),), members=own),)
+
+    def wire(port: Node, tail: str, head: str) -> Wire:
+        thick = bool(port.members)
+        return Wire(End(tail), End(head), None if thick else port.signal, thick=thick)
+
+    units = tuple(Node(f"s{s}", "unit", circuit.names[s], s) for s in selection.units)
+    count = plural(len(units), "unit")
+    block = Node("all", "block", count, notes=(count,), members=units)
+    inputs, outputs = side("input"), side("output")
+    wires = [wire(port, port.id, block.id) for port in inputs]
+    wires += [wire(port, block.id, port.id) for port in outputs]
+    return Sketch((*inputs, block, *outputs), tuple(wires))
 
 
 def _span(names: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ from perceptron_net.drawing.diagrams.sketch import (
     Sketch,
     sketch_units,
 )
-from perceptron_net.drawing.diagrams.summary import sketch_layers
+from perceptron_net.drawing.diagrams.summary import sketch_layers, sketch_overview
 from perceptron_net.drawing.labels import short_name
 from perceptron_net.drawing.page.live_figure import Fit, LiveFigure
 from perceptron_net.errors import LimitError
@@ -33,7 +33,7 @@ from perceptron_net.numeric.signs import Array
 
 _MOST_WIRES_REFITTED = 40  # A figure with more is legible on no phone, whichever way it runs.
 _FEWEST_WIRES_SUMMARISED = 16
-_MOST_BLOCKS = 8  # A summary of more layers is no easier to read than the circuit.
+_BLOCKS = range(4, 9)  # In a summary of layers, with the inputs and the outputs.
 _EDGE = 3  # Round a picture.
 
 
@@ -78,7 +78,10 @@ def _coarser(circuit: Circuit, selection: Extract, finest: Sketch) -> dict[str, 
         found["buses"] = buses
     if len(finest.wires) >= _FEWEST_WIRES_SUMMARISED and selection.units:
         layers = sketch_layers(circuit, selection, False, None)
-        found |= {"layers": layers} if len(layers.nodes) <= _MOST_BLOCKS else {}
+        # Layers say something only where there are a few, and each feeds just the next.
+        if len(layers.nodes) in _BLOCKS and len(layers.wires) < len(layers.nodes):
+            found["layers"] = layers
+        found["overview"] = sketch_overview(circuit, selection)
     return found
 
 
@@ -179,7 +182,7 @@ def _picture(detail: str, figure: LiveFigure, layout: Layout) -> dict[str, objec
         return {
             "id": node.id,
             "kind": node.kind,
-            "shape": "layer" if node.notes and detail == "layers" else look.shape,
+            "shape": "layer" if node.notes and detail in ("layers", "overview") else look.shape,
             "label": short_name(figure.spelt(node.name)),
             "count": node.notes[:1],
             "outline": outline(Box(box.x, box.y, *look.half) if look.half else box),

@@ -4,8 +4,11 @@ Layout always runs from left to right. So a figure that is to run downward is la
 width and height exchanged, and turned afterwards.
 """
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 from unicodedata import east_asian_width
 
@@ -23,6 +26,8 @@ _MARGIN = 4
 _TAG_HEIGHT, _TAG_PADDING, _NARROWEST_TAG = 15, 7, 9
 _NAMED_PITCH, _BARE_PITCH = 20, 14  # Between a box's ports, with their names and without.
 _REAL = "−0.000"  # The room for a real input.
+_ONE_LINE = 12  # The characters of a name, in a tight figure.
+_FEW_NODES = 4  # A layer of no more has the height for names of two lines.
 
 
 class Text(NamedTuple):
@@ -37,7 +42,7 @@ class Text(NamedTuple):
 
     @property
     def width(self) -> float:
-        wide = sum(east_asian_width(letter) in "WF" for letter in self.words)
+        wide = sum(east_asian_width(letter) in "WF" or letter == "…" for letter in self.words)
         return self.size * (0.54 * len(self.words) + 0.46 * wide)
 
 
@@ -87,7 +92,8 @@ class LiveFigure(Figure):
             return self._shape(node, look)
         if node.part is not None:
             return self._box(node, look)
-        name = "… " * (node.kind == "cut") + self._name(node)[0]
+        lines = self._name(node)[: 1 if node.members else None]
+        name = lines[0] = "… " * (node.kind == "cut") + lines[0]
         if node.notes:  # A layer.
             texts = [Text("name", name, SMALL), Text("value", self._count(node), SMALL)]
         elif node.kind == "constant":
@@ -95,7 +101,8 @@ class LiveFigure(Figure):
         elif self.fit == "wide":
             texts = [Text("statement", f"{name} = {self._longest(node)}", LARGE)]
         else:
-            texts = [Text("name", name, SMALL), Text("value", self._longest(node), SMALL)]
+            texts = [Text("name", line, SMALL) for line in lines]
+            texts.append(Text("value", self._longest(node), SMALL))
         across = max(text.width for text in texts) / 2 + _MARGIN / (1 + self.tight)
         up = _LINE * len(texts) / 2 + (_MARGIN if look.shape == "block" else 1)
         if self.fit != "downward" and not node.notes:  # It keeps close to its wires.
@@ -110,11 +117,23 @@ class LiveFigure(Figure):
         return replace(look, room=self.turned(across, up))
 
     def _name(self, node: Node) -> list[str]:
-        """The name. In a tight figure, `both[0..3]` is `both` and `×4`."""
+        """The name. In a tight figure, `both[0..3]` is `both` and `×4`, and a long one is cut."""
         name = short_name(self.spelt(node.name))
         if self.tight and node.members and not node.notes:
             return [short_name(node.name.rpartition("[")[0]), f"×{len(node.members)}"]
+        breaks = [found.end() for found in re.finditer(r"[ _.=-]+(?=.)", name)]
+        if self.tight and len(name) > _ONE_LINE and breaks and self._may_wrap(node):
+            middle = min(breaks, key=lambda place: abs(2 * place - len(name)))
+            return [name[:middle], name[middle:]]
         return [name]
+
+    def _may_wrap(self, node: Node) -> bool:
+        roomy = self.fit == "downward" or self._layer_sizes[self.column[node.id]] <= _FEW_NODES
+        return roomy and node.part is None and not node.members
+
+    @cached_property
+    def _layer_sizes(self) -> Counter[int]:
+        return Counter(self.column.values())
 
     def _count(self, node: Node) -> str:
         """As long as what the page says of a layer, such as `2 of 10 high`."""

@@ -51,6 +51,7 @@ class Scene:
         self.arriving = defaultdict(list)
         for id, stroke in figure.strokes.items():
             self.arriving[stroke.wire.head.node].append(id)
+        self._offsets = self._spread_on_blocks()
         self.pins = {
             id: pin
             for node, ids in self.arriving.items()
@@ -71,7 +72,8 @@ class Scene:
     def start(self, id: str) -> Array:
         """Where a wire would leave its tail, going right."""
         end = self.figure.strokes[id].wire.tail
-        return np.array([self.body(end.node).right, self._height(end)])
+        height = self._height(end) + self._offsets.get((id, end.node), 0)
+        return np.array([self.body(end.node).right, height])
 
     def stop(self, id: str) -> Array:
         """Where a wire would reach its head, going right."""
@@ -79,7 +81,21 @@ class Scene:
         body = self.body(end.node)
         if symbol := self.figure.looks[end.node].symbol:
             return np.add(body.centre, symbol.pins()[self.pins[id]])
-        return np.array([body.left, self._height(end)])
+        return np.array([body.left, self._height(end) + self._offsets.get((id, end.node), 0)])
+
+    def _spread_on_blocks(self) -> dict[tuple[str, str], float]:
+        """By wire and block, how far from the middle of its side the wire meets it."""
+        sides = defaultdict(list)
+        for id, stroke in self.figure.strokes.items():
+            ends = stroke.wire.tail.node, stroke.wire.head.node
+            for near, far in (ends, ends[::-1]):
+                if self.figure.looks[near].shape == "block" and not stroke.wire.back:
+                    sides[near, near == ends[0]].append((self.boxes[far].y, id))
+        return {
+            (id, node): self.boxes[node].up * ((2 * place + 1) / len(wires) - 1)
+            for (node, _), wires in sides.items()
+            for place, (_, id) in enumerate(sorted(wires))
+        }
 
     def _height(self, end: End) -> float:
         box = self.boxes[end.node]

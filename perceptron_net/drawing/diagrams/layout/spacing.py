@@ -19,6 +19,7 @@ _PER_BRANCH = 16.0  # The height that a node needs for each wire that leaves it,
 _FEW_INPUTS = 3
 _STEEPEST = 1.2  # A steeper wire would run into a unit's name, or along its neighbours.
 _STEEPEST_IF_TIGHT = 2.2
+_WIDEST_FOR_NAMES = 190.0  # A wire that needs a wider gap to pass a long name bows instead.
 _WAY = 3.5 * TRACK  # Between neighbours, for wires to pass.
 _WIDEST_GAP = 300.0
 _CROSSED_OUTPUTS = 8  # As bad as this many wires that must bend round a node.
@@ -147,7 +148,12 @@ def _gaps(
             if stroke.wire.back:
                 tracks[layer[tail] + 1].add(tail)
         elif layer[head] > layer[tail]:
-            run = rise / steepest / (layer[head] - layer[tail]) - placed[head].across
+            rise /= layer[head] - layer[tail]
+            run = rise / steepest - placed[head].across
+            if not figure.tight:
+                way = np.sign(placed[head].y - placed[tail].y)
+                slope = min(_clear_slope(figure, tail, way), _clear_slope(figure, head, -way))
+                run = max(run, min(rise / slope - placed[head].across, _WIDEST_FOR_NAMES))
             run = min(run, _WIDEST_GAP) + label * (id in fans)
             labelled = max((label + _BESIDE_LABEL) * room, label + _LEAST_WIRE) if label else 0
             gaps[layer[head]] = max(gaps[layer[head]], run, labelled)
@@ -157,6 +163,12 @@ def _gaps(
         )
         gaps[number] = max(gaps[number], needed)
     return gaps
+
+
+def _clear_slope(figure: Figure, id: str, side: float) -> float:
+    """The steepest that a wire may be, to pass the text above (1) or below (−1) the node."""
+    corners = ((side * y - up - 2) / (across + 2) for _, y, across, up in figure.beside(id))
+    return min((slope for slope in corners if slope > 0), default=_STEEPEST)
 
 
 def in_a_ring(figure: Figure, first: Mapping[str, Box], room: float) -> dict[str, Box]:

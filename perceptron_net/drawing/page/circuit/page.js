@@ -87,8 +87,12 @@ function redraw() {
 /** What a click on a node of the diagram does, if anything. */
 function onNode({ kind, own, boxes }) {
   const [signal] = own;
+  if (kind === "block") {
+    const { detail } = state.view.drawing.pictures.findLast(({ detail }) => !(detail in SUMMARIES));
+    return () => viewport.choose(detail);
+  }
   if (kind === "box") return () => open(state.view.opened(boxes[0]));
-  if (kind === "unit" || kind === "block") return onWeight(signal, -1);
+  if (kind === "unit") return onWeight(signal, -1);
   const place = data.columns.inputs.findIndex(({ signals }) => signals.includes(signal));
   if (kind !== "input" || place < 0) return null;
   if (data.columns.inputs[place].real || own.length > 1) {

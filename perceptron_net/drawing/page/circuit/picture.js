@@ -142,6 +142,7 @@ function numbersIn(settings, { mistakes }, room) {
 }
 
 function equality(name, words) {
+  if (name.includes("=")) return `${name}: ${words}`;
   return words.startsWith("≈") ? `${name} ≈ ${words.slice(1)}` : `${name} = ${words}`;
 }
 

@@ -20,8 +20,10 @@ class State {
     const state = new State();
     if (data.startChosen) return state;
     for (const column of COUNTED) state.choose(column, 0n);
-    data.plane?.ranges?.forEach(([low, high], axis) => {
-      if (!state.circuit.reals.has(AXES[axis]) || (low <= 0 && 0 <= high)) return;
+    const ranges = data.plane?.ranges ?? [];
+    if (ranges.every(([low, high]) => low <= 0 && 0 <= high)) return state;
+    ranges.forEach(([low, high], axis) => {
+      if (!state.circuit.reals.has(AXES[axis])) return;
       state.given = withReal(state.given, AXES[axis], roundNumber((low + high) / 2, high - low));
     });
     return state;

@@ -2,11 +2,13 @@
 
 // Scales. A picture's smallest text has a size of 12.
 const LEGIBLE = 11 / 12;
-const BARELY_LEGIBLE = 9.5 / 12; // Still better than a block for each layer.
+const BARELY_LEGIBLE = 9.5 / 12; // Still better than a summary.
 const LARGEST_AT_FIRST = 1.4;
 const LARGEST = 4;
 const ZOOM_STEP = 1.25;
-const DETAILS = { wires: "Every wire", parts: "Parts", buses: "Buses", layers: "Layers" };
+const HINT_PIXELS = 30;
+const SUMMARIES = { layers: "Layers", overview: "Overview" };
+const DETAILS = { wires: "Every wire", parts: "Parts", buses: "Buses", ...SUMMARIES };
 
 class Viewport {
   /** For each view that has been open: any `detail` that was chosen, and any `zoomed` view of it. */
@@ -14,14 +16,11 @@ class Viewport {
 
   /** `redraw` is called when the user chooses another picture. */
   constructor(frame, redraw) {
-    this.frame = frame;
+    Object.assign(this, { frame, redraw });
     onClick(byId("zoom-in"), () => this.zoom(ZOOM_STEP));
     onClick(byId("zoom-out"), () => this.zoom(1 / ZOOM_STEP));
     onClick(byId("fit"), () => this.zoom(0));
-    byId("detail").addEventListener("change", ({ target }) => {
-      Object.assign(this.look, { detail: target.value, zoomed: null });
-      redraw();
-    });
+    byId("detail").addEventListener("change", ({ target }) => this.choose(target.value));
     allowMoving(frame, {
       movable: () => Boolean(this.look.zoomed),
       pan: (right, down) => {
@@ -30,6 +29,11 @@ class Viewport {
       },
       zoom: (way, event) => this.zoom(ZOOM_STEP ** way, event),
     });
+  }
+
+  choose(detail) {
+    Object.assign(this.look, { detail, zoomed: null });
+    this.redraw();
   }
 
   lookOf(view) {
@@ -64,7 +68,8 @@ class Viewport {
     const modest = Math.max(fitted(plan, height - spare), LEGIBLE);
     this.whole = Math.min(fitted(plan), modest, LARGEST_AT_FIRST);
     // A picture that needs zooming gets the whole height to move in.
-    this.size = [width, this.whole < BARELY_LEGIBLE ? height : this.whole * plan.bounds[3]];
+    const tall = this.whole < BARELY_LEGIBLE ? height - HINT_PIXELS : this.whole * plan.bounds[3];
+    this.size = [width, tall];
     const picture = new Picture(view, plan, acts);
     Object.assign(this, { plan, svg: picture.svg });
     this.svg.style.height = `${this.size[1]}px`;
@@ -95,7 +100,9 @@ class Viewport {
       ? "Drag the diagram to see the rest, or press Fit."
       : scale < BARELY_LEGIBLE
         ? "Press + to read it."
-        : "";
+        : this.plan.detail in SUMMARIES
+          ? "Click a grey block to see inside it."
+          : "";
   }
 
   /** Change the scale, and keep the middle, or the place of an event, where it is. */
@@ -119,7 +126,12 @@ function bestPicture(pictures, details, fitted, landscape) {
     const preferred = fits.filter(({ fit }) => (landscape ? fit !== "downward" : fit === "wide"));
     return preferred.find((picture) => fitted(picture) >= LEGIBLE) ?? largest(fits);
   });
-  const drawn = best.filter(({ detail }) => detail !== "layers");
-  const reaching = (scale) => drawn.find((picture) => fitted(picture) >= scale);
-  return reaching(LEGIBLE) ?? reaching(BARELY_LEGIBLE) ?? largest(best);
+  const drawn = best.filter(({ detail }) => !(detail in SUMMARIES));
+  const reaching = (some, scale) => some.find((picture) => fitted(picture) >= scale);
+  return (
+    reaching(drawn, LEGIBLE) ??
+    reaching(drawn, BARELY_LEGIBLE) ??
+    reaching(best, LEGIBLE) ??
+    largest(best)
+  );
 }
