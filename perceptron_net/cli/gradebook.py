@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import click
@@ -63,6 +64,8 @@ def write_gradebook(
 def class_summary(files: "Sequence[Check | Marks]") -> str:
     counts = Counter(file.status for file in files)
     results = ", ".join(f"{counts[n]:,} {word}" for n, word in _RESULTS.items() if counts[n])
-    shares = [(file.rows_right or 0) / file.rows for file in files if file.rows]
-    mean = f" On average, {sum(shares) / len(shares):.1%} of rows are right." if shares else ""
-    return f"{plural(len(files), 'file')}: {results}.{mean}"
+    summary = f"{plural(len(files), 'file')}: {results}."
+    if shares := [Fraction(file.rows_right or 0, file.rows) for file in files if file.rows]:
+        tenths = 1000 * sum(shares) // len(shares)  # Rounded down, as each score is.
+        summary += f" On average, {tenths / 10}% of rows are right."
+    return summary

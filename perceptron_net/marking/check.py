@@ -75,8 +75,10 @@ def judge(
     pairing: Pairing,
     timeout: float | None,
 ) -> Check:
+    # The units of a netlist or a table are mostly our own making, and no news to a student.
+    linted = not exercise or demands.has_weights(circuit)
     try:
-        notes = [_placed(f"note: {message}", at) for message, at in remarks(circuit)]
+        notes = [_placed(f"note: {text}", at) for text, at in (remarks(circuit) if linted else ())]
     except PerceptronNetError as error:
         return unreadable(path, error)
     circuits = _with_own_parts(circuit)

@@ -114,3 +114,11 @@ def test_a_class_has_one_kind_of_signal(pnet):
             marks = [pn.check(f, against=against, signals=signals) for f in (signs, bits, stated)]
             assert [mark.score for mark in marks] == scores
     assert "signals='bipolar'" in pn.check(signs, against="or.csv").advice
+
+
+def test_a_netlists_author_is_not_told_of_spare_units(pnet):
+    Path("a.bench").write_text(
+        "INPUT(a)\nINPUT(b)\nOUTPUT(y)\nt = AND(a, b)\nu = AND(a, b)\ny = OR(t, u)"
+    )
+    assert "duplicates" in pn.check("a.bench").problems[0]
+    assert pn.check("a.bench", against="and").problems == []
