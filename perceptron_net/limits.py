@@ -54,6 +54,8 @@ EPOCHS = 10**12
 EFFORT = 10_000  # It turns a run of seconds into one of a day.
 HIDDEN_UNITS = 65_536  # Training holds several floats for each unit and each row of a batch.
 DEGREE = 64
+WORKSHEET_LINES = 2000
+WORKSHEET_WEIGHTS = 100_000
 
 # Clocked circuits.
 STEPS = 10**12

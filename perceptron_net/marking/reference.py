@@ -154,6 +154,8 @@ def _real_rows(
     builder = Builder(signals="bipolar" if bipolar else "binary")
     for column in selection.inputs:
         builder.input(column.name, real=column in reals)
+        if len(gaps := column.missing_rows()):  # These ports have no units, so it would pass as 0.
+            raise column.missing_error(int(gaps[0]))
     outputs = [output for column in selection.targets for output in _label_bits(column, note)]
     for name, _ in outputs:
         builder.output(name, 0)

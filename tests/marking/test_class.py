@@ -331,3 +331,10 @@ def test_swapped_outputs_are_pointed_out(pnet, last, told):
     Path("t.csv").write_text(f"A,B,C,S\n0,0,0,0\n0,1,0,1\n1,0,0,1\n{last}\n")
     verdict = pn.check("half_adder", against="t.csv")
     assert (verdict.status, "were swapped" in "".join(verdict.problems)) == (1, told)
+
+
+@pytest.mark.parametrize("rows", ["0.5,1,1\n,2,0\n", "1,1,1\nNaN,0,0\n"])
+def test_a_gap_in_the_references_inputs_is_no_zero(pnet, rows):
+    Path("t.csv").write_text(f"x1,x2,y\n{rows}")
+    with pytest.raises(pn.PerceptronNetError, match="row 2, column 'x1'"):
+        pn.check("and", against="t.csv")

@@ -11,8 +11,6 @@ from perceptron_net.errors import OptionError, option
 from perceptron_net.training.gate_fit import GateFit
 from perceptron_net.training.steps import Line, Visit, step_line, visit_from, visits, visits_shown
 
-WORKSHEET_LINES = 2000
-WORKSHEET_CELLS = 100_000
 # A sheet's length is rounded up to a multiple of these, so that it does not say when the run ends.
 _PASSES_AT_ONCE, _LINES_AT_ONCE = 5, 20
 
@@ -39,7 +37,7 @@ def refuse_unworkable(options: Mapping[str, object]) -> None:
 
 def require_short(lines: int) -> None:
     fix = f"Give fewer rows, or {option('epochs')}."
-    limits.require(lines, WORKSHEET_LINES, "lines in a worksheet", None, fix)
+    limits.require(lines, limits.WORKSHEET_LINES, "lines in a worksheet", None, fix)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +52,7 @@ class Exercise:
     def of_runs(runs: tuple[GateFit, ...]) -> "list[Exercise]":
         require_short(lines := sum(map(visits_shown, runs)))
         cells = lines * len(runs[0].features) * max(gate.examples.gates for gate in runs)
-        limits.require(cells, WORKSHEET_CELLS, "weights in a worksheet")
+        limits.require(cells, limits.WORKSHEET_WEIGHTS, "weights in a worksheet")
         for gate in runs:
             if gate.failure:
                 raise OptionError(gate.failure)
