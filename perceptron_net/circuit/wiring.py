@@ -15,6 +15,8 @@ from perceptron_net.errors import CircuitError, for_terminal
 if TYPE_CHECKING:
     import networkx as nx
 
+_NETLISTS = (".aag", ".aig", ".bench", ".blif", ".sv", ".v")  # These have no key `delays`.
+
 
 def cone(circuit: Circuit, signals: Iterable[int], depth: int | None = None) -> set[int]:
     """The signals and all that they depend on, through delays too, up to `depth` wires back."""
@@ -119,10 +121,16 @@ def _cycle_error(graph: "nx.DiGraph[int]", units: Sequence[Unit]) -> CircuitErro
     ]
     if len(hops) > 30:
         hops[20:-5] = [f"({len(hops) - 25:,} more)"]
-    name = for_terminal(units[start].name)
+    name, at = for_terminal(units[start].name), units[start].location
+    source = name if name.isidentifier() else f'"{name}"'
+    fix = (
+        f"add `delays: {{before: {source}}}` and read `before` in the loop, or give every unit one "
+        "with `update: together`"
+    )
+    if at and at.path.lower().endswith(_NETLISTS):
+        fix = "put a flip-flop in it"
     return CircuitError(
         f"these units feed each other in a cycle: {' -> '.join(hops)} -> {units[start].name}. "
-        f"A loop needs a delay: add `delays: {{before: {name}}}` and read `before` in the loop, "
-        "or give every unit one with `update: together`.",
-        units[start].location,
+        f"A loop needs a delay: {fix}.",
+        at,
     )

@@ -114,3 +114,13 @@ def test_a_search_that_grows_too_large_does_not_ask_for_time(words, pnet, tmp_pa
     )
     result = pnet(words[0], "counter", words[1])
     assert result.exit_code == 3 and "too large" in result.stdout
+
+
+def test_the_advice_on_a_loop_fits_the_file(pnet, tmp_path):
+    (tmp_path / "sr.bench").write_text("INPUT(s)\nOUTPUT(q)\nq = NOR(s, p)\np = NOR(s, q)\n")
+    assert pnet("info", "sr.bench").stderr.endswith("put a flip-flop in it.\n")
+    text = "outputs: ['q[0]']\nunits: {'q[0]': {gate: not, inputs: ['%s']}}\n%s"
+    (tmp_path / "c.yaml").write_text(text % ("q[0]", ""))
+    advice = pnet("info", "c.yaml").stderr.split("`")[1]
+    (tmp_path / "c.yaml").write_text(text % ("before", advice))
+    assert pn.run("c.yaml", steps=3).outputs.tolist() == [[1], [0], [1]]
