@@ -23,7 +23,7 @@ BITS = [[0, 0], [0, 1], [1, 0], [1, 1]]
     [
         PerceptronClassifier(epochs=20),
         KernelPerceptronClassifier(epochs=20),
-        ThresholdNetworkClassifier(hidden=4, effort=0.05),
+        ThresholdNetworkClassifier(hidden=4, effort=0.01),
     ],
     ids=repr,
 )

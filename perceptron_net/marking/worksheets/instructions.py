@@ -73,7 +73,7 @@ def _sum(gate: GateFit) -> str:
     if not (kernel := gate.options.kernel):
         return f"{whose} is w·x + b, from the values before this line."
     signs = " Here y is 1 for a row of that class, and −1 for any other." * bool(gate.classes)
-    return f"{whose} is Σ α·y·K(x, z) + b over the rows z, with K(x, z) = {kernel}.{signs}"
+    return f"{whose} is b + Σ α·y·K(x, z) over the rows z, with K(x, z) = {kernel}.{signs}"
 
 
 def _prediction(gate: GateFit) -> str:
