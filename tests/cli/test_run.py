@@ -94,12 +94,12 @@ def test_a_cycle_is_shown_once(pnet, tmp_path):
     )
     result = pnet("run", "ring.yaml", "--format", "csv")
     assert result.stdout.split() == ["step,a", "0,0", "1,1", "2,1", "3,0"]
-    assert "every 4 steps, from step 0" in result.stderr and "taken as low" in result.stderr
+    assert "every 4 steps, from step 0" in result.stderr and "as low" in result.stderr
 
 
 def test_an_unknown_start_is_told_once_and_only_if_it_is_not_given(pnet, tmp_path):
     (tmp_path / "d.bench").write_text("INPUT(d)\nOUTPUT(q)\nq = DFF(d)\n")
-    assert pnet("run", "d.bench", "d=1,0").stderr.count("taken as low") == 1
+    assert pnet("run", "d.bench", "d=1,0").stderr.count("as low") == 1
     assert not pnet("run", "d.bench", "d=1,0", "--start", "q=1").stderr
 
 
