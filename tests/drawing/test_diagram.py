@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import perceptron_net as pn
+from perceptron_net import limits
 from perceptron_net.drawing.diagrams import renderer
 from perceptron_net.errors import LimitError
 from tests.drawing.figures import all_texts, groups, pixels, place, points, texts
@@ -197,7 +198,7 @@ def test_a_cone_takes_bits_slices_and_parts(name, units):
 
 
 def test_a_deep_chain_is_refused_or_drawn_as_a_cone():
-    circuit = chain(100_000)
+    circuit = chain(limits.DIAGRAM_NODES + 1)
     for options in ({}, {"summary": True}):
         with pytest.raises(LimitError, match=r"cone='SIGNAL' depth=2.*summary=True"):
             pn.diagram(circuit, **options)
@@ -343,6 +344,16 @@ def test_the_units_of_a_layer_follow_their_outputs():
     builder.output("first", early)
     builder.output("second", late)
     assert downward(pn.diagram(builder.build()), "unit") == ["and", "or"]
+
+
+def test_wires_between_layers_stay_straight_beside_wide_names():
+    builder = pn.Builder()
+    inputs = [builder.input(name) for name in "ab"]
+    hidden = [builder.unit(f"hidden_{n}", dict.fromkeys(inputs, n + 1)) for n in range(3)]
+    builder.output(builder.unit("y", dict.fromkeys(hidden, 1)))
+    for wire in groups(pn.diagram(builder.build()), "edge").values():
+        controls = points(wire.find("{*}path"))
+        assert np.linalg.svd(controls - controls.mean(axis=0), compute_uv=False)[1] < 1
 
 
 def test_wires_keep_off_their_units_names():

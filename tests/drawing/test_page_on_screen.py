@@ -66,6 +66,11 @@ def in_view(page, selector):
     )
 
 
+def smallest_text(page):
+    pixels = page.each("#picture text", "e.getAttribute('font-size') * e.getScreenCTM().a")
+    return round(min(pixels), 1)
+
+
 def ticks(page):
     return page.each("#plane > text", "[e.textContent, e.getBoundingClientRect().toJSON()]")
 
@@ -80,8 +85,9 @@ def test_it_opens_with_the_whole_circuit_in_view_and_legible(
     ):  # fmt: skip
         page = visit(circuit, size)
         assert in_view(page, "#picture .node, #picture text, #inputs > *, #outputs > *")
-        pixels = page.each("#picture text", "e.getAttribute('font-size') * e.getScreenCTM().a")
-        assert min(pixels) >= least - 0.01 and page.texts(".block" if circuit is adder else ".unit")
+        assert smallest_text(page) >= least and page.texts(
+            ".block" if circuit is adder else ".unit"
+        )
         assert page.run("return document.documentElement.scrollWidth") <= size[0]
         assert page.run(SCROLLERS) == 0
 
@@ -96,6 +102,8 @@ def test_a_circuit_too_large_to_read_opens_as_a_block_between_its_ports(visit, a
     page.click("#picture .block")
     assert len(page.texts(".unit")) == 16 and page.text("#cropped") == "Press + to read it."
     assert in_view(page, "#picture .node, #cropped")
+    page.click("#zoom-in")
+    assert smallest_text(page) == 11
 
 
 def test_a_trained_gate_speaks_the_words_of_its_data(visit, picnic):

@@ -107,8 +107,8 @@ def sketch_overview(circuit: Circuit, selection: Extract) -> Sketch:
     """The ports, with each bus as one, on either side of a block that holds all the units."""
     bits = sketch_units(circuit, selection, "boxes").nodes
 
-    def side(kind: Role) -> tuple[Node, ...]:
-        own = tuple(node for node in bits if node.kind == kind)
+    def side(kind: Role, *others: Role) -> tuple[Node, ...]:
+        own = tuple(node for node in bits if node.kind in (kind, *others))
         ports = bundled(Sketch(own, ()), circuit).nodes if own else ()
         if len(ports) <= _MOST_PORTS_NAMED:
             return ports
@@ -122,7 +122,7 @@ def sketch_overview(circuit: Circuit, selection: Extract) -> Sketch:
     units = tuple(Node(f"s{s}", "unit", circuit.names[s], s) for s in selection.units)
     count = plural(len(units), "unit")
     block = Node("all", "block", count, notes=(count,), members=units)
-    inputs, outputs = side("input"), side("output")
+    inputs, outputs = side("input", "cut"), side("output")
     wires = [wire(port, port.id, block.id) for port in inputs]
     wires += [wire(port, block.id, port.id) for port in outputs]
     return Sketch((*inputs, block, *outputs), tuple(wires))

@@ -12,6 +12,10 @@ from perceptron_net.numeric.signs import Array
 ARROW = 8.5  # The length of an arrowhead.
 SAMPLES = 101
 
+_BEZIER = np.array(
+    [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 12)]
+)
+
 
 class Box(NamedTuple):
     """A centre, and half the width and height. An array of boxes has these as its columns."""
@@ -57,10 +61,8 @@ class Route:
 
     def points(self) -> Array:
         """Evenly spaced points along the curves."""
-        t = np.linspace(0, 1, 12)[:, None]
-        basis = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
         starts = range(0, len(self.controls) - 1, 3)
-        points = np.vstack([basis @ self.controls[n : n + 4] for n in starts])
+        points = np.vstack([_BEZIER @ self.controls[n : n + 4] for n in starts])
         travelled = np.cumsum([0, *np.hypot(*np.diff(points, axis=0).T)])
         stops = np.linspace(0, travelled[-1], SAMPLES)
         return np.column_stack([np.interp(stops, travelled, axis) for axis in points.T])
@@ -102,8 +104,15 @@ def straight(corners: Array, arrow: bool) -> Route:
 
 def inside(points: Array, boxes: Array, margin: float | Array) -> Array:
     """Whether each point (rows) is within `margin` of each box (columns)."""
-    within: Array = (np.abs(points[:, None] - boxes[:, :2]) < boxes[:, 2:] + margin).all(axis=2)
+    across, up = apart(points, boxes)
+    reach = boxes[:, 2:] + margin
+    within: Array = (across < reach[:, 0]) & (up < reach[:, 1])
     return within
+
+
+def apart(points: Array, others: Array) -> tuple[Array, Array]:
+    """From each point (rows) to each other (columns), the distances across and up."""
+    return np.abs(points[:, :1] - others[:, 0]), np.abs(points[:, 1:] - others[:, 1])
 
 
 def direction(vector: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from perceptron_net.drawing.diagrams.layout.geometry import SAMPLES, Route, inside
+from perceptron_net.drawing.diagrams.layout.geometry import SAMPLES, Route, apart, inside
 from perceptron_net.numeric.signs import Array
 
 # How far along its wire a label may sit, in hundredths, best first.
@@ -40,7 +40,8 @@ def place_labels(
         near = ((ink > spots.min(axis=0) - reach) & (ink < spots.max(axis=0) + reach)).all(axis=1)
         others = ink[near][owner[near] != id]
         others = others[:: 1 + len(others) // 2000]  # In a thicket, a sample says as much.
-        gaps = (np.abs(spots[:, None] - others) - half).max(axis=2).min(axis=1, initial=_CLEARANCE)
+        across, up = apart(spots, others)
+        gaps = np.maximum(across - half[0], up - half[1]).min(axis=1, initial=_CLEARANCE)
         covered = inside(spots, boxes, half + 1).sum(axis=1)
         cost = 100 * covered + 10 * (gaps < 0) + (_CLEARANCE - gaps) ** 2 / _CLEARANCE
         best = np.argmin(cost + np.arange(len(spots)) / 12)

@@ -17,7 +17,7 @@ class Viewport {
   /** `redraw` is called when the user chooses another picture. */
   constructor(frame, redraw) {
     Object.assign(this, { frame, redraw });
-    onClick(byId("zoom-in"), () => this.zoom(ZOOM_STEP));
+    onClick(byId("zoom-in"), () => this.zoom(Math.max(ZOOM_STEP, LEGIBLE / this.scale)));
     onClick(byId("zoom-out"), () => this.zoom(1 / ZOOM_STEP));
     onClick(byId("fit"), () => this.zoom(0));
     byId("detail").addEventListener("change", ({ target }) => this.choose(target.value));
