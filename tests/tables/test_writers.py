@@ -70,9 +70,10 @@ def test_no_name_is_a_formula():
     for format in ("csv", "logisim-csv", "digital"):
         header = next(csv.reader(parity("=1+1", "@a", "-b").format(format).splitlines()))
         assert not any(cell.startswith(("=", "@", "-")) for cell in header)
-    for text in ("=1+1", "'", "'a", "''=x", "+", "-1", "a"):
+    for text in ("=1+1", "'", "'a", "''=x", "+", "-1", "a", "a,'=b", "a;=b"):
         assert from_spreadsheet(for_spreadsheet(text)) == text
-    assert for_spreadsheet("-1.5") == "-1.5"
+    for harmless in ("-1.5", "no 'a', 'b'"):
+        assert for_spreadsheet(harmless) == harmless
 
 
 def test_the_simulators_forms():

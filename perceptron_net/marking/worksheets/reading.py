@@ -12,7 +12,7 @@ from perceptron_net.marking.worksheets.cells import number_written
 from perceptron_net.marking.worksheets.exercise import ROW_DATA, Exercise
 from perceptron_net.tables.options import Reading
 from perceptron_net.tables.reading.grid import Grid
-from perceptron_net.tables.reading.reader import _read
+from perceptron_net.tables.reading.reader import read_cells
 from perceptron_net.tables.writing.escaping import from_spreadsheet
 from perceptron_net.training.steps import Heading
 
@@ -33,7 +33,7 @@ class HandedIn:
 
 def read_sheet(path: PathLike) -> HandedIn:
     data, at = read_bytes(path), Location(display_name(path))
-    if not isinstance(grid := _read(data, Reading(), at), Grid):
+    if not isinstance(grid := read_cells(data, Reading(), at), Grid):
         raise DataError("this is not a worksheet. Save it as CSV, Excel or Markdown.", at)
     top = (cell for n in range(min(len(grid), _TITLE_LINES)) for cell in grid.row(n))
     # In Markdown it stands outside the table.

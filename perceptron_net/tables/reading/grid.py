@@ -52,10 +52,6 @@ class Grid:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
-    def grid(self) -> "Grid":
-        return self
-
     def row(self, row: int) -> Sequence[str]:
         if row < len(self.rows):
             return self.rows[row]
@@ -99,9 +95,6 @@ class Grid:
         yield from ((n, r) for n, r in enumerate(self.rows) if len(r) < width or any(r[width:]))
         for n in np.flatnonzero(_hold_anything(self.rest[width:])):
             yield (number := len(self.rows) + int(n)), self.row(number)
-
-
-RawTable = Grid
 
 
 def filled(row: Sequence[Any]) -> Sequence[Any]:

@@ -56,12 +56,13 @@ def read_file(path: PathLike, reading: Reading) -> Table:
         reading = replace(reading, delimiter=delimiter_named(reading.delimiter))
     reading = replace(reading, decimal=_DECIMAL_MARKS.get(reading.decimal or ""))
     at = Location(display_name(path))
-    found = _read(unzipped(read_bytes(path), at), reading, at)
+    found = read_cells(unzipped(read_bytes(path), at), reading, at)
     table = _from_grid(found, reading, at) if isinstance(found, Grid) else found
     return table.with_missing(reading.missing)
 
 
-def _read(data: bytes, reading: Reading, at: Location) -> Table | Grid:
+def read_cells(data: bytes, reading: Reading, at: Location) -> Table | Grid:
+    """The grid, or the whole table where the format says what its columns are."""
     if data.startswith(b"PAR1") and b"\0" in data:
         _refuse(reading, "Parquet", at, "sheet", "transpose")
         return arrays.read_parquet(data, at)

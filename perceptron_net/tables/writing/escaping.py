@@ -7,9 +7,9 @@ from perceptron_net.errors import for_terminal
 _NUMBER = re.compile(r"[+-](?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+|/\d+)?", re.ASCII)
 # A spreadsheet in another locale parts the line at other signs, and then ignores our quotes. So a
 # formula could begin after any of them, and not only where the cell does.
-_CELL_START, _FORMULA_START = r"(?:^|(?<=[,;\t\r\n]))", r"""(?=[ "]*[-=+@'\t\r])"""
-_FORMULA = re.compile(_CELL_START + _FORMULA_START)
-_ESCAPED_FORMULA = re.compile(f"{_CELL_START}'{_FORMULA_START}")
+_CELL_START, _FORMULA_START = r"(?:^|(?<=[,;\t\r\n]))", r"""(?=[ "']*[-=+@\t\r])"""
+_FORMULA = re.compile(f"^(?=')|{_CELL_START}{_FORMULA_START}")
+_ESCAPED_FORMULA = re.compile(f"^'(?=')|{_CELL_START}'{_FORMULA_START}")
 
 
 def for_spreadsheet(text: str) -> str:
