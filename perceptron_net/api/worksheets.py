@@ -1,7 +1,7 @@
 """`worksheet`: a table of updates to work by hand, and the marks for filled-in ones."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from perceptron_net.api.tables import TableLike
-from perceptron_net.api.training import train
+from perceptron_net.api.training import Amount, train
+from perceptron_net.datasets.schema import Label
 from perceptron_net.errors import DataError, Location, OverwriteError, PerceptronNetError, option
 from perceptron_net.files import PathLike, display_name, peek_standard_input, refuse_link, write
 from perceptron_net.marking.worksheets.blank import blank_sheet, sheet_format
@@ -18,6 +19,7 @@ from perceptron_net.marking.worksheets.following import Marker
 from perceptron_net.marking.worksheets.marks import Marks, mark_sheet
 from perceptron_net.marking.worksheets.reading import HandedIn, read_sheet
 from perceptron_net.notes import Listener, Note
+from perceptron_net.tables.options import Choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +64,25 @@ class Worksheet:
 
 
 def worksheet(
-    data: TableLike | ArrayLike,
-    labels: TableLike | ArrayLike | None = None,
-    *,
-    seed: int | None = None,
+    data: TableLike | ArrayLike, labels: TableLike | ArrayLike | None = None, *,
+    # The model.
+    rule: str | None = None, kernel: str | None = None, degree: int | None = None,
+    gamma: Amount | None = None, coef0: Amount | None = None, products: bool = False,
+    multiclass: str | None = None,
+    # The run.
+    rate: Amount | None = None, start: str | Iterable[Any] | None = None,
+    order: str | Iterable[int] = "cyclic", seed: int | None = None, mistake: str | None = None,
+    on_tie: str = "high", update: str = "label", fixed_bias: bool = False,
+    epochs: int | None = None,
+    # The rows and columns.
+    target: Choice = (), inputs: Choice = (), ignore: Choice = (), categorical: Choice = (),
+    positive: Label | None = None,
+    # Reading a file.
+    header: bool | None = None, dialect: str | None = None, delimiter: str | None = None,
+    decimal: str | None = None, skip: int | None = None, sheet: str | None = None,
+    encoding: str | None = None, transpose: bool = False, missing: str | None = None,
     note: Listener | None = None,
-    **options: Any,
-) -> Worksheet:
+) -> Worksheet:  # fmt: skip
     """The table of `Fit.steps` as an exercise. The options are those of `train`.
 
     With `start="random"` or `order="shuffle"`, each `seed` makes a variant.
@@ -79,16 +93,15 @@ def worksheet(
     >>> marks.rows_right, marks.rows, marks.first_wrong
     (0, 18, WrongCell(row=1, column='sum'))
     """
+    options = dict(locals())
     refuse_unworkable(options)
     if any(isinstance(source, str) and source == "-" for source in (data, labels)):
         peek_standard_input()  # It is read for each variant.
 
     @cache
     def markers(variant: int) -> list[Marker]:
-        fit = train(
-            data, labels, seed=variant, note=note if variant == (seed or 0) else None,
-            on_read=lambda rows: require_short(len(rows.train.points)), **options,
-        )  # fmt: skip
+        own = options | {"seed": variant, "note": note if variant == (seed or 0) else None}
+        fit = train(**own, on_read=lambda rows: require_short(len(rows.train.points)))
         return list(map(Marker, Exercise.of_runs(fit.runs)))
 
     exercises = [marker.exercise for marker in markers(seed or 0)]

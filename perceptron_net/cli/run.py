@@ -8,7 +8,7 @@ import perceptron_net as pn
 from perceptron_net.circuit.model import Circuit
 from perceptron_net.circuit.state import state_index
 from perceptron_net.circuit.values import input_index
-from perceptron_net.cli.command import ASSIGNMENTS, subcommand
+from perceptron_net.cli.command import ASSIGNMENTS, heading, subcommand
 from perceptron_net.cli.options import (
     OUTPUT,
     assignments,
@@ -32,6 +32,12 @@ from perceptron_net.files import write
     "--steps", type=click.IntRange(min=1), metavar="N",
     help="How many.  [default: as many as the inputs have, or until the state repeats]",
 )  # fmt: skip
+@click.option("--all", "all_units", is_flag=True, help="Add the state and the inner units.")
+@click.option("--plot", type=OUTPUT, metavar="FILE", help="A timing diagram: .png, .svg or .pdf.")
+@format_option
+@json_option
+@output_option
+@heading("The start, and random inputs")
 @click.option(
     "--start", "starts", multiple=True, metavar=ASSIGNMENTS,
     help="The state at step 0, as q=1 count=5, or all of it as a pattern such as ++-- or 1100.",
@@ -43,11 +49,6 @@ from perceptron_net.files import write
     "--seed", type=click.IntRange(min=0), metavar="S",
     help="Draw the inputs that are not given at random. It also seeds --noise.",
 )  # fmt: skip
-@click.option("--all", "all_units", is_flag=True, help="Add the state and the inner units.")
-@click.option("--plot", type=OUTPUT, metavar="FILE", help="A timing diagram: .png, .svg or .pdf.")
-@format_option
-@json_option
-@output_option
 @reading_options
 @input_bits_option
 def command(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import perceptron_net as pn
-from perceptron_net.cli.command import subcommand
+from perceptron_net.cli.command import heading, subcommand
 from perceptron_net.cli.gradebook import class_summary, report_option, write_gradebook
 from perceptron_net.cli.options import json_option, output_option
 from perceptron_net.cli.output import note, progress_bar, report, report_json
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @report_option
 @rule_options
 @json_option
+@heading("The run")
 @run_options
 @click.option(
     "--seed", type=click.IntRange(min=0), metavar="S",

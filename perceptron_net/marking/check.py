@@ -150,7 +150,9 @@ def _marked(
     )  # fmt: skip
     if found.equivalent is None:
         advice = f"a proof was not found in time. Allow more with {option('timeout')}."
-        problem = "no mistake was found, but there was no time to prove it right on every input."
+        if found.too_large:
+            advice = "the proof grew too large, so more time would not help."
+        problem = "no mistake was found, but it could not be proved right on every input."
         return _failed(replace(verdict, advice=advice), verdict.status or 3, problem)
     if (wrong := found.wrong) is None:
         return verdict

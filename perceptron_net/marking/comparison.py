@@ -17,7 +17,7 @@ from perceptron_net.marking.reference import Reference
 from perceptron_net.marking.rows import compared, given_to, outputs_on, wrong_bits
 from perceptron_net.numeric.exact import to_number
 from perceptron_net.simulation.definition import run_row, run_sequence
-from perceptron_net.verification.deadline import Deadline, OutOfTime
+from perceptron_net.verification.deadline import Deadline, OutOfRoom, OutOfTime
 from perceptron_net.verification.equivalence import Difference, find_difference
 
 
@@ -34,6 +34,7 @@ class Comparison:
     rows: int
     sampled: bool
     wrong: Difference | None = None
+    too_large: bool = False  # Whether more time would leave it undecided still.
 
 
 def compare_answer(
@@ -58,8 +59,9 @@ def compare_answer(
     try:
         sides = (reference.function, Specification(answer))
         found, _ = find_difference(sides, _turned_round(matching), deadline)
-    except OutOfTime:
-        return score if score.wrong else replace(score, equivalent=None)
+    except OutOfTime as stop:
+        undecided = replace(score, equivalent=None, too_large=isinstance(stop, OutOfRoom))
+        return score if score.wrong else undecided
     if found is None:
         return score
     # A mistake that only the proof found counts too, so that a wrong answer never has full marks.

@@ -245,9 +245,7 @@ def test_any_cell_is_only_a_wrong_answer(cell, rule):
     assert mark(rows, rule=rule, epochs=1).status == 1
 
 
-@pytest.mark.parametrize(
-    "options", [{"rule": "lp"}, {"rule": "margin"}, {"order": "random"}, {"penalty": "l2"}]
-)
+@pytest.mark.parametrize("options", [{"rule": "lp"}, {"rule": "margin"}, {"order": "random"}])
 def test_other_rules_are_refused_by_name(options):
     with pytest.raises(
         pn.PerceptronNetError, match="go with {}='{}'".format(*next(iter(options.items())))

@@ -20,19 +20,14 @@ _NO_VISITS = "it visits no rows"
 _NOT_BY_HAND = {
     ("rule", "lp"): _NO_VISITS,
     ("rule", "margin"): _NO_VISITS,
-    ("minimal", None): _NO_VISITS,
     ("order", "random"): "a student cannot know which row comes next",
-    ("scale", None): "the table does not show the scaled rows",
-    ("penalty", None): "the table does not show the shrinking of the weights",
-    ("tolerance", None): "the table does not show the loss",
-    ("keep", None): "the table has only the latest weights",
 }
 
 
 def refuse_unworkable(options: Mapping[str, object]) -> None:
     for (name, word), reason in _NOT_BY_HAND.items():
-        if (value := options.get(name)) and word in (None, str(value).lower()):
-            raise OptionError(f"a worksheet cannot go with {option(name, value)}: {reason}.")
+        if str(options[name]).lower() == word:
+            raise OptionError(f"a worksheet cannot go with {option(name, word)}: {reason}.")
 
 
 def require_short(lines: int) -> None:
