@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from perceptron_net.learning.layered_network import output_units
-from perceptron_net.learning.trials import Trial
+from perceptron_net.learning.trials import NO_LOSS, Trial
 
 Sizes = Mapping[Trial, float]
 Judge = Callable[[Sizes], tuple[Trial, Trial]]
@@ -20,6 +20,8 @@ Judge = Callable[[Sizes], tuple[Trial, Trial]]
 # above chance. The second is high because the best of many is tested.
 _NOISE_IN_MISTAKES, _MISTAKES_BEYOND_CHANCE = 1 / 3, 3.2
 _NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.3, 1.5
+# The best of a hundred networks is partly lucky, and one gate is not, so it may trail by more.
+_LOSS_BEYOND_A_GATE = 1
 _LOSS_TO_SPARE = 0.5  # In all: half of what one sure mistake costs.
 _ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
 # A network of e times the size must lower the loss by so much. On a small table, the loss is too
@@ -54,15 +56,22 @@ def by_loss(sizes: Sizes, small: bool) -> tuple[Trial, Trial]:
     price = _PRICE_IF_SMALL if small else _PRICE_IF_LARGE
     constant, *learned = sizes
 
+    def hidden(trial: Trial) -> float:
+        return max(sizes[trial] - output_units(trial.held.classes[0]), 0)
+
     def cost(trial: Trial) -> float:
-        hidden = max(sizes[trial] - output_units(trial.held.classes[0]), 0)
-        return trial.loss + price * math.log1p(hidden)
+        return trial.loss + price * math.log1p(hidden(trial))
+
+    def is_as_good(trial: Trial) -> bool:
+        if hidden(trial):
+            return lead(best, trial, NO_LOSS) <= _NOISE_IN_LOSS
+        return lead(best, trial, _LOSS_TO_SPARE) <= _LOSS_BEYOND_A_GATE
 
     best = min(learned, key=cost, default=constant)
     if lead(best, constant) < _LOSS_BEYOND_CHANCE:
         return best, constant
-    near = [trial for trial in learned if lead(best, trial, _LOSS_TO_SPARE) <= _NOISE_IN_LOSS]
-    return best, min(near, key=lambda trial: (sizes[trial], trial.loss))
+    near = filter(is_as_good, learned)
+    return best, min(near, key=lambda trial: (sizes[trial], max(trial.losses.sum(), NO_LOSS)))
 
 
 def lead(trial: Trial, other: Trial, handicap: float = 0) -> float:

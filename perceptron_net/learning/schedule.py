@@ -32,6 +32,7 @@ _MOST_AT_ONCE = 3e7  # Rows times inputs times scores, for the learners that run
 # The most units for those learners. Many classes need many outputs, so some more are allowed.
 _UNITS_IF_SMALL, _UNITS_IF_LARGE, _LEAST_HIDDEN = 60, 200, 24
 _NEARLY_PERFECT = 0.004  # A loss that leaves a slow learner nothing worth gaining.
+_TOO_GOOD_FOR_A_WIDE_LAYER = 0.015  # On a small table, it could hardly pay for its size.
 _ROWS_PER_INPUT = 10  # With fewer, a gate fits its own rows too well to show what needs correcting.
 _FINE_WEIGHT = 63
 _NEARLY_ALWAYS = 0.99  # On logic, large votes do not mend so few mistakes. Small circuits do.
@@ -93,7 +94,12 @@ def _at_once(folds: Folds, options: LearnOptions) -> list[Trial]:
         return gates
     sample, room = folds.sample, _room(folds.sample, options)
     votes = rules.learn(folds, options.part(0.1, 0.3), room, rival=plain.loss)
-    layers = hidden_layer.learn_wide(folds, options.part(0.3, 0.6), room)
+    layers = []
+    if _best([plain, *votes]).loss > _TOO_GOOD_FOR_A_WIDE_LAYER or not _is_small(sample, options):
+        layers = hidden_layer.learn_wide(folds, options.part(0.3, 0.45), room)
+    best = _best([plain, *votes, *layers])
+    if layers and best is not plain and choice.lead(best, _best(layers)) < _CLEAR_LEAD:
+        layers += hidden_layer.learn_widest(folds, options.part(0.45, 0.6), room)
     trials = [*gates, *votes, *layers, *blend.learn(sample, layers, votes, options, room)]
     # A few lines, or a few corrections, are worth seeking only if one line is not enough.
     if _best(trials) is not plain or not layers or not choice.beats_chance(plain):
@@ -131,8 +137,9 @@ def _of_one_method(folds: Folds, options: LearnOptions) -> Contest:
     elif method == "gate" and at_once:
         trials += linear.learn(folds, options)[0]
     elif method == "backpropagation" and at_once and _is_small(sample, options):
-        trials += hidden_layer.learn_wide(folds, options.part(0, 0.5), _room(sample, options))
-        trials += hidden_layer.learn_narrow(folds, options.part(0.5, 1), _room(sample, options))
+        sizes = (hidden_layer.learn_narrow, hidden_layer.learn_wide, hidden_layer.learn_widest)
+        for done, learn in enumerate(sizes):
+            trials += learn(folds, options.part(done / 3, (done + 1) / 3), _room(sample, options))
     elif method == "annealing":
         return Contest(trials + compare([_annealer()], folds, options), choice.by_mistakes, True)
     else:

@@ -18,6 +18,7 @@ from perceptron_net.parallel import run_all
 Learner = Callable[[Sample, LearnOptions], list[Candidate]]
 
 _FOLDS = 6
+NO_LOSS = 0.1  # On all the rows held back: a tenth of what one sure mistake costs.
 ENOUGH_HELD_BACK = 1000  # Rows. With fewer in one fold, more folds take a turn.
 
 

@@ -6,6 +6,7 @@ than one. `backpropagation.py` has the method, and trains one network of any sha
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,33 +21,46 @@ from perceptron_net.learning.scaling import Scaling
 from perceptron_net.learning.trials import Folds, Trial
 from perceptron_net.numeric.signs import Array
 
-_NARROW, _WIDE = (2, 3, 5, 7), (11, 40)
+_NARROW, _WIDE, _WIDEST = (2, 3, 5, 7), (11, 28), 59
 _EXACTING = Recipe(0.3, 1, (0.3, 3), smooth_until=1, noise=0, blur=0.3, decay=0.01, lasso=0.15)
-_NOISY = Recipe(0.1, 0.2, (0.3, 2), smooth_until=0, noise=1, blur=0.5, decay=0.03)
-_LEAST_STEPS, _EPOCHS = 200, 20
+_NOISY = Recipe(0.2, 0.05, (0.3, 2), smooth_until=0, noise=0.7, blur=0.5, decay=0.03, lasso=0.25)
+_INPUTS_FOR_HALF_THE_LASSO = 6  # Among a few inputs, most lines need them all.
+_STEPS_IF_NARROW, _STEPS_IF_WIDE, _EPOCHS = 200, 400, 20
 _BIAS_RATE = 3  # As a multiple of the rate of the output's weights.
 _FEW_INPUTS = 16  # Among so few, lines must not all start at the centre.
 _OFFSETS = 1 << 12
 
 
 def learn_narrow(folds: Folds, options: LearnOptions, room: int) -> list[Trial]:
-    return _learn(folds, [width for width in _NARROW if width <= room], _EXACTING, options)
+    widths = [width for width in _NARROW if width <= room]
+    return _learn(folds, widths, _EXACTING, _STEPS_IF_NARROW, options)
 
 
 def learn_wide(folds: Folds, options: LearnOptions, room: int) -> list[Trial]:
     widths = {min(width, room) for width in _WIDE if room > _NARROW[-1]}
-    return _learn(folds, sorted(widths), _NOISY, options)
+    return _learn(folds, sorted(widths), _noisy(folds), _STEPS_IF_WIDE, options)
+
+
+def learn_widest(folds: Folds, options: LearnOptions, room: int) -> list[Trial]:
+    widths = [min(_WIDEST, room)] if room > _WIDE[-1] else []
+    return _learn(folds, widths, _noisy(folds), _STEPS_IF_WIDE, options)
+
+
+def _noisy(folds: Folds) -> Recipe:
+    """The lasso leaves each line a few inputs, so that a wide layer fits little noise."""
+    inputs = folds.sample.inputs
+    return replace(_NOISY, lasso=_NOISY.lasso * inputs / (inputs + _INPUTS_FOR_HALF_THE_LASSO))
 
 
 def _learn(
-    folds: Folds, widths: Sequence[int], recipe: Recipe, options: LearnOptions
+    folds: Folds, widths: Sequence[int], recipe: Recipe, least_steps: int, options: LearnOptions
 ) -> list[Trial]:
     if not widths:
         return []
     sample, scaling = folds.sample, Scaling.of(folds.sample)
     points = np.column_stack([scaling.apply(sample.points), np.ones(len(sample), np.float32)])
     networks = _Networks(folds, points, widths, recipe)
-    networks.train(options)
+    networks.train(least_steps, options)
     scores = networks.scores(np.sign(networks.lines @ points.T))
 
     def network(number: int) -> LayeredNetwork:
@@ -99,12 +113,9 @@ class _Networks:
         for rates, factor in zip(self._views(self.adam.rates), factors, strict=True):
             rates[:] = recipe.rate * factor
 
-    def train(self, options: LearnOptions) -> None:
-        random, recipe, wanted = (
-            np.random.default_rng(options.seed),
-            self.recipe,
-            self.folds.sample.wanted,
-        )
+    def train(self, least_steps: int, options: LearnOptions) -> None:
+        random = np.random.default_rng(options.seed)
+        recipe, wanted = self.recipe, self.folds.sample.wanted
         self._start(random)
         (runs, units, columns), order = self.lines.shape, batches(len(self.points), random)
         size = len(next(order))
@@ -114,7 +125,7 @@ class _Networks:
         sum_noise, input_noise = np.array([recipe.noise * stock, blur * stock[::-1]], np.float32)
         gradient = np.zeros_like(self.adam.values)
         of_lines, of_votes, of_biases = self._views(gradient)
-        steps = options.scaled(max(_LEAST_STEPS, _EPOCHS * len(self.points) / size))
+        steps = options.scaled(max(least_steps, _EPOCHS * len(self.points) / size))
         for step, offset in enumerate(random.integers(_OFFSETS, size=steps)):
             options.checkpoint(share := step / steps)
             points = self.points[rows := next(order)]

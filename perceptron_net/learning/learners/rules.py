@@ -15,16 +15,18 @@ from perceptron_net.learning.learners.linear import Gate
 from perceptron_net.learning.logistic import FREE, chances, newton_step
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.sample import Sample
-from perceptron_net.learning.trials import Folds, Trial
+from perceptron_net.learning.trials import NO_LOSS, Folds, Trial
 from perceptron_net.learning.votes import Rule, added, simplified, vote_network, with_small_weights
 from perceptron_net.numeric.signs import Array
 
 METHOD, BESIDE_A_GATE = "vote of rules", "gate and rules"
 _MOST_TESTS = 3
-_DISCOUNT = 0.6  # On a rule's gain, for each test after its first. Long rules fit noise easily.
-_PENALTY, _PENALTY_IF_EXACT = 1.5, 0.05  # Ridge, on each rule's votes.
+# On a rule's gain: for each test after its first, since long rules fit noise easily, and for each
+# cut that no rule has yet, since that takes a unit.
+_DISCOUNT, _NEW_CUT = 0.6, 0.75
+_PENALTY, _PENALTY_IF_EXACT = 3, 0.05  # Ridge, on each rule's votes.
 _COARSE_CUTS, _FINE_CUTS = 256, 512
-_LEAST_CUTS_EACH, _ROWS_PER_CUT = 12, 100  # Of coarse cuts, for one input.
+_LEAST_CUTS_EACH, _ROWS_PER_CUT = 20, 100  # Of coarse cuts, for one input.
 _CLEAN = 0.9  # An accuracy at which the mistakes may well be those of the cuts.
 _PATIENCE = 10  # Steps that may pass with no gain on the rows held back.
 _GAIN = 0.005  # Of the loss. Less is none.
@@ -59,7 +61,7 @@ def _grow(
     folds: Folds, cuts: Cuts, options: LearnOptions, room: int, gate: Gate | None = None
 ) -> list[Trial]:
     sample, weights, wanted = folds.sample, folds.weights, folds.sample.wanted
-    search = _Search(cuts.bits(sample.points), _PENALTY_IF_EXACT if sample.exact else _PENALTY)
+    search = _Search(folds, cuts)
     terms = np.ones((len(weights), 1, len(sample)), np.float32)  # The bias, and then each rule.
     votes = np.zeros((len(weights), len(wanted), 1), np.float32)
     scores = gate.scores if gate else votes @ terms
@@ -96,7 +98,8 @@ def _grow(
         trials.append(folds.trial(BESIDE_A_GATE if gate else METHOD, units, scores, build))
         loss = trials[-1].loss
         least, waited = (loss, 0) if loss < least * (1 - _GAIN) else (least, waited + 1)
-        if waited == _PATIENCE or (sample.exact and not trials[-1].errors):
+        is_perfect = not trials[-1].errors and (sample.exact or trials[-1].losses.sum() < NO_LOSS)
+        if waited == _PATIENCE or is_perfect:
             break
     return trials
 
@@ -110,8 +113,11 @@ def _units(rules: list[Rule], cuts: Cuts) -> int:
 class _Search:
     """Finds each run's next rule. Test t is that cut t is high, and t + cuts that it is low."""
 
-    def __init__(self, bits: Array, penalty: float) -> None:
-        self.penalty, self.cuts = penalty, bits.shape[1]
+    def __init__(self, folds: Folds, cuts: Cuts) -> None:
+        bits, self.cuts = cuts.bits(folds.sample.points), len(cuts.columns)
+        self.penalty = _PENALTY_IF_EXACT if folds.sample.exact else _PENALTY
+        discounts = np.where(cuts.reals[cuts.columns], _NEW_CUT, 1).astype(np.float32)
+        self.discounts = np.tile(discounts, (len(folds.weights), 2))  # (runs, tests)
         self.bits = np.column_stack([bits, np.ones(len(bits), np.uint8)]).astype(np.float32)
         self.passes = np.vstack([bits.T, 1 - bits.T])  # (tests, rows)
 
@@ -131,11 +137,14 @@ class _Search:
         while len(tests) < _MOST_TESTS:
             test, gain = self._extension(sums, np.minimum.reduce(self.passes[tests]))
             tests = [*tests, test]
-            levels.append((gain * _DISCOUNT ** (len(tests) - 1), tests))
+            for earlier in tests[:-1]:
+                gain *= _DISCOUNT * np.take_along_axis(self.discounts, earlier, axis=1)
+            levels.append((gain, tests))
 
         def best_of(run: int) -> Rule:
             gain, tests = max(levels, key=lambda level: level[0][run].max())
             chosen = {int(test[run, gain[run].argmax()]) for test in tests}
+            self.discounts[run, [own for test in chosen for own in (test, test - self.cuts)]] = 1
             return tuple(sorted((test % self.cuts, test < self.cuts) for test in chosen))
 
         return list(map(best_of, range(len(sums))))
@@ -149,4 +158,5 @@ class _Search:
         # The bias moves too, so a rule that covers every row gains nothing.
         outside = 1 - curvature / (sums[:, None, width:].sum(axis=3, keepdims=True) + 1e-6)
         gains = (slope**2 / (curvature * outside + self.penalty)).sum(axis=2)
+        gains *= self.discounts[:, None]
         return gains.argmax(axis=2), gains.max(axis=2)
