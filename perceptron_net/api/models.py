@@ -40,11 +40,11 @@ class Model(GateModel):
 
     def predict(self, data: TableLike | ArrayLike) -> Array:
         """The labels for a table, a data frame or an array: (n,), or (n, targets) for several."""
-        return labels_for(self.schema, self.codes(encode(self.schema, data, labelled=False)))
+        return labels_for(self.schema, self.codes(encode(self.read_schema, data, labelled=False)))
 
     def decision_values(self, data: TableLike | ArrayLike) -> Array:
         """The (n, gates) float sums. A gate is high above 0, and at 0 by its tie rule."""
-        return self._sums(encode(self.schema, data, labelled=False))
+        return self._sums(encode(self.read_schema, data, labelled=False))
 
     def _sums(self, dataset: Dataset) -> Array:
         with dataset.naming_cells():
@@ -121,7 +121,7 @@ def predict(
         # A row that the table only implies has the number 0, and no text.
         ids = None if id is None else np.array(["", *data.column(id).cells.texts()], object)
     if isinstance(source, Model):
-        dataset = encode(source.schema, data, labels, note=note or unheard)
+        dataset = encode(source.read_schema, data, labels, note=note or unheard)
         codes = source.codes(dataset)
         if scores:
             values = source._sums(dataset)

@@ -1,6 +1,6 @@
 """What a model knows of its data: how columns become features, and what its labels are."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -252,6 +252,11 @@ class Schema:
         inputs = tuple(replace(x, name=str(n)) for x, n in zip(self.inputs, names, strict=True))
         columns = tuple(item.name for item in inputs) + self.columns[len(inputs) :]
         return replace(self, inputs=inputs, columns=columns)
+
+    def reading(self, read: Set[int]) -> "Schema":
+        """For a model that reads only the encoded inputs at these positions."""
+        inputs = (replace(x, unread=read.isdisjoint(span)) for x, span in self.input_positions)
+        return replace(self, inputs=tuple(inputs))
 
     def with_products(self, points: Array) -> Array:
         """The features for rows of encoded inputs."""

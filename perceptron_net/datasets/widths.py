@@ -12,21 +12,29 @@ from perceptron_net.circuit.transforms import flatten
 from perceptron_net.datasets.circuits import stored_schema
 from perceptron_net.datasets.scores import stored_votes
 from perceptron_net.datasets.storage import input_fields
+from perceptron_net.datasets.words import as_read_by
 from perceptron_net.errors import OptionError, listed, option, quoted, suggestion
 from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.options import whole_option
 
 
 def with_widths(circuit: Circuit, widths: Mapping[str, int]) -> Circuit:
-    """The flat circuit with a bus for each of these inputs. Every sum is as it was."""
+    """The flat circuit with a bus for each of these inputs. Every sum is as it was.
+
+    A model loses its other real inputs if it reads none of them, so that it has only bits.
+    """
     _check(circuit, widths)
     widths = {name: int(width) for name, width in widths.items()}
-    result = _with_buses(circuit, widths)
     if not (circuit.encoding and (schema := stored_schema(circuit))):
-        return result
+        return _with_buses(circuit, widths, set())
+    others = {port.name for port in circuit.inputs if port.real} - widths.keys()
+    unread = {x.name for x in as_read_by(circuit, schema).inputs if x.unread}
+    dropped = others if others <= unread else set()
+    result = _with_buses(circuit, widths, dropped)
     inputs = (
         replace(x, width=widths[x.name], bipolar=circuit.bipolar) if x.name in widths else x
         for x in schema.inputs
+        if x.name not in dropped
     )
     encoding = {**circuit.encoding, "inputs": list(map(input_fields, inputs))}
     if stored_votes(circuit):
@@ -62,10 +70,14 @@ def _check(circuit: Circuit, widths: Mapping[str, int]) -> None:
         limits.require(whole_option("width", width, 1), limits.BUS_WIDTH, f"bits in {quoted(name)}")
 
 
-def _with_buses(circuit: Circuit, widths: Mapping[str, int]) -> Circuit:
+def _with_buses(circuit: Circuit, widths: Mapping[str, int], dropped: set[str]) -> Circuit:
     circuit, numbers = flatten(circuit), count(FIRST_INPUT)
     inputs, buses, moved = [], {}, list(range(FIRST_INPUT))
     for port in circuit.inputs:
+        if port.name in dropped:
+            buses[port.signals[0]] = Port(port.name, ())  # Its wires, all of weight 0, go too.
+            moved.append(0)
+            continue
         signals = tuple(islice(numbers, widths.get(port.name, port.width)))
         inputs.append(replace(port, signals=signals))
         moved += signals[: port.width]
@@ -96,7 +108,7 @@ def _with_buses(circuit: Circuit, widths: Mapping[str, int]) -> Circuit:
 
     def fits(row: Expectation) -> bool:
         # In a ±1 circuit, a bus of one bit is a sign.
-        return all(
+        return not dropped and all(
             isinstance(value := row.inputs[name], int)
             and (circuit.bipolar and width == 1) <= value < 1 << width
             for name, width in widths.items()

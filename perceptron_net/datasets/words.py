@@ -27,11 +27,7 @@ def as_read_by(circuit: Circuit, schema: Schema, *, scores: bool = False) -> Sch
     """The schema, knowing which columns this circuit's labels, or its `scores`, can do without."""
     votes = (stored_votes(circuit) or ()) if scores else ()
     unread = unread_inputs(circuit).difference(*(vote.reads for vote in votes))
-    inputs = (
-        replace(item, unread=all(circuit.input_names[p] in unread for p in positions))
-        for item, positions in schema.input_positions
-    )
-    return replace(schema, inputs=tuple(inputs))
+    return schema.reading({n for n, name in enumerate(circuit.input_names) if name not in unread})
 
 
 def category_bits(schema: Schema) -> set[str]:

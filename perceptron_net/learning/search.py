@@ -7,13 +7,15 @@ from functools import cache, partial
 
 import numpy as np
 
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.datasets.circuits import circuit_codes
 from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.scores import Vote
 from perceptron_net.learning.assembly import Assembly, assembled, true_size
 from perceptron_net.learning.choice import choose
 from perceptron_net.learning.circuits import Ports
-from perceptron_net.learning.layered_network import LayeredNetwork
+from perceptron_net.learning.layered_network import LayeredNetwork, output_units
+from perceptron_net.learning.learners import constant, linear, rules
 from perceptron_net.learning.naming import with_telling_names
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.outcome import Outcome, Score
@@ -88,13 +90,33 @@ def _search(sample: Sample, ports: Ports, options: LearnOptions) -> Outcome:
     if intact and ports.scored:
         renamed = dict(zip(circuit.names, named.names, strict=True))
         votes = _votes(networks, chosen, renamed, sample, ports)
-    scores = tuple(
+    scores = dict.fromkeys(
         Score(target.name, trial.method, trial.units, trial.accuracy, trial in chosen)
         for target, own in zip(ports.schema.targets, contests, strict=True)
         for trial in own.trials
     )
-    methods = tuple(trial.method for trial in chosen)
-    return Outcome(with_scores(named, sample, ports, votes), methods, scores)
+    methods = tuple(
+        trial.method if options.method else _method(trial, circuit, positions)
+        for trial, (_, positions) in zip(chosen, ports.schema.target_positions, strict=True)
+    )
+    return Outcome(with_scores(named, sample, ports, votes), methods, tuple(scores))
+
+
+def _method(trial: Trial, circuit: Circuit, positions: Sequence[int]) -> str:
+    """What the winner turned out to be. Its scores may rank the rows, yet give them one label."""
+    outputs = (circuit.output_signals[position] for position in positions)
+    if all(_is_constant(circuit, signal) for signal in outputs):
+        return constant.METHOD
+    is_vote = trial.method in (rules.METHOD, rules.BESIDE_A_GATE)
+    if is_vote and trial.final().units <= output_units(classes := trial.held.classes[0]):
+        return linear.METHODS[classes != 2]
+    return trial.method
+
+
+def _is_constant(circuit: Circuit, signal: int) -> bool:
+    if signal < circuit.first_unit:
+        return signal < FIRST_INPUT
+    return not circuit.units[signal - circuit.first_unit].sources
 
 
 def _votes(

@@ -179,12 +179,13 @@ class ThresholdNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignor
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         if self.missing not in (None, "error", "fill"):
             raise ValueError("missing is 'fill' or 'error': every row needs an answer.")
-        rows, y = self._checked(X, y=y)
-        y = column_or_1d(y, warn=True)
-        seed, options = _start_fitting(self, y), self.get_params()
+        rows, labels = self._checked(X, y=y)
+        labels = column_or_1d(labels, warn=True)
+        seed, options = _start_fitting(self, labels), self.get_params()
         del options["random_state"], options["n_jobs"]
-        learned = learn(
-            X if is_frame(X) else rows, y, weights=sample_weight, seed=seed,
+        learned = learn(  # A frame and a series give the circuit its names.
+            X if is_frame(X) else rows, y if hasattr(y, "to_frame") else labels,
+            weights=sample_weight, seed=seed,
             jobs=self.n_jobs and effective_n_jobs(self.n_jobs), **options,
         )  # fmt: skip
         self.circuit_, self.method_ = learned.circuit, learned.method

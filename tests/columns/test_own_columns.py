@@ -103,6 +103,17 @@ def test_a_column_that_no_unit_reads_is_not_needed(pnet):
         assert list(rows) == [{"v": -2, "y": 0}, {"v": 3, "y": 1}]
 
 
+def test_a_saved_model_needs_only_the_columns_that_it_weighs():
+    Path("t.csv").write_text("spare,v,y\n0,-2,0\n0,3,1\n")
+    Path("new.csv").write_text("v\n-5\n4\n")
+    for options in ({}, {"products": True}):
+        pn.train("t.csv", **options).save("m.json")
+        assert pn.predict("m.json", "new.csv").predictions.tolist() == [0, 1]
+        assert pn.load_model("m.json").predict("new.csv").tolist() == [0, 1]
+    with pytest.raises(DataError, match="spare"):
+        pn.train("t.csv", kernel="rbf").model.predict("new.csv")
+
+
 def test_simulate_takes_words_and_bits(pnet):
     trained(pnet, KEEP)
     bits = {"colour=red": 1, "colour=green": 0, "colour=blue": 0, "size": 9}
@@ -187,6 +198,19 @@ def test_a_width_opens_the_commands_for_bits(pnet):
 def test_a_width_suits_a_model_on_signs(pnet):
     trained(pnet, "a,n,y\n-1,2,no\n1,2,yes\n-1,7,yes\n1,0,no\n")
     assert pn.predict(pn.load("m.yaml", width={"n": 3}), "t.csv").accuracy == 1
+
+
+def test_a_width_is_needed_only_for_the_numbers_that_are_read():
+    lines = (f"{age % 7 + 0.5},{age},{int(age > 17)}" for age in range(60))
+    Path("t.csv").write_text("\n".join(["fare,age,y", *lines]))
+    whole = pn.load(pn.learn("t.csv", method="rules").circuit, width={"age": 6})
+    assert [(port.name, port.width) for port in whole.inputs] == [("age", 6)]
+    assert pn.predict(whole, "t.csv", scores=True).accuracy == 1
+    weightless = pn.train([[0, 8], [0, 40]], [0, 1], rule="lp").to_circuit()
+    rows = pn.truth_table(pn.load(weightless, width={"x2": 6}))
+    assert [row["y"] for row in rows] == pn.predict(
+        weightless, [[0, n] for n in range(64)]
+    ).predictions.tolist()
 
 
 def test_a_width_keeps_the_scores():

@@ -70,6 +70,11 @@ def test_a_sharp_edge_is_found_between_the_quantiles():
     assert [unit.name for unit in learned.circuit.units] == ["x1>=13.5", "x3>=66.5", "y"]
 
 
+def test_rules_stop_growing_once_they_are_right():
+    tried = pn.learn(people(), method="rules").scores
+    assert len(tried) < 15 and tried[-1].accuracy == 1
+
+
 def test_a_sparse_column_gets_its_share_of_cuts():
     column = np.concatenate([np.zeros(9000), np.arange(1, 1001)])[:, None]
     sample = Sample(column, column.astype(int) % 2, (2,), np.ones(1, bool), np.ones(len(column)))
@@ -106,6 +111,7 @@ def test_other_models_score_by_their_sums():
 def test_a_class_that_is_never_predicted_is_reported_and_still_scored(pnet):
     words = ["learn", rare_failures(), "--ignore", "cost", "--positive", "fail"]
     report = pnet(*words, "-o", "net.yaml").stdout
+    assert "method  commonest label" in report
     assert "'fail' is never predicted" in report and "--class-weight balanced" in report
     scores = pn.predict("net.yaml", [[1], [0]], scores=True).scores[:, 1]
     assert scores == pytest.approx([0.3, 0], abs=0.03)
@@ -114,7 +120,8 @@ def test_a_class_that_is_never_predicted_is_reported_and_still_scored(pnet):
         ("ok", 235, 200 / 235),
         ("fail", 15, 1),
     ]
-    assert [own["method"] for own in figures["tried"] if own["chosen"]] == [figures["method"]]
+    assert figures["method"] == "one gate"
+    assert [own["units"] for own in figures["tried"] if own["chosen"]] == [1]
 
 
 @pytest.mark.xdist_group("synthesis")

@@ -74,6 +74,14 @@ def test_a_network_takes_text_and_scores_in_the_order_of_its_classes():
     assert ((model.decision_function(frame) > 0) == (given == "no")).all()
 
 
+def test_a_network_keeps_the_name_of_a_series():
+    pd = pytest.importorskip("pandas")
+    frame, labels = pd.DataFrame({"age": [3, 9, 30, 50]}), pd.Series(list("ccaa"), name="ticket")
+    network = ThresholdNetworkClassifier().fit(frame, labels.astype("category"))
+    assert network.circuit_.output_names == ("ticket",)
+    assert network.predict(frame).tolist() == list("ccaa")
+
+
 def test_a_network_fills_gaps_and_takes_weights():
     rows, labels = np.arange(60.0)[:, None], np.arange(60) >= 40
     rows[::7] = np.nan

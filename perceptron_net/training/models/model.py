@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import FeatureKind, Schema, Target
 from perceptron_net.errors import listed, plural
 from perceptron_net.numeric.signs import Array
-from perceptron_net.training.models.decision_functions import DecisionFunction, largest_sum
+from perceptron_net.training.models.decision_functions import DecisionFunction, Linear, largest_sum
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +30,16 @@ class GateModel:
     def __repr__(self) -> str:
         inputs = plural(len(self.schema.inputs), "input")
         return f"<Model of {listed(self.schema.gate_names)} from {inputs}>"
+
+    @cached_property
+    def read_schema(self) -> Schema:
+        """The schema, knowing which columns no gate weighs. A kernel reads them all."""
+        gates = [gate.weights for gate in self.deciders if isinstance(gate, Linear)]
+        if len(gates) < len(self.deciders):
+            return self.schema
+        terms = [*((n,) for n in range(len(self.kinds))), *self.schema.products]
+        weighed = (term for term, *weights in zip(terms, *gates, strict=True) if any(weights))
+        return self.schema.reading({position for term in weighed for position in term})
 
     def by_target(self) -> Iterator[tuple[Target, slice]]:
         """Each target, and where its gates are."""
