@@ -12,7 +12,7 @@ from perceptron_net.circuit.transforms import flatten
 from perceptron_net.datasets.circuits import stored_schema
 from perceptron_net.datasets.scores import stored_votes
 from perceptron_net.datasets.storage import input_fields
-from perceptron_net.datasets.words import as_read_by
+from perceptron_net.datasets.words import unread_inputs
 from perceptron_net.errors import OptionError, listed, option, quoted, suggestion
 from perceptron_net.numeric.exact import Number, simplest, to_number
 from perceptron_net.numeric.options import whole_option
@@ -21,16 +21,15 @@ from perceptron_net.numeric.options import whole_option
 def with_widths(circuit: Circuit, widths: Mapping[str, int]) -> Circuit:
     """The flat circuit with a bus for each of these inputs. Every sum is as it was.
 
-    A model loses its other real inputs if it reads none of them, so that it has only bits.
+    The other real inputs go if no unit reads any of them, so that only bits are left.
     """
     _check(circuit, widths)
     widths = {name: int(width) for name, width in widths.items()}
-    if not (circuit.encoding and (schema := stored_schema(circuit))):
-        return _with_buses(circuit, widths, set())
     others = {port.name for port in circuit.inputs if port.real} - widths.keys()
-    unread = {x.name for x in as_read_by(circuit, schema).inputs if x.unread}
-    dropped = others if others <= unread else set()
+    dropped = others if widths and others <= unread_inputs(circuit) else set()
     result = _with_buses(circuit, widths, dropped)
+    if not (circuit.encoding and (schema := stored_schema(circuit))):
+        return result
     inputs = (
         replace(x, width=widths[x.name], bipolar=circuit.bipolar) if x.name in widths else x
         for x in schema.inputs

@@ -6,6 +6,7 @@ so it tells networks apart on far fewer rows, and it favours those whose scores 
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -68,7 +69,8 @@ def by_loss(sizes: Sizes, small: bool) -> tuple[Trial, Trial]:
         return lead(best, trial, _LOSS_TO_SPARE) <= _LOSS_BEYOND_A_GATE
 
     best = min(learned, key=cost, default=constant)
-    if lead(best, constant) < _LOSS_BEYOND_CHANCE:
+    ahead = lead(best, constant)
+    if ahead < _LOSS_BEYOND_CHANCE and not (ahead > 0 and _beats_chance_by_rows(best)):
         return best, constant
     near = filter(is_as_good, learned)
     return best, min(near, key=lambda trial: (sizes[trial], max(trial.losses.sum(), NO_LOSS)))
@@ -102,3 +104,9 @@ def beats_chance(trial: Trial) -> bool:
     variance = (chance + chance**2 - (given * wanted) @ (given + wanted)) * (shares @ shares)
     deviation = math.sqrt(max(float(variance), 1e-18))
     return bool(trial.accuracy - chance > _MISTAKES_BEYOND_CHANCE * deviation)
+
+
+def _beats_chance_by_rows(trial: Trial) -> bool:
+    """Without the weights, since a few heavy rows would hide what all the others show."""
+    held = replace(trial.held, weights=np.ones(len(trial.held)))
+    return beats_chance(replace(trial, held=held))

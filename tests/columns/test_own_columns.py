@@ -103,7 +103,7 @@ def test_a_column_that_no_unit_reads_is_not_needed(pnet):
         assert list(rows) == [{"v": -2, "y": 0}, {"v": 3, "y": 1}]
 
 
-def test_a_saved_model_needs_only_the_columns_that_it_weighs():
+def test_a_saved_model_needs_only_the_columns_that_it_weighs(pnet):
     Path("t.csv").write_text("spare,v,y\n0,-2,0\n0,3,1\n")
     Path("new.csv").write_text("v\n-5\n4\n")
     for options in ({}, {"products": True}):
@@ -172,7 +172,8 @@ def test_a_width_keeps_every_sum():
             start, middle = [rng.randint(0, 1), rng.randint(0, 1)], Fraction(rng.randint(-9, 9), 10)
             digits = [number >> place & 1 for place in range(3)]
             wanted = oracle(circuit, [*start, number, middle, bit])
-            assert oracle(narrow, [*start, *digits, middle, bit]) == wanted
+            kept = [middle] * ("r1" in narrow.input_names)  # It goes if no unit reads it.
+            assert oracle(narrow, [*start, *digits, *kept, bit]) == wanted
 
 
 def test_a_width_opens_the_commands_for_bits(pnet):
@@ -200,17 +201,17 @@ def test_a_width_suits_a_model_on_signs(pnet):
     assert pn.predict(pn.load("m.yaml", width={"n": 3}), "t.csv").accuracy == 1
 
 
-def test_a_width_is_needed_only_for_the_numbers_that_are_read():
+def test_a_width_is_needed_only_for_the_numbers_that_are_read(pnet):
     lines = (f"{age % 7 + 0.5},{age},{int(age > 17)}" for age in range(60))
     Path("t.csv").write_text("\n".join(["fare,age,y", *lines]))
     whole = pn.load(pn.learn("t.csv", method="rules").circuit, width={"age": 6})
     assert [(port.name, port.width) for port in whole.inputs] == [("age", 6)]
     assert pn.predict(whole, "t.csv", scores=True).accuracy == 1
-    weightless = pn.train([[0, 8], [0, 40]], [0, 1], rule="lp").to_circuit()
-    rows = pn.truth_table(pn.load(weightless, width={"x2": 6}))
-    assert [row["y"] for row in rows] == pn.predict(
-        weightless, [[0, n] for n in range(64)]
-    ).predictions.tolist()
+    gate = pn.train([[0.5, -3], [-0.5, -3], [0.5, 9], [-0.5, 9]], [0, 0, 1, 1], order="batch")
+    assert gate.gates[0].weights[0] == 0
+    labels = gate.model.predict([[7, n] for n in range(64)]).tolist()
+    table = pn.truth_table(pn.load(gate.to_circuit(), width={"x2": 6}))
+    assert [row["y"] for row in table] == labels
 
 
 def test_a_width_keeps_the_scores():

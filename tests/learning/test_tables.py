@@ -13,6 +13,8 @@ from perceptron_net.errors import DataError
 from perceptron_net.learning.cuts import Cuts
 from perceptron_net.learning.sample import Sample
 
+pytestmark = pytest.mark.usefixtures("pnet")  # For its empty folder.
+
 
 def logistic(count, classes=2, seed=0):
     """Rows, labels drawn from known chances, and those chances."""
@@ -122,6 +124,14 @@ def test_a_class_that_is_never_predicted_is_reported_and_still_scored(pnet):
     ]
     assert figures["method"] == "one gate"
     assert [own["units"] for own in figures["tried"] if own["chosen"]] == [1]
+
+
+def test_a_few_heavy_rows_do_not_hide_what_the_others_show():
+    rows, labels, _ = logistic(400)
+    labels[:4] = 2
+    learned = pn.learn(rows, labels, class_weight="balanced")
+    assert learned.accuracy > 0.5
+    assert learned.commonest.accuracy == np.bincount(labels).max() / 400
 
 
 @pytest.mark.xdist_group("synthesis")
