@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +31,11 @@ def assert_agrees(circuit, path, rows=None):
     assert np.array_equal(theirs, pn.evaluate(circuit, rows))
     # Read back with real inputs, the model takes the same rows.
     assert np.array_equal(pn.evaluate(path, rows) > 0, theirs > 0)
+
+
+def test_a_model_with_real_inputs_that_0_2_0_wrote_is_read():
+    old = pn.load(Path(__file__).with_name("triangle_0_2_0.onnx"))
+    assert pn.equivalent(old, "triangle", by_position=True)
 
 
 def test_every_library_circuit(tmp_path):

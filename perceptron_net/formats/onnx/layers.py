@@ -62,6 +62,8 @@ def gemm(
 
 def decimal_sums(net: Translation, node: Node, x: Array, *numbers: Array) -> Array:
     """The numbers are weights and biases: their leading digits, and then the rest."""
+    if len(numbers) == 2:  # Version 0.2.0 wrote them whole.
+        return gemm(net, node, x, *numbers)
     leading, rest = gemm(net, node, x, *numbers[:2]), gemm(net, node, x, *numbers[2:])
     return elementwise(node, lambda *both: combination(both, [1, 1]), leading, rest)
 
