@@ -70,7 +70,8 @@ def _may_be_whole(table: Table) -> bool:
 
 def _refuse_outputs_first(table: Table, columns: Sequence[Column]) -> None:
     backward = rows.listing(columns[::-1], buses=False) if _may_be_whole(table) else rows.Listing()
-    if backward.sure and backward.inputs < len(columns):
+    # A constant first column is a textbook's bias, and no output.
+    if backward.sure and backward.inputs < len(columns) and not rows.is_bias(columns[0]):
         why = "the last columns list every pattern, as the inputs of a truth table do"
         raise _stop(table, why, columns[: -backward.inputs], columns[-1:])
 
