@@ -51,8 +51,8 @@ def _class_weight(
     "--hidden", metavar="N,...", callback=_widths,
     help="Train hidden layers of these widths.  [default: find the structure]",
 )  # fmt: skip
-@click.option("--holdout", metavar="SHARE", help="Or on a share of DATA, such as 0.2.")
-@click.option("--test", type=click.Path(), metavar="FILE", help="Also measure on these rows.")
+@click.option("--holdout", metavar="SHARE", help="Measure on this share of DATA, such as 0.2.")
+@click.option("--test", type=click.Path(), metavar="FILE", help="Or measure on these rows.")
 @click.option("--tried", is_flag=True, help="List the size and accuracy of each network tried.")
 @json_option
 @heading("Limits")

@@ -19,7 +19,7 @@ comparison_options = gathered(
     "pairing",
     "Pairing the ports",
     by_position=click.option("--by-position", is_flag=True, help="Pair in order, not by name."),
-    mapping=assignments_option("--map", "mapping", "Pair a port of one with a port of the other."),
+    mapping=assignments_option("--map", "mapping", "Pair a port of each circuit, as sum=f."),
     fixed=set_option,
     outputs=click.option(
         "--outputs", multiple=True, metavar="NAMES", help="Compare only these outputs.",
