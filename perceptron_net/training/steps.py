@@ -153,6 +153,8 @@ def _visit(gate: GateFit, epoch: int, index: int, log: Log, before: Sums, after:
 def step_table(runs: Iterable[GateFit]) -> tuple[list[str], list[list[Cell]]]:
     """A header and lines. The runs follow one another, and share the limits above."""
     runs = list(runs)
+    if any(gate.run is None for gate in runs):
+        raise OptionError("there are no steps: the weights were solved for directly.")
     return as_rows([line for gate in runs for line in _lines(gate, len(runs))])
 
 

@@ -201,6 +201,13 @@ def test_kernel_steps_end_at_alpha():
     assert last[-5:] == ["8", "6", "6", "5", "-1"]
 
 
+@pytest.mark.parametrize("options", [{"minimal": True}, {"rule": "lp"}, {"rule": "margin"}])
+def test_weights_that_were_solved_for_have_no_steps(options):
+    fit = pn.train(BITS, [0, 0, 0, 1], **options)
+    with pytest.raises(pn.PerceptronNetError, match="no steps"):
+        fit.steps()
+
+
 def test_a_long_table_is_cut_and_says_so(pnet, monkeypatch):
     monkeypatch.setattr(steps, "STEP_LINES", 5)
     assert "5 of the 36 visits" in pnet("train", DATA / "and.csv", "--steps=s.md").stderr
