@@ -100,7 +100,7 @@ def worksheet(
 
     @cache
     def markers(variant: int) -> list[Marker]:
-        own = options | {"seed": variant, "note": note if variant == (seed or 0) else None}
+        own: Any = options | {"seed": variant, "note": note if variant == (seed or 0) else None}
         fit = train(**own, on_read=lambda rows: require_short(len(rows.train.points)))
         return list(map(Marker, Exercise.of_runs(fit.runs)))
 

@@ -10,11 +10,10 @@ LABEL_LAST = ("libsvm", "arff")  # Data sets, which are never truth tables of se
 FORMATS = ("text", "csv", "tsv", "json", "markdown", "latex", *SIMULATORS)
 """A dialect is read, and a format is written."""
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".gz", ".parquet", ".npy", ".npz")
 SUFFIXES = frozenset({
     ".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".all-data", ".train", ".test", ".md", ".cmp",
-    ".out", ".arff", ".libsvm", ".svm", ".fann", ".gz", ".parquet", ".npy", ".npz",
-    *WORKBOOK_SUFFIXES,
+    ".out", ".arff", ".libsvm", ".svm", ".fann", *BINARY_SUFFIXES,
 })  # fmt: skip
 """Where a circuit is wanted, these mark a table. A PLA is then read as cubes, at any width."""
 

@@ -9,7 +9,7 @@ from perceptron_net.alignment import display_width, padded
 from perceptron_net.errors import Location, OptionError, for_terminal, listed, quoted, suggestion
 from perceptron_net.files import PathLike
 from perceptron_net.numeric.json_text import to_json
-from perceptron_net.tables.dialects import WORKBOOK_SUFFIXES
+from perceptron_net.tables.dialects import BINARY_SUFFIXES
 from perceptron_net.tables.writing.escaping import for_csv, for_markdown
 from perceptron_net.tables.writing.latex import for_latex
 
@@ -89,11 +89,9 @@ def _json(names: Sequence[str], inputs: int | None) -> Layout:
 def format_for(path: PathLike) -> str:
     """The format that a file's suffix names; aligned text for any other."""
     suffix = Path(path).suffix.lower()
-    if suffix in WORKBOOK_SUFFIXES:
-        raise OptionError(
-            "workbooks are read, but not written. Write a .csv file, which a spreadsheet opens.",
-            Location(str(path)),
-        )
+    if suffix in BINARY_SUFFIXES:
+        fix = "Write a .csv file, which a spreadsheet opens."
+        raise OptionError(f"{suffix} files are read, but not written. {fix}", Location(str(path)))
     return _FORMAT_OF_SUFFIX.get(suffix, "text")
 
 
