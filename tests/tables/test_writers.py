@@ -193,3 +193,10 @@ def test_a_plain_table():
     back = json.loads(format_rows(header, rows, "json"))
     assert back == {"columns": header, "rows": [dict(zip(header, r, strict=True)) for r in rows]}
     assert json.loads(format_rows(header, [], "json"))["rows"] == []
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.npy", "t.csv.gz"])
+def test_no_text_is_written_under_a_binary_suffix(pnet, tmp_path, name):
+    result = pnet("table", "xor", "-o", name)
+    assert result.exit_code == 2 and "not written" in result.stderr
+    assert not any(tmp_path.iterdir())
