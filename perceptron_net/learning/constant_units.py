@@ -46,11 +46,13 @@ def _constants(circuit: Circuit, rows: Array) -> dict[int, int]:
     if not len(signals):
         return {}
     shown = replace(circuit, outputs=(Port("", tuple(signals.tolist())),))
-    first, same = output_bits(shown, rows[:1])[0], np.ones(len(signals), bool)
+    high, low = np.zeros((2, len(signals)), bool)
     for piece in ranges(len(rows), _ROWS_AT_ONCE):
-        if same.any():
-            same &= (output_bits(shown, rows[piece.start : piece.stop]) == first).all(axis=0)
-    values = np.where(first, 1, -1 if circuit.bipolar else 0)
+        if not (high & low).all():
+            bits = output_bits(shown, rows[piece.start : piece.stop])
+            high, low = high | bits.any(axis=0), low | ~bits.all(axis=0)
+    same = high != low
+    values = np.where(high, 1, -1 if circuit.bipolar else 0)
     return dict(zip(signals[same].tolist(), values[same].tolist(), strict=True))
 
 

@@ -107,6 +107,13 @@ class Folds:
         runs = np.array([*kept, np.ones(len(self.sample), bool)]) * self.sample.weights
         return np.asarray(runs[:, None], np.float32)
 
+    def best_run(self, scores: Array) -> int:
+        """The one that fits all the rows best. That on all of them may stick where another did not.
+
+        It does so if the rows are a balanced design, in which no test shows a gain by itself.
+        """
+        return int((brier(scores, self.sample.wanted) @ self.sample.weights).argmin())
+
     def trial(
         self, method: str, units: int, scores: Array, build: Callable[[], LayeredNetwork]
     ) -> Trial:

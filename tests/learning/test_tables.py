@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 from pathlib import Path
 
@@ -75,6 +76,13 @@ def test_a_sharp_edge_is_found_between_the_quantiles():
 def test_rules_stop_growing_once_they_are_right():
     tried = pn.learn(people(), method="rules").scores
     assert len(tried) < 15 and tried[-1].accuracy == 1
+
+
+def test_rules_are_found_in_a_balanced_design():
+    """On all of MONK-1's cases, no test of the first two columns tells anything by itself."""
+    rows = np.array(list(itertools.product(*(range(1, n + 1) for n in (3, 3, 2, 3, 4, 2)))))
+    labels = (rows[:, 0] == rows[:, 1]) | (rows[:, 4] == 1)
+    assert pn.learn(rows, labels, method="rules").accuracy == 1
 
 
 def test_a_sparse_column_gets_its_share_of_cuts():

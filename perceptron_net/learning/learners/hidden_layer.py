@@ -14,7 +14,7 @@ import numpy as np
 from perceptron_net.learning.backpropagation import Adam, Recipe, batches, spacing
 from perceptron_net.learning.layered_network import LayeredNetwork, output_units
 from perceptron_net.learning.learners.layered import METHOD
-from perceptron_net.learning.logistic import brier, chances
+from perceptron_net.learning.logistic import chances
 from perceptron_net.learning.options import LearnOptions
 from perceptron_net.learning.rounding import rounded
 from perceptron_net.learning.scaling import Scaling
@@ -64,8 +64,7 @@ def _learn(
     scores = networks.scores(np.sign(networks.lines @ points.T))
 
     def network(number: int) -> LayeredNetwork:
-        # The run on all the rows may have stuck where another did not.
-        run = (brier(scores[:, number], sample.wanted) @ sample.weights).argmin()
+        run = folds.best_run(scores[:, number])
         units = networks.owners == number
         lines, votes = networks.lines[run, units], networks.votes[run, number][:, units]
         layers = [(lines[:, :-1].T, lines[:, -1]), (votes.T, networks.biases[run, number, :, 0])]

@@ -20,10 +20,10 @@ _MOST_AXES = 200  # A step's work goes with the square of the inputs.
 
 
 class Gate(NamedTuple):
-    """The (runs, width, rows) scores, and the last run's layer on the scaled inputs."""
+    """The (runs, width, rows) scores, and each run's layer on the scaled inputs."""
 
     scores: Array
-    layer: Dense
+    layers: list[Dense]
     scaling: Scaling
 
 
@@ -48,10 +48,9 @@ def learn(folds: Folds, options: LearnOptions) -> tuple[list[Trial], Gate]:
             votes, scores = newton_step(
                 terms[None], votes, scores, sample.wanted, folds.weights, penalties
             )
-        weights = votes[-1, :, 1:].T
-        layer = (weights if axes is None else axes @ weights, votes[-1, :, 0])
-        trial = folds.trial(method, units, scores, partial(network, layer))
-        gates[trial] = Gate(scores, layer, scaling)
+        layers = [(v[:, 1:].T if axes is None else axes @ v[:, 1:].T, v[:, 0]) for v in votes]
+        trial = folds.trial(method, units, scores, partial(network, layers[-1]))
+        gates[trial] = Gate(scores, layers, scaling)
     best = min(gates, key=lambda trial: trial.loss)
     return [best], gates[best]
 

@@ -65,17 +65,17 @@ def _grow(
     terms = np.ones((len(weights), 1, len(sample)), np.float32)  # The bias, and then each rule.
     votes = np.zeros((len(weights), len(wanted), 1), np.float32)
     scores = gate.scores if gate else votes @ terms
-    rules: list[Rule] = []  # Those of the last run.
+    rules: list[list[Rule]] = [[] for _ in weights]  # Those of each run.
     trials: list[Trial] = []
 
     def weighed() -> tuple[Array, Array]:
-        penalties = np.array([FREE, *[search.penalty] * len(rules)], np.float32)
+        penalties = np.array([FREE, *[search.penalty] * len(rules[0])], np.float32)
         return newton_step(terms, votes, scores, wanted, weights, penalties)
 
-    def network(count: int, votes: Array) -> LayeredNetwork:
-        vote = vote_network(cuts, rules[:count], votes[:, 1:].T, votes[:, 0])
+    def network(run: int, count: int, votes: Array) -> LayeredNetwork:
+        vote = vote_network(cuts, rules[run][:count], votes[:, 1:].T, votes[:, 0])
         if gate:
-            line = LayeredNetwork(sample.reals, (), (gate.scaling.unscaled(gate.layer),))
+            line = LayeredNetwork(sample.reals, (), (gate.scaling.unscaled(gate.layers[run]),))
             vote = added([(line, 1), (vote, 1)])
         return with_small_weights(vote, sample, options.max_weight)
 
@@ -85,16 +85,16 @@ def _grow(
         options.checkpoint(step / (step + _PATIENCE))
         given = chances(scores)
         found = search.best((wanted - given) * weights, given * (1 - given) * weights)
-        rules.append(simplified(found[-1], cuts))
-        if (hidden := _units(rules, cuts)) > room:
-            break
+        for own, rule in zip(rules, found, strict=True):
+            own.append(simplified(rule, cuts))
         terms = np.concatenate([terms, np.array(list(map(search.rows, found)))[:, None]], axis=1)
         votes = np.concatenate([votes, np.zeros_like(votes[..., :1])], axis=2)
         votes, scores = weighed()
-        units, build = (
-            hidden + output_units(sample.classes[0]),
-            partial(network, step + 1, votes[-1]),
-        )
+        run = folds.best_run(scores)
+        if (hidden := _units(rules[run], cuts)) > room:
+            break
+        units = hidden + output_units(sample.classes[0])
+        build = partial(network, run, step + 1, votes[run])
         trials.append(folds.trial(BESIDE_A_GATE if gate else METHOD, units, scores, build))
         loss = trials[-1].loss
         least, waited = (loss, 0) if loss < least * (1 - _GAIN) else (least, waited + 1)
