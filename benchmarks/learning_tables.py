@@ -101,7 +101,7 @@ def census(seed: int, rows: int = 32_561) -> Table:
     random = np.random.default_rng(seed)
 
     def category(count: int, skew: float) -> np.ndarray:
-        odds = np.arange(1, count + 1) ** -skew
+        odds = np.arange(1.0, count + 1) ** -skew
         return random.choice(count, rows, p=odds / odds.sum())
 
     def sparse(share: float, values: int) -> tuple[np.ndarray, np.ndarray]:

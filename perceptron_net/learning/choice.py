@@ -21,8 +21,8 @@ Judge = Callable[[Sizes], tuple[Trial, Trial]]
 # above chance. The second is high because the best of many is tested.
 _NOISE_IN_MISTAKES, _MISTAKES_BEYOND_CHANCE = 1 / 3, 3.2
 _NOISE_IN_LOSS, _LOSS_BEYOND_CHANCE = 0.3, 1.5
-# The best of a hundred networks is partly lucky, and one gate is not, so it may trail by more.
-_LOSS_BEYOND_A_GATE = 1
+# The best of a hundred networks is partly lucky, so one of a few hidden units may trail by more.
+_FEW_UNITS, _NOISE_IF_FEW = 7, 1
 _LOSS_TO_SPARE = 0.5  # In all: half of what one sure mistake costs.
 _ROWS_TO_SPARE_A_MISTAKE = 2000  # Held back. Among fewer, each mistake weighs more against size.
 # A network of e times the size must lower the loss by so much. On a small table, the loss is too
@@ -64,9 +64,9 @@ def by_loss(sizes: Sizes, small: bool) -> tuple[Trial, Trial]:
         return trial.loss + price * math.log1p(hidden(trial))
 
     def is_as_good(trial: Trial) -> bool:
-        if hidden(trial):
+        if hidden(trial) > _FEW_UNITS:
             return lead(best, trial, NO_LOSS) <= _NOISE_IN_LOSS
-        return lead(best, trial, _LOSS_TO_SPARE) <= _LOSS_BEYOND_A_GATE
+        return lead(best, trial, _LOSS_TO_SPARE) <= _NOISE_IF_FEW
 
     best = min(learned, key=cost, default=constant)
     ahead = lead(best, constant)
