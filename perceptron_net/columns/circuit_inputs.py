@@ -10,7 +10,7 @@ from perceptron_net.circuit.model import FIRST_INPUT, Circuit, Port
 from perceptron_net.circuit.values import input_index
 from perceptron_net.columns.matching import LOW_IS_ZERO, input_columns, named_after, spare_ports
 from perceptron_net.columns.model_columns import with_features
-from perceptron_net.datasets.circuits import stored_schema
+from perceptron_net.datasets.circuits import counts_as_bits, stored_schema
 from perceptron_net.datasets.schema import Schema
 from perceptron_net.datasets.words import as_bits, names_bits, unread_inputs
 from perceptron_net.errors import DataError, Location, quoted
@@ -19,6 +19,7 @@ from perceptron_net.numeric.arrays import as_objects
 from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH
 from perceptron_net.tables.buses import column_bits
+from perceptron_net.tables.cells import ArrayCells
 from perceptron_net.tables.column import Column
 from perceptron_net.tables.table import Table
 
@@ -81,6 +82,10 @@ def table_inputs(
         elif width > 1:
             bits[:, position : position + width] = column_bits(column, width)
         else:
+            if column.kind == "number" and "scores" in (circuit.encoding or {}):
+                column = replace(
+                    column, cells=ArrayCells(counts_as_bits(circuit, column.numbers()))
+                )
             bits[:, position] = _bits(column, circuit.bipolar, table.dialect)
     bits, origins = expand(bits, Location(table.path))
     return TableInputs(bits, origins, table.row_numbers[origins], reals, categories, absent)

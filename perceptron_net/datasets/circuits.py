@@ -96,18 +96,20 @@ def port_schema(inputs: Sequence[str], outputs: Sequence[str], bipolar: bool) ->
 
 
 def circuit_points(circuit: Circuit, data: Dataset) -> Array:
-    """The rows as the circuit reads them.
-
-    If it was learned from a sample, a column of 0 and 1 may have been a count. More is then 1.
-    """
-    points, encoding = data.points, circuit.encoding or {}
-    if encoding.get("signals") == "bipolar" and not circuit.bipolar:
+    """The rows as the circuit reads them."""
+    points = data.points
+    if (circuit.encoding or {}).get("signals") == "bipolar" and not circuit.bipolar:
         points = np.where(points == -1, 0, points)  # It was rebuilt on 0 and 1 after training.
-    on_bits = not (circuit.reals or circuit.bipolar)
-    if "scores" in encoding and on_bits and points.dtype.kind in "iuf" and (points > 1).any():
-        with np.errstate(invalid="ignore"):
-            points = np.where((points > 1) & (points % 1 == 0), 1, points)
-    return points
+    return counts_as_bits(circuit, points)
+
+
+def counts_as_bits(circuit: Circuit, numbers: Array) -> Array:
+    """In a circuit learned from a sample of bits, an input may be a count. More is then 1."""
+    learned = "scores" in (circuit.encoding or {}) and not (circuit.reals or circuit.bipolar)
+    if not (learned and numbers.dtype.kind in "iuf" and (numbers > 1).any()):
+        return numbers
+    with np.errstate(invalid="ignore"):
+        return np.where((numbers > 1) & (numbers % 1 == 0), 1, numbers)
 
 
 def circuit_codes(circuit: Circuit, data: Dataset) -> list[Array]:

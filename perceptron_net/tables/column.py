@@ -187,7 +187,9 @@ class Column:
         } | dict.fromkeys(spelling.SHEET_ERRORS, f"the cell holds the error {text}. Correct it")
         fault = "marks a missing value" if self.kind == "text" else "is not a number"
         cause = causes.get(text.lower(), f"{quoted(text)} {fault}. Fill it in")
-        return self.error(row, f"{cause}, or leave out such rows with {option('missing', 'skip')}.")
+        skip, fill = (option("missing", way) for way in ("skip", "fill"))
+        fix = f"leave out such rows with {skip}. In training, {fill} keeps them"
+        return self.error(row, f"{cause}, or {fix}.")
 
     def error(self, row: int, reason: str) -> DataError:
         """An error that names the file, line, row and column of a cell."""

@@ -114,6 +114,14 @@ def test_a_saved_model_needs_only_the_columns_that_it_weighs(pnet):
         pn.train("t.csv", kernel="rbf").model.predict("new.csv")
 
 
+def test_a_count_is_a_high_bit_to_every_command(pnet):
+    bits = np.random.default_rng(0).integers(2, size=(100, 10))
+    pn.save(pn.learn(bits, bits[:, 0] & bits[:, 1], method="gate").circuit, "m.yaml")
+    Path("new.csv").write_text("x1,x2\n2,1\n3,0\n")
+    assert [row["y"] for row in pn.simulate_rows("m.yaml", "new.csv")] == [1, 0]
+    assert [row.fewest for row in pn.flips("m.yaml", data="new.csv").rows] == [1, 1]
+
+
 def test_simulate_takes_words_and_bits(pnet):
     trained(pnet, KEEP)
     bits = {"colour=red": 1, "colour=green": 0, "colour=blue": 0, "size": 9}
