@@ -18,6 +18,7 @@ from perceptron_net.errors import (
 from perceptron_net.formats import yaml_reader
 from perceptron_net.formats.library import find_part, library_folder
 from perceptron_net.formats.registry import (
+    MODELS,
     READERS,
     YAML,
     module_named,
@@ -69,10 +70,14 @@ def _load_file(
         options = {"input_bits": input_bits} if suffix == ".onnx" else {}
         found = module_named(READERS[suffix]).read(data, path, **options)
         return found if isinstance(found, Specification) else Specification(found)
+    if suffix in MODELS:
+        from perceptron_net.formats.model_file import read_model  # It loads NumPy.
+
+        return Specification(read_model(path).to_circuit(Path(path).stem))
     if suffix in EXPORT_ADVICE:
         raise FormatError(EXPORT_ADVICE[suffix], Location(path))
     if suffix and suffix not in YAML:
-        raise unknown_suffix(path, [*YAML, *READERS, *sorted(TABLE_SUFFIXES)], "read")
+        raise unknown_suffix(path, [*YAML, *READERS, *MODELS, *sorted(TABLE_SUFFIXES)], "read")
 
     def resolve(name: str, at: Location, own_parts: Sequence[str], inside: Chain) -> Circuit:
         found = find_part(name, path, at, own_parts)

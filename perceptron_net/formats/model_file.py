@@ -19,7 +19,7 @@ from perceptron_net.datasets.storage import (
 )
 from perceptron_net.errors import FormatError, Location, PerceptronNetError, quoted
 from perceptron_net.files import PathLike
-from perceptron_net.formats.registry import YAML
+from perceptron_net.formats.registry import MODELS, YAML
 from perceptron_net.numeric.exact import Number, parse_number, to_number
 from perceptron_net.numeric.json_text import to_json
 from perceptron_net.training.models.decision_functions import DecisionFunction, KernelSum, Linear
@@ -53,7 +53,7 @@ def save_model(model: GateModel, path: PathLike) -> None:
 
 def is_model(path: PathLike) -> bool:
     """A model may have any suffix, so it is also known by how it starts."""
-    if path == "-" or Path(path).suffix.lower() in (".json", ".model"):
+    if path == "-" or Path(path).suffix.lower() in MODELS:
         return True
     start = files.read_bytes(path)[:_START] if Path(path).is_file() else b""
     return FORMAT.encode() in start.replace(b"\0", b"")

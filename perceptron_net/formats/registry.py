@@ -17,6 +17,7 @@ from perceptron_net.errors import (
 from perceptron_net.files import PathLike
 
 YAML = (".yaml", ".yml")
+MODELS = (".json", ".model")
 # A module here is imported only when a file needs it. A reader has `read(data, path)`.
 READERS = {
     ".aig": "aiger", ".aag": "aiger", ".bench": "bench", ".blif": "blif", ".pla": "pla",

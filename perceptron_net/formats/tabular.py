@@ -18,7 +18,7 @@ from perceptron_net.circuit.transforms import flatten
 from perceptron_net.columns.functions import to_cubes
 from perceptron_net.columns.matching import select_for
 from perceptron_net.columns.selection import select_columns
-from perceptron_net.errors import LimitError, Location
+from perceptron_net.errors import DataError, LimitError, Location, quoted
 from perceptron_net.formats.covers import Cover, add_covers
 from perceptron_net.formats.two_level import irredundant_cubes
 from perceptron_net.notes import Listener, unheard
@@ -35,9 +35,16 @@ def from_table(
     table: Table, choice: ColumnChoice, beside: Circuit | None, note: Listener
 ) -> Specification:
     """`beside` is a circuit whose ports settle what the table and `choice` leave open."""
-    if beside:
-        return specification(to_cubes(select_for(beside, table, choice, note)))
-    return specification(to_cubes(select_columns(table, choice, note)))
+    if not beside:
+        return specification(to_cubes(select_columns(table, choice, note)))
+    names = {column.name for column in table.columns}
+    if reals := [port.name for port in beside.inputs if port.real and port.name in names]:
+        raise DataError(
+            f"{quoted(reals[0])} is a real input, so no table has all of its rows. `pnet predict` "
+            "and `pnet check --against` try a circuit on some.",
+            Location(table.path),
+        )
+    return specification(to_cubes(select_for(beside, table, choice, note)))
 
 
 def from_file(path: str) -> Specification:

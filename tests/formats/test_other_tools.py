@@ -117,6 +117,7 @@ endmodule
 """
 
 
+@pytest.mark.xdist_group("bundled Yosys")
 @pytest.mark.parametrize("bundled", [False, True])
 def test_verilog_is_read_through_yosys(bundled, program, tmp_path, monkeypatch):
     if bundled:

@@ -94,6 +94,7 @@ TABLES = [
 @pytest.mark.parametrize(
     ("body", "image", "bundled"), [*((*case, False) for case in TABLES), (*TABLES[7], True)]
 )
+@pytest.mark.xdist_group("bundled Yosys")  # Its first run compiles it, which is slow.
 def test_memories_and_tables_are_as_in_icarus_with_0_for_x(
     body, image, bundled, program, tmp_path, monkeypatch
 ):

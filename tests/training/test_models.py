@@ -86,7 +86,7 @@ def test_products():
     assert pn.train(BITS, XOR, products=True).features == ("x1", "x2", "x1*x2")
     fit = pn.train([[0.1, 0.3], [-0.7, 1.1]], [0, 1], products=True)
     assert fit.rows[0].tolist() == [0.1, 0.3, 0.01, 0.03, 0.09] and fit.exact
-    with pytest.raises(FormatError, match="Save the model instead"):
+    with pytest.raises(FormatError, match="Keep it as a model"):
         fit.to_circuit()
 
 
@@ -160,3 +160,12 @@ def test_a_circuit_is_not_called_a_damaged_model(tmp_path):
     pn.save("xor", tmp_path / "xor.yaml")
     with pytest.raises(pn.PerceptronNetError, match="a circuit, not a model"):
         pn.load_model(tmp_path / "xor.yaml")
+
+
+def test_a_saved_model_serves_as_a_circuit(pnet):
+    pn.train(BITS, XOR, rule="kernel").save("kernel.json")
+    assert pn.evaluate("kernel.json", BITS)[:, 0].tolist() == XOR
+    pn.train([[8], [12], [15], [40]], ["child", "child", "older", "older"]).save("teens.model")
+    assert "child" in pnet("explain", "teens.model").stdout
+    pn.train([[0.5], [1.5], [2.5]], [0, 1, 0], kernel="rbf").save("reals.json")
+    assert "only if every input is a bit" in pnet("info", "reals.json").stderr

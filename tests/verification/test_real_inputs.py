@@ -188,3 +188,9 @@ def test_rows_never_show_that_a_file_is_equal(pnet, tmp_path):
 def test_a_real_input_is_not_paired_with_a_bit(pnet):
     result = pnet("equiv", "xor", "triangle", "--by-position")
     assert result.exit_code == 2 and "'x' of 'triangle' is real" in result.stderr
+
+
+def test_a_table_of_points_is_no_proof(pnet, tmp_path):
+    (tmp_path / "points.csv").write_text("x,y,inside\n0.2,0.2,1\n3,1,0\n")
+    refused = pnet("equiv", "triangle", "points.csv")
+    assert refused.exit_code == 2 and "`pnet check --against`" in refused.stderr

@@ -16,7 +16,7 @@ from perceptron_net.training.models.decision_functions import DecisionFunction, 
 from perceptron_net.training.models.kernels import values_on_bits
 from perceptron_net.training.models.model import GateModel
 
-_USE_A_MODEL = "Save the model instead: `pnet train --model`, or the fit's `save`."
+_USE_A_MODEL = "Keep it as a model, which `pnet train --model` saves and `predict` takes."
 
 
 def to_circuit(model: GateModel, name: str | None = None) -> Circuit:
