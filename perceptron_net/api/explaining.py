@@ -10,7 +10,7 @@ from perceptron_net import limits
 from perceptron_net.api.datasets import encode
 from perceptron_net.api.sources import CircuitLike, as_circuit
 from perceptron_net.api.tables import TableLike, as_table
-from perceptron_net.circuit.model import Circuit
+from perceptron_net.circuit.model import FIRST_INPUT, Circuit
 from perceptron_net.circuit.values import input_index
 from perceptron_net.datasets.circuits import (
     circuit_codes,
@@ -112,3 +112,5 @@ def _facts(circuit: Circuit, schema: Schema, point: Sequence[Any]) -> Iterator[t
     for item, positions in schema.input_positions:
         if item.values:
             yield item.name, {v for v, p in zip(item.marked, positions, strict=True) if bits[p]}
+        elif item.words and FIRST_INPUT + positions[0] not in circuit.reals:
+            yield item.name, {item.words[bits[positions[0]]]}

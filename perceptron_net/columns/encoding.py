@@ -27,7 +27,7 @@ from perceptron_net.datasets.dataset import Dataset
 from perceptron_net.datasets.schema import Input, Label, Schema, in_order
 from perceptron_net.errors import DataError, Location, listed, option
 from perceptron_net.notes import Listener, Note, unheard
-from perceptron_net.numeric.arrays import as_array, as_objects
+from perceptron_net.numeric.arrays import as_array, as_objects, frame_labels
 from perceptron_net.numeric.signs import Array
 from perceptron_net.numeric.spelling import TRUTH
 from perceptron_net.tables.buses import bus_width
@@ -84,8 +84,9 @@ def from_arrays(
     targets, codes = zip(*array_targets(labels, len(points), positive), strict=True)
     columns = (*names, *(target.name for target in targets))
     if points.dtype.kind != "U" and not fill:
-        schema = Schema(tuple(map(Input, names)), targets, columns)
-        return Dataset(schema, points, codes)
+        truths = {str(name) for name in frame_labels(rows) if np.asarray(rows[name]).dtype == bool}
+        inputs = tuple(Input.of_truth(n, "true") if n in truths else Input(n) for n in names)
+        return Dataset(Schema(inputs, targets, columns), points, codes)
     table = from_frame(rows) if usable_names(rows) else table_of(names, list(points.T))
     inputs, given = _inputs_for(table.columns, (), fill, note)
     return _encoded(Schema(inputs, targets, columns), table, given, codes, note)
@@ -118,6 +119,8 @@ def _inputs_for(
 
 def _input_for(column: Column, categorical: bool) -> Input:
     if column.kind != "text" and not categorical:
+        if column.kind == "bit" and len(rows := column.rows_holding(TRUTH)):
+            return Input.of_truth(column.name, column.cells.text(int(rows[0])).lower())
         return Input(column.name)
     values = column.categories().values
     if {value.lower() for value in values} <= {*TRUTH, "?", ""}:  # Votes, in any letter case.

@@ -67,7 +67,8 @@ def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:
 class Input:
     """A column of numbers, or of these `values`: two are one bit, and any others a bit each.
 
-    With a `width`, the numbers are whole, and the circuit reads their bits.
+    With a `width`, the numbers are whole, and the circuit reads their bits. With `words`, they are
+    truth values: one bit, whose low and high the data spelt so.
     """
 
     name: str
@@ -75,7 +76,13 @@ class Input:
     fill: str | None = None  # What stands in for a missing value, as a cell would hold it.
     width: int | None = None
     bipolar: bool = False  # Whether the bits of that width are −1 and +1.
+    words: tuple[str, ...] = ()
     unread: bool = field(default=False, compare=False)  # By the circuit at hand. It is not stored.
+
+    @staticmethod
+    def of_truth(name: str, word: str) -> "Input":
+        """A column of truth values, of which `word` is one."""
+        return Input(name, words=tuple(map(str, in_order([word, *_opposite(word)]))))
 
     @property
     def marked(self) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ def input_fields(item: Input) -> dict[str, object]:
     fields = {
         "bus" if item.width else "name": item.name,
         "values": list(item.values),
+        "words": list(item.words),
         "width": item.width and str(item.width),
         "signals": item.bipolar and "bipolar",
         "fill": item.fill,
@@ -34,7 +35,10 @@ def input_fields(item: Input) -> dict[str, object]:
 def _read_input(fields: Mapping[str, object]) -> Input:
     fill = read_field(fields, "fill", str) if "fill" in fields else None
     if "bus" not in fields:
-        return Input(read_field(fields, "name", str), read_list(fields, "values", str, []), fill)
+        values, words = (read_list(fields, key, str, []) for key in ("values", "words"))
+        if words and (values or len(words) != 2 or words[0] == words[1]):
+            raise damaged("words")
+        return Input(read_field(fields, "name", str), values, fill, words=words)
     width = read_field(fields, "width", str)
     if not re.fullmatch("[1-9][0-9]{0,8}", width) or int(width) > limits.BUS_WIDTH:
         raise damaged("width")

@@ -101,7 +101,8 @@ def _kinds(data: Dataset) -> tuple[FeatureKind, ...]:
     kinds = kinds_of(data.points)
     if "real" not in kinds:
         return kinds
-    return tuple("binary" if x.values else "real" for x in data.schema.inputs for _ in x.features)
+    inputs = data.schema.inputs
+    return tuple("binary" if x.values or x.words else "real" for x in inputs for _ in x.features)
 
 
 def _require_floats(data: Dataset) -> None:

@@ -6,6 +6,9 @@ import random
 import re
 from fractions import Fraction
 
+import pyarrow
+import pytest
+
 import perceptron_net as pn
 from tests.oracle import oracle, random_circuit
 
@@ -134,6 +137,24 @@ def test_many_classes_get_a_scorecard_each(pnet, tmp_path):
     assert pnet("explain", "m.yaml", "--data", "t.csv", "--json", "-o", "e.json").exit_code == 0
     report = json.loads((tmp_path / "e.json").read_text())
     assert [row["labels"]["kind"] for row in report["rows"]] == kinds
+
+
+@pytest.mark.parametrize("words", [("no", "yes"), ("FALSE", "TRUE"), ("n", "y"), (False, True)])
+def test_truth_values_stay_bits_in_their_own_words(words, tmp_path):
+    cases = [(age, smokes) for age in range(20, 80) for smokes in (0, 1)]
+    labels = ["ill" if age > 50 and smokes else "well" for age, smokes in cases]
+    if isinstance(words[0], bool):
+        columns = {"age": [age for age, _ in cases], "smoker": [words[s] for _, s in cases]}
+        rows = pyarrow.table(columns)
+        circuit = pn.learn(rows, labels, method="rules").circuit
+    else:
+        lines = [f"{age},{words[s]},{y}" for (age, s), y in zip(cases, labels, strict=True)]
+        (rows := tmp_path / "rows.csv").write_text("\n".join(["age,smoker,health", *lines]))
+        circuit = pn.learn(rows, method="rules").circuit
+    assert [port.real for port in circuit.inputs] == [True, False]
+    told = pn.explain(circuit, rows)
+    assert re.search(f"smoker is ({words[0]}|{words[1]})", str(told), re.IGNORECASE)
+    assert [row.reasons[0].holds for row in told.rows] == [label == "well" for label in labels]
 
 
 def test_a_large_network_is_said_to_be_so(pnet):

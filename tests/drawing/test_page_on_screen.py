@@ -110,12 +110,12 @@ def test_a_trained_gate_speaks_the_words_of_its_data(visit, picnic):
     page = visit(picnic, SMALL_PHONE)
     page.type("degrees", "24.5")
     page.control("sky").send_keys("sunny")
-    assert page.texts("td.current") == ["sunny", "24.5", "0", "go"]
+    assert page.texts("td.current") == ["sunny", "24.5", "no", "go"]
     assert page.texts("#outputs output") == ["picnic = go"] and len(page.texts("tbody tr")) == 6
     assert in_view(page, "#inputs > *, #outputs > *, td.current")
     # An address gives each bit, and those that it leaves out are low.
     page.open(page.driver.current_url.split("#")[0] + "#in.sky%3Drain=1&end", SMALL_PHONE)
-    page.until(lambda: page.texts("td.current") == ["rain", "0", "0", "stay"])
+    page.until(lambda: page.texts("td.current") == ["rain", "0", "no", "stay"])
 
 
 def test_the_plane_holds_the_regions_and_moves_only_when_asked(visit, ring):

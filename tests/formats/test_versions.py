@@ -50,6 +50,13 @@ def test_a_damaged_encoding_of_version_1_stays_in_the_description(load):
     assert circuit.encoding is None and "{columns" in circuit.description
 
 
+def test_an_encoding_with_words_and_a_width_is_saved_whole(saved, tmp_path):
+    (tmp_path / "rows.csv").write_text("age,member,pays\n8,no,0\n9,yes,0\n30,no,1\n40,yes,1\n")
+    circuit = pn.load(pn.train(tmp_path / "rows.csv").to_circuit(), width={"age": 7})
+    assert circuit.encoding["inputs"][1]["words"] == ["no", "yes"]
+    assert saved(circuit).encoding == circuit.encoding
+
+
 def test_labels_keep_their_types(saved):
     labels = ["007", 7, "7", 0.1, Fraction(1, 3), "1/3", True, "true", "cat"]
     target = {"name": "1", "labels": labels, "rest": True}

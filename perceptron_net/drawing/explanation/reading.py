@@ -89,6 +89,8 @@ class _Reader:
         for item, positions in schema.input_positions:
             for position, value in zip(positions, item.marked, strict=False):
                 self._define(FIRST_INPUT + position, Condition(item.name, "is", value))
+            for bit, word in zip((False, True), item.words, strict=False):
+                self.means[FIRST_INPUT + positions[0], bit] = (Condition(item.name, "is", word),)
 
     def _define(self, signal: int, condition: Condition) -> None:
         self.means[signal, True], self.means[signal, False] = (condition,), (~condition,)

@@ -34,7 +34,7 @@ def columns(circuit: Circuit) -> tuple[list[Column], list[Column]]:
         from perceptron_net.datasets.schema import spelt
 
         if schema := stored_schema(circuit):
-            inputs = [(item.name, at, item.values) for item, at in schema.input_positions]
+            inputs = [(x.name, at, x.values or x.words) for x, at in schema.input_positions]
             outputs = [
                 (target.name, at, tuple(map(spelt, target.labels)))
                 for target, at in schema.target_positions
