@@ -111,6 +111,7 @@ def _behind_the_reals(
     new = dict(
         zip([*range(FIRST_INPUT, signals.start), *kept], assembler.input_literals, strict=True)
     )
+    new |= dict.fromkeys(circuit.reals, FALSE)  # The search saw them as low, and may read them so.
     outputs = assembler.copy(network, [new.get(s, FALSE) for s in range(FIRST_INPUT, signals.stop)])
     rest = circuit_of(assembler.finish(outputs), circuit)
     whole = with_ports_of(circuit, [*kept.values(), *rest.units], rest.output_signals)

@@ -8,6 +8,9 @@ import pytest
 
 import perceptron_net as pn
 from perceptron_net.learning.layered_network import Layer, LayeredNetwork
+from perceptron_net.learning.options import LearnOptions
+from perceptron_net.learning.sample import Sample
+from perceptron_net.learning.shrinking import shrunk
 from perceptron_net.simulation.definition import run_row
 
 pytestmark = pytest.mark.xdist_group("synthesis")
@@ -92,3 +95,20 @@ def test_whole_floats_serve_as_options():
         for kind in (int, float)
     )
     assert first == second
+
+
+def test_shrinking_never_takes_a_real_input_for_a_low_bit():
+    builder = pn.Builder(on_tie="high")
+    bit, real = builder.input("bit"), builder.input("real", real=True)
+    small, large = (
+        builder.unit("small", {real: -1}, bias=2),
+        builder.unit("large", {real: 1}, bias=-7),
+    )
+    builder.output(builder.gate("never", "and", [bit, small, large]))
+    builder.output(builder.gate("either", "or", [bit, small, large]))
+    circuit, rows = builder.build(), np.array([[b, x] for b in (0, 1) for x in range(10)], float)
+    sample = Sample(rows, np.zeros((20, 1), int), (2,), np.array([False, True]), np.ones(20))
+
+    result = shrunk(circuit, sample, LearnOptions())
+    assert result.reals.isdisjoint(result.output_signals)
+    assert pn.evaluate(result, rows).tolist() == pn.evaluate(circuit, rows).tolist()

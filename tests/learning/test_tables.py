@@ -167,3 +167,13 @@ def test_a_row_of_no_weight_is_as_good_as_absent():
 def test_bad_weights_are_refused(weights, message):
     with pytest.raises(DataError, match=message):
         pn.learn(*logistic(30)[:2], weights=weights)
+
+
+@pytest.mark.parametrize("seed", [4, 6, 9])
+def test_a_rule_that_comes_again_is_no_progress(seed):
+    random = np.random.default_rng(seed)
+    age, (smokes, member) = random.integers(18, 81, 300), random.integers(2, size=(2, 300))
+    labels = (smokes & (age > 40)) | ((age > 70) & ~member)
+
+    learned = pn.learn(np.column_stack([age, smokes, member]), labels)
+    assert learned.accuracy > 0.99 and len(learned.scores) < 100

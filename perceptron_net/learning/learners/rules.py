@@ -97,7 +97,9 @@ def _grow(
         build = partial(network, run, step + 1, votes[run])
         trials.append(folds.trial(BESIDE_A_GATE if gate else METHOD, units, scores, build))
         loss = trials[-1].loss
-        least, waited = (loss, 0) if loss < least * (1 - _GAIN) else (least, waited + 1)
+        # A rule that comes again only weakens its penalty. It takes no room, so it might never end.
+        gains = loss < least * (1 - _GAIN) and rules[run][-1] not in rules[run][:-1]
+        least, waited = (loss, 0) if gains else (least, waited + 1)
         is_perfect = not trials[-1].errors and (sample.exact or trials[-1].losses.sum() < NO_LOSS)
         if waited == _PATIENCE or is_perfect:
             break
