@@ -98,17 +98,17 @@ def test_whole_floats_serve_as_options():
 
 
 def test_shrinking_never_takes_a_real_input_for_a_low_bit():
-    builder = pn.Builder(on_tie="high")
-    bit, real = builder.input("bit"), builder.input("real", real=True)
-    small, large = (
-        builder.unit("small", {real: -1}, bias=2),
-        builder.unit("large", {real: 1}, bias=-7),
-    )
-    builder.output(builder.gate("never", "and", [bit, small, large]))
-    builder.output(builder.gate("either", "or", [bit, small, large]))
-    circuit, rows = builder.build(), np.array([[b, x] for b in (0, 1) for x in range(10)], float)
+    rows = np.array([[bit, x] for bit in (0, 1) for x in range(10)], float)
     sample = Sample(rows, np.zeros((20, 1), int), (2,), np.array([False, True]), np.ones(20))
-
-    result = shrunk(circuit, sample, LearnOptions())
-    assert result.reals.isdisjoint(result.output_signals)
-    assert pn.evaluate(result, rows).tolist() == pn.evaluate(circuit, rows).tolist()
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        builder = pn.Builder(on_tie="high")
+        bit, real = builder.input("bit"), builder.input("real", real=True)
+        signals = [bit, *(builder.unit(f"over{n}", {real: 1}, bias=-n) for n in (2, 5, 7))]
+        for name in "pqrs":
+            weights = dict(zip(signals, random.integers(-2, 3, len(signals)).tolist(), strict=True))
+            signals.append(builder.unit(name, weights, bias=int(random.integers(-3, 1))))
+            builder.output(name)
+        result = shrunk(circuit := builder.build(), sample, LearnOptions(effort=0.1))
+        assert result.reals.isdisjoint(result.output_signals)
+        assert pn.evaluate(result, rows).tolist() == pn.evaluate(circuit, rows).tolist()
